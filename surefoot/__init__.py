@@ -1,0 +1,79 @@
+"""Customer-service agents that act. A model may propose anything; a state machine decides."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from surefoot.agent import Agent
+    from surefoot.checkpoints.journal import Step
+    from surefoot.errors import (
+        DefinitionError,
+        InputTooLarge,
+        NotYourSession,
+        SessionBusy,
+        StalePending,
+        StoreError,
+        SurefootError,
+        TooManyMessages,
+        UnknownSession,
+    )
+    from surefoot.graph.state import AgentState, Pending, Receipt, Turn
+    from surefoot.policies.limits import Limits
+    from surefoot.tools.context import Context
+    from surefoot.tools.definition import Tool, tool
+    from surefoot.tools.slots import Slot
+    from surefoot.tools.verdicts import Refuse, Review
+    from surefoot.understanding.reading import Reading
+
+__all__ = [
+    "Agent",
+    "AgentState",
+    "Context",
+    "DefinitionError",
+    "InputTooLarge",
+    "Limits",
+    "NotYourSession",
+    "Pending",
+    "Reading",
+    "Receipt",
+    "Refuse",
+    "Review",
+    "SessionBusy",
+    "Slot",
+    "StalePending",
+    "Step",
+    "StoreError",
+    "SurefootError",
+    "TooManyMessages",
+    "Tool",
+    "Turn",
+    "UnknownSession",
+    "tool",
+]
+
+# Lightest first. Names load on first use, so that `surefoot --help` does not wait for LangGraph.
+_HOMES = (
+    "errors",
+    "graph.state",
+    "tools.verdicts",
+    "tools.context",
+    "tools.slots",
+    "tools.definition",
+    "policies.limits",
+    "understanding.reading",
+    "checkpoints.journal",
+    "agent",
+)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in __all__:
+            for home in _HOMES:
+                if found := getattr(import_module(f"surefoot.{home}"), name, None):
+                    globals()[name] = found
+                    return found
+        raise AttributeError(f"module 'surefoot' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,1 @@
+"""What is stored: sessions, leases, checkpoints, the journal and the ledger."""

@@ -1,0 +1,218 @@
+"""The state of a session, and the values in it. A leaf: every layer may import it.
+
+All of it is stored, so a field may be added with a default, but never renamed or removed without
+a migration.
+"""
+
+from datetime import datetime
+from typing import Any, Literal, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Status: TypeAlias = Literal["init", "running", "need_user_input", "done", "error", "escalated"]
+Args: TypeAlias = dict[str, Any]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Brief(Frozen):
+    """What a colleague needs in order to act on a case."""
+
+    user_id: str
+    reasons: list[str]
+    asked: str
+    done: list[str]
+    failed: list[str]
+
+
+class Pending(Frozen):
+    """A pause: a confirmation that waits for the customer, or a case that waits for staff."""
+
+    id: str
+    session_id: str
+    kind: Literal["confirm", "review", "unknown_outcome", "handoff"]
+    tool: str | None = None
+    args: Args = {}
+    quote: Any = None
+    summary: str
+    expires_at: datetime | None = None
+    brief: Brief | None = None
+    """Set in the staff inbox, and never in a `Turn`."""
+
+    def expired(self, now: datetime) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
+
+
+class Receipt(Frozen):
+    """Proof that a write took place. `id` is the write's idempotency key."""
+
+    id: str
+    tool: str
+    args: Args
+    result: Any = None
+    at: datetime
+
+
+class Turn(Frozen):
+    """The agent's answer to one event. `choices` maps what a button sends to its label."""
+
+    session_id: str
+    status: Status
+    text: str
+    pending: Pending | None = None
+    choices: dict[str, str] = {}
+    receipts: list[Receipt] = []
+
+
+class Outcome(Frozen):
+    """How one call ended. `message` is for the customer, and `detail` for a model or staff."""
+
+    status: Literal["ok", "refused", "invalid", "failed", "unknown", "held", "declined", "stale"]
+    result: Any = None
+    code: str = ""
+    message: str = ""
+    detail: str = ""
+
+
+class Call(Frozen):
+    """A proposed call, with what it has gathered on its way to the backend."""
+
+    id: str
+    tool: str
+    args: Args
+    origin: Literal["intent", "model", "needs", "undo"] = "intent"
+    asked: Pending | None = None
+    confirmed: bool = False
+    waived: list[str] = []
+    attempts: int = 0
+    backup_for: str | None = None
+    undoes: Receipt | None = None
+
+    @property
+    def key(self) -> str:
+        """A write's idempotency key is its confirmation's id, so one consent is one write."""
+        return self.asked.id if self.asked else self.id
+
+
+class Observation(Frozen):
+    call_id: str
+    tool: str
+    args: Args
+    origin: str = "intent"
+    outcome: Outcome
+
+
+class Event(Frozen):
+    """One input to a session. Events with one `key` are one event."""
+
+    kind: Literal[
+        "message", "confirm", "decline", "review", "settle", "reply", "hand_back", "expire", "late"
+    ]
+    key: str
+    at: datetime
+    nonce: str = ""
+    text: str = ""
+    pending_id: str | None = None
+    verdict: bool | None = None
+    by: str | None = None
+    call: Call | None = None
+    """The write whose result came late, or that was under way when the event kept failing."""
+    outcome: Outcome | None = None
+    gave_up: bool = False
+
+
+class Question(Frozen):
+    """What the customer was last asked, and how often in vain."""
+
+    kind: Literal["slot", "confirm", "intent", "open", "model"]
+    text: str = ""
+    slot: str | None = None
+    choices: dict[str, str] = {}
+    misses: int = 0
+    offers_person: bool = False
+
+
+class Plan(Frozen):
+    """A model's work on a request that no single intent covers."""
+
+    rounds: list[dict[str, Any]] = []
+    """The model's messages that called tools, as they go back to the provider."""
+    hunch: str | None = None
+    """The intent that local understanding leaned to."""
+    draft: str | None = None
+    halted: str | None = None
+
+
+class Task(Frozen):
+    """A request that waits its turn: asked for later in a message, or put aside for another."""
+
+    request: str = ""
+    intent: str | None = None
+    slots: Args = {}
+    calls: list[Call] = []
+    plan: Plan | None = None
+    observations: list[Observation] = []
+
+
+class Case(Frozen):
+    """What waits for staff, with all that is needed to carry on when they answer."""
+
+    pending: Pending
+    opened_by: str
+    call: Call | None = None
+    earlier: list[Receipt] = []
+
+
+class Memory(Frozen):
+    """What outlives a request. Each part is bounded."""
+
+    focus: Args = {}
+    """The ids last spoken of, for "that order"."""
+    succeeded: dict[str, list[Args]] = {}
+    """Recent successes of the tools that others name in `needs`."""
+    recent: list[tuple[str, str]] = []
+    summary: str = ""
+    heard: str = ""
+    tokens: int = 0
+    cost: float = 0.0
+
+
+class AgentState(BaseModel):
+    """All that a session remembers between steps. The transcript is in the journal."""
+
+    session_id: str = ""
+    user_id: str = ""
+    language: str = "en"
+    status: Status = "init"
+    step_count: int = 0
+    event: Event | None = None
+
+    # The request in hand.
+    request: str = ""
+    intent: str | None = None
+    slots: Args = Field(default_factory=dict)
+    missing_slots: list[str] = Field(default_factory=list)
+    plan: Plan | None = None
+    calls: list[Call] = Field(default_factory=list)
+    observations: list[Observation] = Field(default_factory=list)
+
+    # What waits: for the customer, for its turn, for staff.
+    question: Question | None = None
+    pending_confirm: Pending | None = None
+    queued: list[Task] = Field(default_factory=list)
+    cases: list[Case] = Field(default_factory=list)
+
+    # This turn's reply, and the writes that stand from the message that began the work.
+    lines: list[str] = Field(default_factory=list)
+    receipts: list[Receipt] = Field(default_factory=list)
+    completed: list[Receipt] = Field(default_factory=list)
+    memory: Memory = Memory()
+
+    @property
+    def handoff(self) -> Case | None:
+        return next((case for case in self.cases if case.pending.kind == "handoff"), None)

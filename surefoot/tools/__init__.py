@@ -1,0 +1,1 @@
+"""Tools: their definitions, contracts and slots."""

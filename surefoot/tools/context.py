@@ -1,0 +1,33 @@
+"""What a tool, a rule or a check may know about the call it serves."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from surefoot.graph.state import Receipt
+from surefoot.tools.definition import Tool, name_of
+
+
+@dataclass(frozen=True)
+class Context:
+    """Given to any function that takes `ctx`. In a unit test, build one: `Context("u1")`."""
+
+    user_id: str
+    session_id: str = ""
+    idempotency_key: str = ""
+    deps: Any = None
+    language: str = "en"
+    _granted: Callable[[str, datetime | timedelta | None], list[Receipt]] = field(
+        default=lambda tool, since: [], repr=False
+    )
+
+    def granted(
+        self, tool: "str | Tool[..., Any]", since: datetime | timedelta | None = None
+    ) -> list[Receipt]:
+        """This user's earlier writes with `tool`, in any session, oldest first.
+
+        Writes of unknown outcome count. `since` is a moment, or a length of time back from now.
+        Arguments have the tool's own types, so amounts can be summed.
+        """
+        return self._granted(name_of(tool), since)

@@ -1,0 +1,75 @@
+"""`@tool`: a function and what its author says about it. The agent checks it when it is built."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from functools import update_wrapper
+from typing import Any, Generic, ParamSpec, TypeAlias, TypedDict, TypeVar, Unpack, overload
+
+from surefoot.tools.text import Text
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+Function: TypeAlias = Callable[..., Any]
+ToolRef: TypeAlias = "str | Tool[..., Any]"
+
+
+class Options(TypedDict, total=False):
+    """The arguments of `@tool`. docs/tools.md describes each."""
+
+    name: str
+    read_only: bool
+    examples: Sequence[str] | Mapping[str, Sequence[str]]
+    label: Text
+    rules: Sequence[Function]
+    quote: Function | None
+    needs: Sequence[ToolRef]
+    check: Function | None
+    verify: Function | None
+    recompute: Function | None
+    idempotent: bool
+    timeout: float | None
+    backup: "ToolRef | None"
+    undo: "ToolRef | None"
+    group: str | None
+    fields: Sequence[str]
+    confirm: Text | None
+    reply: Text | None
+
+
+class Tool(Generic[P, R]):
+    """What `@tool` returns. Calling it calls the bare function, with no rule and no ledger."""
+
+    def __init__(self, function: Callable[P, R], options: Options, scope: Mapping[str, Any]):
+        update_wrapper(self, function)
+        self.name: str = options.get("name") or str(getattr(function, "__name__", ""))
+        self._function = function
+        self._options = options
+        self._scope = scope
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        return self._function(*args, **kwargs)
+
+    def __repr__(self) -> str:
+        return f"<tool {self.name}>"
+
+
+@overload
+def tool(function: Callable[P, R], /, **options: Unpack[Options]) -> Tool[P, R]: ...
+@overload
+def tool(**options: Unpack[Options]) -> Callable[[Callable[P, R]], Tool[P, R]]: ...
+def tool(function: Function | None = None, /, **options: Unpack[Options]) -> Any:
+    """Make a function a tool. Its signature is its contract, and its docstring guides a model.
+
+    A tool is a write, and needs the customer's confirmation, unless `read_only=True`.
+    """
+    frame = inspect.currentframe()
+    # Postponed annotations may name aliases that are local to the defining function.
+    scope = dict(frame.f_back.f_locals) if frame and frame.f_back else {}
+    if function is None:
+        return lambda function: Tool(function, options, scope)
+    return Tool(function, options, scope)
+
+
+def name_of(tool: ToolRef) -> str:
+    return tool.name if isinstance(tool, Tool) else tool

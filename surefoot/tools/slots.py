@@ -1,0 +1,144 @@
+"""A tool's parameters as slots: what kind of value each holds, and how to ask for it."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from enum import Enum
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, TypeAlias, Union, get_args, get_origin
+
+from pydantic import AfterValidator, TypeAdapter
+from pydantic.fields import FieldInfo
+
+from surefoot.jsonable import Json
+from surefoot.tools.text import Text
+
+Kind: TypeAlias = Literal[
+    "id", "integer", "money", "number", "date", "period", "enum", "boolean", "email", "phone",
+    "text", "object",
+]  # fmt: skip
+Choices: TypeAlias = Mapping[Any, Text] | Sequence[Any]
+
+_KINDS: Mapping[type, Kind] = {
+    bool: "boolean",
+    int: "integer",
+    Decimal: "money",
+    float: "number",
+    date: "date",
+    str: "text",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    """Says, inside `Annotated`, how a parameter is asked for and recognised.
+
+    `choices` maps each allowed value to its label, or is a function that returns such a mapping.
+    `why` answers "why do you need that?". `kind` overrides what the type and name suggest.
+    """
+
+    ask: Text | None = None
+    pattern: str | None = None
+    choices: Choices | Callable[..., Any] | None = None
+    label: Text | None = None
+    why: Text | None = None
+    kind: Kind | None = None
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One argument of a tool. For a list, `kind` and `options` describe its items."""
+
+    name: str
+    annotation: Any
+    adapter: TypeAdapter[Any]
+    slot: Slot
+    kind: Kind
+    many: bool
+    required: bool
+    options: tuple[Json, ...]
+
+    @classmethod
+    def of(cls, name: str, annotation: Any, *, required: bool = True) -> "Parameter":
+        item, many, notes = _unwrap(annotation)
+        slot = next((note for note in notes if isinstance(note, Slot)), Slot())
+        if slot.pattern is not None:
+            annotation = Annotated[annotation, AfterValidator(_matching(re.compile(slot.pattern)))]
+        options = _options(item)
+        kind = slot.kind or ("enum" if options else _kind(name, item, slot))
+        adapter: TypeAdapter[Any] = TypeAdapter(annotation)
+        return cls(name, annotation, adapter, slot, kind, many, required, options)
+
+    @property
+    def is_id(self) -> bool:
+        """Whether the value names a record, so that a model may not make it up."""
+        return self.kind == "id" or _named_as_id(self.name)
+
+    def plain(self, value: Any) -> Json:
+        """The value as it is stored. Raises `ValidationError` if the parameter refuses it."""
+        return self.adapter.dump_python(self.adapter.validate_python(value), mode="json")
+
+
+def _unwrap(annotation: Any) -> tuple[Any, bool, list[Any]]:
+    """Strip `Annotated`, `| None` and `list[...]`: the item type, whether many, the notes."""
+    annotation = getattr(annotation, "__value__", annotation)  # a `type` statement's alias
+    origin, args = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        item, many, notes = _unwrap(args[0])
+        own = [n for note in args[1:] for n in (note.metadata if _is_field(note) else [note])]
+        return item, many, [*reversed(own), *notes]
+    if origin in (Union, UnionType) and len(rest := [a for a in args if a is not NoneType]) == 1:
+        return _unwrap(rest[0])
+    if args and (origin in (list, set, frozenset, Sequence) or args[-1] is Ellipsis):
+        item, nested, notes = _unwrap(args[0])
+        return (object if nested else item), True, notes
+    return annotation, False, []
+
+
+def _is_field(note: Any) -> bool:
+    return isinstance(note, FieldInfo)
+
+
+def _options(item: Any) -> tuple[Json, ...]:
+    if get_origin(item) is Literal:
+        return tuple(arg.value if isinstance(arg, Enum) else arg for arg in get_args(item))
+    if isinstance(item, type) and issubclass(item, Enum):
+        return tuple(member.value for member in item)
+    return ()
+
+
+def _kind(name: str, item: Any, slot: Slot) -> Kind:
+    if item == tuple[date, date]:
+        return "period"
+    words = {*name.lower().split("_"), getattr(item, "__name__", "")}
+    if "EmailStr" in words:
+        return "email"
+    if "PhoneNumber" in words:
+        return "phone"
+    bases = getattr(item, "__mro__", ())
+    kind = next((_KINDS[base] for base in bases if base in _KINDS), "object")
+    if "UUID" in words or (kind in ("text", "integer") and (slot.pattern or _named_as_id(name))):
+        return "id"
+    if kind == "text" and slot.choices is not None:
+        return "id"
+    if kind == "text" and name.lower().endswith(("email", "email_address")):
+        return "email"
+    if kind == "text" and name.lower().endswith(("phone", "phone_number", "mobile")):
+        return "phone"
+    return kind
+
+
+def _named_as_id(name: str) -> bool:
+    return name.lower().rpartition("_")[2] in ("id", "ids") or name.endswith("order_number")
+
+
+def _matching(pattern: re.Pattern[str]) -> Callable[[Any], Any]:
+    def validate(value: Any) -> Any:
+        for item in value if isinstance(value, list | tuple | set | frozenset) else [value]:
+            if item is not None and not pattern.fullmatch(str(item)):
+                raise ValueError(f"must match the pattern {pattern.pattern}")
+        return value
+
+    return validate

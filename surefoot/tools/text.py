@@ -1,0 +1,81 @@
+"""Text for customers: one string, or one per language, with `{name}` fields."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from datetime import datetime
+from decimal import Decimal
+from enum import Enum
+from string import Formatter
+from typing import Any, TypeAlias
+
+from pydantic import BaseModel
+
+Text: TypeAlias = str | Mapping[str, str]
+
+_PART = re.compile(r"[^.\[\]]+")
+
+
+def pick(text: Text, language: str) -> str:
+    """The text in this language, else in English, else in the first one given."""
+    if isinstance(text, str):
+        return text
+    return text.get(language) or text.get("en") or next(iter(text.values()), "")
+
+
+def versions(text: Text) -> list[str]:
+    return [text] if isinstance(text, str) else list(text.values())
+
+
+def field_paths(template: str) -> Iterator[list[str]]:
+    """`"{result.id} {amount}"` gives `["result", "id"]` and `["amount"]`."""
+    for _, field, _, _ in Formatter().parse(template):
+        if field is not None:
+            yield _PART.findall(field) or [""]
+
+
+def fill(template: str, values: Mapping[str, Any]) -> str:
+    """Fill a template once: braces inside a value stay text."""
+    return _Filler().vformat(template, (), values)
+
+
+def show(value: Any) -> str:
+    """A value as a person would write it, with no brackets or quotes."""
+    if isinstance(value, Enum):
+        return show(value.value)
+    if isinstance(value, BaseModel):
+        return show(dict(value))
+    if is_dataclass(value):
+        return show({field.name: getattr(value, field.name) for field in fields(value)})
+    if isinstance(value, Mapping):
+        given = {key: item for key, item in value.items() if item is not None}
+        return ", ".join(f"{str(key).replace('_', ' ')}: {show(v)}" for key, v in given.items())
+    if isinstance(value, list | tuple | set | frozenset):
+        items = [show(item) for item in value]
+        return ("; " if any(", " in item for item in items) else ", ").join(items)
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    return "" if value is None else str(value)
+
+
+class _Filler(Formatter):
+    def get_field(self, field_name: str, args: Any, kwargs: Mapping[str, Any]) -> tuple[Any, str]:
+        # `result.id` and `result[id]` mean the same, for a dict and for an object.
+        value: Any = kwargs
+        for part in _PART.findall(field_name):
+            if isinstance(value, Mapping):
+                value = value[part]
+            else:
+                value = value[int(part)] if part.isdigit() else getattr(value, part)
+        return value, field_name
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if not format_spec:
+            return show(value)
+        if isinstance(value, str):
+            # An untyped result has been through JSON, where amounts and dates are strings.
+            for revive in (str, Decimal, datetime.fromisoformat):
+                with suppress(ValueError, ArithmeticError):
+                    return format(revive(value), format_spec)
+        return format(value, format_spec)

@@ -1,0 +1,24 @@
+"""What a rule, a check or a tool says when the answer is not simply yes."""
+
+from dataclasses import dataclass
+
+from surefoot.tools.text import Text
+
+
+@dataclass(frozen=True)
+class Refuse:
+    """No. From a tool it also means that nothing was changed.
+
+    `code` is for programs and the journal, `message` for the customer.
+    """
+
+    code: str
+    message: Text = ""
+
+
+@dataclass(frozen=True)
+class Review:
+    """Staff must decide. A rule holds the call for approval; a read hands the session over."""
+
+    code: str
+    message: Text = ""

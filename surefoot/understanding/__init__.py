@@ -1,0 +1,1 @@
+"""Reading what customers write, locally or with a model."""
