@@ -1,0 +1,83 @@
+"""What a reply may repeat of the write that waits, without making it another write."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from surefoot.jsonable import Json, leaves
+from surefoot.understanding.language import Language
+from surefoot.understanding.phrases import Phrases, Span, literal, merge, segment
+from surefoot.understanding.writing import MARKS, is_number, split_words
+
+ACTION, THING, CURRENCY = "action:", "thing:", "currency:"
+
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """The write on the customer's screen, in the packs' terms."""
+
+    action: frozenset[str]
+    """What it does, such as `action:refund`."""
+    target: frozenset[str]
+    """What the tool's name says it is done to."""
+    things: frozenset[str]
+    """Everything that the tool, its arguments or the question name."""
+    currencies: frozenset[str]
+    shown: frozenset[str]
+    """The words of the question."""
+    phrases: Phrases
+    """Its values, as kind `value`, and the words of the tool's name that no pack knows."""
+
+
+def named(spans: Sequence[Span], family: str) -> frozenset[str]:
+    return frozenset(kind for span in spans for kind in span.kinds if kind.startswith(family))
+
+
+def describe(
+    question: str,
+    args: Mapping[str, Json],
+    tool: str,
+    languages: Sequence[Language],
+    books: Sequence[Phrases],
+) -> Proposal:
+    shown = split_words(question, languages).words
+    name = split_words(_HUMP.sub(" ", tool), languages).words
+    in_question, in_name = segment(shown, books), segment(name, books)
+    in_args = segment(split_words(_HUMP.sub(" ", " ".join(args)), languages).words, books)
+    # Only the first verb counts: `cancel_refund` does not refund.
+    actions = (named([span], ACTION) for span in (*in_name, *in_question))
+    values = [
+        split_words(str(leaf), languages).words
+        for leaf in leaves(dict(args))
+        if leaf is not None and not isinstance(leaf, bool)
+    ]
+    own_words = [literal(name[s.start : s.end], "own") for s in in_name if not s.kinds]
+    return Proposal(
+        action=next(filter(None, actions), frozenset()),
+        target=named(in_name, THING),
+        things=named([*in_name, *in_args, *in_question], THING),
+        currencies=named(in_question, CURRENCY),
+        shown=frozenset(shown),
+        phrases=merge([*_value_phrases([v for v in values if v], shown), *own_words]),
+    )
+
+
+def _value_phrases(values: list[list[str]], shown: list[str]) -> Iterator[Phrases]:
+    shapes = Counter(map(_shape, values))
+    for value in values:
+        if shapes[_shape(value)] == 1:
+            yield literal(value, "value")
+            continue
+        # Two values of one shape could be swapped, so each needs the word that led up to it.
+        for start in range(1, len(shown)):
+            if shown[start : start + len(value)] == value and shown[start - 1] not in MARKS:
+                yield literal([shown[start - 1], *value], "value")
+
+
+def _shape(value: list[str]) -> str:
+    if len(value) <= 2 and is_number(value[-1]):
+        return "id" if len(value) == 2 else "number"
+    return "text"

@@ -1,0 +1,155 @@
+"""Reading talk about the conversation itself, and the cues in any other message."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, field_validator
+
+from surefoot.understanding.language import Language
+from surefoot.understanding.phrases import (
+    Phrases,
+    Span,
+    compile_phrases,
+    find_all,
+    matches_at,
+    segment,
+)
+from surefoot.understanding.reading import Act
+from surefoot.understanding.writing import MARKS, PAUSE, QUERY, STOP, detect_language, split_words
+
+__all__ = ["Cues", "check_pack", "detect_language", "read_act", "read_cues"]
+
+# Of several acts in one message, the first of these wins: "no thanks, forget it" cancels.
+_PRECEDENCE: tuple[Act, ...] = (
+    "person", "restart", "cancel", "why", "repeat", "help", "goodbye", "thanks", "greet",
+)  # fmt: skip
+
+_Around = Literal["filler", "summons", "negation", "condition", "mention"]
+_Cue = Literal[
+    "question", "question_at_start", "question_at_end", "request", "request_at_start",
+    "refers_back", "adds", "replaces", "shrugs", "neutral",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Cues:
+    question: bool
+    """Shaped like a question."""
+    request: bool
+    """Shaped like a request to the agent, as opposed to a bare answer."""
+    refers_back: bool
+    """Such as "that order" or "the same one"."""
+    adds: bool
+    """Such as "also" or "another"."""
+    replaces: bool
+    """Such as "instead" or "actually"."""
+    shrugs: bool
+    """No answer at all, such as "I don't know"."""
+
+
+class _Pack(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    words: dict[str, str] = {}
+    acts: dict[Act, list[str]]
+    around: dict[_Around, list[str]] = {}
+    cues: dict[_Cue, list[str]] = {}
+
+    @field_validator("acts")
+    @classmethod
+    def _has_every_act(cls, acts: dict[Act, list[str]]) -> dict[Act, list[str]]:
+        if missing := [act for act in get_args(Act) if not acts.get(act)]:
+            raise ValueError(f"needs at least one phrase for: {', '.join(missing)}")
+        return acts
+
+
+def read_act(text: str, languages: Sequence[Language]) -> Act | None:
+    """The act that the whole message is. Only a wish for a person may be part of a longer one."""
+    words = split_words(text, languages).words
+    books = [_act_phrases(language) for language in languages]
+    if _wants_person(words, find_all(words, books)):
+        return "person"
+    spans = _said(words, books)
+    if not all(span.any_of("filler", *_PRECEDENCE) for span in spans):
+        return None
+    return next((act for act in _PRECEDENCE if any(act in span.kinds for span in spans)), None)
+
+
+def read_cues(text: str, languages: Sequence[Language]) -> Cues:
+    words = split_words(text, languages).words
+    books = [_cue_phrases(language) for language in languages]
+    found = _cues_in(words, books)
+    said = _said(words, books)
+    blank = all(span.any_of("shrugs", "filler") for span in said)
+    return Cues(
+        question=QUERY in words or "question" in found,
+        request="request" in found,
+        refers_back="refers_back" in found,
+        adds="adds" in found,
+        replaces="replaces" in found,
+        shrugs=blank and (not said or any(span.any_of("shrugs") for span in said)),
+    )
+
+
+def check_pack(language: Language) -> None:
+    """Raise `DefinitionError` if the pack's `talk.toml` or `writing.toml` is wrong."""
+    _act_phrases(language)
+    _cue_phrases(language)
+
+
+@cache
+def _act_phrases(language: Language) -> Phrases:
+    pack = language.section("talk", _Pack)
+    kinds = {str(kind): found for kind, found in (*pack.acts.items(), *pack.around.items())}
+    return compile_phrases(language, "talk", kinds, pack.words)
+
+
+@cache
+def _cue_phrases(language: Language) -> Phrases:
+    pack = language.section("talk", _Pack)
+    kinds = {str(kind): patterns for kind, patterns in pack.cues.items()}
+    kinds["filler"] = [*pack.around.get("filler", []), *pack.acts["greet"]]
+    return compile_phrases(language, "talk", kinds, pack.words)
+
+
+def _said(words: list[str], books: Sequence[Phrases]) -> list[Span]:
+    return [span for span in segment(words, books) if span.kinds or words[span.start] not in MARKS]
+
+
+def _wants_person(words: list[str], spans: list[Span]) -> bool:
+    """A negation holds to the end of its clause, and a condition for its whole sentence."""
+    starting = {span.start: span for span in spans}
+    wish = negated = conditional = False
+    for index, word in enumerate([*words, STOP]):
+        if span := starting.get(index):
+            wish |= span.any_of("summons") and not negated
+            negated |= span.any_of("negation")
+            conditional |= span.any_of("condition")
+        elif word in MARKS:
+            negated = False
+            if word != PAUSE:
+                if wish and not conditional:
+                    return True
+                wish = conditional = False
+    return False
+
+
+def _cues_in(words: list[str], books: Sequence[Phrases]) -> set[str]:
+    """The kinds of cue present, where those tied to a clause's start or end stand there."""
+    found: set[str] = set()
+    edges = {index for index, word in enumerate([*words, STOP]) if word in MARKS}
+    starts = {0} | {edge + 1 for edge in edges}
+    hidden_until = 0
+    for start in range(len(words)):
+        spans = list(matches_at(words, start, books))
+        hidden_until = max([hidden_until, *(s.end for s in spans if s.any_of("neutral"))])
+        for span in spans:
+            if start in starts and span.any_of("filler"):
+                starts.add(span.end)
+            if span.end > hidden_until:
+                placed = {"": True, "start": start in starts, "end": span.end in edges}
+                parts = (kind.partition("_at_") for kind in span.kinds)
+                found.update(cue for cue, _, place in parts if placed[place])
+    return found
