@@ -1,0 +1,115 @@
+"""Citations: a source must be one that a tool returned, and must hold what is quoted from it."""
+
+import re
+from collections.abc import Iterator
+
+from surefoot.jsonable import clip, leaves
+from surefoot.policies.claims.evidence import Claim, Verdict
+from surefoot.policies.claims.known import Known, Record
+from surefoot.policies.claims.sentences import Sentence
+from surefoot.policies.claims.tokens import Token, plain
+
+_QUOTE = re.compile(r'"([^"]{1,2000})"')
+_TITLE = re.compile(r"《([^《》]{1,200})》")
+_NAME = re.compile(
+    r'[\s:]{0,3}(?:[a-z]{1,5} )?(?:["\[]([^"\]]{1,200})["\]]'
+    r"|([\w/-]{1,80}\.[a-z]{2,4}\b|[A-Z][\w-]{1,40}(?: [A-Z0-9][\w-]{0,40}){0,8}))",
+    re.ASCII,
+)
+_FILLER = re.compile(r"[\W_]+")
+_SHORTEST_QUOTE = 8
+
+
+def check_citations(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
+    documents = None
+    for number, sentence in enumerate(sentences):
+        names, links = _names(sentence), [t for t in sentence.tokens if t.kind == "url"]
+        cites = "source" in sentence.roles and "document" in sentence.roles
+        if not (names or links or cites) or "example" in sentence.roles:
+            continue
+        documents = documents or _documents(known)
+        # A quotation may run over several sentences, or stand just before its source.
+        alone = len(sentence.tokens) < 8 and number > 0 and '"' not in sentence.text
+        passage = sentences[number - 1].text if alone else sentence.text
+        if passage.count('"') % 2 or passage.endswith(":"):
+            rest = " ".join(later.text for later in sentences[number + 1 : number + 6])
+            passage += " " + '"'.join(rest.split('"')[: 2 - passage.count('"') % 2]) + '"'
+        quotes = [
+            q
+            for q in _QUOTE.findall(passage)
+            if q not in names and len(_bare(q)) >= _SHORTEST_QUOTE - 4 * (not q.isascii())
+        ]
+        if "source" in sentence.roles:
+            quotes += _terms(sentence.tokens)
+        for name in [*names, *map(sentence.words, links)] or ([""] if quotes else []):
+            verdict, ref, why = _judge(name, quotes, documents)
+            text = clip(name or sentence.text, 300)
+            yield Claim(kind="citation", text=text, verdict=verdict, evidence=ref, why=why)
+
+
+def _names(sentence: Sentence) -> list[str]:
+    names: list[str] = _TITLE.findall(sentence.text) if "source" in sentence.roles else []
+    for token in sentence.tokens if "source" in sentence.roles else ():
+        if "source" in token.roles and (match := _NAME.match(sentence.text, token.end)):
+            quoted_speech = match[1] and (
+                len(match[1]) > 40
+                or "document" in sentence.roles
+                and token.start > 0
+                and any("document" in t.roles and t.end <= token.start for t in sentence.tokens)
+            )
+            if not quoted_speech and not (match[2] or "").startswith("www."):
+                names.append(match[1] or match[2])
+    return names
+
+
+def _terms(tokens: list[Token]) -> list[str]:
+    """A period or a rate put down to a source, such as "30 days", must be in it."""
+    pairs = zip(tokens, tokens[1:], strict=False)
+    return [t.text for t, unit in pairs if t.text.isdecimal() and "unit" in unit.roles]
+
+
+def _judge(
+    name: str, quotes: list[str], documents: list[tuple[str, str]]
+) -> tuple[Verdict, str | None, str]:
+    holding = [(ref, text) for ref, text in documents if _cites(name, text)]
+    if not holding:
+        return "unsupported", None, f"no tool returned the source {clip(name, 80)}".rstrip()
+    for ref, text in holding:
+        if all(_holds(text, quote) for quote in quotes) and not (quotes and ref == "customer"):
+            return "supported", ref, f"{ref} holds what is cited"
+    missing = next((quote for quote in quotes if not _holds(holding[0][1], quote)), quotes[0])
+    why = f'the source does not say "{clip(missing, 80)}"'
+    return ("contradicted", holding[0][0], why) if name else ("unsupported", None, why)
+
+
+def _cites(name: str, text: str) -> bool:
+    if name.lower().startswith(("http", "www.")):
+        link = re.escape(name.lower().split("://")[-1].rstrip("/"))
+        return re.search(rf"(?<![a-z0-9.-]){link}/?(?![a-z0-9/_-]|\.[a-z0-9])", text) is not None
+    return _bare(name) in _bare(text)
+
+
+def _holds(text: str, quote: str) -> bool:
+    if quote.isdecimal():
+        return re.search(rf"(?<!\d){quote}(?!\d)", text) is not None
+    return all(_bare(part) in _bare(text) for part in quote.split("..."))
+
+
+def _bare(text: str) -> str:
+    return _FILLER.sub("", text.lower())
+
+
+def _documents(known: Known) -> list[tuple[str, str]]:
+    """Each text that could be cited. In a list of search hits, each hit is its own."""
+    found = []
+    for source in known.sources:
+        if isinstance(source.fact.result, list) and not source.root.children:
+            found += [(source.fact.ref, str(leaf)) for leaf in leaves(source.fact.result)]
+        found += [(source.fact.ref, _text(record)) for record in source.records]
+    return [(ref, plain(text).lower()) for ref, text in found + known.texts]
+
+
+def _text(record: Record) -> str:
+    keys = [child.key for child in record.children]
+    parts = [child for child in record.children[:20] if keys.count(child.key) == 1]
+    return "\n".join([record.key, *record.texts, *map(_text, parts)])

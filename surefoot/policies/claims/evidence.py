@@ -1,0 +1,48 @@
+"""What goes into a reply's check, and what comes out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+from surefoot.graph.state import Frozen
+from surefoot.jsonable import Json
+
+Verdict: TypeAlias = Literal["supported", "unsupported", "contradicted"]
+
+
+@dataclass(frozen=True)
+class Fact:
+    """One successful tool call. A write is a fact only if it has a receipt."""
+
+    ref: str
+    tool: str
+    args: Json
+    result: Json
+    write: bool
+
+    @cached_property
+    def derived(self) -> dict[object, Any]:
+        """What was worked out from this fact, kept for as long as the fact is."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    facts: Sequence[Fact]
+    """Oldest first."""
+    said: Sequence[str] = ()
+    """The customer's messages."""
+    given: Sequence[str] = ()
+    """The host's own text: instructions, refusals, confirmation summaries, the user's id."""
+    writes: Mapping[str, str] = field(default_factory=dict)
+    """Every write tool of the agent, with the words that describe it."""
+
+
+class Claim(Frozen):
+    kind: Literal["action", "id", "amount", "status", "citation"]
+    text: str
+    verdict: Verdict
+    evidence: str | None
+    """A `Fact.ref`, "customer" or "host"."""
+    why: str

@@ -1,0 +1,174 @@
+"""The evidence, indexed: its ids, its amounts and the records that hold them."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from surefoot.jsonable import Json
+from surefoot.policies.claims.evidence import Evidence, Fact
+from surefoot.policies.claims.sentences import read_line
+from surefoot.policies.claims.tokens import Token, plain, to_cents, tokenize
+from surefoot.policies.claims.words import Lexicon
+
+_FIGURE = re.compile(r"-?\d{1,15}(?:\.\d+)?")
+_CODE = re.compile(r"[a-z0-9_@.+-]+")
+_PART = re.compile(r"[a-z0-9]+|\d+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
+_DIGITS = re.compile(r"\d+")
+
+
+@dataclass(eq=False)
+class Record:
+    """One object in a result, with its own plain fields."""
+
+    parent: "Record | None"
+    key: str
+    fields: dict[str, Json] = field(default_factory=dict)
+    texts: list[str] = field(default_factory=list)
+    ids: set[str] = field(default_factory=set)
+    amounts: dict[str, int] = field(default_factory=dict)
+    children: list["Record"] = field(default_factory=list)
+
+    @cached_property
+    def ids_below(self) -> set[str]:
+        return self.ids.union(*(child.ids_below for child in self.children))
+
+    @cached_property
+    def ids_around(self) -> set[str]:
+        """Its own ids, those of its parts and those of the records that it is part of."""
+        found, above = set(self.ids_below), self.parent
+        while above:
+            found |= above.ids
+            above = above.parent
+        return found
+
+
+class Source:
+    """One fact, indexed."""
+
+    def __init__(self, fact: Fact, lexicon: Lexicon) -> None:
+        self.fact = fact
+        self.lexicon = lexicon
+        self.records: list[Record] = []
+        self.amounts: set[int] = set()
+        self.asked = self._record(fact.args, None, "")
+        if not fact.write:
+            self.amounts.clear()  # A read's arguments are the model's own words.
+        self.records.clear()
+        self.root = self._record(_parsed(fact.result), None, "")
+        self.root.ids |= self.asked.ids_below
+        self.ids = self.root.ids_below
+
+    def _record(self, value: Json, parent: Record | None, key: str) -> Record:
+        record = Record(parent, key)
+        self.records.append(record)
+        for name, item in value.items() if isinstance(value, dict) else [("", value)]:
+            self._field(record, str(name), item)
+        return record
+
+    def _field(self, record: Record, key: str, value: Json) -> None:
+        if isinstance(value, dict):
+            child = self._record(value, record, key)
+            child.ids |= codes(key)
+            record.children.append(child)
+        elif isinstance(value, list | tuple):
+            for item in value:
+                self._field(record, key, item)
+        elif value is not None:
+            record.fields[key] = value
+            record.texts.append(text := str(value))
+            if not any(map(str.isdigit, text)):
+                return
+            if (cents := self._amount(key, value)) is not None:
+                record.amounts[key] = cents
+                self.amounts.add(cents)
+            elif not text.isalnum():
+                self.amounts |= figures(text, self.lexicon)
+            if cents is None or isinstance(value, int):
+                record.ids |= codes(text)
+
+    def _amount(self, key: str, value: Json) -> int | None:
+        text = f"{value:.6f}" if isinstance(value, float) else str(value)
+        if _FIGURE.fullmatch(text):
+            words = name_tokens(key, self.lexicon)
+            if "." in text or not key or any("money" in word.roles for word in words):
+                minor = any(word.text == "cents" for word in words)
+                return to_cents(text) // 100 if minor else to_cents(text)
+            if isinstance(value, int) and not any(w.roles & {"label", "unit"} for w in words):
+                return to_cents(text)
+        elif len(text) < 20 and not text.isalnum():
+            words = [word for line in read_line(text, self.lexicon) for word in line.tokens]
+            if len(words) == 2 and any("currency" in word.roles for word in words):
+                return next((word.cents for word in words if word.cents is not None), None)
+        return None
+
+    @cached_property
+    def groups(self) -> list[list[int]]:
+        """Amounts of one kind that stand side by side, such as the prices of an order's items."""
+        found: dict[tuple[Record | None, str], list[int]] = {}
+        for record in self.records:
+            for key, cents in record.amounts.items():
+                found.setdefault((record.parent, key), []).append(cents)
+        return list(found.values())
+
+
+class Known:
+    def __init__(self, evidence: Evidence, lexicon: Lexicon) -> None:
+        self.evidence = evidence
+        self.lexicon = lexicon
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        """Newest first."""
+        for fact in self.evidence.facts:
+            if self.lexicon not in fact.derived:
+                fact.derived[self.lexicon] = Source(fact, self.lexicon)
+        return [fact.derived[self.lexicon] for fact in reversed(self.evidence.facts)]
+
+    @cached_property
+    def texts(self) -> list[tuple[str, str]]:
+        """What was written rather than returned, with who wrote it."""
+        given, said = self.evidence.given, self.evidence.said
+        return [("host", text) for text in given] + [("customer", text) for text in said]
+
+
+def _parsed(result: Json) -> Json:
+    if isinstance(result, str) and result.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            return json.loads(result)
+    return result
+
+
+def shape(code: str) -> str:
+    """What ids of one kind have in common."""
+    return _DIGITS.sub("#", code) if not code.isdecimal() else str(len(code))
+
+
+@lru_cache(maxsize=512)
+def codes(text: str) -> frozenset[str]:
+    """Whatever in a text could be quoted as an id, whole or in part."""
+    if text.isdecimal() and text.isascii():
+        return frozenset([text])
+    whole = [code.strip(".-+") for code in _CODE.findall(plain(text).lower())]
+    whole = [code for code in whole if "@" in code or _DIGITS.search(code)]
+    parts = [part for code in whole for part in _PART.findall(code) + _DIGITS.findall(code)]
+    return frozenset(whole + [part for part in parts if len(part) > 2 and not part.isalpha()])
+
+
+@lru_cache(maxsize=512)
+def figures(text: str, lexicon: Lexicon, *, bare: bool = False) -> frozenset[int]:
+    """The amounts in free text. With `bare`, every figure that could be one."""
+    return frozenset(
+        to_cents(token.text)
+        for sentence in read_line(text, lexicon)
+        for token in sentence.tokens
+        if token.cents is not None or (bare and token.kind == "number")
+    )
+
+
+@lru_cache(maxsize=2048)
+def name_tokens(name: str, lexicon: Lexicon) -> list[Token]:
+    """The words of a tool's name, a field's name or a status code."""
+    return tokenize(_HUMP.sub(" ", name), lexicon)
