@@ -1,0 +1,108 @@
+"""Cutting a message into clauses, and gathering them into requests."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeAlias
+
+from surefoot.understanding.wording import Wording, fold, ids_in
+
+Judge: TypeAlias = Callable[[str], str | None]
+"""Gives the intent that a text clearly has, if any."""
+
+_MAX_CLAUSES = 16
+_PAUSE = re.compile(r"[;!?\n。；！？]+|\.+\s|(?<!\d)[,，、]|[,，、](?!\d)")
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str
+    joined: bool
+    """It opens with a word such as "and"."""
+    asks: bool
+    tells: bool
+    """It gives circumstances, as in "it came broken" or "if I cancel"."""
+
+
+def cut(text: str, wording: Wording) -> list[Clause]:
+    """Clauses that add up to the text exactly."""
+    joints = {found.start() for found in wording.conjunction.finditer(text)}
+    edges = [0]
+    for edge in sorted(joints | {found.end() for found in _PAUSE.finditer(text)}):
+        if len(edges) == _MAX_CLAUSES:
+            break
+        if _has_content(text[edges[-1] : edge], wording) and _has_content(text[edge:], wording):
+            edges.append(edge)
+    return [_clause(text[start:end], wording) for start, end in pairwise([*edges, len(text)])]
+
+
+def requests(clauses: Sequence[Clause], wording: Wording, judge: Judge) -> list[tuple[str, str]]:
+    """The text and intent of each request found. The texts add up to the message, if any is."""
+    heads = [i for i in range(len(clauses)) if _may_lead(clauses, i, judge)]
+    edges = [0, *(_boundary(clauses, *pair) for pair in pairwise(heads)), len(clauses)]
+    found: list[tuple[str, str]] = []
+    opening = ""
+    for start, end in pairwise(edges):
+        text = "".join(clause.text for clause in clauses[start:end])
+        intent = judge(text)
+        if not found:
+            opening += text
+            found = [(opening, intent)] if intent else []
+            continue
+        earlier, earlier_intent = found[-1]
+        if _is_echo(clauses, start):
+            intent = earlier_intent
+        another = _names_another(text, earlier) and not wording.correction.search(earlier + text)
+        if intent and (intent != earlier_intent or another):
+            found.append((text, intent))
+        else:
+            found[-1] = (earlier + text, earlier_intent)
+    return found
+
+
+def _clause(text: str, wording: Wording) -> Clause:
+    folded = fold(text).strip()
+    supposes = bool(wording.condition.search(folded))
+    asks = bool(wording.ask.search(folded)) and not wording.condition.match(folded)
+    tells = not asks and (supposes or bool(wording.tell.search(folded)))
+    return Clause(text, bool(wording.conjunction.match(folded)), asks, tells)
+
+
+def _has_content(text: str, wording: Wording) -> bool:
+    return any(letter.isalnum() for letter in wording.conjunction.sub("", text[:80]))
+
+
+def _may_lead(clauses: Sequence[Clause], at: int, judge: Judge) -> bool:
+    clause = clauses[at]
+    if clause.asks or _is_echo(clauses, at):
+        return True
+    others = "".join(other.text for other in clauses if other is not clause)
+    return (not clause.tells or _names_another(clause.text, others)) and bool(judge(clause.text))
+
+
+def _boundary(clauses: Sequence[Clause], head: int, next_head: int) -> int:
+    """Values follow their request ("..., Springfield"); circumstances come before theirs."""
+    between = range(head + 1, next_head + 1)
+    joined = [i for i in between if clauses[i].joined]
+    return joined[-1] if joined else next((i for i in between if clauses[i].tells), next_head)
+
+
+def _is_echo(clauses: Sequence[Clause], at: int) -> bool:
+    """Whether it only gives new values for the clause before: "... and 20 on PO1002"."""
+    if at == 0 or not _names_another(clauses[at].text, clauses[at - 1].text):
+        return False
+    earlier = "".join(clause.text for clause in clauses[:at])
+    return len(_words(clauses[at].text) - _words(earlier)) <= clauses[at].joined
+
+
+def _names_another(text: str, earlier: str) -> bool:
+    """Whether it has a new id, of a kind that the earlier text has too."""
+    known = ids_in(earlier)
+    return any(
+        found not in known and kind in known.values() for found, kind in ids_in(text).items()
+    )
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z]+|[^\W\d]", fold(text)))

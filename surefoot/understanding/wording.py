@@ -1,0 +1,103 @@
+"""What the packs' `intents.toml` say about words, and the plain form in which text is compared."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from pydantic import BaseModel, ConfigDict
+
+from surefoot.understanding.language import Language
+from surefoot.understanding.ngrams import UNSPACED
+
+_LETTER = rf"[^\W_{UNSPACED}]"
+_TOKEN = re.compile(rf"{_LETTER}+(?:(?:[-@]|(?<=\d)[.,/:](?=\d)){_LETTER}+)*")
+_ID = re.compile(r"(?<![a-z\d])([a-z]{1,8}[-_]?|#)\d{3,}|(?<![\d.,])\d{7,}", re.IGNORECASE)
+_NUMBER = "123"
+_REFERENCE = "#123"
+
+
+class _Pack(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    conjunctions: list[str] = []
+    asks: list[str] = []
+    tells: list[str] = []
+    conditions: list[str] = []
+    corrections: list[str] = []
+    negations: list[str] = []
+    false_negations: list[str] = []
+    background: list[str] = []
+    glossary: dict[str, str] = {}
+
+
+class Wording:
+    """The packs of one agent, merged: a message may mix its languages."""
+
+    def __init__(self, languages: Sequence[Language], *, glossed: bool) -> None:
+        packs = [language.section("intents", _Pack) for language in languages]
+        self.background = [phrase for pack in packs for phrase in pack.background]
+        self.conjunction = _any_of(word for pack in packs for word in pack.conjunctions)
+        self.ask = _any_of(word for pack in packs for word in pack.asks)
+        self.tell = _any_of(word for pack in packs for word in pack.tells)
+        self.condition = _any_of(word for pack in packs for word in pack.conditions)
+        self.correction = _any_of(word for pack in packs for word in pack.corrections)
+        self._harmless = {word for pack in packs for word in pack.false_negations}
+        self._negation = _any_of([*self._harmless, *(w for pack in packs for w in pack.negations)])
+        self._glossed = glossed
+        self._glossary = {
+            word: english
+            for pack in packs
+            for english, words in pack.glossary.items()
+            for word in words.split()
+        }
+        self._entry = _any_of(self._glossary)
+
+    def plain(self, text: str) -> str:
+        """Folded, with every id and every number made the same."""
+        return " ".join(_TOKEN.sub(_mask, fold(text).replace("#", " ")).split())
+
+    def gloss(self, plain: str) -> str:
+        """Word for word in English, for an encoder that knows no other language."""
+        return self._in_english(plain) if self._glossed else plain
+
+    def with_gloss(self, plain: str) -> str:
+        """The text and its gloss, so that synonyms share n-grams."""
+        return " ".join([plain, *(self._glossary[word] for word in self._entry.findall(plain))])
+
+    def has_words(self, text: str) -> bool:
+        return any(letter.isalpha() for letter in self.plain(text))
+
+    def negated(self, clause: str) -> str:
+        """What the clause says not to do: "cancel it" for "please don't cancel it"."""
+        folded = fold(clause)
+        found = (m for m in self._negation.finditer(folded) if m[0] not in self._harmless)
+        return next((folded[m.end() :] for m in found), "")
+
+    def _in_english(self, plain: str) -> str:
+        return " ".join(self._entry.sub(lambda m: f" {self._glossary[m[0]]} ", plain).split())
+
+
+def fold(text: str) -> str:
+    # A lone surrogate, which JSON can carry, would stop the tokenizer.
+    whole = text.encode(errors="replace").decode()
+    return unicodedata.normalize("NFKC", whole).casefold().replace("’", "'")
+
+
+def ids_in(text: str) -> dict[str, str]:
+    """Each thing that looks like an id, with its kind: `{"po1001": "po"}`."""
+    return {found[0]: found[1] or "" for found in _ID.finditer(fold(text))}
+
+
+def _mask(token: re.Match[str]) -> str:
+    if not any(letter.isdigit() for letter in token[0]):
+        return token[0]
+    return f" {_REFERENCE if _ID.match(token[0]) else _NUMBER} "
+
+
+def _any_of(words: Iterable[str]) -> re.Pattern[str]:
+    """The longest of these words, standing whole where its script has spaces."""
+    ordered = sorted(set(words) - {""}, key=lambda word: (-len(word), word))
+    spaced = [re.escape(word) for word in ordered if re.match(_LETTER, word)]
+    others = [re.escape(word) for word in ordered if not re.match(_LETTER, word)]
+    whole = rf"(?<!{_LETTER})(?:{'|'.join(spaced) or '(?!)'})(?!{_LETTER})"
+    return re.compile("|".join([whole, *others]), re.IGNORECASE)
