@@ -1,0 +1,7 @@
+"""Slot values, read from a customer's text by the types of a tool's parameters."""
+
+from surefoot.understanding.values.found import Found, Problem
+from surefoot.understanding.values.pack import check_pack
+from surefoot.understanding.values.reader import read_values
+
+__all__ = ["Found", "Problem", "check_pack", "read_values"]

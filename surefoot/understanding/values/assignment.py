@@ -1,0 +1,104 @@
+"""Which slot each mention fills, and whether the slot's type accepts it."""
+
+from collections.abc import Sequence
+
+from pydantic import ValidationError
+
+from surefoot.jsonable import Json, clip
+from surefoot.tools.slots import Parameter
+from surefoot.tools.text import show
+from surefoot.understanding.values.found import Found, Problem
+from surefoot.understanding.values.message import Mention, Message
+
+_LIMITS = ("gt", "ge", "lt", "le", "decimal_places", "max_digits", "whole_digits", "multiple_of")
+_NAMED_FAULTS = ("id", "email", "phone")
+_MOST_OPTIONS = 10
+_LONGEST_QUOTE = 200
+
+
+def assign(message: Message) -> Found:
+    claims: dict[str | None, list[Mention]] = {}
+    for mention in sorted(message.mentions, key=lambda mention: mention.start):
+        if not message.is_negated(mention.start):
+            claims.setdefault(_slot_of(message, mention), []).append(mention)
+    found = Found({}, [])
+    for parameter in message.parameters:
+        if parameter.name in claims:
+            outcome = _settle(message, parameter, claims[parameter.name])
+            if isinstance(outcome, Problem):
+                found.problems.append(outcome)
+            else:
+                found.values[parameter.name] = outcome
+    return found
+
+
+def _slot_of(message: Message, mention: Mention) -> str | None:
+    """The one slot that a mention is for, or `None` where that would be a guess."""
+    rivals = [p for p in message.parameters if p.name in mention.meanings]
+    if len(rivals) == 1:
+        return rivals[0].name
+    for named in (
+        [p for p in rivals if message.is_cued(p, mention.start)],
+        [p for p in rivals if message.cues(p).after(message.folded, mention.end)],
+    ):
+        if len(named) == 1:
+            return named[0].name
+    filled = [p for p in rivals if p.name in message.filled]
+    # "Not 40 but 30" is about the slot that holds 40.
+    disowned = [p for p in filled if message.corrects and _repeats(message, p, mention)]
+    if len(disowned) == 1:
+        return disowned[0].name
+    if message.asked in mention.meanings:
+        return message.asked
+    return filled[0].name if len(filled) == 1 and message.corrects else None
+
+
+def _repeats(message: Message, parameter: Parameter, but: Mention) -> bool:
+    """Whether another of the first few mentions is the value that the slot already holds."""
+    return any(
+        _checked(parameter, other.meanings[parameter.name], "") == message.filled[parameter.name]
+        for other in message.mentions[:_MOST_OPTIONS]
+        if other is not but and parameter.name in other.meanings
+    )
+
+
+def _settle(message: Message, parameter: Parameter, mentions: Sequence[Mention]) -> Json | Problem:
+    name = parameter.name
+    given = clip(message.text[mentions[0].start : max(m.end for m in mentions)], _LONGEST_QUOTE)
+    if parameter.many:
+        items = [mention.meanings[name] for mention in mentions]
+        problem = next((item for item in items if isinstance(item, Problem)), None)
+        repeatable = parameter.kind in ("integer", "money", "number")
+        return problem or _checked(
+            parameter, items if repeatable else [*dict.fromkeys(items)], given
+        )
+    outcomes: dict[str, Json | Problem] = {}
+    for mention in [mention for mention in mentions if mention.sure] or mentions:
+        typed = clip(message.text[mention.start : mention.end], _LONGEST_QUOTE)
+        outcome = _checked(parameter, mention.meanings[name], typed)
+        outcomes[outcome.given if isinstance(outcome, Problem) else show(outcome)] = outcome
+    if len(outcomes) > 1 and message.corrects and name in message.filled:
+        outcomes.pop(show(message.filled[name]), None)
+    if len(outcomes) == 1:
+        return next(iter(outcomes.values()))
+    return Problem(name, "several", given, tuple(outcomes)[:_MOST_OPTIONS])
+
+
+def _checked(parameter: Parameter, value: Json | Problem, given: str) -> Json | Problem:
+    if isinstance(value, Problem):
+        return value
+    try:
+        return parameter.plain(value)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        context = fault.get("ctx", {})
+        bounds = (context[key] for key in (*_LIMITS, "min_length", "max_length") if key in context)
+        misshapen = parameter.kind in _NAMED_FAULTS and not fault["type"].startswith("too_")
+        reason = f"bad_{parameter.kind}" if misshapen else fault["type"]
+        return Problem(
+            parameter.name, "invalid", given, reason=reason, limit=show(next(bounds, ""))
+        )
+
+
+def accepts(parameter: Parameter, item: Json) -> bool:
+    return not isinstance(_checked(parameter, [item] if parameter.many else item, ""), Problem)

@@ -1,0 +1,145 @@
+"""Free text, such as an address or a reason: the answer to its question, or what a lead-in opens."""
+
+import re
+from collections.abc import Callable
+
+from surefoot.tools.slots import Parameter
+from surefoot.understanding.values.message import CLAUSE_END, Message, name_words
+from surefoot.understanding.values.pack import Topic
+
+_TRIM = " \n,;:，。、!?\"'“”「」"
+_SENTENCE_END = re.compile(r"[!?。;]|\n\n")
+_ITEM_END = re.compile(r"[,;\n，、]")
+_LOOK_AHEAD = 60
+_MOST_LEADS = 8
+_NO_TOPIC = Topic()
+
+
+def find(message: Message, is_aside: Callable[[str], bool]) -> None:
+    """`is_aside` says whether a clause is plainly about another slot."""
+    parameters = [p for p in message.wanting("text") if p.name not in message.choices]
+    starts = {p.name: start for p in parameters if (start := _led_in(message, p)) is not None}
+    asked = next((p for p in parameters if p.name == message.asked), None)
+    if asked and not (_topic(message, asked).shape.root and asked.name in starts):
+        # A lead-in further on is part of the answer, as in "it broke because it fell".
+        opening = {name: at for name, at in starts.items() if _opens(message, parameters, name, at)}
+        if opening and asked.name not in opening and not message.corrects:
+            opening = {}
+        starts = starts if opening else {}
+        if not opening and (start := _answer(message, asked, is_aside)) is not None:
+            starts = {asked.name: start}
+    # Last first, so that each value ends where the next one begins.
+    for start in sorted(set(starts.values()), reverse=True):
+        rivals = [p for p in parameters if starts.get(p.name) == start]
+        end = _end(message, rivals[0], start, is_aside)
+        for first, last in _items(message, start, end) if rivals[0].many else [(start, end)]:
+            first, last = _trimmed(message, first, last)
+            if any(map(str.isalnum, message.text[first:last])):
+                message.take(first, last, {p.name: message.text[first:last] for p in rivals})
+
+
+def _topic(message: Message, parameter: Parameter) -> Topic:
+    topics = message.pack.text.topics
+    return next((topics[w] for w in name_words(parameter)[-1:] if w in topics), _NO_TOPIC)
+
+
+def _opens(message: Message, parameters: list[Parameter], name: str, start: int) -> bool:
+    """Whether nothing but a lead-in and filler comes before this slot's value."""
+    parameter = next(p for p in parameters if p.name == name)
+    before = _topic(message, parameter).leads.remove(message.folded[:start])
+    before = message.pack.text.assigns.remove(message.cues(parameter).remove(before))
+    return message.is_filler(before)
+
+
+def _led_in(message: Message, parameter: Parameter) -> int | None:
+    """Where the value starts after a lead-in such as "send it to" or "the note is"."""
+    words, text, topic = message.pack.text, message.folded, _topic(message, parameter)
+    leads = [match.span() for match in topic.leads.finditer(text)]
+    for cue in message.cues(parameter).finditer(text):
+        if assigns := words.assigns.after(text, cue.end()):
+            leads.append((cue.start(), assigns.end()))
+    if topic.shape.root and parameter.name in message.filled:
+        # "No, 9 Elm Road": the correction is the only lead-in.
+        leads += [(0, _past_openers(message, 0))] if not leads else []
+    starts = [
+        end
+        for start, end in sorted(leads)[:_MOST_LEADS]
+        if not message.is_negated(start) and _could_be(message, topic, end)
+    ]
+    if not starts:
+        return None
+    # Of "it is 5 Old Street but should be 9 Elm Road", the last is the new one.
+    return _past_openers(message, max(starts)) if topic.shape.root else min(starts)
+
+
+def _could_be(message: Message, topic: Topic, start: int) -> bool:
+    ahead = message.folded[start : start + _LOOK_AHEAD].lstrip(_TRIM)
+    if not ahead or message.pack.text.not_values.after(ahead, 0):
+        return False
+    return not topic.shape.root or bool(topic.shape.search(_SENTENCE_END.split(ahead)[0]))
+
+
+def _answer(message: Message, parameter: Parameter, is_aside: Callable[[str], bool]) -> int | None:
+    text, topic = message.folded, _topic(message, parameter)
+    start = 0
+    if len(text) <= _LOOK_AHEAD and is_aside(message.text) and _may_stand_aside(message):
+        return None
+    first = CLAUSE_END.search(text, 0, _LOOK_AHEAD)
+    if first and text[first.end() :].strip(_TRIM) and is_aside(message.text[: first.start()]):
+        start = first.end()
+    start = _past_openers(message, start)
+    if topic.shape.root and not topic.shape.search(text[start:]):
+        # With no look of an address, a question or talk about the address is not one.
+        talk = "?" in text or message.cues(parameter).search(text) or message.corrects
+        if talk or message.is_filler(text) or message.pack.text.not_values.after(text, start):
+            return None
+    return start
+
+
+def _may_stand_aside(message: Message) -> bool:
+    """A whole answer goes to another slot only as a correction or as an id."""
+    return message.corrects or (
+        any(map(str.isdigit, message.folded)) and bool(message.wanting("id"))
+    )
+
+
+def _past_openers(message: Message, start: int) -> int:
+    text = message.folded
+    for _ in range(_MOST_LEADS):
+        start = len(text) - len(text[start:].lstrip(_TRIM))
+        opener = message.pack.text.openers.after(text, start)
+        if not opener or not text[opener.end() :].strip(_TRIM + "."):
+            break
+        start = opener.end()
+    return start
+
+
+def _end(
+    message: Message, parameter: Parameter, start: int, is_aside: Callable[[str], bool]
+) -> int:
+    text = message.rest[start:].partition("\0")[0]
+    topic = _topic(message, parameter)
+    answers = message.asked == parameter.name
+    ends: list[re.Match[str] | None] = []
+    if topic.shape.root or not answers:
+        ends += [message.pack.text.tails.search(text), _SENTENCE_END.search(text)]
+    if topic is _NO_TOPIC and not answers and not parameter.many:
+        ends.append(CLAUSE_END.search(text))
+    end = start + min((match.start() for match in ends if match), default=len(text))
+    window = max(start, end - _LOOK_AHEAD)
+    for joint in list(CLAUSE_END.finditer(message.folded, window, end))[-2:]:
+        if joint.end() < end and is_aside(message.text[joint.end() : end]):
+            return joint.start()
+    return end
+
+
+def _items(message: Message, start: int, end: int) -> list[tuple[int, int]]:
+    text = message.folded[start:end]
+    joints = [*_ITEM_END.finditer(text), *message.pack.talk.conjunctions.finditer(text)]
+    edges = [0, *(at for span in sorted(m.span() for m in joints) for at in span), len(text)]
+    return [(start + a, start + b) for a, b in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _trimmed(message: Message, start: int, end: int) -> tuple[int, int]:
+    text = message.folded[start:end]
+    return end - len(text.lstrip(_TRIM)), start + len(text.rstrip(_TRIM + "."))

@@ -1,0 +1,129 @@
+"""A message while it is read: what is left of it, and what has been found in it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property, lru_cache
+
+from surefoot.jsonable import Json
+from surefoot.tools.slots import Kind, Parameter
+from surefoot.tools.text import versions
+from surefoot.understanding.values.found import Problem
+from surefoot.understanding.values.pack import Pack
+from surefoot.understanding.values.phrases import Phrases, fold
+
+CLAUSE_END = re.compile(r"[,;!?\n，。]|\.(?: |$)")
+TAKEN = "\0"
+
+_ALPHANUMERIC = re.compile(r"[^\W_]")
+_NAME_WORD = re.compile(r"[A-Z]?[^\W_A-Z]+")
+_NEAR = 80
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A stretch of text, and what it would mean to each slot that it could fill.
+
+    A `sure` one says what it is ("$40", an id), and outranks one that does not ("40").
+    """
+
+    start: int
+    end: int
+    meanings: Mapping[str, Json | Problem]
+    sure: bool = True
+
+
+@dataclass
+class Message:
+    """`folded` and `rest` keep the positions of `text`. In `rest`, what is taken is blanked."""
+
+    text: str
+    parameters: Sequence[Parameter]
+    pack: Pack
+    today: date
+    asked: str | None
+    choices: Mapping[str, Mapping[str, str]]
+    shown: Sequence[str]
+    filled: Mapping[str, Json]
+    folded: str = field(init=False)
+    rest: str = field(init=False)
+    mentions: list[Mention] = field(init=False, default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.folded = self.rest = fold(self.text)
+
+    def wanting(self, *kinds: Kind) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if parameter.kind in kinds]
+
+    def asks_for(self, *kinds: Kind) -> bool:
+        return any(parameter.name == self.asked for parameter in self.wanting(*kinds))
+
+    def take(
+        self, start: int, end: int, meanings: Mapping[str, Json] | None = None, *, sure: bool = True
+    ) -> None:
+        """Keep later readers off this stretch, whether or not any slot wants it."""
+        self.rest = self.rest[:start] + TAKEN * (end - start) + self.rest[end:]
+        if meanings:
+            self.mentions.append(Mention(start, end, meanings, sure))
+
+    def is_free(self, start: int, end: int) -> bool:
+        return TAKEN not in self.rest[start:end]
+
+    def is_all(self, start: int, end: int) -> bool:
+        """Whether the stretch is the whole message, but for filler."""
+        if len(self.text) - (end - start) > _NEAR:
+            return False
+        return self.is_filler(f"{self.folded[:start]} {self.folded[end:]}")
+
+    def is_clause(self, start: int, end: int) -> bool:
+        """Whether the stretch is all that is left of its clause, but for filler."""
+        before = CLAUSE_END.split(self.rest[max(0, start - _NEAR) : start])[-1]
+        after = CLAUSE_END.split(self.rest[end : end + _NEAR], maxsplit=1)[0]
+        return self.is_filler(f"{before} {after}")
+
+    def is_filler(self, text: str) -> bool:
+        talk = self.pack.talk
+        for phrases in (talk.corrections, talk.filler, talk.conjunctions):
+            if not _ALPHANUMERIC.search(text):
+                return True
+            text = phrases.remove(text)
+        return not _ALPHANUMERIC.search(text)
+
+    def is_negated(self, start: int) -> bool:
+        return self.pack.talk.negations.before(self.folded, start) is not None
+
+    @cached_property
+    def corrects(self) -> bool:
+        return bool(self.filled) and self.pack.talk.corrections.search(self.folded) is not None
+
+    def cues(self, parameter: Parameter) -> Phrases:
+        """The words that name this slot and no other of the tool."""
+        others = {cue for p in self.parameters if p is not parameter for cue in self._names(p)}
+        return phrases_of(tuple(cue for cue in self._names(parameter) if cue not in others))
+
+    def is_cued(self, parameter: Parameter, start: int) -> bool:
+        """Whether the slot is named just before this position, as in "the amount is"."""
+        cues = self.cues(parameter)
+        for _ in range(3):
+            if cues.before(self.folded, start):
+                return True
+            if not (link := self.pack.talk.links.before(self.folded, start)):
+                break
+            start = link.start()
+        return False
+
+    def _names(self, parameter: Parameter) -> list[str]:
+        words = name_words(parameter)
+        labels = versions(parameter.slot.label) if parameter.slot.label else []
+        synonyms = [cue for word in words for cue in self.pack.cues.get(word, ())]
+        return [" ".join(words), *(word for word in words if len(word) > 1), *labels, *synonyms]
+
+
+def name_words(parameter: Parameter) -> list[str]:
+    return [word.lower() for word in _NAME_WORD.findall(parameter.name)]
+
+
+@lru_cache(maxsize=1024)
+def phrases_of(plain: tuple[str, ...]) -> Phrases:
+    return Phrases.of(plain)

@@ -1,0 +1,64 @@
+"""The value of a numeral, in digits or in words."""
+
+import re
+from contextlib import suppress
+from decimal import Decimal
+from itertools import pairwise
+
+from surefoot.understanding.values.pack import Numbers
+
+DIGITS = re.compile(
+    r"[0-9]{1,3}(?:[ '][0-9]{3})+(?:[.,][0-9]{1,2})?(?![0-9])"
+    r"|[0-9]+(?:[.,][0-9]+)*"
+    r"|(?<![\w.\0])\.[0-9]+"
+)
+
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([.,])(?:[0-9]{2}\1)*[0-9]{3}(?:\1[0-9]{3})*)?")
+_LONGEST = 24
+
+
+def from_digits(numeral: str) -> list[Decimal]:
+    """Its readings: none if malformed, and for "1,200" the grouped one, then the decimal one."""
+    numeral = numeral.replace(" ", "").replace("'", "")
+    if len(numeral) > _LONGEST:
+        return []
+    mark = max(numeral.rfind("."), numeral.rfind(","))
+    if mark < 0:
+        return [Decimal(numeral)]
+    whole, fraction = numeral[:mark], numeral[mark + 1 :]
+    readings = [re.sub("[.,]", "", numeral)] if _GROUPED.fullmatch(numeral) else []
+    if numeral[mark] not in whole and (not whole or whole.isdigit() or _GROUPED.fullmatch(whole)):
+        readings.append(f"{re.sub('[.,]', '', whole)}.{fraction}")
+    return [Decimal(reading) for reading in readings]
+
+
+def from_words(numeral: str, words: Numbers) -> list[Decimal]:
+    """The libraries load here, on first use: one of them takes half a second."""
+    if numeral in words.small.root:
+        return [Decimal(words.small[numeral])]
+    for language in words.spelled_in:
+        with suppress(ValueError, LookupError, ArithmeticError):
+            if language != "zh":
+                return [_by_text2num(numeral, language)]
+            if not numeral.isascii() and not _is_range(numeral, words):
+                return [_by_cn2an(numeral)]
+    return []
+
+
+def _by_text2num(numeral: str, language: str) -> Decimal:
+    from text_to_num import alpha2digit
+
+    return Decimal(alpha2digit(numeral, language, threshold=0).replace(",", "."))
+
+
+def _by_cn2an(numeral: str) -> Decimal:
+    from cn2an import cn2an
+
+    value = Decimal(str(round(cn2an(numeral, "smart"), 6)))
+    return Decimal(int(value)) if value == int(value) else value
+
+
+def _is_range(numeral: str, words: Numbers) -> bool:
+    """Two digits in a row, as in 三四, mean "three or four". The library would say 34."""
+    is_digit = [0 < words.small.root.get(char, 0) < 10 for char in numeral[:2]]
+    return any(first and second for first, second in pairwise(is_digit))
