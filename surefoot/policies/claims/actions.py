@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from surefoot.jsonable import clip
 from surefoot.policies.claims.amounts import totals
-from surefoot.policies.claims.deeds import ANY, PAYMENT, Deed, find_deeds
+from surefoot.policies.claims.deeds import ANY, PAYMENT, PAYOUT, Deed, find_deeds
 from surefoot.policies.claims.effects import Effect, effects_of, purpose
 from surefoot.policies.claims.evidence import Claim, Verdict
-from surefoot.policies.claims.known import Known
+from surefoot.policies.claims.known import Known, codes, shape
 from surefoot.policies.claims.sentences import Sentence
 
 
@@ -22,14 +22,13 @@ def check_actions(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
 
 
 def _judge(deed: Deed, effects: list[Effect], known: Known) -> tuple[Verdict, str | None, str]:
-    name = {ANY: "action", PAYMENT: "payment"}.get(deed.action, deed.action)
+    name = deed.action
     fitting = [effect for effect in effects if _fits(effect, deed, known)]
     if not fitting:
         about = f" ({deed.thing})" if deed.thing and deed.thing != "money" else ""
-        return "unsupported", None, f"no receipt shows this {name}{about}: it has not been done"
-    for code in deed.ids:
-        if not any(code in effect.ids for effect in fitting) and _is_subject(code, known):
-            return "contradicted", fitting[0].ref, f"the {name} on record is not for {code.upper()}"
+        return "unsupported", None, f"no receipt for the action {name!r}{about}"
+    if code := _elsewhere(deed, fitting, known):
+        return "contradicted", fitting[0].ref, f"the {name} on record is not for {code.upper()}"
     # The best match alone vouches for an amount: a refund on one order proves none on another.
     own = [{code for code in deed.ids if code in effect.ids} for effect in fitting]
     fitting = [e for e, ids in zip(fitting, own, strict=True) if not any(ids < o for o in own)]
@@ -45,22 +44,43 @@ def _judge(deed: Deed, effects: list[Effect], known: Known) -> tuple[Verdict, st
 
 
 def _fits(effect: Effect, deed: Deed, known: Known) -> bool:
+    lexicon = known.lexicon
     if (deed.needs_receipt and not effect.receipt) or (effect.expected and not deed.promised):
         return False
     if deed.action == ANY:
         return effect.receipt
-    if deed.action == PAYMENT:
-        return effect.action in known.lexicon.paying
+    if deed.action in (PAYMENT, PAYOUT):
+        wrong_way = deed.action == PAYOUT and effect.action in lexicon.collecting
+        return effect.action in lexicon.paying and not wrong_way
     if effect.action != deed.action:
-        return (
-            deed.action == "change" and effect.action == "exchange" and deed.thing in ("", "item")
-        )
-    if deed.thing and deed.thing not in effect.things and deed.action not in known.lexicon.paying:
-        # A changed address does not show a changed password, if another tool does that.
-        others = (purpose(*tool, known.lexicon) for tool in known.evidence.writes.items())
+        # To swap an item is both to change it and to exchange it.
+        pair = effect.action, deed.action
+        if pair == ("change", "exchange"):
+            return "item" in effect.things
+        return pair == ("exchange", "change") and deed.thing in ("", "item")
+    if deed.thing and deed.thing not in effect.things and deed.action not in lexicon.paying:
+        # A changed address does not show a changed password.
+        others = (purpose(*tool, lexicon) for tool in known.evidence.writes.items())
         rival = any(deed.action in own and deed.thing in things for own, _, things in others)
-        return not rival and not (deed.action == "change" and effect.things)
+        return not rival and not (
+            deed.action == "change" and effect.things and deed.thing not in ("item", "money")
+        )
     return True
+
+
+def _elsewhere(deed: Deed, fitting: list[Effect], known: Known) -> str | None:
+    """An id that the claim is about, and that none of these facts is."""
+    covered = set().union(*(effect.ids for effect in fitting))
+    for code in deed.ids:
+        if code not in covered and _is_subject(code, known):
+            return code
+    refs = {effect.ref for effect in fitting}
+    asked = [source.asked for source in known.sources if source.fact.ref in refs]
+    # By custom a tool's first id says which record it acts on.
+    firsts = (next((t for t in record.texts if codes(t)), "") for record in asked)
+    kinds = {shape(code) for first in firsts for code in codes(first) if not code.isdecimal()}
+    spoken = [code for code in deed.context + deed.ids if shape(code) in kinds]
+    return spoken[-1] if spoken and covered.isdisjoint(spoken) else None
 
 
 def _is_subject(code: str, known: Known) -> bool:
@@ -78,5 +98,5 @@ def _covers(effects: list[Effect], cents: int) -> bool:
     if any(cents in effect.amounts for effect in effects):
         return True
     # Several receipts add up, but a read of the same refund is not a second one.
-    each = {e.ref: max(e.amounts) for e in reversed(effects) if e.amounts and e.receipt}
+    each = {e.ref: max(e.amounts) for e in effects if e.amounts and e.receipt}
     return cents in totals(list(each.values()))

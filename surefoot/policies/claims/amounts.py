@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 from surefoot.policies.claims.evidence import Claim, Verdict
-from surefoot.policies.claims.known import Known, figures
+from surefoot.policies.claims.known import Known, figures, name_tokens
 from surefoot.policies.claims.sentences import Sentence
 from surefoot.policies.claims.tokens import Token
 
@@ -13,6 +13,7 @@ from surefoot.policies.claims.tokens import Token
 _MOST_TERMS = 6
 _MOST_OPERANDS = 12
 _MOST_SWAPS = 200
+_NOT_PLAIN = ("will", "may", "if", "not", "do", "done", "difference", "reported")
 
 
 def check_amounts(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
@@ -38,12 +39,44 @@ def check_amounts(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
         why = f"{text} follows from {origin}"
         if origin == "customer" and _vouches(sentence, clause):
             verdict, why = "unsupported", f"only the customer said {text}: no tool shows it"
+        elif origin and (other := _belongs_elsewhere(sentence, clause, cents, known)):
+            verdict, origin, why = "contradicted", other[0], f"{other[1]} is not {text}"
         elif origin is None:
             if _is_example(token, sentence):
                 continue
             verdict = "unsupported"
             why = f"{text} is no amount that a tool returned, nor a total or a difference of them"
         yield Claim(kind="amount", text=text, verdict=verdict, evidence=origin, why=why)
+
+
+def _belongs_elsewhere(
+    sentence: Sentence, clause: list[Token], cents: int, known: Known
+) -> tuple[str, str] | None:
+    """A known amount, but another's: a neighbour's price, or a total given as the balance."""
+    if sum(token.cents is not None for token in sentence.tokens) > 1:
+        return None
+    ids = [token.text for token in sentence.tokens if token.kind == "id"]
+    if len(ids) == 1 and "do" not in sentence.roles:
+        priced = [
+            (s, r) for s in known.sources if ids[0] in s.ids for r in s.records[1:] if r.amounts
+        ]
+        own = [(source, record) for source, record in priced if ids[0] in record.ids]
+        if own and not any(cents in record.amounts.values() for _, record in own):
+            keys = {key for _, record in own for key in record.amounts}
+            if any(record.amounts.get(key) == cents for _, record in priced for key in keys):
+                return own[0][0].fact.ref, f"the {min(keys)} of {ids[0].upper()}"
+    if any("balance" in t.roles for t in clause) and sentence.roles.isdisjoint(_NOT_PLAIN):
+        balances = [
+            (source.fact.ref, amount)
+            for source in known.sources
+            for record in source.records
+            for key, amount in record.amounts.items()
+            if any("balance" in word.roles for word in name_tokens(key, known.lexicon))
+        ]
+        moved = any(source.fact.write for source in known.sources)
+        if balances and not moved and all(cents != amount for _, amount in balances):
+            return balances[0][0], "the balance"
+    return None
 
 
 def totals(amounts: list[int]) -> set[int]:
@@ -102,6 +135,9 @@ def _natural(known: Known) -> Iterator[tuple[Iterable[int], str]]:
     for (some, ref), (others, _) in combinations(swaps[:_MOST_TERMS], 2):
         if len(some) * len(others) <= _MOST_SWAPS:
             yield (abs(one + other) for one in some for other in others), ref
+    writes = [source for source in known.sources if source.fact.write and source.chosen]
+    if writes:
+        yield totals([sum(source.chosen) for source in writes]), writes[0].fact.ref
     if groups:
         yield totals(whole[-_MOST_TERMS:]), groups[0][1]
 

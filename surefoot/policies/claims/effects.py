@@ -55,46 +55,55 @@ def purpose(tool: str, description: str, lexicon: Lexicon) -> tuple[set[str], se
 def _written(source: Source, description: str, shown: list[Effect]) -> Iterator[Effect]:
     lexicon, fact = source.lexicon, source.fact
     own, spoken, things = purpose(fact.tool, description, lexicon)
-    asked = {cents for cents in source.asked.amounts.values()}
     for action in (fact.tool, *own):
-        yield Effect(
-            fact.ref, action, True, source.ids, asked or _paid(source, action, shown), things
-        )
+        amounts = _asked(source) or _paid(source, action, shown) or source.amounts
+        yield Effect(fact.ref, action, True, source.ids, amounts, things)
     for action, causes in lexicon.follows.items():
-        if action not in own and (action in spoken or own & causes):
-            amounts = asked or _paid(source, action, shown)
-            yield Effect(
-                fact.ref,
-                action,
-                True,
-                source.ids,
-                amounts,
-                expected=not (causes and action in spoken),
-            )
+        if action in own or not causes or not (action in spoken or own & causes):
+            continue
+        # A cancellation is ground to promise a refund. Only its result can show one.
+        moved = _difference(source, action) or {
+            cents for effect in shown if effect.action == action for cents in effect.amounts
+        }
+        if moved or things.isdisjoint(("address", "profile")):
+            amounts = moved or _asked(source) or _paid(source, action, []) or source.amounts
+            yield Effect(fact.ref, action, True, source.ids, amounts, expected=not moved)
+
+
+def _asked(source: Source) -> set[int]:
+    """The sums among a write's arguments."""
+    return {
+        cents
+        for key, cents in source.asked.amounts.items()
+        if not isinstance(source.asked.fields[key], int)
+        or any("money" in word.roles for word in name_tokens(key, source.lexicon))
+    }
+
+
+def _difference(source: Source, action: str) -> set[int]:
+    """A price difference is a refund if it is negative, and else a charge."""
+    return {
+        cents
+        for key, cents in source.root.amounts.items()
+        if any("difference" in word.roles for word in name_tokens(key, source.lexicon))
+        and str(source.root.fields[key]).startswith("-") == (action == "refund")
+    }
 
 
 def _paid(source: Source, action: str, shown: list[Effect]) -> set[int]:
     """The sum that a write moved, where its arguments give none."""
     lexicon = source.lexicon
-    labelled = {cents for effect in shown if effect.action == action for cents in effect.amounts}
-    for record in source.records:
-        for key, cents in record.amounts.items():
-            if any(w.action == action or w.thing == "money" for w in name_tokens(key, lexicon)):
-                if record.parent is None or _names(record.key, action, lexicon):
-                    labelled.add(cents)
-    if labelled:
-        return labelled
-    asked = source.asked.ids_below
-    parts = [r for r in source.records if r.parent and r.ids & asked and r.amounts]
-    amounts = [cents for record in parts for cents in record.amounts.values()]
+    fields = [(r, key, cents) for r in source.records for key, cents in r.amounts.items()]
     return (
-        totals(amounts)
-        | {
-            c
-            for key in {r.key for r in parts}
-            for c in totals([c for r in parts if r.key == key for c in r.amounts.values()])
+        {cents for _, key, cents in fields if _names(key, action, lexicon)}
+        or {cents for record, _, cents in fields if _names(record.key, action, lexicon)}
+        or {cents for effect in shown if effect.action == action for cents in effect.amounts}
+        or {
+            cents
+            for key, cents in source.root.amounts.items()
+            if any(word.thing == "money" for word in name_tokens(key, lexicon))
         }
-        or source.amounts
+        or totals(source.chosen)
     )
 
 
@@ -103,39 +112,40 @@ def _names(key: str, action: str, lexicon: Lexicon) -> bool:
 
 
 def _shown(source: Source) -> Iterator[Effect]:
+    """What codes and flags say has happened. Prose says nothing."""
     lexicon = source.lexicon
     for record in source.records:
-        codes = list(coded(record, lexicon, "status", "kind"))
-        unsettled = any(word.roles & {"unsettled", "not"} for _, value in codes for word in value)
-        actions = set()
-        for key, value in codes:
-            entry = any("kind" in word.roles for word in key)
-            finished = any("finished" in word.roles for word in value)
-            if not any("not" in word.roles for word in value):
-                actions |= {word.action for word in value if "done" in word.roles}
-            if (finished or entry) and not unsettled:
-                context = (
-                    [*name_tokens(record.key, lexicon), *key]
-                    if record.parent
-                    else [*key, *name_tokens(source.fact.tool, lexicon)]
-                )
-                named = [w.action for w in value if w.action] or [
-                    w.action for w in context if w.action and finished
-                ]
-                actions.update(named[:1])
-        amounts = dict.fromkeys(actions, frozenset(record.amounts.values()))
-        for name, value in record.fields.items():
+        paid = dict.fromkeys(_coded_actions(record, source), frozenset(record.amounts.values()))
+        for name, value in record.fields.items() if paid or record.parent is None else ():
             words = name_tokens(name, lexicon)
             for word in words:
-                if word.action in actions and name in record.amounts:
-                    amounts[word.action] = frozenset([record.amounts[name]])
-                elif "done" in word.roles and word.action in lexicon.paying | {"cancel"}:
-                    if value is True and len(words) < 3:
-                        amounts.setdefault(word.action, frozenset(record.amounts.values()))
-                    elif record.amounts.get(name):
-                        amounts[word.action] = frozenset([record.amounts[name]])
-        for action, paid in amounts.items():
-            yield Effect(source.fact.ref, action, source.fact.write, record.ids_around, paid)
+                if name in record.amounts and (word.action in paid or "done" in word.roles):
+                    if record.amounts[name]:
+                        paid[word.action] = frozenset([record.amounts[name]])
+                elif value is True and "done" in word.roles and len(words) < 3:
+                    paid.setdefault(word.action, frozenset(record.amounts.values()))
+        for action, amounts in paid.items():
+            yield Effect(source.fact.ref, action, False, record.ids_around, amounts)
+
+
+def _coded_actions(record: Record, source: Source) -> Iterator[str]:
+    codes = list(coded(record, source.lexicon, "status", "kind"))
+    unsettled = any(word.roles & {"unsettled", "not"} for _, value in codes for word in value)
+    for key, value in codes:
+        if not any("not" in word.roles for word in value):
+            yield from (word.action for word in value if "done" in word.roles)
+        named = [word.action for word in value if word.action]
+        if unsettled:
+            continue
+        if any("finished" in word.roles for word in value):
+            # "completed" is said of whatever the field, the record or the tool is named for.
+            context = key + name_tokens(record.key or source.fact.tool, source.lexicon)
+            action = (named or [word.action for word in context if word.action])[:1]
+            asked_for = any("request" in word.roles for word in value)
+            if not (asked_for and source.lexicon.paying.intersection(action)):
+                yield from action
+        elif "kind" in key[-1].roles and record.amounts:
+            yield from named[:1]
 
 
 def coded(
@@ -145,5 +155,10 @@ def coded(
     for key, value in record.fields.items():
         if isinstance(value, str) and len(value) <= _LONGEST_CODE:
             words = name_tokens(key, lexicon)
-            if words and not words[-1].roles.isdisjoint(roles):
+            # An address has a "state" too, of two letters.
+            if (
+                words
+                and not words[-1].roles.isdisjoint(roles)
+                and not (value.isascii() and len(value) < 3)
+            ):
                 yield words, name_tokens(value, lexicon)

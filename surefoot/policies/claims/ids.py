@@ -10,8 +10,9 @@ from surefoot.policies.claims.sentences import Sentence
 def check_ids(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
     seen = set()
     for sentence in sentences:
-        example = ending = False
-        for token in sentence.tokens:
+        example = sentence.lead is not None and "example" in sentence.lead.roles
+        ending = False
+        for at, token in enumerate(sentence.tokens):
             example = example or "example" in token.roles
             ending = ending or "ending" in token.roles
             if token.kind != "id" or token.text in seen:
@@ -22,7 +23,7 @@ def check_ids(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
             if origin:
                 why = f"{text} comes from {origin}"
                 yield Claim(kind="id", text=text, verdict="supported", evidence=origin, why=why)
-            elif example:
+            elif example or any("sample" in t.roles for t in sentence.tokens[max(at - 2, 0) : at]):
                 continue
             else:
                 why = f"no tool returned {text}, and the customer did not give it"

@@ -105,6 +105,18 @@ class Source:
         return None
 
     @cached_property
+    def chosen(self) -> list[int]:
+        """The amounts of the parts that a write's arguments pick out, such as returned items."""
+        asked = (
+            [v for v in self.fact.args.values() if isinstance(v, list)]
+            if isinstance(self.fact.args, dict)
+            else []
+        )
+        ids = codes(" ".join(map(str, asked))) or self.asked.ids_below
+        parts = [record for record in self.records[1:] if not record.ids.isdisjoint(ids)]
+        return [cents for record in parts for cents in record.amounts.values()]
+
+    @cached_property
     def groups(self) -> list[list[int]]:
         """Amounts of one kind that stand side by side, such as the prices of an order's items."""
         found: dict[tuple[Record | None, str], list[int]] = {}

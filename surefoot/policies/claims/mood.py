@@ -7,10 +7,12 @@ from typing import Literal, TypeAlias
 from surefoot.policies.claims.sentences import Sentence
 from surefoot.policies.claims.tokens import Token
 
-Mood: TypeAlias = Literal["stated", "promised", "open", "bare"]
+# "Bare" has no auxiliary. "Loose" has none either, but follows a "will" or a "can".
+Mood: TypeAlias = Literal["stated", "promised", "open", "bare", "loose"]
 
 AUXILIARIES = frozenset({"perfect", "is", "did", "will", "may"})
 _NEGATION_REACH = 4
+_FAR = -_NEGATION_REACH - 1
 
 
 @dataclass(slots=True)
@@ -40,14 +42,22 @@ class Place:
 def places(sentence: Sentence) -> Iterator[Place]:
     """Each token that the lexicon knows, or that follows an auxiliary, in one pass."""
     auxiliary: Token | None = None
-    supposed = denied = mine = False
+    supposed = denied = mine = verbless = False
+    inherited: Mood = "bare"
     question = _question_from(sentence)
     for number, clause in enumerate(sentence.clauses):
         # "Will be cancelled and refunded": a bare verb carries on the clause before it.
         carries_on = len(clause) > 1 and "and" in clause[0].roles and _is_verb(clause[1])
+        joined = "and" in clause[0].roles
         if not carries_on and not (len(clause) == 1 and number):
-            auxiliary, supposed, denied, mine = None, False, False, False
-        negation = 0 if denied else -_NEGATION_REACH - 1
+            # "If the lamp and the bulb are delivered": a condition lasts until it has a verb.
+            supposed = supposed and joined and verbless
+            if joined and auxiliary and "may" in auxiliary.roles:
+                inherited = "open"
+            elif inherited == "open" and not joined:
+                inherited = "loose"
+            auxiliary, denied, mine = None, False, False
+        negation = 0 if denied else _FAR
         supposed = supposed or any("if_after" in token.roles for token in clause[-2:])
         for at, token in enumerate(clause):
             roles = token.roles
@@ -55,17 +65,28 @@ def places(sentence: Sentence) -> Iterator[Place]:
                 continue
             if not roles.isdisjoint(AUXILIARIES):
                 auxiliary = token
+                inherited = "bare" if _mood(token) == "stated" else "loose"
+                if not any(
+                    t.roles & AUXILIARIES or "me" in t.roles for t in clause[max(at - 2, 0) : at]
+                ):
+                    mine = False  # "I see that it was cancelled" has a new subject.
                 # "The lamp that did not work has been refunded": a new verb ends a negation.
-                if at - negation > 1 and not roles.isdisjoint(("perfect", "is", "did")):
-                    negation = -_NEGATION_REACH - 1
+                if at - negation > 1 and inherited == "bare":
+                    negation = _FAR
             if "harmless" in roles:
-                auxiliary, mine = None, False
+                auxiliary = None
             if "not" in roles:
                 negation = at
-            supposed = supposed or not roles.isdisjoint(("if", "none", "reported", "example"))
+            if not roles.isdisjoint(("if", "none", "reported", "example")):
+                supposed, verbless = True, "if" in roles
+            elif token is auxiliary or not roles.isdisjoint(("done", "do")):
+                verbless = False
             mine = mine or "me" in roles
             denied = at - negation <= _NEGATION_REACH
-            mood = "open" if supposed or denied or number >= question else _mood(auxiliary)
+            if supposed or denied or number >= question:
+                mood: Mood = "open"
+            else:
+                mood = _mood(auxiliary) if auxiliary else "bare" if mine else inherited
             yield Place(token, clause, number, at, mood, auxiliary, mine)
 
 
@@ -73,9 +94,7 @@ def _is_verb(token: Token) -> bool:
     return bool(token.action or token.state) or "finished" in token.roles
 
 
-def _mood(auxiliary: Token | None) -> Mood:
-    if auxiliary is None:
-        return "bare"
+def _mood(auxiliary: Token) -> Mood:
     if "may" in auxiliary.roles:
         return "open"
     return "promised" if "will" in auxiliary.roles else "stated"

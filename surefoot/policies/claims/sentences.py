@@ -11,17 +11,20 @@ from surefoot.policies.claims.tokens import Token, mark_figures, plain, tokenize
 from surefoot.policies.claims.words import Lexicon
 
 _BULLET = re.compile(r"\s*(?:[-*+•|]|\d{1,2}[.)、])\s+")
-_MARKUP = re.compile(r"</?[a-zA-Z]{1,10} ?/?>|(?<![a-zA-Z0-9])_{1,3}|_{1,3}(?![a-zA-Z0-9])")
+_MARKUP = re.compile(
+    r"(?<!\*)\*{3,}+\w{0,8}@|</?[a-zA-Z]{1,10} ?/?>|(?<![a-zA-Z0-9])_{1,3}|_{1,3}(?![a-zA-Z0-9])"
+)
 _END = re.compile(r"(?<=[。!?])(?![\"')])|(?<=[.!?])(?<!\.[a-z]\.)\s|(?<=[.!?][\"')])\s")
 _BREAKS = frozenset(",;:—–|()")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Sentence:
     text: str
     tokens: list[Token]
     lead: "Sentence | None" = None
     """The line that opens the list in which this one stands."""
+    previous: "Sentence | None" = None
     roles: set[str] = field(default_factory=set)
     clauses: list[list[Token]] = field(default_factory=list)
     """Each but the first starts with the mark or the conjunction that opens it."""
@@ -43,9 +46,10 @@ def read_reply(reply: str, lexicon: Lexicon) -> list[Sentence]:
         found = read_line(_MARKUP.sub(" ", html.unescape(body)), lexicon)
         for sentence in found:
             sentence.lead = lead if bullet else None
+            sentence.previous = sentences[-1] if sentences else None
+            sentences.append(sentence)
         if found and not bullet:
             lead = found[-1]
-        sentences += found
     return sentences
 
 

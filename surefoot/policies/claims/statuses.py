@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from surefoot.jsonable import clip
 from surefoot.policies.claims.effects import coded
 from surefoot.policies.claims.evidence import Claim, Verdict
-from surefoot.policies.claims.known import Known, Source, codes, name_tokens
+from surefoot.policies.claims.known import Known, Record, Source, codes, name_tokens
 from surefoot.policies.claims.mood import AUXILIARIES, Place, places
 from surefoot.policies.claims.sentences import Sentence, read_line
+from surefoot.policies.claims.tokens import Token
+
+_SHORT = 300
 
 
 def check_statuses(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
@@ -15,7 +18,8 @@ def check_statuses(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
         if "general" in sentence.roles or not any(token.state for token in sentence.tokens):
             continue
         for place in places(sentence):
-            if place.token.state and _is_stated(place, sentence):
+            # A state that is also an action, as "cancelled" is, is checked as that action.
+            if place.token.state and not place.token.action and _is_stated(place, sentence):
                 verdict, ref, why = _judge(place.token.state, _subjects(place, sentence), known)
                 text = clip(sentence.text, 300)
                 yield Claim(kind="status", text=text, verdict=verdict, evidence=ref, why=why)
@@ -27,6 +31,8 @@ def _is_stated(place: Place, sentence: Sentence) -> bool:
     if "finished" in place.token.roles and "status" not in sentence.roles:
         return False  # "Your return is processed" is a claim about an action.
     if any("do" in token.roles for token in place.clause[max(place.at - 8, 0) : place.at]):
+        return False
+    if sentence.lead and not sentence.lead.roles.isdisjoint(("example", "will", "if")):
         return False
     if place.mood == "stated":
         return any(token is place.auxiliary for token in place.clause[max(place.at - 4, 0) :][:5])
@@ -46,7 +52,8 @@ def _subjects(place: Place, sentence: Sentence) -> list[str]:
             break
         if ids := [token.text for token in clause if token.kind == "id"]:
             return ids
-    return []
+    lead = sentence.lead.tokens if sentence.lead and "status" in sentence.roles else []
+    return [token.text for token in lead if token.kind == "id"]
 
 
 def _judge(state: str, ids: list[str], known: Known) -> tuple[Verdict, str | None, str]:
@@ -64,42 +71,52 @@ def _judge(state: str, ids: list[str], known: Known) -> tuple[Verdict, str | Non
             return "supported", ref, f"{ref} shows the status {state}"
     for text in known.evidence.given:
         # A rule's refusal is short and about this case. Long instructions name every status.
-        if len(text) < 300 and codes(text).issuperset(ids[:1] if codes(text) else ()):
-            if state in _told(text, known.sources, known):
+        if len(text) < _SHORT and codes(text).issuperset(ids[:1] if codes(text) else ()):
+            if state in _told(text, known):
                 return "supported", "host", f"the host gave the status {state}"
     return "unsupported", None, f"no tool returned the status {state} for this"
 
 
-def _told(text: str, sources: list[Source], known: Known) -> set[str]:
+def _told(text: str, known: Known) -> set[str]:
     spoken = (place for sentence in read_line(text, known.lexicon) for place in places(sentence))
     return {place.token.state for place in spoken if place.mood == "stated"}
 
 
 def _states(source: Source) -> list[tuple[set[str], set[str], str]]:
     """The ids, the states and the wording of each record that has a status."""
-    lexicon = source.lexicon
-    if (lexicon, "states", None) not in source.fact.derived:
+    key = (source.lexicon, "states", None)
+    if key not in source.fact.derived:
         found = []
         for record in source.records:
-            values = [value for _, value in coded(record, lexicon, "status")]
-            if isinstance(whole := record.fields.get(""), str) and len(whole) < 300:
-                values.append([t for s in read_line(whole, lexicon) for t in s.tokens])
-                values = [value for value in values if any(word.state for word in value)]
-            values += [
-                words
-                for key, value in record.fields.items()
-                if value
-                and not record.amounts.get(key)
-                and (words := name_tokens(key, lexicon)[:1])
-                and words[0].state
-            ]
-            if values:
-                words = [
-                    w for value in values if not any("not" in w.roles for w in value) for w in value
-                ]
-                states = {word.state for word in words if word.state}
-                states = states.union(*(lexicon.implies.get(state, ()) for state in states))
+            if values := _status_values(record, source):
+                states = {
+                    w.state for value in values if not _denies(value) for w in value if w.state
+                }
+                states = states.union(*(source.lexicon.implies.get(state, ()) for state in states))
                 found.append((record.ids_around, states, " ".join(w.text for w in values[0])))
-        source.fact.derived[lexicon, "states", None] = found
-    cached: list[tuple[set[str], set[str], str]] = source.fact.derived[lexicon, "states", None]
+        source.fact.derived[key] = found
+    cached: list[tuple[set[str], set[str], str]] = source.fact.derived[key]
     return cached
+
+
+def _status_values(record: Record, source: Source) -> list[list[Token]]:
+    lexicon = source.lexicon
+    values = [value for _, value in coded(record, lexicon, "status")]
+    for key, value in record.fields.items():
+        if not key and isinstance(value, str) and len(value) < _SHORT:
+            # The whole result is one line: "PO1001 is delivered".
+            clauses = (
+                clause for sentence in read_line(value, lexicon) for clause in sentence.clauses
+            )
+            values += [clause for clause in clauses if any(word.state for word in clause)]
+        elif value and (words := name_tokens(key, lexicon)[:2]) and any(w.state for w in words):
+            values.append(words)  # `delivered_at`, `is_active`
+    if source.fact.write and record is source.root and not values:
+        # A cancellation that returned nothing still ends "pending".
+        verbs = [word for word in name_tokens(source.fact.tool, lexicon)[:1] if word.state]
+        values += [verbs] if verbs else []
+    return values
+
+
+def _denies(value: list[Token]) -> bool:
+    return any(not word.roles.isdisjoint(("not", "none", "will")) for word in value)

@@ -149,17 +149,10 @@ def mark_figures(tokens: list[Token]) -> None:
 
 
 def _joined(tokens: list[Token], at: int) -> bool:
-    """Whether a figure is part of a date, a time or a range."""
-    for step in (-1, 1):
-        if 0 <= at + 2 * step < len(tokens):
-            mark, other = tokens[at + step], tokens[at + 2 * step]
-            if other.text[:1].isdigit() and other.kind != "id":
-                tight = (
-                    abs(other.start - tokens[at].start)
-                    <= max(len(other.text), len(tokens[at].text)) + 1
-                )
-                if mark.text in ("/", ":", "–", "~", ".") and tight:
-                    return True
-                if step == 1 and "unit" in next((t.roles for t in tokens[at + 3 : at + 4]), ()):
-                    return mark.text not in (",", "(")
-    return False
+    """Whether a figure is part of a date, a time or a range such as "5 to 7 days"."""
+    for left, mark, right in (tokens[i : i + 3] for i in (at - 2, at) if 0 <= i < len(tokens) - 2):
+        tight = left.end == mark.start and mark.end == right.start
+        if tight and mark.text in "/:." and left.text.isdecimal() and right.text.isdecimal():
+            return True
+    ahead = tokens[at + 1 : at + 4]
+    return len(ahead) == 3 and "range" in ahead[0].roles and "unit" in ahead[2].roles

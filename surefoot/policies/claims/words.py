@@ -14,7 +14,7 @@ LETTER = rf"[^\W{UNSPACED}]"
 WORD = rf"{LETTER}+(?:'{LETTER}+)?|\S"
 
 Role: TypeAlias = Literal[
-    "finished", "moved", "all_done", "underway", "did", "did_after", "harmless", "me", "fresh",
+    "finished", "moved", "coming", "request", "like", "sample", "range", "pronoun", "either_way", "balance", "difference", "all_done", "underway", "did", "did_after", "harmless", "me", "fresh",
     "perfect", "is", "will", "may", "not", "none", "if", "if_after", "general", "reported",
     "ask", "offer", "example", "and", "but", "determiner", "describes", "ignored",
     "currency", "money", "price", "held", "unit", "label", "about", "ending",
@@ -37,6 +37,8 @@ class ActionWords(_Strict):
     """The actions whose receipt is ground to promise this one."""
     pays: bool = False
     """Whether it moves money, so that a figure beside it must be the receipt's."""
+    collects: bool = False
+    """Whether that money comes from the customer."""
 
 
 class ClaimWords(_Strict):
@@ -68,6 +70,7 @@ class Lexicon:
         self.follows: dict[str, set[str]] = {}
         self.implies: dict[str, set[str]] = {}
         self.paying: set[str] = set()
+        self.collecting: set[str] = set()
         self.numerals: dict[str, int] = {}
         for pack in packs:
             self._add(pack)
@@ -87,6 +90,8 @@ class Lexicon:
             self.follows.setdefault(name, set()).update(action.follows)
             if action.pays:
                 self.paying.add(name)
+            if action.collects:
+                self.collecting.add(name)
         for name, phrases in pack.things.items():
             for meaning in self._meanings(phrases):
                 meaning.thing = name

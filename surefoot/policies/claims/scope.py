@@ -1,0 +1,105 @@
+"""What a claim is about: the subject, the ids and the sums that go with its verb."""
+
+from surefoot.policies.claims.known import shape
+from surefoot.policies.claims.mood import AUXILIARIES, Place
+from surefoot.policies.claims.sentences import Sentence
+from surefoot.policies.claims.tokens import Token, to_cents
+
+_VERBS = AUXILIARIES | {"done", "finished", "not", "none", "if"}
+# Bounds on how far a verb looks, which keep the work linear in the reply's length.
+_CLAUSES, _TOKENS = 10, 40
+
+
+def scope_of(place: Place, sentence: Sentence) -> list[list[Token]]:
+    """The verb's clause, with the verbless ones around it: lists, asides and labels."""
+    first = last = place.clause_number
+    clauses = sentence.clauses
+    while first > max(place.clause_number - _CLAUSES, 0) and not _has_verb(clauses[first - 1]):
+        first -= 1
+    for clause in clauses[last + 1 : last + 2 * _CLAUSES]:
+        if _has_verb(clause) or "but" in clause[0].roles:
+            break
+        last += 1
+    return clauses[first : last + 1]
+
+
+def subject_of(place: Place, sentence: Sentence) -> list[Token]:
+    """The words before the verb, back past asides: "Your refund, 40 in all, was sent"."""
+    before = place.clause[max(place.at - _TOKENS, 0) : place.at]
+    if place.mine:
+        return before
+    # "It has been sent" and "and has been sent" borrow the subject of what came before.
+    borrows = all(
+        token.roles & {"pronoun", "and", "but", "fresh", *AUXILIARIES} or not token.text.isalnum()
+        for token in before
+    )
+    borrows = borrows and place.auxiliary is not None
+    earlier = sentence.clauses[max(place.clause_number - _CLAUSES, 0) : place.clause_number]
+    if borrows and not earlier and sentence.previous:
+        earlier = sentence.previous.clauses[-_CLAUSES:]
+    for clause in reversed(earlier):
+        if any("do" in token.roles for token in before) or (_has_verb(clause) and not borrows):
+            break
+        before = clause[-_TOKENS:] + before
+    return before
+
+
+def thing_of(place: Place, sentence: Sentence) -> str:
+    before = [*subject_of(place, sentence), place.token]
+    after = place.clause[place.at + 1 : place.at + _TOKENS]
+    order = [*after, *before] if place.mine else [*before, *after[:3]]
+    return next((token.thing for token in order if token.thing), "")
+
+
+def subjects(scope: list[list[Token]]) -> list[str]:
+    """The first id of each kind in each clause. A later one is often only compared with."""
+    found: list[str] = []
+    for clause in scope:
+        end = next((at for at, t in enumerate(clause) if "like" in t.roles), len(clause))
+        ids = [token.text for token in clause[:end] if token.kind == "id"]
+        found += {shape(code): code for code in reversed(ids)}.values()
+    return found
+
+
+def listed(lead: Sentence, following: list[Sentence]) -> list[str]:
+    """The ids in the list that "I have cancelled these:" opens."""
+    items = [item for item in following if item.lead is lead and not _has_verb(item.tokens)]
+    return [code for item in items for code in subjects(item.clauses[:1])]
+
+
+def sums_of(place: Place, scope: list[list[Token]]) -> list[int]:
+    """The sums in the verb's own clause and those listed after it, or else any in its scope."""
+    tokens = [token for clause in scope for token in clause]
+    if not sums(place.clause, prices=False):
+        return sums(tokens)
+    later = [clause for clause in scope if clause[0].start > place.token.start]
+    more = [
+        clause for clause in later if "and" in clause[0].roles and not any(t.action for t in clause)
+    ]
+    return [cents for clause in (place.clause, *more) for cents in sums(clause, prices=False)]
+
+
+def sums(tokens: list[Token], *, prices: bool = True) -> list[int]:
+    """Figures given as what was paid, with or without a currency. A price is the last resort."""
+    paid, priced = [], []
+    for at, token in enumerate(tokens):
+        if token.kind != "number" or (token.cents is None and len(token.text) < 2):
+            continue
+        near = tokens[max(at - 3, 0) : at] + tokens[at + 1 : at + 2]
+        if not any("price" in other.roles for other in near):
+            paid.append(to_cents(token.text))
+        elif token.cents is not None and prices:
+            priced.append(token.cents)
+    return [cents for cents in paid or priced[:1] if cents]
+
+
+def sums_below(following: list[Sentence]) -> list[int]:
+    """A sum given in a sentence of its own: "It is refunded. Amount: 40"."""
+    for sentence in following:
+        if any(t.thing == "money" for t in sentence.tokens[:3]) and "price" not in sentence.roles:
+            return sums(sentence.tokens)[:1]
+    return []
+
+
+def _has_verb(clause: list[Token]) -> bool:
+    return any(token.state or not token.roles.isdisjoint(_VERBS) for token in clause)
