@@ -1,9 +1,10 @@
 """Kernel ridge regression from example phrases to intents.
 
 It is solved in closed form, so training is quick and repeatable. Its scores fall to zero away
-from the examples, so one bar for "none of these" serves one intent or hundreds.
+from the examples, so the same bar for "none of these" serves one intent or hundreds.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, TypeAlias
 
@@ -15,14 +16,14 @@ from surefoot.understanding.wording import Wording
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 
-_SPELLING_SHARE = 0.3
-_CURVE = 1.5
-_RIDGE = 0.1
-_SHARPNESS = 16.0
-_BAR = 0.25
-_BAR_SPELLING = 0.2
-_CLAIMED = 0.6
-_CLAIMED_SPELLING = 0.45
+_SPELLING_SHARE = 0.15
+_CURVE = 1.8
+_RIDGE = 0.08
+_SHARPNESS = 25.0
+_PLAIN_LEAD = 0.5
+"""With this lead on spelling alone, the encoder is not asked: it would agree."""
+_CLAIMED_BY_MEANING, _CLAIMED_BY_SPELLING = 0.6, 0.45
+"""A background phrase this close to an example is the agent's business after all."""
 
 
 class Embedder(Protocol):
@@ -44,47 +45,55 @@ class Classifier:
             for label, (intent, phrases) in enumerate(examples.items())
             for text in dict.fromkeys(map(wording.plain, [*phrases, intent.replace("_", " ")]))
         ]
-        texts = [text for text, _ in labelled] + [wording.plain(t) for t in wording.background]
-        self._index = NgramIndex([wording.with_gloss(text) for text in texts])
-        spelling, meaning = self._index.pairs(), None
-        if embedder:
-            self._vectors = _unit(embedder.embed_documents([wording.gloss(t) for t in texts]))
-            meaning = self._vectors @ self._vectors.T
-
-        # A background phrase that is close to an example is this agent's business after all.
         count = len(labelled)
-        likeness, limit = (spelling, _CLAIMED_SPELLING) if meaning is None else (meaning, _CLAIMED)
-        kept = likeness[:, :count].max(axis=1) < limit
-        kept[:count] = True
-
+        texts = [text for text, _ in labelled] + [wording.plain(t) for t in wording.background]
         targets = np.zeros((len(texts), len(examples)))
         targets[np.arange(count), [label for _, label in labelled]] = 1
-        kernel = _kernel(spelling, meaning)[np.ix_(kept, kept)]
-        self._weights = np.zeros(targets.shape, dtype=np.float32)
-        self._weights[kept] = np.linalg.solve(kernel + _RIDGE * np.eye(len(kernel)), targets[kept])
+        # The more examples an intent has, the higher its own messages score.
+        self._bar = 0.07 + 0.06 * math.log(min(count / len(examples), 40))
+
+        self._index = NgramIndex([wording.with_gloss(text) for text in texts])
+        spelling = self._index.pairs()
+        claimed = spelling[:, :count].max(axis=1) >= _CLAIMED_BY_SPELLING
+        if embedder is not None:
+            vectors = _unit(embedder.embed_documents([wording.gloss(text) for text in texts]))
+            # Some models find all sentences alike; what unrelated phrases share is taken out.
+            self._centre = vectors[count:].sum(axis=0) / max(len(texts) - count, 1)
+            self._vectors = _unit(vectors - self._centre)
+            meaning = self._vectors @ self._vectors.T
+            claimed = meaning[:, :count].max(axis=1) >= _CLAIMED_BY_MEANING
+            self._by_both = _fit(_kernel(spelling, meaning), targets, claimed)
+        self._by_spelling = _fit(spelling, targets, claimed)
 
     def scores(self, text: str) -> Floats:
         plain = self._wording.plain(text)
-        meaning = None
-        if self._embedder:
-            meaning = self._vectors @ _unit(self._embedder.embed_query(self._wording.gloss(plain)))
-        spelling = self._index.compare(self._wording.with_gloss(plain))
-        return _kernel(spelling, meaning).astype(np.float32) @ self._weights
+        spelling = self._index.compare(self._wording.with_gloss(plain)).astype(np.float32)
+        scores: Floats = spelling @ self._by_spelling
+        second, first = np.sort(np.append(scores, 0))[-2:]
+        if self._embedder is None or (first - max(second, 0) >= _PLAIN_LEAD):
+            return scores
+        vector = _unit(self._embedder.embed_query(self._wording.gloss(plain)))
+        return _kernel(spelling, self._vectors @ _unit(vector - self._centre)) @ self._by_both
 
     def rank(self, text: str) -> list[tuple[str, float]]:
         """Every intent with its probability, best first. What is missing from 1 is out of scope."""
         if not self._wording.has_words(text):
             return [(intent, 0.0) for intent in self._intents]
-        bar = _BAR if self._embedder else _BAR_SPELLING
-        odds = np.exp(_SHARPNESS * (self.scores(text).astype(np.float64) - bar))
+        odds = np.exp(_SHARPNESS * (self.scores(text).astype(np.float64) - self._bar))
         chances = odds / (1 + odds.sum())
         return [(self._intents[i], float(chances[i])) for i in np.argsort(-chances, kind="stable")]
 
 
-def _kernel(spelling: Floats, meaning: Floats | None) -> Floats:
-    if meaning is None:
-        return spelling
-    curved = np.expm1(_CURVE * meaning) / np.expm1(_CURVE)
+def _fit(kernel: Floats, targets: Floats, claimed: NDArray[np.bool_]) -> Floats:
+    kept = targets.any(axis=1) | ~claimed
+    system = kernel[np.ix_(kept, kept)] + _RIDGE * np.eye(kept.sum())
+    weights = np.zeros(targets.shape, dtype=np.float32)
+    weights[kept] = np.linalg.solve(system, targets[kept])
+    return weights
+
+
+def _kernel(spelling: Floats, meaning: Floats) -> Floats:
+    curved = np.expm1(_CURVE * meaning) / math.expm1(_CURVE)
     mixed: Floats = _SPELLING_SHARE * spelling + (1 - _SPELLING_SHARE) * curved
     return mixed
 

@@ -25,6 +25,13 @@ class Clause:
     """It gives circumstances, as in "it came broken" or "if I cancel"."""
 
 
+@dataclass(frozen=True)
+class Request:
+    text: str
+    gist: str
+    """The words that show its intent. For "... and 20 on PO1002" they are the earlier request's."""
+
+
 def cut(text: str, wording: Wording) -> list[Clause]:
     """Clauses that add up to the text exactly."""
     joints = {found.start() for found in wording.conjunction.finditer(text)}
@@ -37,28 +44,40 @@ def cut(text: str, wording: Wording) -> list[Clause]:
     return [_clause(text[start:end], wording) for start, end in pairwise([*edges, len(text)])]
 
 
-def requests(clauses: Sequence[Clause], wording: Wording, judge: Judge) -> list[tuple[str, str]]:
-    """The text and intent of each request found. The texts add up to the message, if any is."""
+def requests(clauses: Sequence[Clause], wording: Wording, judge: Judge) -> list[Request]:
+    """At least one request. Their texts add up to the message."""
+    whole = "".join(clause.text for clause in clauses)
+    if len(clauses) == 1:
+        return [Request(whole, whole)]
     heads = [i for i in range(len(clauses)) if _may_lead(clauses, i, judge)]
     edges = [0, *(_boundary(clauses, *pair) for pair in pairwise(heads)), len(clauses)]
-    found: list[tuple[str, str]] = []
+    found: list[Request] = []
     opening = ""
-    for start, end in pairwise(edges):
+    for head, (start, end) in zip(heads, pairwise(edges), strict=False):
         text = "".join(clause.text for clause in clauses[start:end])
-        intent = judge(text)
+        # In "it's late, cancel it", what is asked outweighs the circumstances.
+        own = judge(clauses[head].text)
+        gist = clauses[head].text if own and own != judge(text) else text
         if not found:
             opening += text
-            found = [(opening, intent)] if intent else []
-            continue
-        earlier, earlier_intent = found[-1]
-        if _is_echo(clauses, start):
-            intent = earlier_intent
-        another = _names_another(text, earlier) and not wording.correction.search(earlier + text)
-        if intent and (intent != earlier_intent or another):
-            found.append((text, intent))
+            found = [Request(opening, gist)] if judge(gist) else []
+        elif _is_echo(clauses, head):
+            found.append(Request(text, found[-1].gist))
+        elif _is_another(Request(text, gist), found[-1], wording, judge):
+            found.append(Request(text, gist))
         else:
-            found[-1] = (earlier + text, earlier_intent)
+            found[-1] = Request(found[-1].text + text, found[-1].gist)
+    if not found or (len(found) == 1 and judge(whole) == judge(found[0].gist)):
+        return [Request(whole, whole)]
     return found
+
+
+def _is_another(request: Request, earlier: Request, wording: Wording, judge: Judge) -> bool:
+    intent = judge(request.gist)
+    if intent != judge(earlier.gist):
+        return intent is not None
+    corrected = wording.correction.search(fold(earlier.text + request.text))
+    return _names_another(request.text, earlier.text) and not corrected
 
 
 def _clause(text: str, wording: Wording) -> Clause:

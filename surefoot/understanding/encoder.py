@@ -5,13 +5,15 @@ import os
 import sys
 import threading
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from surefoot.errors import DefinitionError
+from surefoot.understanding.vectors import VectorCache
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 # Confidence is calibrated for these very weights.
@@ -40,12 +42,19 @@ class Encoder:
         settings.padding = None
         settings.truncation = Truncation(max_length=_MAX_TOKENS)
         self._tokenizer = settings.compile()
-        # Agents share their background phrases. Customers' messages are never kept.
-        self._remembered = lru_cache(maxsize=8192)(self.embed_query)
+        stamp = weights.stat()
+        self._cache = VectorCache(f"{weights.resolve()} {stamp.st_size} {stamp.st_mtime_ns}")
 
     def embed_documents(self, texts: Sequence[str]) -> list[NDArray[np.float32]]:
-        # One by one: in a quantized batch, a sentence's vector depends on its neighbours.
-        return [self._remembered(text) for text in texts]
+        """For example phrases, which are cached. Customers' messages never are."""
+        known = self._cache.get(texts)
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            # One by one: in a quantized batch, a sentence's vector depends on its neighbours.
+            with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+                fresh = dict(zip(new, pool.map(self.embed_query, new), strict=True))
+            self._cache.put(fresh)
+            known |= fresh
+        return [known[text] for text in texts]
 
     def embed_query(self, text: str) -> NDArray[np.float32]:
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
@@ -55,7 +64,7 @@ class Encoder:
             "token_type_ids": np.zeros_like(ids),
         }
         states = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
-        vector: NDArray[np.float32] = np.atleast_2d(states).mean(axis=0)
+        vector: NDArray[np.float32] = np.atleast_2d(states).mean(axis=0, dtype=np.float32)
         return vector
 
 

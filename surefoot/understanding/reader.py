@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import Literal, TypeAlias
 
 from surefoot.understanding.classifier import Classifier, Embedder
-from surefoot.understanding.clauses import cut, requests
+from surefoot.understanding.clauses import Request, cut, requests
 from surefoot.understanding.encoder import Encoder, default_encoder
 from surefoot.understanding.language import Language
 from surefoot.understanding.reading import Reading
@@ -29,49 +29,43 @@ class IntentReader:
             intent
             for intent, phrases in examples
             for negated in filter(None, map(wording.negated, phrases))
-            if _best(self._rank(negated), 0.5) == intent
+            if _best(self._classifier.rank(negated), 0.5) == intent
         }
 
     def read(self, text: str, min_confidence: float) -> list[Reading]:
-        plain_rank = cache(self._rank)
+        as_written = cache(self._classifier.rank)
 
         @cache
         def rank(part: str) -> Ranking:
-            return self._heeding_negation(part, plain_rank)
+            return self._rank_wanted(part, as_written)
 
         def judge(part: str) -> str | None:
             return _best(rank(part), max(min_confidence, _CLEAR))
 
-        clauses = cut(text, self._wording) if len(text) <= _MAX_CHARACTERS else []
-        found = requests(clauses, self._wording, judge) if len(clauses) > 1 else []
-        parts = [part for part, _ in found] if len(found) > 1 else [text]
-        readings: list[Reading] = []
-        for at, part in enumerate(parts):
-            ranked = rank(part)
-            if len(found) > 1 and ranked[0][0] != found[at][1] and readings:
-                ranked = readings[-1].ranked
-            intent = _best(ranked, min_confidence)
-            readings.append(
-                Reading(intent=intent, confidence=ranked[0][1], ranked=ranked, text=part)
-            )
-        return readings
-
-    def _rank(self, text: str) -> Ranking:
-        return self._classifier.rank(text)
-
-    def _heeding_negation(self, text: str, rank: Rank) -> Ranking:
         if len(text) > _MAX_CHARACTERS:
-            text = f"{text[: _MAX_CHARACTERS // 2]} {text[-_MAX_CHARACTERS // 2 :]}"
-        if not self._wording.negated(text):
-            return rank(text)
-        unwanted, rest = set(), ""
+            # People say what they want at the start or the end of a long letter.
+            half = _MAX_CHARACTERS // 2
+            found = [Request(text, f"{text[:half]}\n{text[-half:]}")]
+        else:
+            found = requests(cut(text, self._wording), self._wording, judge)
+        return [
+            Reading(
+                intent=_best(rank(request.gist), min_confidence),
+                confidence=rank(request.gist)[0][1],
+                ranked=rank(request.gist),
+                text=request.text,
+            )
+            for request in found
+        ]
+
+    def _rank_wanted(self, text: str, rank: Rank) -> Ranking:
+        """The ranking without the clauses that turn an intent down."""
+        wanted = ""
         for clause in cut(text, self._wording):
-            intent = _best(rank(self._wording.negated(clause.text)), 0.5)
-            if intent and intent not in self._negative:
-                unwanted.add(intent)
-            else:
-                rest += clause.text
-        return rank(rest)
+            refused = _best(rank(self._wording.negated(clause.text)), 0.5)
+            if refused is None or refused in self._negative:
+                wanted += clause.text
+        return rank(wanted)
 
 
 def train(

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 from pydantic import BaseModel, ConfigDict
 
 from surefoot.understanding.language import Language
-from surefoot.understanding.ngrams import UNSPACED
+from surefoot.understanding.writing import Writing
 
-_LETTER = rf"[^\W_{UNSPACED}]"
+# Digits and the alphabets from Latin to Arabic, which put spaces between words.
+_LETTER = "[0-9a-z\u00c0-\u06ff]"
 _TOKEN = re.compile(rf"{_LETTER}+(?:(?:[-@]|(?<=\d)[.,/:](?=\d)){_LETTER}+)*")
-_ID = re.compile(r"(?<![a-z\d])([a-z]{1,8}[-_]?|#)\d{3,}|(?<![\d.,])\d{7,}", re.IGNORECASE)
+_ID = re.compile(r"(?<![a-z\d])([a-z]{1,8}[-_]?|#)\d{3,}|(?<![\d.,])\d{7,}")
 _NUMBER = "123"
 _REFERENCE = "#123"
 
@@ -24,6 +25,7 @@ class _Pack(BaseModel):
     tells: list[str] = []
     conditions: list[str] = []
     corrections: list[str] = []
+    prohibitions: list[str] = []
     negations: list[str] = []
     false_negations: list[str] = []
     background: list[str] = []
@@ -36,13 +38,19 @@ class Wording:
     def __init__(self, languages: Sequence[Language], *, glossed: bool) -> None:
         packs = [language.section("intents", _Pack) for language in languages]
         self.background = [phrase for pack in packs for phrase in pack.background]
-        self.conjunction = _any_of(word for pack in packs for word in pack.conjunctions)
+        joints = _any_of(word for pack in packs for word in pack.conjunctions)
+        self.conjunction = re.compile(joints.pattern, re.IGNORECASE)
         self.ask = _any_of(word for pack in packs for word in pack.asks)
         self.tell = _any_of(word for pack in packs for word in pack.tells)
         self.condition = _any_of(word for pack in packs for word in pack.conditions)
         self.correction = _any_of(word for pack in packs for word in pack.corrections)
         self._harmless = {word for pack in packs for word in pack.false_negations}
         self._negation = _any_of([*self._harmless, *(w for pack in packs for w in pack.negations)])
+        self._prohibition = _any_of(
+            [*self._harmless, *(word for pack in packs for word in pack.prohibitions)]
+        )
+        pairs = (p for lang in languages for p in lang.section("writing", Writing).variants.split())
+        self._variants = {ord(pair[0]): pair[1] for pair in pairs}
         self._glossed = glossed
         self._glossary = {
             word: english
@@ -54,7 +62,8 @@ class Wording:
 
     def plain(self, text: str) -> str:
         """Folded, with every id and every number made the same."""
-        return " ".join(_TOKEN.sub(_mask, fold(text).replace("#", " ")).split())
+        folded = fold(text).translate(self._variants).replace("#", " ")
+        return " ".join(_TOKEN.sub(_mask, folded).split())
 
     def gloss(self, plain: str) -> str:
         """Word for word in English, for an encoder that knows no other language."""
@@ -69,9 +78,11 @@ class Wording:
 
     def negated(self, clause: str) -> str:
         """What the clause says not to do: "cancel it" for "please don't cancel it"."""
-        folded = fold(clause)
-        found = (m for m in self._negation.finditer(folded) if m[0] not in self._harmless)
-        return next((folded[m.end() :] for m in found), "")
+        folded = fold(clause).translate(self._variants).strip()
+        if joint := self.conjunction.match(folded):
+            folded = folded[joint.end() :].lstrip()
+        found = [*self._negation.finditer(folded), self._prohibition.match(folded)]
+        return next((folded[m.end() :] for m in found if m and m[0] not in self._harmless), "")
 
     def _in_english(self, plain: str) -> str:
         return " ".join(self._entry.sub(lambda m: f" {self._glossary[m[0]]} ", plain).split())
@@ -100,4 +111,4 @@ def _any_of(words: Iterable[str]) -> re.Pattern[str]:
     spaced = [re.escape(word) for word in ordered if re.match(_LETTER, word)]
     others = [re.escape(word) for word in ordered if not re.match(_LETTER, word)]
     whole = rf"(?<!{_LETTER})(?:{'|'.join(spaced) or '(?!)'})(?!{_LETTER})"
-    return re.compile("|".join([whole, *others]), re.IGNORECASE)
+    return re.compile("|".join([whole, *others]))
