@@ -117,6 +117,8 @@ def _kind(name: str, item: Any, slot: Slot) -> Kind:
         return "email"
     if "PhoneNumber" in words:
         return "phone"
+    if words & {"PastDate", "FutureDate", "PastDatetime", "FutureDatetime", "NaiveDatetime"}:
+        return "date"
     bases = getattr(item, "__mro__", ())
     kind = next((_KINDS[base] for base in bases if base in _KINDS), "object")
     if "UUID" in words or (kind in ("text", "integer") and (slot.pattern or _named_as_id(name))):

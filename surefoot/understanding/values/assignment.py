@@ -23,12 +23,17 @@ def assign(message: Message) -> Found:
             claims.setdefault(_slot_of(message, mention), []).append(mention)
     found = Found({}, [])
     for parameter in message.parameters:
-        if parameter.name in claims:
-            outcome = _settle(message, parameter, claims[parameter.name])
-            if isinstance(outcome, Problem):
-                found.problems.append(outcome)
-            else:
-                found.values[parameter.name] = outcome
+        mentions = claims.get(parameter.name, [])
+        wanted = [mention for mention in mentions if not message.is_refused(mention.start)]
+        if parameter.kind == "id":
+            wanted = [mention for mention in wanted if mention.sure] or wanted or mentions
+        if not wanted:
+            continue
+        outcome = _settle(message, parameter, wanted)
+        if isinstance(outcome, Problem):
+            found.problems.append(outcome)
+        else:
+            found.values[parameter.name] = outcome
     return found
 
 
@@ -73,7 +78,7 @@ def _settle(message: Message, parameter: Parameter, mentions: Sequence[Mention])
             parameter, items if repeatable else [*dict.fromkeys(items)], given
         )
     outcomes: dict[str, Json | Problem] = {}
-    for mention in [mention for mention in mentions if mention.sure] or mentions:
+    for mention in mentions:
         typed = clip(message.text[mention.start : mention.end], _LONGEST_QUOTE)
         outcome = _checked(parameter, mention.meanings[name], typed)
         outcomes[outcome.given if isinstance(outcome, Problem) else show(outcome)] = outcome

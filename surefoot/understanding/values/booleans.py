@@ -12,8 +12,10 @@ def find(message: Message) -> None:
         if "?" not in message.folded:
             for match in phrases_of((name, *labels)).finditer(message.rest):
                 clause = CLAUSE_END.split(message.folded[max(0, match.start() - 40) : match.end()])
-                wanted = not talk.no.search(talk.conjunctions.remove(clause[-1]))
-                refusal = talk.negations.before(message.folded, match.start())
+                wanted = not talk.no.search(clause[-1])
+                refusal = talk.negations.before(
+                    message.folded, match.start()
+                ) or talk.refusals.before(message.folded, match.start())
                 start = refusal.start() if refusal else match.start()
                 message.take(start, match.end(), {parameter.name: wanted})
         if message.asked == parameter.name:

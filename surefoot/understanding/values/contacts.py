@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from surefoot.understanding.values.assignment import accepts
 from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.message import Message
 from surefoot.understanding.values.numbers import is_quantity
@@ -46,7 +47,10 @@ def find_phones(message: Message) -> None:
             if not meant and (digits < _FEWEST_DIGITS or _may_be_an_id(message, start)):
                 continue
             if number := _international(match[0], message.pack.contacts.regions):
-                meanings[parameter.name] = number
+                # A type may have room only for the number as it is dialled at home.
+                local = "".join(filter(str.isdigit, match[0]))
+                prefers_local = not accepts(parameter, number) and accepts(parameter, local)
+                meanings[parameter.name] = local if prefers_local else number
             elif meant:
                 given = message.text[start:end]
                 meanings[parameter.name] = Problem(
@@ -67,7 +71,7 @@ def _international(typed: str, regions: Sequence[str]) -> str | None:
     import phonenumbers  # slow to load, and most messages hold no phone number
 
     numbers = []
-    for region in regions or [None]:
+    for region in regions or ["ZZ"]:  # the library's name for no region
         with suppress(phonenumbers.NumberParseException):
             numbers.append(phonenumbers.parse(typed, region))
     possible = phonenumbers.ValidationResult.IS_POSSIBLE

@@ -31,6 +31,7 @@ _AS_ANSWER = [
         r"(?P<year>(?:19|20)[0-9]{2})(?P<month>[01][0-9])(?P<day>[0-3][0-9])",
     )
 ]
+_DIGIT = re.compile("[0-9]")
 _STARTS_CLEANLY = re.compile(f"(?!(?<=[0-9])[0-9]){EDGE}")
 
 
@@ -72,7 +73,8 @@ def _near(
 
 def scan(text: str, pack: Pack, *, answering: bool = False) -> list[Dated]:
     """The date expressions of folded text, in order. Where two overlap, the longer one holds."""
-    forms = [*_NUMERIC, *pack.date_formats, *(_AS_ANSWER if answering else ())]
+    numeric = [*_NUMERIC, *(_AS_ANSWER if answering else ())] if _DIGIT.search(text) else []
+    forms = [*numeric, *pack.date_formats]
     matches = [m for form in forms for m in form.finditer(text)]
     found: list[Dated] = []
     for match in sorted(matches, key=lambda match: (match.start(), -match.end())):
@@ -81,7 +83,7 @@ def scan(text: str, pack: Pack, *, answering: bool = False) -> list[Dated]:
             parts = {name: part for name, part in match.groupdict().items() if part}
             if short_year := parts.pop("short_year", None):
                 parts["year"] = f"20{short_year}"
-            found.append(Dated(*match.span(), parts))
+            found.append(Dated(match.start(), match.end(), parts))
     return found
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
+from itertools import islice
 
 from surefoot.jsonable import Json, clip
 from surefoot.tools.slots import Parameter
@@ -15,6 +16,7 @@ from surefoot.understanding.values.message import TAKEN, Message
 from surefoot.understanding.values.pack import Pack
 from surefoot.understanding.values.phrases import LETTERS, WORD, fold
 
+_MOST_CLUES = 10
 _TERMS = re.compile(rf"[{LETTERS}]{{3,}}|[^\W\d_{LETTERS}]+")
 
 
@@ -71,7 +73,10 @@ def _pick(
     clues = [*_by_date(message, labels, dated, asked), *_by_state(message, labels, asked)]
     terms = list(_by_term(message, labels))
     refused = [clue for clue in clues + terms if message.is_negated(clue.start)]
-    clues, terms = ([c for c in group if c not in refused[:50]] for group in (clues, terms))
+    unwanted = [clue for clue in terms if message.is_refused(clue.start)]
+    if unwanted and any(not clue.fits & unwanted[0].fits for clue in terms):
+        refused += unwanted
+    clues, terms = ([c for c in group if c not in refused] for group in (clues, terms))
     fits = [key for key in labels if all(key in clue.fits for clue in clues)]
     fits = [key for key in fits if not any(key in clue.fits for clue in refused)]
     if terms:
@@ -120,19 +125,21 @@ def _by_date(
     words, text = message.pack.choices, message.folded
     if message.asks_for("date", "period") or not any(label.day for label in labels.values()):
         return
-    for when in dated[:10]:
+    for when in dated[:_MOST_CLUES]:
         pointed = words.before_date.before(text, when.start) or words.after_date.after(
             text, when.end
         )
         if pointed or (asked and message.is_clause(when.start, when.end)):
-            periods = when.readings(message.pack, message.today, past=True)
-            fits = (
-                key
-                for key, label in labels.items()
-                if label.day and any(first <= label.day <= last for first, last in periods)
-            )
+            fits: frozenset[str] = frozenset()
+            for past in (True, False):  # labels may hold days to come, such as delivery dates
+                periods = when.readings(message.pack, message.today, past=past)
+                fits = fits or frozenset(
+                    key
+                    for key, label in labels.items()
+                    if label.day and any(first <= label.day <= last for first, last in periods)
+                )
             dated.remove(when)
-            yield _Clue(when.start, when.end, frozenset(fits))
+            yield _Clue(when.start, when.end, fits)
 
 
 def _by_state(message: Message, labels: Mapping[str, _Label], asked: bool) -> Iterator[_Clue]:
@@ -140,7 +147,7 @@ def _by_state(message: Message, labels: Mapping[str, _Label], asked: bool) -> It
     words, text = message.pack.choices, message.rest
     if not any(label.states for label in labels.values()):
         return
-    for state, start, end in _states(text, message.pack):
+    for state, start, end in islice(_states(text, message.pack), _MOST_CLUES):
         pointed = words.before_state.before(text, start) or words.after_state.after(text, end)
         if pointed or (asked and text.strip(" .!。") == text[start:end]):
             fits = frozenset(key for key, label in labels.items() if state in label.states)

@@ -1,14 +1,15 @@
-"""Free text, such as an address or a reason: the answer to its question, or what a lead-in opens."""
+"""Free text, such as an address: the answer to its question, or what a lead-in opens."""
 
 import re
 from collections.abc import Callable
+from itertools import islice
 
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.values.message import CLAUSE_END, Message, name_words
 from surefoot.understanding.values.pack import Topic
 
 _TRIM = " \n,;:，。、!?\"'“”「」"
-_SENTENCE_END = re.compile(r"[!?。;]|\n\n")
+_SENTENCE_END = re.compile(r"[!?。]|\n\n")
 _ITEM_END = re.compile(r"[,;\n，、]")
 _LOOK_AHEAD = 60
 _MOST_LEADS = 8
@@ -19,15 +20,8 @@ def find(message: Message, is_aside: Callable[[str], bool]) -> None:
     """`is_aside` says whether a clause is plainly about another slot."""
     parameters = [p for p in message.wanting("text") if p.name not in message.choices]
     starts = {p.name: start for p in parameters if (start := _led_in(message, p)) is not None}
-    asked = next((p for p in parameters if p.name == message.asked), None)
-    if asked and not (_topic(message, asked).shape.root and asked.name in starts):
-        # A lead-in further on is part of the answer, as in "it broke because it fell".
-        opening = {name: at for name, at in starts.items() if _opens(message, parameters, name, at)}
-        if opening and asked.name not in opening and not message.corrects:
-            opening = {}
-        starts = starts if opening else {}
-        if not opening and (start := _answer(message, asked, is_aside)) is not None:
-            starts = {asked.name: start}
+    if asked := next((p for p in parameters if p.name == message.asked), None):
+        starts = _with_first_claim(message, asked, starts, is_aside)
     # Last first, so that each value ends where the next one begins.
     for start in sorted(set(starts.values()), reverse=True):
         rivals = [p for p in parameters if starts.get(p.name) == start]
@@ -38,14 +32,29 @@ def find(message: Message, is_aside: Callable[[str], bool]) -> None:
                 message.take(first, last, {p.name: message.text[first:last] for p in rivals})
 
 
+def _with_first_claim(
+    message: Message, asked: Parameter, starts: dict[str, int], is_aside: Callable[[str], bool]
+) -> dict[str, int]:
+    """The whole message answers the question, unless it opens with a lead-in."""
+    if asked.name in starts and _topic(message, asked).shape.root:
+        return starts
+    # A lead-in further on is part of the answer, as in "it broke because it fell".
+    opened = [
+        p for p in message.parameters if p.name in starts and _opens(message, p, starts[p.name])
+    ]
+    if asked in opened or (opened and message.corrects):
+        return starts
+    start = _answer(message, asked, is_aside)
+    return {} if start is None else {asked.name: start}
+
+
 def _topic(message: Message, parameter: Parameter) -> Topic:
     topics = message.pack.text.topics
     return next((topics[w] for w in name_words(parameter)[-1:] if w in topics), _NO_TOPIC)
 
 
-def _opens(message: Message, parameters: list[Parameter], name: str, start: int) -> bool:
+def _opens(message: Message, parameter: Parameter, start: int) -> bool:
     """Whether nothing but a lead-in and filler comes before this slot's value."""
-    parameter = next(p for p in parameters if p.name == name)
     before = _topic(message, parameter).leads.remove(message.folded[:start])
     before = message.pack.text.assigns.remove(message.cues(parameter).remove(before))
     return message.is_filler(before)
@@ -55,16 +64,29 @@ def _led_in(message: Message, parameter: Parameter) -> int | None:
     """Where the value starts after a lead-in such as "send it to" or "the note is"."""
     words, text, topic = message.pack.text, message.folded, _topic(message, parameter)
     leads = [match.span() for match in topic.leads.finditer(text)]
-    for cue in message.cues(parameter).finditer(text):
-        if assigns := words.assigns.after(text, cue.end()):
+    cues = list(islice(message.cues(parameter).finditer(text), _MOST_LEADS))
+    for cue in cues:
+        assigns = words.assigns.after(text, cue.end())
+        ahead = text[cue.end() : cue.end() + _LOOK_AHEAD]
+        if assigns and not (topic.shape.root and words.disowned.search(ahead)):
             leads.append((cue.start(), assigns.end()))
-    if topic.shape.root and parameter.name in message.filled:
-        # "No, 9 Elm Road": the correction is the only lead-in.
-        leads += [(0, _past_openers(message, 0))] if not leads else []
+    # "Make it ..." and "no, ..." could be about any slot, so the text has to show which.
+    weak = [match.span() for match in islice(topic.weak_leads.finditer(text), _MOST_LEADS)]
+    if parameter.name in message.filled.keys() - {message.asked} and not (
+        leads or weak or cues or "?" in text
+    ):
+        weak = [(0, _past_openers(message, 0))]
+    on_topic = cues or message.asked == parameter.name
+    leads += [
+        lead
+        for lead in weak
+        if (on_topic and topic.shape.root) or topic.certain.search(_ahead(message, lead[1]))
+    ]
     starts = [
         end
         for start, end in sorted(leads)[:_MOST_LEADS]
-        if not message.is_negated(start) and _could_be(message, topic, end)
+        if not (message.is_negated(start) or message.is_refused(start))
+        and _could_be(message, topic, end)
     ]
     if not starts:
         return None
@@ -72,11 +94,15 @@ def _led_in(message: Message, parameter: Parameter) -> int | None:
     return _past_openers(message, max(starts)) if topic.shape.root else min(starts)
 
 
+def _ahead(message: Message, start: int) -> str:
+    return _SENTENCE_END.split(message.folded[start : start + _LOOK_AHEAD].lstrip(_TRIM))[0]
+
+
 def _could_be(message: Message, topic: Topic, start: int) -> bool:
-    ahead = message.folded[start : start + _LOOK_AHEAD].lstrip(_TRIM)
+    ahead = _ahead(message, start)
     if not ahead or message.pack.text.not_values.after(ahead, 0):
         return False
-    return not topic.shape.root or bool(topic.shape.search(_SENTENCE_END.split(ahead)[0]))
+    return not topic.shape.root or bool(topic.shape.search(ahead))
 
 
 def _answer(message: Message, parameter: Parameter, is_aside: Callable[[str], bool]) -> int | None:
@@ -91,7 +117,12 @@ def _answer(message: Message, parameter: Parameter, is_aside: Callable[[str], bo
     if topic.shape.root and not topic.shape.search(text[start:]):
         # With no look of an address, a question or talk about the address is not one.
         talk = "?" in text or message.cues(parameter).search(text) or message.corrects
-        if talk or message.is_filler(text) or message.pack.text.not_values.after(text, start):
+        if (
+            talk
+            or not any(map(str.isalpha, text))
+            or message.is_filler(text)
+            or message.pack.text.not_values.after(text, start)
+        ):
             return None
     return start
 

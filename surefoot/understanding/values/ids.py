@@ -31,9 +31,9 @@ def find_well_formed(message: Message) -> None:
         start = token.start()
         for end in _ends(message, tokens[index : index + _MOST_TOKENS]):
             folded = message.folded[start:end]
-            if folded.lstrip("#").isdigit() or not message.is_free(start, end):
+            if not (_DIGIT.search(folded) or len(tokens) == 1):
                 continue
-            if not (_DIGIT.search(folded) or (index == 0 and len(tokens) == 1)):
+            if folded.lstrip("#").isdigit() or not message.is_free(start, end):
                 continue
             meanings = {
                 p.name: value
@@ -157,7 +157,7 @@ def _take_digits(message: Message, start: int, end: int) -> None:
     introduced = long_enough and _is_introduced(message, start, end)
     if not introduced and message.asks_for("money", "integer", "number"):
         return
-    meanings = {}
+    meanings: dict[str, object] = {}
     for parameter in message.wanting("id"):
         known = message.choices.get(parameter.name, {})
         answers = message.asked == parameter.name and message.is_clause(start, end)

@@ -19,13 +19,20 @@ TAKEN = "\0"
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _NAME_WORD = re.compile(r"[A-Z]?[^\W_A-Z]+")
 _NEAR = 80
+_MOST_VALUES = 300
+_MOST_NUMERALS = 600
+_NUMERAL = re.compile("[0-9]+")
+
+
+class TooManyValues(Exception):
+    """The message is a dump of numbers. Reading on would be slow, and could only guess."""
 
 
 @dataclass(frozen=True)
 class Mention:
     """A stretch of text, and what it would mean to each slot that it could fill.
 
-    A `sure` one says what it is ("$40", an id), and outranks one that does not ("40").
+    A `sure` one says what it is ("$40", an id), unlike "40" or a token shaped like an id.
     """
 
     start: int
@@ -49,9 +56,13 @@ class Message:
     folded: str = field(init=False)
     rest: str = field(init=False)
     mentions: list[Mention] = field(init=False, default_factory=list)
+    _taken: int = field(init=False, default=0)
+    _cues: dict[str, Phrases] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         self.folded = self.rest = fold(self.text)
+        if len(self.text) > _MOST_NUMERALS and len(_NUMERAL.findall(self.folded)) > _MOST_NUMERALS:
+            raise TooManyValues
 
     def wanting(self, *kinds: Kind) -> list[Parameter]:
         return [parameter for parameter in self.parameters if parameter.kind in kinds]
@@ -63,6 +74,9 @@ class Message:
         self, start: int, end: int, meanings: Mapping[str, Json] | None = None, *, sure: bool = True
     ) -> None:
         """Keep later readers off this stretch, whether or not any slot wants it."""
+        self._taken += 1
+        if self._taken > _MOST_VALUES:
+            raise TooManyValues
         self.rest = self.rest[:start] + TAKEN * (end - start) + self.rest[end:]
         if meanings:
             self.mentions.append(Mention(start, end, meanings, sure))
@@ -91,7 +105,15 @@ class Message:
         return not _ALPHANUMERIC.search(text)
 
     def is_negated(self, start: int) -> bool:
+        """As in "not PO1001": this is not the value."""
         return self.pack.talk.negations.before(self.folded, start) is not None
+
+    def is_refused(self, start: int) -> bool:
+        """As in "I don't want PO1001", which still says which order is meant."""
+        talk = self.pack.talk
+        match = talk.refusals.before(self.folded, start)
+        opens_correction = self.corrects and talk.corrections.after(self.folded, 0)
+        return bool(match and not (opens_correction and match.start() == 0))
 
     @cached_property
     def corrects(self) -> bool:
@@ -99,8 +121,11 @@ class Message:
 
     def cues(self, parameter: Parameter) -> Phrases:
         """The words that name this slot and no other of the tool."""
-        others = {cue for p in self.parameters if p is not parameter for cue in self._names(p)}
-        return phrases_of(tuple(cue for cue in self._names(parameter) if cue not in others))
+        if parameter.name not in self._cues:
+            others = {cue for p in self.parameters if p is not parameter for cue in self._names(p)}
+            own = tuple(cue for cue in self._names(parameter) if cue not in others)
+            self._cues[parameter.name] = phrases_of(own)
+        return self._cues[parameter.name]
 
     def is_cued(self, parameter: Parameter, start: int) -> bool:
         """Whether the slot is named just before this position, as in "the amount is"."""

@@ -13,6 +13,7 @@ from surefoot.understanding.values.phrases import WORD
 
 # A dash that joins two words, or stands between spaces, is no sign.
 _MINUS = re.compile(r"(?<![0-9a-z\0-])-\Z|^- \Z")
+_ID_START = re.compile("[a-z]{1,6}-?[0-9]")
 _BARE = re.compile(r"[0-9]+")
 
 
@@ -138,24 +139,31 @@ def _is_meant(message: Message, parameter: Parameter, number: _Number) -> bool:
     """Whether the words around a number allow it to be this slot's value."""
     words, text = message.pack.numbers, message.rest
     start, end = number.start, number.end
+    answers = message.asked == parameter.name
+    if (
+        not answers
+        and words.before_price.before(text, start)
+        and not message.is_cued(parameter, start)
+    ):
+        return False
     if number.is_money:
         return parameter.kind == "money" or not (message.wanting("money") or _counts(parameter))
     if message.cues(parameter).after(text, end):
         return True
-    answers = message.asked == parameter.name
     if words.measures.after(text, end + (text[end : end + 1] == "-")):
         return answers and parameter.kind != "money"
     if words.counters.after(text, end):
         return parameter.kind != "money"
     if (answers or message.corrects) and message.is_clause(start, end):
-        return True
+        return not _touches_a_name(message, number)
     if number.spelled and text[start:end] in words.small.root and not WORD.match(text, start):
         # In a script without spaces, a lone numeral is as often part of a word.
         return bool(words.before_amount.before(text, start)) and _ends_here(message, end)
     named = message.is_cued(parameter, start)
     if parameter.kind != "money":
         return named or _counts_something(message, number) or _stands_as_amount(message, number)
-    return named or _stands_as_amount(message, number)
+    is_pronoun = words.small.root.get(text[start:end]) == 1  # "I want one"
+    return named or (_stands_as_amount(message, number) and not is_pronoun)
 
 
 def _counts(parameter: Parameter) -> bool:
@@ -172,13 +180,27 @@ def _counts_something(message: Message, number: _Number) -> bool:
 
 def _stands_as_amount(message: Message, number: _Number) -> bool:
     """True of "refund 40 on", and not of "iPhone 15" or "2 lamps"."""
-    words, text = message.pack.numbers, message.rest
-    before = text[max(0, number.start - 3) : number.start].rstrip(" ")[-1:]
-    after = text[number.end : number.end + 3].lstrip(" ")[:1]
-    if number.spelled and before == TAKEN and WORD.match(text, number.start):
-        return False  # "the blue one"
+    words, text = message.pack.numbers, message.folded
+    before, after = _neighbours(message, number)
     introduced = not before.isalpha() or words.before_amount.before(text, number.start)
     return bool(introduced and (not after.isalpha() or words.after_amount.after(text, number.end)))
+
+
+def _touches_a_name(message: Message, number: _Number) -> bool:
+    """True of "2 lamps" and "the lamp one", where a choice has taken the word beside the number."""
+    before, after = _neighbours(message, number)
+    return (
+        before.isalpha()
+        and message.rest[: number.start].rstrip(" ").endswith(TAKEN)
+        and number.spelled
+    ) or (after.isalpha() and message.rest[number.end :].lstrip(" ").startswith(TAKEN))
+
+
+def _neighbours(message: Message, number: _Number) -> tuple[str, str]:
+    """The characters on either side. An id that follows counts as none."""
+    before = message.folded[max(0, number.start - 3) : number.start].rstrip(" ")[-1:]
+    after = message.folded[number.end : number.end + 12].lstrip(" ")
+    return before, "" if _ID_START.match(after) else after[:1]
 
 
 def _meaning(message: Message, parameter: Parameter, number: _Number) -> object:

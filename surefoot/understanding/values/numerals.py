@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from decimal import Decimal
-from itertools import pairwise
 
 from surefoot.understanding.values.pack import Numbers
 
@@ -46,13 +45,13 @@ def from_words(numeral: str, words: Numbers) -> list[Decimal]:
 
 
 def _by_text2num(numeral: str, language: str) -> Decimal:
-    from text_to_num import alpha2digit
+    from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
     return Decimal(alpha2digit(numeral, language, threshold=0).replace(",", "."))
 
 
 def _by_cn2an(numeral: str) -> Decimal:
-    from cn2an import cn2an
+    from cn2an import cn2an  # type: ignore[import-untyped]
 
     value = Decimal(str(round(cn2an(numeral, "smart"), 6)))
     return Decimal(int(value)) if value == int(value) else value
@@ -60,5 +59,4 @@ def _by_cn2an(numeral: str) -> Decimal:
 
 def _is_range(numeral: str, words: Numbers) -> bool:
     """Two digits in a row, as in 三四, mean "three or four". The library would say 34."""
-    is_digit = [0 < words.small.root.get(char, 0) < 10 for char in numeral[:2]]
-    return any(first and second for first, second in pairwise(is_digit))
+    return all(0 < words.small.root.get(char, 0) < 10 for char in numeral[:2])

@@ -27,6 +27,7 @@ class Talk(_Section):
     no: Phrases = _NONE
     corrections: Phrases = _NONE
     negations: Phrases = _NONE
+    refusals: Phrases = _NONE
     conjunctions: Phrases = _NONE
     links: Phrases = _NONE
     filler: Phrases = _NONE
@@ -50,6 +51,7 @@ class Numbers(_Section):
     measures: Phrases = _NONE
     before_amount: Phrases = _NONE
     after_amount: Phrases = _NONE
+    before_price: Phrases = _NONE
     never: Phrases = _NONE
 
 
@@ -89,6 +91,8 @@ class Choices(_Section):
 class Topic(_Section):
     leads: Phrases = _NONE
     shape: Phrases = _NONE
+    weak_leads: Phrases = _NONE
+    certain: Phrases = _NONE
 
 
 class FreeText(_Section):
@@ -96,6 +100,7 @@ class FreeText(_Section):
     assigns: Phrases = _NONE
     tails: Phrases = _NONE
     not_values: Phrases = _NONE
+    disowned: Phrases = _NONE
     topics: dict[str, Topic] = {}
 
 

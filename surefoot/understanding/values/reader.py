@@ -19,7 +19,7 @@ from surefoot.understanding.values import (
 )
 from surefoot.understanding.values.assignment import assign
 from surefoot.understanding.values.found import Found
-from surefoot.understanding.values.message import Message
+from surefoot.understanding.values.message import Message, TooManyValues
 from surefoot.understanding.values.pack import merged
 
 
@@ -44,10 +44,13 @@ def read_values(
     if not readable:
         return Found({}, [])
     pack = merged(tuple(languages))
-    message = Message(clean(text), readable, pack, today, asked, choices, shown, filled)
-    if not listed.find_pressed(message):
-        free_text.find(message, lambda clause: _is_about_another_slot(message, clause))
-        _find_typed_values(message)
+    try:
+        message = Message(clean(text), readable, pack, today, asked, choices, shown, filled)
+        if not listed.find_pressed(message):
+            free_text.find(message, lambda clause: _is_about_another_slot(message, clause))
+            _find_typed_values(message)
+    except TooManyValues:
+        return Found({}, [])
     return assign(message)
 
 

@@ -6,14 +6,24 @@ import pytest
 @pytest.mark.parametrize(
     ("text", "order"),
     [
-        ("the second one", "PO1002"), ("2", "PO1002"), ("two", "PO1002"), ("第二个", "PO1002"),
-        ("the last one", "PO1004"), ("倒数第二个", "PO1003"), ("PO1003", "PO1003"), ("#3", "PO1003"),
-        ("number 3 please", "PO1003"), ("last month", "PO1001"), ("delivered", "PO1003"),
-        ("not the first one, the second one", "PO1002"), ("1003", "PO1003"),
-        ("7", ("no_match",)), ("the toaster", ("no_match",)),
+        ("the second one", "PO1002"),
+        ("2", "PO1002"),
+        ("two", "PO1002"),
+        ("第二个", "PO1002"),
+        ("the last one", "PO1004"),
+        ("倒数第二个", "PO1003"),
+        ("PO1003", "PO1003"),
+        ("#3", "PO1003"),
+        ("number 3 please", "PO1003"),
+        ("last month", "PO1001"),
+        ("delivered", "PO1003"),
+        ("not the first one, the second one", "PO1002"),
+        ("1003", "PO1003"),
+        ("7", ("no_match",)),
+        ("the toaster", ("no_match",)),
         ("the wireless one", ("several", "PO1001", "PO1002")),
     ],
-)  # fmt: skip
+)
 def test_an_answer_picks_from_the_list_and_is_no_amount(read, text, order):
     assert read(text, "order_id amount", orders=True, asked="order_id") == {"order_id": order}
 
@@ -21,25 +31,43 @@ def test_an_answer_picks_from_the_list_and_is_no_amount(read, text, order):
 @pytest.mark.parametrize(
     ("text", "order"),
     [
-        ("where are the headphones", "PO1001"), ("my wireless mouse broke", "PO1002"),
-        ("耳机到哪了", "PO1001"), ("last month's order", "PO1001"), ("my latest order", "PO1002"),
-        ("the one that hasn't shipped", "PO1001"), ("还没发货的那个", "PO1001"),
+        ("where are the headphones", "PO1001"),
+        ("my wireless mouse broke", "PO1002"),
+        ("耳机到哪了", "PO1001"),
+        ("last month's order", "PO1001"),
+        ("my latest order", "PO1002"),
+        ("the one that hasn't shipped", "PO1001"),
+        ("还没发货的那个", "PO1001"),
         ("我想看看上个月的订单，收货地址好像填错了，能改一下吗？", "PO1001"),
         ("I'd like to see my order from last month, the address seems wrong", "PO1001"),
-        ("not the mouse, the lamp", "PO1003"), ("不是无线耳机，是台灯", "PO1003"),
-        ("this month's order", ("several", "PO1002", "PO1003")), ("my order from June", ("no_match",)),
+        ("not the mouse, the lamp", "PO1003"),
+        ("不是无线耳机，是台灯", "PO1003"),
+        ("this month's order", ("several", "PO1002", "PO1003")),
+        ("my order from June", ("no_match",)),
     ],
-)  # fmt: skip
+)
 def test_a_description_picks_a_choice(read, text, order):
     assert read(text, "order_id address", orders=True) == {"order_id": order}
 
 
 @pytest.mark.parametrize(
     "text",
-    ["cancel my order", "I want my order cancelled", "where is my delivery", "has it shipped yet",
-     "I want to be refunded", "it should have come 3 days ago", "not the lamp", "that one",
-     "wait a second", "退款", "我要取消订单", "怎么还没发货", "什么时候发货"],
-)  # fmt: skip
+    [
+        "cancel my order",
+        "I want my order cancelled",
+        "where is my delivery",
+        "has it shipped yet",
+        "I want to be refunded",
+        "it should have come 3 days ago",
+        "not the lamp",
+        "that one",
+        "wait a second",
+        "退款",
+        "我要取消订单",
+        "怎么还没发货",
+        "什么时候发货",
+    ],
+)
 @pytest.mark.parametrize("asked", [None, "order_id"])
 def test_the_words_of_a_request_pick_nothing(read, text, asked):
     assert read(text, "order_id", orders=True, asked=asked) == {}
@@ -74,9 +102,19 @@ def test_enums_are_read_by_name(read):
 
 @pytest.mark.parametrize(
     ("text", "value"),
-    [("yes please", True), ("no thanks", False), ("不需要", False), ("要", True), ("no idea", None),
-     ("not sure", None), ("ok?", None), ("without gift wrap", False), ("不要礼品包装", False),
-     ("add gift wrap", True), ("I don't want gift wrap", False)],
-)  # fmt: skip
+    [
+        ("yes please", True),
+        ("no thanks", False),
+        ("不需要", False),
+        ("要", True),
+        ("no idea", None),
+        ("not sure", None),
+        ("ok?", None),
+        ("without gift wrap", False),
+        ("不要礼品包装", False),
+        ("add gift wrap", True),
+        ("I don't want gift wrap", False),
+    ],
+)
 def test_booleans(read, text, value):
     assert read(text, "gift_wrap", asked="gift_wrap").get("gift_wrap") is value

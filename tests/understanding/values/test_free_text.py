@@ -38,9 +38,16 @@ def test_a_lead_in_opens_text_that_was_not_asked_for(read, text, address):
 
 @pytest.mark.parametrize(
     "text",
-    ["I want to change the address", "收货地址好像填错了，能改一下吗", "the address is wrong",
-     "change the address to my new one", "why do you need that?", "地址改成别的可以吗", "ok"],
-)  # fmt: skip
+    [
+        "I want to change the address",
+        "收货地址好像填错了，能改一下吗",
+        "the address is wrong",
+        "change the address to my new one",
+        "why do you need that?",
+        "地址改成别的可以吗",
+        "ok",
+    ],
+)
 @pytest.mark.parametrize("asked", [None, "address"])
 def test_talk_about_an_address_is_not_one(read, text, asked):
     assert read(text, SLOTS, asked=asked) == {}
@@ -76,3 +83,24 @@ def test_any_text_slot_is_opened_by_its_name(read):
 def test_a_list_of_text_is_split(read):
     found = read("ham, Olives and basil", "toppings", asked="toppings")
     assert found == {"toppings": ["ham", "Olives", "basil"]}
+
+
+@pytest.mark.parametrize(
+    "text", ["the address is 5 Old St, which is wrong", "地址是上海市南京路1号，填错了"]
+)
+def test_the_address_complained_of_is_not_the_new_one(read, text):
+    assert read(text, SLOTS) == {}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "yes, 40 is fine",
+        "30 sounds better",
+        "make it 30 then",
+        "好的，我们小区能送吗",
+        "don't send it to 9 Elm Road",
+    ],
+)
+def test_a_remark_does_not_replace_an_address(read, text):
+    assert "address" not in read(text, SLOTS, filled={"address": "5 Main St", "amount": "40"})

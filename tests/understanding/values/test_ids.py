@@ -7,9 +7,20 @@ from surefoot.tools.slots import Slot
 
 @pytest.mark.parametrize(
     "text",
-    ["po 1001", "#PO1001", "ＰＯ１００１", "查一下PO1001的物流", "where is po-1001?", "order 1001",
-     "订单号是1001", "PO #1001", "PO1001.Thanks", "not PO1002, PO1001", "PO1001, yes po1001"],
-)  # fmt: skip
+    [
+        "po 1001",
+        "#PO1001",
+        "ＰＯ１００１",
+        "查一下PO1001的物流",
+        "where is po-1001?",
+        "order 1001",
+        "订单号是1001",
+        "PO #1001",
+        "PO1001.Thanks",
+        "not PO1002, PO1001",
+        "PO1001, yes po1001",
+    ],
+)
 def test_an_id_is_read_as_people_type_it(read, text):
     assert read(text, "order_id amount") == {"order_id": "PO1001"}
 
@@ -66,3 +77,11 @@ def test_two_slots_of_one_kind_need_their_cues(read):
         "to_account": "AC2",
     }
     assert read("AC1 AC2", slots, types=types) == {}
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I don't want PO1001", "不要PO1001了", "why isn't PO1001 here", "我不要耳机了", "no PO1001"],
+)
+def test_an_unwanted_order_is_still_the_one_meant(read, text):
+    assert read(text, "order_id", orders=True) == {"order_id": "PO1001"}

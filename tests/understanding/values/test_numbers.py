@@ -43,7 +43,9 @@ def test_amounts_are_read_as_people_type_them(read, text, amount):
         "refund for 2026-11-14", "refund for 14 November", "refund for 03/04", "it is 3 days late",
         "call me on 415-555-2671", "send it to 40 Elm Road", "refund my iPhone 15",
         "I bought 2 lamps", "give me 20% back", "refund that one", "it came at 10:30",
-        "a few hundred dollars", "帮我查一下", "一块退了吧", "11月14日买的", "等了5天", "买了两个",
+        "a few hundred dollars", "the lamp cost $59", "花了200块", "I want one",
+        "I waited for 2 and a half weeks", "I don't want 40",
+        "帮我查一下", "一块退了吧", "11月14日买的", "等了5天", "买了两个",
         "我十分生气", "赔三四块", "赔几十块", "电话是13800138000", "送到人民路100号", "赔一点",
     ],
 )  # fmt: skip
@@ -80,8 +82,8 @@ def test_two_amounts_are_asked_about(read):
 
 @pytest.mark.parametrize(
     "text",
-    ["make it 30", "not 40 but 30", "30, not 40", "30 instead of 40", "change 40 to 30", "no, thirty",
-     "不是40，是30", "改成30", "把40改成30", "改成三十"],
+    ["make it 30", "not 40 but 30", "30, not 40", "30 instead of 40", "change 40 to 30",
+     "no, thirty", "no 30", "不是40，是30", "改成30", "把40改成30", "改成三十"],
 )  # fmt: skip
 def test_a_correction_lands_in_the_filled_slot(read, text):
     filled = {"order_id": "PO1001", "amount": "40"}
@@ -99,3 +101,13 @@ def test_counts_and_amounts_are_told_apart(read):
     assert read("2 items for $40", "amount quantity") == both
     assert read("quantity 2, amount 40", "amount quantity") == both
     assert read("两件，一共40元", "amount quantity") == both
+
+
+def test_a_count_of_the_chosen_thing_is_no_amount(read):
+    found = read("refund 40 for 2 lamps", "order_id amount", orders=True)
+    assert found == {"order_id": "PO1003", "amount": "40"}
+    assert read("2 lamps", "order_id amount", orders=True, asked="amount") == {"order_id": "PO1003"}
+
+
+def test_a_dump_of_numbers_gives_nothing(read):
+    assert read("$1 " * 6000, "amount") == {}

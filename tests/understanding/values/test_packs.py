@@ -29,7 +29,8 @@ leads = ["weil"]
 """
 SLOTS = "order_id amount quantity day period size gift_wrap address reason toppings email phone"
 PIECES = [
-    *"0123456789 ,.-/#$@:+\n\0\ud800İ²，。十百万两块毛点年月日号第负", "PO", "1001", "000", "9" * 30,
+    *"0123456789 ,.-/#$@:+\n\0\ud800İ²，。十百万两块毛点年月日号第负",
+    "PO", "1001", "000", "9" * 30,
     "not ", "forty ", "hundred ", "point ", " and ", " cents", "last ", "month", " ago", " days",
     " to ", "May ", "Friday", "address is ", "because ", "改成", "上个", "周", "the lamp", "k",
 ]  # fmt: skip
