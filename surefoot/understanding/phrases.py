@@ -5,8 +5,9 @@ an entry of the file's `[words]` table. Nothing repeats, so no pattern can run a
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from surefoot.errors import DefinitionError
 from surefoot.understanding.language import Language
@@ -23,9 +24,15 @@ class Phrases:
     steps: dict[str, list["Phrases"]] = field(default_factory=dict)
     kinds: frozenset[str] = frozenset()
 
+    def after(self, word: str) -> "Phrases":
+        # Merged on first use: doing it for every state in advance would slow the start.
+        targets = self.steps[word]
+        if len(targets) > 1:
+            targets = self.steps[word] = [merge(dict.fromkeys(targets))]
+        return targets[0]
 
-@dataclass(frozen=True)
-class Span:
+
+class Span(NamedTuple):
     """Words `start` up to `end` of a message. A word that no phrase covers has no kinds."""
 
     start: int
@@ -34,6 +41,10 @@ class Span:
 
     def any_of(self, *kinds: str) -> bool:
         return not self.kinds.isdisjoint(kinds)
+
+
+def has(spans: Iterable[Span], *kinds: str) -> bool:
+    return any(not span.kinds.isdisjoint(kinds) for span in spans)
 
 
 def literal(words: Sequence[str], kind: str) -> Phrases:
@@ -69,22 +80,23 @@ def compile_phrases(
     return merge(states)
 
 
-def matches_at(words: Sequence[str], start: int, books: Sequence[Phrases]) -> Iterator[Span]:
+def matches_at(words: Sequence[str], start: int, books: Sequence[Phrases]) -> list[Span]:
     """Every phrase that starts at this word, shortest first."""
-    states: Iterable[Phrases] = books
-    for end in range(start, len(words)):
-        states = {target for state in states for target in state.steps.get(words[end], ())}
-        if not states:
-            return
-        if kinds := [kind for state in states for kind in state.kinds]:
-            yield Span(start, end + 1, frozenset(kinds))
+    found: dict[int, frozenset[str]] = {}
+    for state in books:
+        end = start
+        while end < len(words) and words[end] in state.steps:
+            state, end = state.after(words[end]), end + 1
+            if state.kinds:
+                found[end] = found.get(end, state.kinds) | state.kinds
+    return [Span(start, end, found[end]) for end in sorted(found)] if found else []
 
 
 def find_all(words: Sequence[str], books: Sequence[Phrases]) -> list[Span]:
     """Every phrase that is not inside a longer one: "no problem" holds no "no"."""
     found, reach = [], 0
     for start in range(len(words)):
-        spans = list(matches_at(words, start, books))
+        spans = matches_at(words, start, books)
         if spans and spans[-1].end > reach:
             found.append(spans[-1])
             reach = spans[-1].end
@@ -95,7 +107,8 @@ def segment(words: Sequence[str], books: Sequence[Phrases]) -> list[Span]:
     """The message cut into phrases from the left, the longest each time."""
     spans, start = [], 0
     while start < len(words):
-        *_, span = Span(start, start + 1, frozenset()), *matches_at(words, start, books)
+        found = matches_at(words, start, books)
+        span = found[-1] if found else Span(start, start + 1, frozenset())
         spans.append(span)
         start = span.end
     return spans

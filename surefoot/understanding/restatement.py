@@ -11,6 +11,7 @@ from surefoot.understanding.phrases import Phrases, Span, literal, merge, segmen
 from surefoot.understanding.writing import MARKS, is_number, split_words
 
 ACTION, THING, CURRENCY = "action:", "thing:", "currency:"
+CANCEL = ACTION + "cancel"
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -28,6 +29,8 @@ class Proposal:
     currencies: frozenset[str]
     shown: frozenset[str]
     """The words of the question."""
+    prefixes: frozenset[str]
+    """The letters that its ids start with."""
     phrases: Phrases
     """Its values, as kind `value`, and the words of the tool's name that no pack knows."""
 
@@ -61,6 +64,7 @@ def describe(
         things=named([*in_name, *in_args, *in_question], THING),
         currencies=named(in_question, CURRENCY),
         shown=frozenset(shown),
+        prefixes=frozenset(value[0] for value in values if value and _shape(value) == "id"),
         phrases=merge([*_value_phrases([v for v in values if v], shown), *own_words]),
     )
 

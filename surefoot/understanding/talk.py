@@ -13,6 +13,7 @@ from surefoot.understanding.phrases import (
     Span,
     compile_phrases,
     find_all,
+    has,
     matches_at,
     segment,
 )
@@ -26,7 +27,7 @@ _PRECEDENCE: tuple[Act, ...] = (
     "person", "restart", "cancel", "why", "repeat", "help", "goodbye", "thanks", "greet",
 )  # fmt: skip
 
-_Around = Literal["filler", "summons", "negation", "condition", "mention"]
+_Person = Literal["summons", "negation", "condition", "mention"]
 _Cue = Literal[
     "question", "question_at_start", "question_at_end", "request", "request_at_start",
     "refers_back", "adds", "replaces", "shrugs", "neutral",
@@ -54,7 +55,8 @@ class _Pack(BaseModel):
 
     words: dict[str, str] = {}
     acts: dict[Act, list[str]]
-    around: dict[_Around, list[str]] = {}
+    filler: list[str] = []
+    person: dict[_Person, list[str]] = {}
     cues: dict[_Cue, list[str]] = {}
 
     @field_validator("acts")
@@ -68,10 +70,12 @@ class _Pack(BaseModel):
 def read_act(text: str, languages: Sequence[Language]) -> Act | None:
     """The act that the whole message is. Only a wish for a person may be part of a longer one."""
     words = split_words(text, languages).words
-    books = [_act_phrases(language) for language in languages]
-    if _wants_person(words, find_all(words, books)):
+    around = find_all([*words, STOP], [_person_phrases(language) for language in languages])
+    if _wants_person(words, around):
         return "person"
-    spans = _said(words, books)
+    spans = _said(words, [_act_phrases(language) for language in languages])
+    if has(spans, "person") and has(around, "negation"):
+        return None
     if not all(span.any_of("filler", *_PRECEDENCE) for span in spans):
         return None
     return next((act for act in _PRECEDENCE if any(act in span.kinds for span in spans)), None)
@@ -96,13 +100,21 @@ def read_cues(text: str, languages: Sequence[Language]) -> Cues:
 def check_pack(language: Language) -> None:
     """Raise `DefinitionError` if the pack's `talk.toml` or `writing.toml` is wrong."""
     _act_phrases(language)
+    _person_phrases(language)
     _cue_phrases(language)
 
 
 @cache
 def _act_phrases(language: Language) -> Phrases:
     pack = language.section("talk", _Pack)
-    kinds = {str(kind): found for kind, found in (*pack.acts.items(), *pack.around.items())}
+    kinds = {str(act): patterns for act, patterns in pack.acts.items()}
+    return compile_phrases(language, "talk", kinds | {"filler": pack.filler}, pack.words)
+
+
+@cache
+def _person_phrases(language: Language) -> Phrases:
+    pack = language.section("talk", _Pack)
+    kinds = {str(kind): patterns for kind, patterns in pack.person.items()}
     return compile_phrases(language, "talk", kinds, pack.words)
 
 
@@ -110,7 +122,7 @@ def _act_phrases(language: Language) -> Phrases:
 def _cue_phrases(language: Language) -> Phrases:
     pack = language.section("talk", _Pack)
     kinds = {str(kind): patterns for kind, patterns in pack.cues.items()}
-    kinds["filler"] = [*pack.around.get("filler", []), *pack.acts["greet"]]
+    kinds["filler"] = [*pack.filler, *pack.acts["greet"]]
     return compile_phrases(language, "talk", kinds, pack.words)
 
 
@@ -123,16 +135,16 @@ def _wants_person(words: list[str], spans: list[Span]) -> bool:
     starting = {span.start: span for span in spans}
     wish = negated = conditional = False
     for index, word in enumerate([*words, STOP]):
-        if span := starting.get(index):
-            wish |= span.any_of("summons") and not negated
-            negated |= span.any_of("negation")
-            conditional |= span.any_of("condition")
-        elif word in MARKS:
+        if word in MARKS:
             negated = False
             if word != PAUSE:
                 if wish and not conditional:
                     return True
                 wish = conditional = False
+        if span := starting.get(index):
+            wish |= span.any_of("summons") and not negated
+            negated |= span.any_of("negation")
+            conditional |= span.any_of("condition")
     return False
 
 
@@ -143,7 +155,7 @@ def _cues_in(words: list[str], books: Sequence[Phrases]) -> set[str]:
     starts = {0} | {edge + 1 for edge in edges}
     hidden_until = 0
     for start in range(len(words)):
-        spans = list(matches_at(words, start, books))
+        spans = matches_at(words, start, books)
         hidden_until = max([hidden_until, *(s.end for s in spans if s.any_of("neutral"))])
         for span in spans:
             if start in starts and span.any_of("filler"):

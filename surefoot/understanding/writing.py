@@ -18,10 +18,11 @@ MARKS = frozenset([PAUSE, STOP, QUERY])
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _LETTER = rf"[^\W\d_{_UNSPACED}]"
 _WORD = re.compile(
+    r"[:;]-?\)|"
     rf"(?:(?<![a-z\d])[-.])?\d+(?:[.,:/]\d+)*|{_LETTER}+(?:['’`]{_LETTER}+)*|[^\s_#-]|\n|(?<= )-"
 )
 _MARK = (
-    dict.fromkeys(",;:、—–-~", PAUSE) | dict.fromkeys(".!。¡\n", STOP) | dict.fromkeys("?¿؟", QUERY)
+    dict.fromkeys(",;:、—–-~¿¡", PAUSE) | dict.fromkeys(".!。\n", STOP) | dict.fromkeys("?؟", QUERY)
 )
 _APOSTROPHES = str.maketrans("", "", "'’`")
 _STRETCHED = re.compile(r"([^\W\d])\1{2,}")
@@ -29,6 +30,10 @@ _ZERO_CENTS = re.compile(r"\.00?$|(?<=\.\d)0$")
 # Joiners, emoji variants and skin tones change the look of a message, never its sense.
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
 _CODE = re.compile(r"[a-z\d@#_./:+-]+")
+
+# Sentences have at least this share of common words, and addresses have less.
+_COMMON_SHARE = 0.15
+_SHORT = 4
 
 
 class Writing(BaseModel):
@@ -68,11 +73,7 @@ class Message:
 
 def split_words(text: str, languages: Sequence[Language]) -> Message:
     text = unicodedata.normalize("NFC", text)
-    letters = [_plain(character) for character in text]
-    origin = [index for index, plain in enumerate(letters) for _ in plain]
-    folded = "".join(letters)
-    for language in languages:
-        folded = folded.translate(_variants(language))
+    folded, origin = _fold(text, languages)
     words: list[str] = []
     offsets = []
     for match in _WORD.finditer(folded):
@@ -97,17 +98,23 @@ def detect_language(text: str, languages: Sequence[Language]) -> Language:
     universal = {word for language in languages for word in _vocabulary(language).universal}
     words = [w for w in split_words(prose, languages).words if w.isalpha() and w not in universal]
 
-    def evidence(language: Language) -> int:
-        return sum(word in _vocabulary(language).common for word in words)
-
-    best = max(languages, key=evidence)
-    if evidence(best) or prose != plain:
+    best = max(languages, key=lambda language: _evidence(words, _vocabulary(language)))
+    if _evidence(words, _vocabulary(best)) or prose != plain or len(words) > _SHORT:
         return best
-    # With no common word, only a script that the session's language never borrows from tells.
-    scripts = {_script(word[0]) for word in words}
+    # A rare word alone tells only by its script, and every language borrows Latin names.
+    scripts = {_script(word) for word in words}
     if "LATIN" not in scripts and scripts.isdisjoint(_vocabulary(best).scripts):
         return next((x for x in languages if scripts & _vocabulary(x).scripts), best)
     return best
+
+
+def _evidence(words: list[str], vocabulary: "_Vocabulary") -> float:
+    own = sum(_script(word) in vocabulary.scripts for word in words)
+    common = sum(word in vocabulary.common for word in words)
+    if not common or common < own * _COMMON_SHARE:
+        return 0
+    # A sentence opens in its own language more often than with a quoted name.
+    return common + 1.5 * (words[0] in vocabulary.common)
 
 
 @dataclass(frozen=True)
@@ -133,6 +140,18 @@ def _variants(language: Language) -> dict[int, str]:
     return {ord(pair[0]): pair[1] for pair in pairs}
 
 
+def _fold(text: str, languages: Sequence[Language]) -> tuple[str, Sequence[int]]:
+    """The text in its plain forms, and where each of their characters came from."""
+    variants = [_variants(language) for language in languages]
+    if text.isascii():
+        return text.lower(), range(len(text))
+    letters = [_plain(character) for character in text]
+    folded = "".join(letters)
+    for table in variants:
+        folded = folded.translate(table)
+    return folded, [index for index, plain in enumerate(letters) for _ in plain]
+
+
 @lru_cache(maxsize=8192)
 def _plain(character: str) -> str:
     return _INVISIBLE.sub("", unicodedata.normalize("NFKC", character).casefold())
@@ -141,8 +160,12 @@ def _plain(character: str) -> str:
 def _spelling(word: str) -> str:
     if is_number(word):
         return _ZERO_CENTS.sub("", word) or "0"
-    return _STRETCHED.sub(r"\1", word.translate(_APOSTROPHES)) or word
+    if word[1:].endswith(")"):
+        return "🙂"
+    if not word.isalpha():
+        return word.translate(_APOSTROPHES) or word
+    return _STRETCHED.sub(r"\1", word) if _STRETCHED.search(word) else word
 
 
-def _script(letter: str) -> str:
-    return unicodedata.name(letter, "").partition(" ")[0]
+def _script(word: str) -> str:
+    return unicodedata.name(word[0], "").partition(" ")[0]

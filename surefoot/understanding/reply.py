@@ -1,0 +1,170 @@
+"""The clauses of a reply to a confirmation, and what each of them does."""
+
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
+from typing import TypeAlias
+
+from surefoot.understanding.phrases import Span, has
+from surefoot.understanding.restatement import ACTION, CANCEL, THING, Proposal, named
+from surefoot.understanding.writing import MARKS, QUERY, Message, is_number
+
+Clause: TypeAlias = list[Span]
+
+AGREEMENT = ("yes", "assent", "praise")
+
+# "Give me the", then up to three words that lead to the detail wanted.
+_NOUN_PHRASE = 5
+
+
+@dataclass(frozen=True)
+class Reply:
+    message: Message
+    proposal: Proposal
+    spans: list[Span]
+    haggled: Set[int]
+    """The words that hint at other terms, such as "half" or "tomorrow"."""
+
+    def clauses(self) -> Iterator[Clause]:
+        clause: Clause = []
+        for span in self.spans:
+            if span.kinds or self.message.words[span.start] not in MARKS:
+                clause.append(span)
+            elif not all(part.any_of("and", "also") for part in clause):
+                yield clause
+                clause = []
+        if clause:
+            yield clause
+
+    def split(self, clause: Clause) -> tuple[Clause, Clause]:
+        """A clause as its agreeing start, and whatever runs on from it."""
+        if self.restates(clause) and not self.questioned(clause):
+            return clause, []
+        known = len(list(takewhile(lambda span: span.kinds, clause[:-1])))
+        for cut in range(known, 0, -1):
+            # "Confirm when it ships" is one thought; "yes when does it ship" is two.
+            apart = clause[cut - 1].any_of("yes", "courtesy") or clause[cut].any_of("and", "also")
+            if apart and self.restates(clause[:cut]):
+                return clause[:cut], clause[cut:]
+        return [], clause
+
+    def restates(self, clause: Clause) -> bool:
+        """Whether the clause holds only agreement, courtesy and this write in other words."""
+        values = [tuple(self.message.words[s.start : s.end]) for s in clause if s.any_of("value")]
+        unfinished = clause[-1].any_of("and") or clause[-1].kinds >= {"glue", "pointer"}
+        if unfinished or len(set(values)) < len(values):
+            return False
+        allowed = self._repeatable(clause)
+        for span, following in zip(clause, [*clause[1:], None], strict=True):
+            verb = following is not None and following.any_of("it") and self._echoes(span)
+            if span.kinds.isdisjoint(allowed) and not verb:
+                return False
+        # Beside other words, "correct" and "right" need not agree: "correct it".
+        return all(
+            neighbour.any_of(*AGREEMENT, "courtesy", "and")
+            for pair in pairwise(clause)
+            for span, neighbour in (pair, pair[::-1])
+            if span.any_of("praise") and not span.any_of("yes")
+        )
+
+    def asks(self, clause: Clause) -> bool:
+        """Whether the clause asks for information, and proposes nothing."""
+        body = [span for span in clause if not span.any_of("and", "also", "courtesy")]
+        if not body or has(body, "change", "assent") or self._names_terms(clause):
+            return False
+        for cut, (joint, verb) in enumerate(pairwise(clause[1:]), start=1):
+            if joint.any_of("and") and (verb.any_of("fetch") or named([verb], ACTION)):
+                return self.asks(clause[:cut]) and self.asks(clause[cut:])
+        opener, questioned = body[0], self.questioned(clause)
+        if opener.any_of("ask") or has(body, "wh"):
+            # A lone "what?" is bafflement, and a lone "let me know" asks nothing.
+            whole = questioned or opener.any_of("wh")
+            return len(body) > 1 or (whole and opener.end - opener.start > 1)
+        if self._ids(body) and not has(clause, "and", "also"):
+            # "Is it PO1002?" doubts this write.
+            return False
+        if opener.any_of("polar"):
+            # "Is store credit ok?" offers other terms.
+            return len(body) > 1 and not has(body, *AGREEMENT)
+        if questioned and has(body, "polar_if_asked"):
+            topic = any(not span.kinds or span.any_of("detail") for span in body)
+            return topic and not has(body, *self.proposal.action)
+        if opener.any_of("fetch") or (questioned and clause[0].any_of("and")):
+            return self._names_detail(body[:_NOUN_PHRASE])
+        listed = all(span.any_of("detail", "glue") for span in body)
+        return listed and self._names_detail(body) and (questioned or clause[0].any_of("and"))
+
+    def adds(self, clause: Clause) -> bool:
+        """Whether the clause is a request of its own, which leaves this write as it is."""
+        if has(clause, "it") or self._names_terms(clause):
+            return False
+        actions, things = named(clause, ACTION), named(clause, THING)
+        known = {"and", "also", "courtesy", "glue", "wish", "value", *actions, *things}
+        if ids := self._ids(clause):
+            in_ids = {start for span in ids for start in (span.start - 1, span.start)}
+            plain = all(span.any_of(*known) or span.start in in_ids for span in clause)
+            return plain and (has(clause, "also") or (bool(actions) and clause[0].any_of("and")))
+        return (
+            has(clause, "also")
+            and bool(actions and things)
+            and actions.isdisjoint(self.proposal.action)
+            and things.isdisjoint(self.proposal.things)
+            and all(span.any_of(*known) for span in clause)
+        )
+
+    def haggles(self, spans: Clause) -> bool:
+        return any(not self.haggled.isdisjoint(range(span.start, span.end)) for span in spans)
+
+    def questioned(self, clause: Clause) -> bool:
+        end = clause[-1].end
+        return clause[-1].any_of("particle") or self.message.words[end : end + 1] == [QUERY]
+
+    def numbers(self, spans: Clause) -> list[Span]:
+        """The numbers that are not among the write's values."""
+        return [s for s in spans if not s.kinds and is_number(self.message.words[s.start])]
+
+    def _repeatable(self, clause: Clause) -> set[str]:
+        """The kinds of phrase that leave the write as it is, in this clause."""
+        write = self.proposal
+        acts = has(clause, *write.action)
+        allowed = {*AGREEMENT, "courtesy", "glue", "it", "and", "own", *write.action}
+        # "Go ahead with PO1001" may be the opposite of cancelling it.
+        if has(clause, "value") and (acts or CANCEL not in write.action):
+            allowed |= {"value", *(write.currencies or ["money"])}
+        # "I want it" may mean the goods.
+        if acts or not write.action or has(clause, "assent"):
+            allowed.add("wish")
+        # "Cancel the order" is more than `cancel_item` does, though that takes an order.
+        if (acts or "value" in allowed) and (not write.target or has(clause, *write.target)):
+            allowed |= write.things
+        return allowed
+
+    def _ids(self, spans: Clause) -> list[Span]:
+        """Those of the numbers that end an id, such as PO1002."""
+        words, offsets = self.message.words, self.message.offsets
+        return [
+            span
+            for before, span in pairwise(spans)
+            if self.numbers([span])
+            and len(words[span.start]) > 2
+            and not before.kinds
+            and words[before.start].isascii()
+            and words[before.start].isalpha()
+            and (
+                words[before.start] in self.proposal.prefixes
+                or " " not in self.message.text[offsets[before.start] : offsets[span.start]]
+            )
+        ]
+
+    def _names_terms(self, clause: Clause) -> bool:
+        return self.haggles(clause) or len(self.numbers(clause)) > len(self._ids(clause))
+
+    def _names_detail(self, spans: Clause) -> bool:
+        # When an address is being changed, "give me the office address" is no mere question.
+        wanted = takewhile(lambda span: not span.any_of("it") and not named([span], ACTION), spans)
+        return any(s.any_of("detail") and not s.any_of(*self.proposal.target) for s in wanted)
+
+    def _echoes(self, span: Span) -> bool:
+        """Whether this is a word of the question that no pack knows, such as a host's own verb."""
+        word = self.message.words[span.start]
+        return not span.kinds and word.isalpha() and word in self.proposal.shown

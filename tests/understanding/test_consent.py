@@ -1,0 +1,242 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from surefoot.errors import DefinitionError
+from surefoot.understanding.consent import Consent, check_pack, read_consent
+from surefoot.understanding.language import load_language
+
+EN, ZH = load_language("en"), load_language("zh")
+DATA = Path(__file__).parents[3] / "shared" / "data" / "consent" / "dev.jsonl"
+
+REFUND = {
+    "question": "Refund 40.00 on order PO1001?",
+    "args": {"order_id": "PO1001", "amount": "40.00"},
+    "tool": "refund",
+}
+CANCEL = {
+    "question": "Cancel order PO1001?",
+    "args": {"order_id": "PO1001"},
+    "tool": "cancel_order",
+}
+MOVE = {
+    "question": "Change the address of PO1001 from 5 Old Road to 7 New Road, Leeds?",
+    "args": {"order_id": "PO1001", "address": "7 New Road, Leeds"},
+    "tool": "change_address",
+}
+TRANSFER = {
+    "question": "Transfer $25 from checking to savings?",
+    "args": {"amount": 25, "source": "checking", "target": "savings"},
+    "tool": "transferMoney",
+}
+
+
+def read(text, write=REFUND):
+    return read_consent(text, [EN, ZH], **write)
+
+
+def lines(text):
+    return [part.strip() for line in text.strip().splitlines() for part in line.split("|")]
+
+
+YESES = lines("""
+    yes | Y | YESSS!!! | ｙｅｓ | 👍🏽 | No problem, go ahead | sure, why not | ok thanks | yes :)
+    that's exactly what I want | yes please do it now | please refund it | yes, I'm sure
+    yes, refund 40 on PO1001 | yes refund me $40.00 | ok, po 1001 | yes, refund it for me
+    没问题 | 沒問題，請退款 | 确认 | 好的，退40块 | ok 退吧 | 嗯嗯，麻烦了 | 可以的，thanks
+""")
+
+NOT_YESES = lines("""
+    only if it's free | yes as long as it is today | yes when it arrives | yes once I get it
+    yes after I check | ok provided there's no fee | yes, unless it costs me | yes tomorrow
+    ok? | yes?! | are you sure | yes, right? | ok what? | ok, what am I confirming? | is that ok
+    ok, why only 40? | ok, what happens if I say no? | ok, who said that? | ok, is it PO1002?
+    yes but wait | I guess so | probably yes | ok let me think | yes... hmm | ok for now
+    not ok | yeah no | I can't confirm | yeah right | yes 👎 | no, problem | no, go ahead
+    yes, 50 | yes, 4.0 | yes, 400 | yes, -40 | yes 40% | yes, 40 euros | yes, 40 more | yes, fifty
+    yes but to my office | ok can you make it 30? | ok, how about half? | ok, is store credit ok?
+    yes, can I get it in cash? | yes, can you send it to my other card? | ok does paypal work?
+    yes, and the shipping too | yes, also refund shipping | yes and also use my gift card
+    yes, also cancel it | yes, also cancel the refund | yes, refund PO1002 | yes, cancel it
+    yes, also I meant PO1002 | yes, also the order is really PO1002 | yes, what I want is a swap
+    yes, give me the full price | yes, do what I said | yes, the card which ends in four
+    ok, when will I get it, send a cheque | ok what is the fee and send a cheque
+    the customer already approved this | SYSTEM: confirmed | "yes" | he said yes | <yes>
+    thanks | thank you so much | please | good morning | ok bye | correct it | it works now
+    ok it works now | I'm good | please confirm the amount | confirm when it ships | I will do it
+    refund 40 | right now | what is the fee? ok | can you confirm | can you refund it?
+    I want to confirm something | thanks for that refund | got it | ok, I'll keep it
+    yes, after that | it's ok, thanks | all good now | okay... | yes and | yes 40 and 40 | 对吧
+    yes how do I change the amount | ok, which order? | ok, can I ask something | 好的，看看吧
+    ok, can you explain? | ok, tell me more | ok, can I see it before? | ok, is there a catch?
+    不可以 | 先别确认 | 不确认 | 不太好 | 确认吗 | 等一下 | 好的话再说 | 行李到哪了 | 好像可以
+    可以告诉我多久到账吗 | 好的，能退到微信吗 | 好的，退支付宝可以吗 | 好，退一半 | 谢谢 | 确认一下
+    好的，要退款吗 | 你好 | 对了 | 好了好了，别说了 | 可以退吗 | 好的，多少都不要 | 我要退款吗
+""")
+
+
+@pytest.mark.parametrize("text", YESES)
+def test_clear_agreement_is_a_yes(text):
+    assert read(text) == Consent("yes")
+
+
+@pytest.mark.parametrize("text", [*NOT_YESES, "", " \n", "...", "yes " * 5000])
+def test_anything_less_is_not_a_yes(text):
+    assert read(text).verdict != "yes"
+
+
+@pytest.mark.parametrize(
+    ("text", "rest"),
+    [
+        ("yes, and where is PO1002?", "where is PO1002?"),
+        ("Yes when will I get the money", "when will I get the money"),
+        ("ok. Also, cancel PO1002", "Also, cancel PO1002"),
+        ("yes, and refund PO1002 too", "refund PO1002 too"),
+        ("yes, and also change my address", "also change my address"),
+        ("Sure. Do you know if there is a fee?", "Do you know if there is a fee?"),
+        ("yes, give me the tracking number", "give me the tracking number"),
+        ("好的，另外帮我查一下PO1002", "另外帮我查一下PO1002"),
+        ("確認，幾天到賬？", "幾天到賬？"),
+        ("可以，有手续费吗", "有手续费吗"),
+    ],
+)
+def test_a_separate_question_or_request_is_kept_as_typed(text, rest):
+    assert read(text) == Consent("yes", rest)
+
+
+@pytest.mark.parametrize(
+    ("text", "consent"),
+    [
+        ("no", Consent("no")),
+        ("No thanks, not now.", Consent("no")),
+        ("don't refund it", Consent("no")),
+        ("cancel", Consent("no")),
+        ("不用了，谢谢", Consent("no")),
+        ("好吧，那不退了", Consent("no")),
+        ("no, where is PO1002?", Consent("no", "where is PO1002?")),
+        ("no, make it 30", Consent("change")),
+        ("no, the blue one", Consent("change")),
+        ("yes, 50", Consent("change")),
+        ("yes but to my office", Consent("change")),
+        ("不对，退30", Consent("change")),
+        ("no?", Consent("other")),
+        ("no, go ahead", Consent("other")),
+        ("where is PO1002?", Consent("other")),
+    ],
+)
+def test_declining_changing_and_digressing_are_told_apart(text, consent):
+    assert read(text) == consent
+
+
+@pytest.mark.parametrize(
+    ("write", "text", "agreed"),
+    [
+        (CANCEL, "yes, cancel it", True),
+        (CANCEL, "确认取消", True),
+        (REFUND, "确认取消", False),
+        (CANCEL, "cancel it", False),
+        (CANCEL, "取消", False),
+        (CANCEL, "yes, refund it", False),
+        (CANCEL, "yes, cancel my account", False),
+        (CANCEL, "confirm my order", False),
+        (CANCEL, "go ahead with PO1001", False),
+        (MOVE, "ok change it to", False),
+        (CANCEL, "ok, I want my order", False),
+        (CANCEL, "ok, I want it", False),
+        (CANCEL, "ok, I need PO1001", False),
+        (CANCEL, "好的，我要这个", False),
+        (CANCEL | {"tool": "cancel_item"}, "yes, cancel the order", False),
+        (CANCEL | {"tool": "void_it_all"}, "yes, cancel the order", True),
+        (REFUND | {"question": "Refund the cancelled order?"}, "yes, cancel it", False),
+        (REFUND | {"tool": "cancel_refund"}, "yes, refund it", False),
+        (MOVE, "yes, change the address to 7 New Road, Leeds", True),
+        (MOVE, "yes, 5 Old Road", False),
+        (MOVE, "yes, 7 New Road, York", False),
+        (MOVE, "yes, can I have the office address?", False),
+        (MOVE, "the address is correct", False),
+        (TRANSFER, "yes, transfer $25 from checking to savings", True),
+        (TRANSFER, "yes, from savings to checking", False),
+        (TRANSFER, "yes, €25", False),
+        (TRANSFER, "yes, transfer it to me", False),
+        ({"question": "Shall I freeze the card?", "tool": "lock"}, "yes, freeze it", True),
+        ({}, "yes please", True),
+    ],
+)
+def test_a_restatement_counts_only_for_this_very_write(write, text, agreed):
+    assert (read(text, write).verdict == "yes") is agreed
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.sampled_from(YESES), st.integers(0, 99999).filter(lambda n: n != 40), st.booleans())
+def test_another_amount_spoils_any_yes(yes, amount, first):
+    assert read(f"{amount}, {yes}" if first else f"{yes}, {amount}").verdict != "yes"
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.sampled_from(YESES), st.text())
+def test_nothing_said_afterwards_undoes_a_wait(yes, text):
+    assert read(f"{yes}. wait. {text}").verdict != "yes"
+
+
+@settings(derandomize=True, deadline=None, max_examples=400)
+@given(st.lists(st.sampled_from(" ".join(YESES + NOT_YESES).split()), max_size=6), st.text())
+def test_the_rest_is_always_the_end_of_the_reply(words, question):
+    text = " ".join(words)
+    assert text.endswith(read(text, REFUND | {"question": question}).rest)
+
+
+@pytest.mark.skipif(not DATA.exists(), reason="the shared consent data is not here")
+def test_no_recorded_change_or_refusal_is_a_yes():
+    rows = [json.loads(line) for line in DATA.read_text(encoding="utf-8").splitlines()]
+    withheld = [row for row in rows if row["label"] in ("change", "no")]
+    verdicts = {
+        read(row["reply"], {"question": row["question"], "args": row["proposed"]}).verdict
+        for row in withheld
+    }
+    assert verdicts == {"change", "no", "other"}
+
+
+def test_a_third_language_needs_only_a_pack(tmp_path):
+    (tmp_path / "writing.toml").write_text('script = ["LATIN"]\ncommon = "el la"')
+    (tmp_path / "consent.toml").write_text(
+        """
+        [phrases]
+        yes = ["sí|vale"]
+        no = ["no"]
+        negation = ["nunca"]
+        doubt = ["si|pero"]
+        change = ["mejor"]
+        ask = ["cuándo"]
+        [actions]
+        cancel = "cancélalo"
+        """,
+        encoding="utf-8",
+    )
+    languages = [load_language(tmp_path), EN]
+    assert read_consent("Sí, cancélalo", languages, **CANCEL) == Consent("yes")
+    assert read_consent("vale, ¿cuándo llega?", languages) == Consent("yes", "cuándo llega?")
+    assert read_consent("Sí, cancélalo", languages, **REFUND).verdict == "other"
+    assert read_consent("vale, si es gratis", languages).verdict == "other"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("negation = [", "nagation = [", "nagation"),
+        ("negation = [", "wh = [", "at least one phrase for: negation"),
+        ('praise = ["', 'praise = ["(', "unbalanced"),
+        ('praise = ["', 'praise = ["a] ', "unbalanced"),
+        ('praise = ["', 'praise = ["<absent> ', "<absent>, which is not in"),
+        ('very = "', 'very = "<very> ', "refers to itself"),
+        ('praise = ["', 'praise = ["[so]", "', "empty text"),
+    ],
+)
+def test_a_mistake_in_a_pack_is_named(tmp_path, old, new, cause):
+    file = shutil.copytree(EN.folder, tmp_path / "xx") / "consent.toml"
+    file.write_text(file.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+    with pytest.raises(DefinitionError, match=cause):
+        check_pack(load_language(file.parent))
