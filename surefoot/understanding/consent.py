@@ -17,7 +17,7 @@ from surefoot.understanding.language import Language
 from surefoot.understanding.phrases import Phrases, Span, compile_phrases, find_all, has, segment
 from surefoot.understanding.reply import AGREEMENT, Clause, Reply
 from surefoot.understanding.restatement import ACTION, CANCEL, CURRENCY, THING, describe
-from surefoot.understanding.writing import split_words
+from surefoot.understanding.writing import STOP, split_words
 
 _Kind = Literal[
     "yes", "assent", "praise", "courtesy", "glue", "wish", "it", "and", "also", "money",
@@ -70,7 +70,7 @@ def read_consent(
     message = split_words(text, languages)
     proposal = describe(question, args, tool, languages, books)
     # Warnings are sought at every word, so that no phrase can swallow half of one.
-    found = find_all(message.words, [*books, *bargains])
+    found = find_all([*message.words, STOP], [*books, *bargains])
     haggled = {i for span in found if span.any_of("bargain") for i in range(span.start, span.end)}
     reply = Reply(message, proposal, segment(message.words, [*books, proposal.phrases]), haggled)
     trails_off = text.rstrip().endswith(("...", "…", "。。"))

@@ -18,7 +18,15 @@ from surefoot.understanding.phrases import (
     segment,
 )
 from surefoot.understanding.reading import Act
-from surefoot.understanding.writing import MARKS, PAUSE, QUERY, STOP, detect_language, split_words
+from surefoot.understanding.writing import (
+    MARKS,
+    PAUSE,
+    QUERY,
+    STOP,
+    both_ends,
+    detect_language,
+    split_words,
+)
 
 __all__ = ["Cues", "check_pack", "detect_language", "read_act", "read_cues"]
 
@@ -69,7 +77,7 @@ class _Pack(BaseModel):
 
 def read_act(text: str, languages: Sequence[Language]) -> Act | None:
     """The act that the whole message is. Only a wish for a person may be part of a longer one."""
-    words = split_words(text, languages).words
+    words = split_words(both_ends(text), languages).words
     around = find_all([*words, STOP], [_person_phrases(language) for language in languages])
     if _wants_person(words, around):
         return "person"
@@ -82,7 +90,7 @@ def read_act(text: str, languages: Sequence[Language]) -> Act | None:
 
 
 def read_cues(text: str, languages: Sequence[Language]) -> Cues:
-    words = split_words(text, languages).words
+    words = split_words(both_ends(text), languages).words
     books = [_cue_phrases(language) for language in languages]
     found = _cues_in(words, books)
     said = _said(words, books)

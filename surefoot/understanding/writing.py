@@ -34,6 +34,7 @@ _CODE = re.compile(r"[a-z\d@#_./:+-]+")
 # Sentences have at least this share of common words, and addresses have less.
 _COMMON_SHARE = 0.15
 _SHORT = 4
+_END = 750
 
 
 class Writing(BaseModel):
@@ -87,13 +88,18 @@ def split_words(text: str, languages: Sequence[Language]) -> Message:
     return Message(text, words, offsets)
 
 
+def both_ends(text: str) -> str:
+    """A long message without its middle, to bound the work: people ask at the start or the end."""
+    return text if len(text) <= 2 * _END else f"{text[:_END]} * {text[-_END:]}"
+
+
 def is_number(word: str) -> bool:
     return word[-1].isdigit()
 
 
 def detect_language(text: str, languages: Sequence[Language]) -> Language:
     """The language of the sentence around any names, ids and addresses; else the first one."""
-    plain = "".join(map(_plain, text))
+    plain = "".join(map(_plain, both_ends(text)))
     prose = _CODE.sub(lambda run: " " if re.search(r"[\d@_]|://", run[0]) else run[0], plain)
     universal = {word for language in languages for word in _vocabulary(language).universal}
     words = [w for w in split_words(prose, languages).words if w.isalpha() and w not in universal]
