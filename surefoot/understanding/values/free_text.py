@@ -108,7 +108,9 @@ def _could_be(message: Message, topic: Topic, start: int) -> bool:
 def _answer(message: Message, parameter: Parameter, is_aside: Callable[[str], bool]) -> int | None:
     text, topic = message.folded, _topic(message, parameter)
     start = 0
-    if len(text) <= _LOOK_AHEAD and is_aside(message.text) and _may_stand_aside(message):
+    if topic.certain.after(text, 0):
+        return _past_openers(message, start)
+    if len(text) <= _LOOK_AHEAD and _may_stand_aside(message) and is_aside(message.text):
         return None
     first = CLAUSE_END.search(text, 0, _LOOK_AHEAD)
     if first and text[first.end() :].strip(_TRIM) and is_aside(message.text[: first.start()]):

@@ -27,7 +27,12 @@ def find_well_formed(message: Message) -> None:
     parameters = [p for p in message.wanting("id") if p.slot.pattern or p.name in message.choices]
     tokens = list(_TOKEN.finditer(message.rest)) if parameters else []
     known = {p.name: _known(message, p) for p in parameters}
+    # Most tokens can be passed over by their first character. "" stands for any.
+    initials = {key[0] for keys in known.values() for key in keys}
+    initials |= {_key(_prefix(p.slot.pattern))[:1] for p in parameters if p.slot.pattern}
     for index, token in enumerate(tokens):
+        if initials.isdisjoint(("", token[0].lstrip("#")[0])):
+            continue
         start = token.start()
         for end in _ends(message, tokens[index : index + _MOST_TOKENS]):
             folded = message.folded[start:end]

@@ -72,6 +72,10 @@ def _find_typed_values(message: Message) -> None:
 def _is_about_another_slot(message: Message, clause: str) -> bool:
     """Whether a clause next to free text holds another slot's value and nothing else."""
     aside = replace(message, text=clause, asked=None, shown=())
+    # A bare word is more likely a town than a choice, however it is spelled.
+    pointed = aside.corrects or aside.pack.talk.filler.search(aside.folded)
+    if not (pointed or any(map(str.isdigit, aside.folded))):
+        return False
     _find_typed_values(aside)
     if not any(mention.sure or aside.corrects for mention in aside.mentions):
         return False

@@ -104,3 +104,8 @@ def test_the_address_complained_of_is_not_the_new_one(read, text):
 )
 def test_a_remark_does_not_replace_an_address(read, text):
     assert "address" not in read(text, SLOTS, filled={"address": "5 Main St", "amount": "40"})
+
+
+def test_a_town_that_is_spelled_like_a_choice_stays_in_the_address(read):
+    found = read("5 Main St, Kettle", SLOTS, asked="address", orders=True, filled=FILLED)
+    assert found == {"address": "5 Main St, Kettle"}
