@@ -11,7 +11,9 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from surefoot.understanding.encoder import Encoder
 from surefoot.understanding.ngrams import NgramIndex
+from surefoot.understanding.typos import Typos
 from surefoot.understanding.wording import Wording
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
@@ -22,8 +24,8 @@ _RIDGE = 0.08
 _SHARPNESS = 25.0
 _PLAIN_LEAD = 0.5
 """With this lead on spelling alone, the encoder is not asked: it would agree."""
-_CLAIMED_BY_MEANING, _CLAIMED_BY_SPELLING = 0.6, 0.45
-"""A background phrase this close to an example is the agent's business after all."""
+_SPELLING_SHORTFALL = 0.15
+"""How much less alike two phrases of one meaning are by spelling than by embedding."""
 
 
 class Embedder(Protocol):
@@ -49,24 +51,30 @@ class Classifier:
         texts = [text for text, _ in labelled] + [wording.plain(t) for t in wording.background]
         targets = np.zeros((len(texts), len(examples)))
         targets[np.arange(count), [label for _, label in labelled]] = 1
-        # The more examples an intent has, the higher its own messages score.
-        self._bar = 0.07 + 0.06 * math.log(min(count / len(examples), 40))
+        # The more examples an intent has, the closer its own messages come to one of them.
+        richness = math.log(min(count / len(examples), 40))
+        self._bar = 0.06 + 0.055 * richness
+        # A background phrase this close to an example is the agent's business after all.
+        reach = 0.5 + 0.07 * richness
 
+        # Without a vocabulary, a slip can't be told from a word that the examples lack.
+        self._typos = Typos(texts, embedder.knows) if isinstance(embedder, Encoder) else None
         self._index = NgramIndex([wording.with_gloss(text) for text in texts])
         spelling = self._index.pairs()
-        claimed = spelling[:, :count].max(axis=1) >= _CLAIMED_BY_SPELLING
+        claimed = spelling[:, :count].max(axis=1) >= reach - _SPELLING_SHORTFALL
         if embedder is not None:
             vectors = _unit(embedder.embed_documents([wording.gloss(text) for text in texts]))
             # Some models find all sentences alike; what unrelated phrases share is taken out.
             self._centre = vectors[count:].sum(axis=0) / max(len(texts) - count, 1)
             self._vectors = _unit(vectors - self._centre)
             meaning = self._vectors @ self._vectors.T
-            claimed = meaning[:, :count].max(axis=1) >= _CLAIMED_BY_MEANING
+            claimed = meaning[:, :count].max(axis=1) >= reach
             self._by_both = _fit(_kernel(spelling, meaning), targets, claimed)
         self._by_spelling = _fit(spelling, targets, claimed)
 
     def scores(self, text: str) -> Floats:
         plain = self._wording.plain(text)
+        plain = self._typos.mend(plain) if self._typos else plain
         spelling = self._index.compare(self._wording.with_gloss(plain)).astype(np.float32)
         scores: Floats = spelling @ self._by_spelling
         second, first = np.sort(np.append(scores, 0))[-2:]

@@ -21,6 +21,8 @@ class Clause:
     joined: bool
     """It opens with a word such as "and"."""
     asks: bool
+    wonders: bool
+    """It is a question, which leans on its circumstances: "why is that?"."""
     tells: bool
     """It gives circumstances, as in "it came broken" or "if I cancel"."""
 
@@ -55,9 +57,7 @@ def requests(clauses: Sequence[Clause], wording: Wording, judge: Judge) -> list[
     opening = ""
     for head, (start, end) in zip(heads, pairwise(edges), strict=False):
         text = "".join(clause.text for clause in clauses[start:end])
-        # In "it's late, cancel it", what is asked outweighs the circumstances.
-        own = judge(clauses[head].text)
-        gist = clauses[head].text if own and own != judge(text) else text
+        gist = _gist(clauses[head], text, judge)
         if not found:
             opening += text
             found = [Request(opening, gist)] if judge(gist) else []
@@ -67,9 +67,16 @@ def requests(clauses: Sequence[Clause], wording: Wording, judge: Judge) -> list[
             found.append(Request(text, gist))
         else:
             found[-1] = Request(found[-1].text + text, found[-1].gist)
-    if not found or (len(found) == 1 and judge(whole) == judge(found[0].gist)):
+    if len(found) == 1 and len(heads) > 1 and judge(whole):
         return [Request(whole, whole)]
-    return found
+    return found or [Request(whole, whole)]
+
+
+def _gist(head: Clause, text: str, judge: Judge) -> str:
+    """In "it's late, cancel it", what is asked outweighs the circumstances."""
+    if head.wonders and judge(text):
+        return text
+    return head.text if judge(head.text) not in (None, judge(text)) else text
 
 
 def _is_another(request: Request, earlier: Request, wording: Wording, judge: Judge) -> bool:
@@ -83,9 +90,10 @@ def _is_another(request: Request, earlier: Request, wording: Wording, judge: Jud
 def _clause(text: str, wording: Wording) -> Clause:
     folded = fold(text).strip()
     supposes = bool(wording.condition.search(folded))
-    asks = bool(wording.ask.search(folded)) and not wording.condition.match(folded)
+    wonders = bool(wording.question.search(folded))
+    asks = (wonders or bool(wording.ask.search(folded))) and not wording.condition.match(folded)
     tells = not asks and (supposes or bool(wording.tell.search(folded)))
-    return Clause(text, bool(wording.conjunction.match(folded)), asks, tells)
+    return Clause(text, bool(wording.conjunction.match(folded)), asks, wonders, tells)
 
 
 def _has_content(text: str, wording: Wording) -> bool:

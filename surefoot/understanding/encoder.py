@@ -56,6 +56,10 @@ class Encoder:
             known |= fresh
         return [known[text] for text in texts]
 
+    def knows(self, word: str) -> bool:
+        """Whether the word is one token, between the two that mark a sentence's ends."""
+        return len(self._tokenizer.encode(word).ids) == 3
+
     def embed_query(self, text: str) -> NDArray[np.float32]:
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         feed = {

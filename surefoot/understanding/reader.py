@@ -65,7 +65,7 @@ class IntentReader:
             refused = _best(rank(self._wording.negated(clause.text)), 0.5)
             if refused is None or refused in self._negative:
                 wanted += clause.text
-        return rank(wanted)
+        return rank(wanted) if wanted else [(intent, 0.0) for intent, _ in rank(text)]
 
 
 def train(

@@ -22,6 +22,7 @@ class _Pack(BaseModel):
 
     conjunctions: list[str] = []
     asks: list[str] = []
+    questions: list[str] = []
     tells: list[str] = []
     conditions: list[str] = []
     corrections: list[str] = []
@@ -41,6 +42,7 @@ class Wording:
         joints = _any_of(word for pack in packs for word in pack.conjunctions)
         self.conjunction = re.compile(joints.pattern, re.IGNORECASE)
         self.ask = _any_of(word for pack in packs for word in pack.asks)
+        self.question = _any_of(word for pack in packs for word in pack.questions)
         self.tell = _any_of(word for pack in packs for word in pack.tells)
         self.condition = _any_of(word for pack in packs for word in pack.conditions)
         self.correction = _any_of(word for pack in packs for word in pack.corrections)
