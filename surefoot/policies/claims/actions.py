@@ -7,8 +7,9 @@ from surefoot.policies.claims.amounts import totals
 from surefoot.policies.claims.deeds import ANY, PAYMENT, PAYOUT, Deed, find_deeds
 from surefoot.policies.claims.effects import Effect, effects_of, purpose
 from surefoot.policies.claims.evidence import Claim, Verdict
-from surefoot.policies.claims.known import Known, codes, shape
+from surefoot.policies.claims.known import Known, name_roles
 from surefoot.policies.claims.sentences import Sentence
+from surefoot.policies.claims.tokens import shape
 
 
 def check_actions(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
@@ -76,11 +77,18 @@ def _elsewhere(deed: Deed, fitting: list[Effect], known: Known) -> str | None:
             return code
     refs = {effect.ref for effect in fitting}
     asked = [source.asked for source in known.sources if source.fact.ref in refs]
-    # By custom a tool's first id says which record it acts on.
-    firsts = (next((t for t in record.texts if codes(t)), "") for record in asked)
-    kinds = {shape(code) for first in firsts for code in codes(first) if not code.isdecimal()}
-    spoken = [code for code in deed.context + deed.ids if shape(code) in kinds]
-    return spoken[-1] if spoken and covered.isdisjoint(spoken) else None
+    # "I have cancelled it" is about what the reply has named, of the kinds that the tool takes.
+    taken = [
+        str(value).lower().lstrip("#")
+        for record in asked
+        for key, value in record.fields.items()
+        if "label" in name_roles(key, known.lexicon)
+    ]
+    for kind in {shape(code) for code in taken if not code.isdecimal() or len(taken) == len(asked)}:
+        spoken = [code for code in deed.context if shape(code) == kind]
+        if spoken and covered.isdisjoint(spoken):
+            return spoken[-1]
+    return None
 
 
 def _is_subject(code: str, known: Known) -> bool:
@@ -89,7 +97,7 @@ def _is_subject(code: str, known: Known) -> bool:
         return False
     return (
         not code.isdecimal()
-        or len(code) > 5
+        or len(code) > 4
         or any(code in s.asked.ids_below for s in known.sources)
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 from surefoot.policies.claims.evidence import Claim, Verdict
-from surefoot.policies.claims.known import Known, figures, name_tokens
+from surefoot.policies.claims.known import Known, figures, name_roles
 from surefoot.policies.claims.sentences import Sentence
 from surefoot.policies.claims.tokens import Token
 
@@ -26,7 +26,7 @@ def check_amounts(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
     ]
     if not stated:
         return
-    named = {t.text for sentence in sentences for t in sentence.tokens if t.kind == "id"}
+    named = {token.text for sentence in sentences for token in sentence.ids}
     origins = _origins([cents for *_, cents in stated], named, known)
     judged = set()
     for sentence, clause, token, cents in stated:
@@ -55,7 +55,7 @@ def _belongs_elsewhere(
     """A known amount, but another's: a neighbour's price, or a total given as the balance."""
     if sum(token.cents is not None for token in sentence.tokens) > 1:
         return None
-    ids = [token.text for token in sentence.tokens if token.kind == "id"]
+    ids = [token.text for token in sentence.ids]
     if len(ids) == 1 and "do" not in sentence.roles:
         priced = [
             (s, r) for s in known.sources if ids[0] in s.ids for r in s.records[1:] if r.amounts
@@ -71,7 +71,7 @@ def _belongs_elsewhere(
             for source in known.sources
             for record in source.records
             for key, amount in record.amounts.items()
-            if any("balance" in word.roles for word in name_tokens(key, known.lexicon))
+            if "balance" in name_roles(key, known.lexicon)
         ]
         moved = any(source.fact.write for source in known.sources)
         if balances and not moved and all(cents != amount for _, amount in balances):
@@ -135,9 +135,10 @@ def _natural(known: Known) -> Iterator[tuple[Iterable[int], str]]:
     for (some, ref), (others, _) in combinations(swaps[:_MOST_TERMS], 2):
         if len(some) * len(others) <= _MOST_SWAPS:
             yield (abs(one + other) for one in some for other in others), ref
-    writes = [source for source in known.sources if source.fact.write and source.chosen]
+    writes = [source for source in known.sources if source.fact.write]
     if writes:
-        yield totals([sum(source.chosen) for source in writes]), writes[0].fact.ref
+        moved = [sum(source.asked.amounts.values() or source.chosen) for source in writes]
+        yield totals([cents for cents in moved if cents]), writes[0].fact.ref
     if groups:
         yield totals(whole[-_MOST_TERMS:]), groups[0][1]
 
@@ -145,7 +146,7 @@ def _natural(known: Known) -> Iterator[tuple[Iterable[int], str]]:
 def _at_hand(named: set[str], known: Known) -> dict[int, str]:
     """The amounts of the records that the reply or a write names, and those that stand alone."""
     ids = named.union(*(s.asked.ids_below for s in known.sources if s.fact.write))
-    found = {}
+    found: dict[int, str] = {}
     for source in known.sources:
         for record in source.records:
             if record.amounts and not record.ids.isdisjoint(ids):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from surefoot.jsonable import clip, leaves
 from surefoot.policies.claims.evidence import Claim, Verdict
@@ -23,7 +24,10 @@ _SHORTEST_QUOTE = 8
 def check_citations(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
     documents = None
     for number, sentence in enumerate(sentences):
-        names, links = _names(sentence), [t for t in sentence.tokens if t.kind == "url"]
+        links = [token for token in sentence.tokens if token.kind == "url"]
+        if not links and "source" not in sentence.roles:
+            continue
+        names = _names(sentence)
         cites = "source" in sentence.roles and "document" in sentence.roles
         if not (names or links or cites) or "example" in sentence.roles:
             continue
@@ -53,9 +57,11 @@ def _names(sentence: Sentence) -> list[str]:
         if "source" in token.roles and (match := _NAME.match(sentence.text, token.end)):
             quoted_speech = match[1] and (
                 len(match[1]) > 40
-                or "document" in sentence.roles
-                and token.start > 0
-                and any("document" in t.roles and t.end <= token.start for t in sentence.tokens)
+                or (
+                    "document" in sentence.roles
+                    and token.start > 0
+                    and any("document" in t.roles and t.end <= token.start for t in sentence.tokens)
+                )
             )
             if not quoted_speech and not (match[2] or "").startswith("www."):
                 names.append(match[1] or match[2])
@@ -64,8 +70,7 @@ def _names(sentence: Sentence) -> list[str]:
 
 def _terms(tokens: list[Token]) -> list[str]:
     """A period or a rate put down to a source, such as "30 days", must be in it."""
-    pairs = zip(tokens, tokens[1:], strict=False)
-    return [t.text for t, unit in pairs if t.text.isdecimal() and "unit" in unit.roles]
+    return [t.text for t, unit in pairwise(tokens) if t.text.isdecimal() and "unit" in unit.roles]
 
 
 def _judge(

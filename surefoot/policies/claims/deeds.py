@@ -7,13 +7,13 @@ from surefoot.policies.claims.known import Known, name_tokens
 from surefoot.policies.claims.mood import AUXILIARIES, Place, is_offer, places
 from surefoot.policies.claims.scope import (
     listed,
+    objects,
     scope_of,
     subject_of,
     subjects,
     sums,
     sums_below,
     sums_of,
-    thing_of,
 )
 from surefoot.policies.claims.sentences import Sentence
 from surefoot.policies.claims.tokens import Token
@@ -45,40 +45,45 @@ def find_deeds(sentences: list[Sentence], known: Known) -> Iterator[Deed]:
     offer = is_offer(sentences)
     named: list[str] = []
     for number, sentence in enumerate(sentences):
-        following = sentences[number + 1 : number + _REACH]
+        named += [token.text for token in sentence.ids]
         for place in () if sentence.roles.isdisjoint(_CUES) else places(sentence):
             if place.mood == "open" or (found := _action(place, sentence, known)) is None:
                 continue
-            deed = _deed(*found, place, sentence, following, known)
-            if deed.thing == "status" and deed.action == "change":
-                continue  # The new status is the claim.
-            if not _only_terms(deed, place, offer=offer):
+            following = sentences[number + 1 : number + _REACH]
+            subject = [*subject_of(place, sentence), *_around(place, 0, 3)]
+            for deed in _deeds(*found, place, sentence, following, known):
+                # In "the status was changed to cancelled" the new status is the claim.
+                restates = deed.thing == "status" and deed.action == "change"
+                if restates or _only_terms(deed, place, subject, offer=offer):
+                    continue
                 # A request for a refund is no refund yet.
-                deed.promised |= any("request" in t.roles for t in _around(place, 40, 3))
-                deed.context = named[-_REACH:]
+                deed.promised |= any("request" in token.roles for token in subject)
+                if "status" in sentence.roles:
+                    deed.context = list(sentence.topic.values())
+                elif not sentence.text.endswith(":") and len(place.clause) > 1:
+                    deed.context = named[-_REACH:]
                 yield deed
-        named += [token.text for token in sentence.tokens if token.kind == "id"]
 
 
-def _deed(
+def _deeds(
     action: str,
     promised: bool,
     place: Place,
     sentence: Sentence,
     following: list[Sentence],
     known: Known,
-) -> Deed:
-    scope = scope_of(place, sentence)
+) -> Iterator[Deed]:
     mine = place.mine or any("fresh" in token.roles for token in _around(place, 4, 2))
-    deed = Deed(sentence, action, promised, mine, thing_of(place, sentence), subjects(scope))
-    if action in (PAYMENT, PAYOUT) or action in known.lexicon.paying:
-        deed.amounts = sums_of(place, scope) or sums_below(following[:3])
-    if sentence.text.endswith(":"):
-        deed.ids += listed(sentence, following)
-    return deed
+    for thing, scope in objects(place, sentence):
+        deed = Deed(sentence, action, promised, mine, thing, subjects(scope))
+        if action in (PAYMENT, PAYOUT) or action in known.lexicon.paying:
+            deed.amounts = sums_of(place, scope) or sums_below(following[:3])
+        if sentence.text.endswith(":"):
+            deed.ids += listed(sentence, following)
+        yield deed
 
 
-def _only_terms(deed: Deed, place: Place, *, offer: bool) -> bool:
+def _only_terms(deed: Deed, place: Place, subject: list[Token], *, offer: bool) -> bool:
     """Whether it tells what would happen, or what happens as a rule."""
     sentence = deed.sentence
     lead = sentence.lead.roles if sentence.lead else set()
@@ -88,9 +93,13 @@ def _only_terms(deed: Deed, place: Place, *, offer: bool) -> bool:
         return True
     if not deed.promised and (place.under("perfect") or place.under("did") or place.mine):
         return False
+    asked_for = "request" in place.token.roles and "status" not in sentence.roles
+    if offer and place.mood == "bare" and (asked_for or "if" in sentence.roles):
+        return True
     if offer and not lead.isdisjoint(("will", "if", "may", "offer", "example")):
         return True
-    general = any("general" in token.roles for token in _around(place, 12, 0))
+    near = subject + _around(place, 0, 12 if deed.promised else 0)
+    general = any("general" in token.roles for token in near)
     return general and not deed.amounts and not deed.ids
 
 
@@ -107,9 +116,12 @@ def _action(place: Place, sentence: Sentence, known: Known) -> tuple[str, bool] 
     if "underway" in roles:
         terse = place.at < 2 and sentence.roles.isdisjoint(AUXILIARIES)
         if terse or (place.mood == "stated" and (place.mine or place.next_to(-1, "is"))):
-            return token.action, terse
+            action = token.action or _object(place, sentence, known)
+            return (action, terse) if action else None
+        if not token.action and not (promised and place.mine):
+            return None
     if not roles.isdisjoint(("done", "finished", "moved", "coming")):
-        if place.next_to(-1, "determiner") and place.beside(1):
+        if place.next_to(-1, "determiner") and place.beside(1) and not token.thing:
             return None
         action = token.action if "done" in roles else _object(place, sentence, known)
         if {"done", "moved"} <= roles and _is_money(_around(place, 4, 2)):
@@ -168,7 +180,8 @@ def _unlisted(place: Place, sentence: Sentence, known: Known) -> tuple[str, bool
             pair = sentence.text[place.token.start : place.token.start + 2]
             if len(pair) == 2 and pair.isalpha() and pair in description:
                 return tool, False
-        elif verb := next((token.text for token in name_tokens(tool, known.lexicon)), ""):
+        else:
+            verb = next((token.text for token in name_tokens(tool, known.lexicon)), "")
             if len(verb) > 3 and word != verb and word.startswith(verb[:-1]):
                 return tool, False
     return None

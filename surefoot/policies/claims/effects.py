@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from surefoot.policies.claims.amounts import totals
-from surefoot.policies.claims.known import Known, Record, Source, name_tokens
+from surefoot.policies.claims.known import Known, Record, Source, codes, name_roles, name_tokens
 from surefoot.policies.claims.sentences import read_line
-from surefoot.policies.claims.tokens import Token
+from surefoot.policies.claims.tokens import Token, shape
 from surefoot.policies.claims.words import Lexicon
 
 # A longer value is prose, which anyone may have written.
@@ -55,19 +55,47 @@ def purpose(tool: str, description: str, lexicon: Lexicon) -> tuple[set[str], se
 def _written(source: Source, description: str, shown: list[Effect]) -> Iterator[Effect]:
     lexicon, fact = source.lexicon, source.fact
     own, spoken, things = purpose(fact.tool, description, lexicon)
+    ids = _acted_on(source)
     for action in (fact.tool, *own):
         amounts = _asked(source) or _paid(source, action, shown) or source.amounts
-        yield Effect(fact.ref, action, True, source.ids, amounts, things)
+        yield Effect(fact.ref, action, True, ids, amounts, things)
     for action, causes in lexicon.follows.items():
         if action in own or not causes or not (action in spoken or own & causes):
             continue
         # A cancellation is ground to promise a refund. Only its result can show one.
-        moved = _difference(source, action) or {
+        moved = _reported(source, action) or {
             cents for effect in shown if effect.action == action for cents in effect.amounts
         }
         if moved or things.isdisjoint(("address", "profile")):
             amounts = moved or _asked(source) or _paid(source, action, []) or source.amounts
-            yield Effect(fact.ref, action, True, source.ids, amounts, expected=not moved)
+            yield Effect(fact.ref, action, True, ids, amounts, things, expected=not moved)
+
+
+def _acted_on(source: Source) -> set[str]:
+    """A write's ids, less those that its result only lists, or that it could have named."""
+    asked = source.asked.ids_below
+    if not asked:
+        return source.ids
+    kinds = {
+        shape(code)
+        for text in source.asked.texts
+        for code in codes(text)
+        if len(code) + 1 >= len(text)
+    }
+    result = source.fact.result if isinstance(source.fact.result, dict) else {}
+    listed = {
+        code
+        for key, value in result.items()
+        if isinstance(value, list) and not any(w.action for w in name_tokens(key, source.lexicon))
+        for item in value
+        if isinstance(item, str)
+        for code in codes(item)
+    }
+    return (
+        asked
+        | {code for code in source.ids - listed if shape(code) not in kinds}
+        | (source.root.ids - listed)
+    )
 
 
 def _asked(source: Source) -> set[int]:
@@ -80,14 +108,27 @@ def _asked(source: Source) -> set[int]:
     }
 
 
-def _difference(source: Source, action: str) -> set[int]:
-    """A price difference is a refund if it is negative, and else a charge."""
-    return {
-        cents
-        for key, cents in source.root.amounts.items()
-        if any("difference" in word.roles for word in name_tokens(key, source.lexicon))
-        and str(source.root.fields[key]).startswith("-") == (action == "refund")
-    }
+def _reported(source: Source, action: str) -> set[int]:
+    """A sum that the result names for this action. A negative price difference is a refund."""
+    lexicon, root = source.lexicon, source.root
+    waits = any(
+        w.roles & {"unsettled", "request"}
+        for _, code in coded(root, lexicon, "status")
+        for w in code
+    )
+    found = set()
+    for key, cents in root.amounts.items():
+        words = name_tokens(key, lexicon)
+        if any("difference" in word.roles for word in words):
+            if str(root.fields[key]).startswith("-") == (action not in lexicon.collecting):
+                found.add(cents)
+        elif (
+            _names(key, action, lexicon)
+            and not waits
+            and not any(w.roles & {"may", "will"} for w in words)
+        ):
+            found.add(cents)
+    return found - {0}
 
 
 def _paid(source: Source, action: str, shown: list[Effect]) -> set[int]:
@@ -153,7 +194,11 @@ def coded(
 ) -> Iterator[tuple[list[Token], list[Token]]]:
     """The name and the value of each field that holds a code, such as a status."""
     for key, value in record.fields.items():
-        if isinstance(value, str) and len(value) <= _LONGEST_CODE:
+        if (
+            isinstance(value, str)
+            and len(value) <= _LONGEST_CODE
+            and not name_roles(key, lexicon).isdisjoint(roles)
+        ):
             words = name_tokens(key, lexicon)
             # An address has a "state" too, of two letters.
             if (

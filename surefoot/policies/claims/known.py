@@ -28,12 +28,11 @@ class Record:
     fields: dict[str, Json] = field(default_factory=dict)
     texts: list[str] = field(default_factory=list)
     ids: set[str] = field(default_factory=set)
+    own_id: frozenset[str] = frozenset()
+    """By custom the first id in a record is its own."""
+    ids_below: set[str] = field(default_factory=set)
     amounts: dict[str, int] = field(default_factory=dict)
     children: list["Record"] = field(default_factory=list)
-
-    @cached_property
-    def ids_below(self) -> set[str]:
-        return self.ids.union(*(child.ids_below for child in self.children))
 
     @cached_property
     def ids_around(self) -> set[str]:
@@ -59,6 +58,7 @@ class Source:
         self.records.clear()
         self.root = self._record(_parsed(fact.result), None, "")
         self.root.ids |= self.asked.ids_below
+        self.root.ids_below |= self.asked.ids_below
         self.ids = self.root.ids_below
 
     def _record(self, value: Json, parent: Record | None, key: str) -> Record:
@@ -66,12 +66,15 @@ class Source:
         self.records.append(record)
         for name, item in value.items() if isinstance(value, dict) else [("", value)]:
             self._field(record, str(name), item)
+        record.ids_below = record.ids.union(*[child.ids_below for child in record.children])
         return record
 
     def _field(self, record: Record, key: str, value: Json) -> None:
         if isinstance(value, dict):
             child = self._record(value, record, key)
-            child.ids |= codes(key)
+            if not key.isalpha():
+                child.ids |= codes(key)
+                child.ids_below |= child.ids
             record.children.append(child)
         elif isinstance(value, list | tuple):
             for item in value:
@@ -79,30 +82,16 @@ class Source:
         elif value is not None:
             record.fields[key] = value
             record.texts.append(text := str(value))
-            if not any(map(str.isdigit, text)):
+            if not _DIGITS.search(text):
                 return
-            if (cents := self._amount(key, value)) is not None:
+            if (cents := _amount(key, value, self.lexicon)) is not None:
                 record.amounts[key] = cents
                 self.amounts.add(cents)
-            elif not text.isalnum():
+            elif "." in text or self.lexicon.currency.search(text.lower()):
                 self.amounts |= figures(text, self.lexicon)
             if cents is None or isinstance(value, int):
-                record.ids |= codes(text)
-
-    def _amount(self, key: str, value: Json) -> int | None:
-        text = f"{value:.6f}" if isinstance(value, float) else str(value)
-        if _FIGURE.fullmatch(text):
-            words = name_tokens(key, self.lexicon)
-            if "." in text or not key or any("money" in word.roles for word in words):
-                minor = any(word.text == "cents" for word in words)
-                return to_cents(text) // 100 if minor else to_cents(text)
-            if isinstance(value, int) and not any(w.roles & {"label", "unit"} for w in words):
-                return to_cents(text)
-        elif len(text) < 20 and not text.isalnum():
-            words = [word for line in read_line(text, self.lexicon) for word in line.tokens]
-            if len(words) == 2 and any("currency" in word.roles for word in words):
-                return next((word.cents for word in words if word.cents is not None), None)
-        return None
+                record.ids |= (found := codes(text))
+                record.own_id = record.own_id or found
 
     @cached_property
     def chosen(self) -> list[int]:
@@ -115,6 +104,19 @@ class Source:
         ids = codes(" ".join(map(str, asked))) or self.asked.ids_below
         parts = [record for record in self.records[1:] if not record.ids.isdisjoint(ids)]
         return [cents for record in parts for cents in record.amounts.values()]
+
+    @cached_property
+    def names(self) -> dict[str, set[str]]:
+        """Each name, with the ids of its record, of its parts and of what it is part of."""
+        found: dict[str, set[str]] = {}
+        for record in self.records:
+            for key, value in record.fields.items():
+                if isinstance(value, str) and len(value) > 1 and _is_name(key, self.lexicon):
+                    ids = found.setdefault(value.lower(), set())
+                    ids.update(record.own_id, *(child.ids_below for child in record.children))
+                    if record.parent:
+                        ids.update(record.ids, record.parent.own_id)
+        return found
 
     @cached_property
     def groups(self) -> list[list[int]]:
@@ -140,10 +142,33 @@ class Known:
         return [fact.derived[self.lexicon] for fact in reversed(self.evidence.facts)]
 
     @cached_property
+    def names(self) -> set[str]:
+        return {name for source in self.sources for name in source.names}
+
+    @cached_property
     def texts(self) -> list[tuple[str, str]]:
         """What was written rather than returned, with who wrote it."""
         given, said = self.evidence.given, self.evidence.said
         return [("host", text) for text in given] + [("customer", text) for text in said]
+
+
+def _amount(key: str, value: Json, lexicon: Lexicon) -> int | None:
+    text = f"{value:.6f}" if isinstance(value, float) else str(value)
+    if _FIGURE.fullmatch(text):
+        roles = name_roles(key, lexicon)
+        if "." in text or not key or "money" in roles:
+            return to_cents(text) // 100 if "minor" in roles else to_cents(text)
+        if isinstance(value, int) and roles.isdisjoint(("label", "unit")):
+            return to_cents(text)
+    elif len(text) < 20 and lexicon.currency.search(text.lower()):
+        words = [word for line in read_line(text, lexicon) for word in line.tokens]
+        if len(words) == 2:
+            return next((word.cents for word in words if word.cents is not None), None)
+    return None
+
+
+def _is_name(key: str, lexicon: Lexicon) -> bool:
+    return "name" in name_roles(key, lexicon) and len(name_tokens(key, lexicon)) == 1
 
 
 def _parsed(result: Json) -> Json:
@@ -153,12 +178,7 @@ def _parsed(result: Json) -> Json:
     return result
 
 
-def shape(code: str) -> str:
-    """What ids of one kind have in common."""
-    return _DIGITS.sub("#", code) if not code.isdecimal() else str(len(code))
-
-
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=2048)
 def codes(text: str) -> frozenset[str]:
     """Whatever in a text could be quoted as an id, whole or in part."""
     if text.isdecimal() and text.isascii():
@@ -184,3 +204,8 @@ def figures(text: str, lexicon: Lexicon, *, bare: bool = False) -> frozenset[int
 def name_tokens(name: str, lexicon: Lexicon) -> list[Token]:
     """The words of a tool's name, a field's name or a status code."""
     return tokenize(_HUMP.sub(" ", name), lexicon)
+
+
+@lru_cache(maxsize=2048)
+def name_roles(name: str, lexicon: Lexicon) -> frozenset[str]:
+    return frozenset(role for word in name_tokens(name, lexicon) for role in word.roles)

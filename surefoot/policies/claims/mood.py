@@ -81,12 +81,13 @@ def places(sentence: Sentence) -> Iterator[Place]:
                 supposed, verbless = True, "if" in roles
             elif token is auxiliary or not roles.isdisjoint(("done", "do")):
                 verbless = False
-            mine = mine or "me" in roles
+            if "me" in roles:
+                mine, inherited = True, inherited if auxiliary else "bare"
             denied = at - negation <= _NEGATION_REACH
             if supposed or denied or number >= question:
                 mood: Mood = "open"
             else:
-                mood = _mood(auxiliary) if auxiliary else "bare" if mine else inherited
+                mood = _mood(auxiliary) if auxiliary else inherited
             yield Place(token, clause, number, at, mood, auxiliary, mine)
 
 

@@ -1,9 +1,8 @@
 """What a claim is about: the subject, the ids and the sums that go with its verb."""
 
-from surefoot.policies.claims.known import shape
 from surefoot.policies.claims.mood import AUXILIARIES, Place
 from surefoot.policies.claims.sentences import Sentence
-from surefoot.policies.claims.tokens import Token, to_cents
+from surefoot.policies.claims.tokens import Token, shape, to_cents
 
 _VERBS = AUXILIARIES | {"done", "finished", "not", "none", "if"}
 # Bounds on how far a verb looks, which keep the work linear in the reply's length.
@@ -44,10 +43,26 @@ def subject_of(place: Place, sentence: Sentence) -> list[Token]:
     return before
 
 
-def thing_of(place: Place, sentence: Sentence) -> str:
+def objects(place: Place, sentence: Sentence) -> list[tuple[str, list[list[Token]]]]:
+    """Each thing acted on, with its clauses: "I changed your password and the address of PO1"."""
+    found: list[tuple[str, list[list[Token]]]] = [(_thing(place, sentence), [])]
+    for clause in scope_of(place, sentence):
+        thing = next((token.thing for token in clause[:4] if token.thing), "")
+        if (
+            thing
+            and place.mine
+            and clause[0].start > place.token.start
+            and "and" in clause[0].roles
+        ):
+            found.append((thing, []))
+        found[-1][1].append(clause)
+    return found
+
+
+def _thing(place: Place, sentence: Sentence) -> str:
     before = [*subject_of(place, sentence), place.token]
     after = place.clause[place.at + 1 : place.at + _TOKENS]
-    order = [*after, *before] if place.mine else [*before, *after[:3]]
+    order = [*after, *before] if place.mine else [*before, *after]
     return next((token.thing for token in order if token.thing), "")
 
 
@@ -69,10 +84,10 @@ def listed(lead: Sentence, following: list[Sentence]) -> list[str]:
 
 def sums_of(place: Place, scope: list[list[Token]]) -> list[int]:
     """The sums in the verb's own clause and those listed after it, or else any in its scope."""
-    tokens = [token for clause in scope for token in clause]
-    if not sums(place.clause, prices=False):
-        return sums(tokens)
     later = [clause for clause in scope if clause[0].start > place.token.start]
+    if not sums(place.clause, prices=False):
+        label = sums(later[0], prices=False) if later and later[0][0].text in (":", "(") else []
+        return label or sums([token for clause in scope for token in clause])
     more = [
         clause for clause in later if "and" in clause[0].roles and not any(t.action for t in clause)
     ]
@@ -102,4 +117,9 @@ def sums_below(following: list[Sentence]) -> list[int]:
 
 
 def _has_verb(clause: list[Token]) -> bool:
-    return any(token.state or not token.roles.isdisjoint(_VERBS) for token in clause)
+    """A state or a past form after a determiner only describes: "your pending order"."""
+    return any(
+        (token.state or not token.roles.isdisjoint(_VERBS))
+        and not (at and "determiner" in clause[at - 1].roles and (token.state or token.action))
+        for at, token in enumerate(clause)
+    )

@@ -5,16 +5,18 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from surefoot.jsonable import Json
-from surefoot.policies.claims.tokens import Token, mark_figures, plain, tokenize
+from surefoot.policies.claims.tokens import Token, mark_figures, plain, shape, tokenize
 from surefoot.policies.claims.words import Lexicon
 
 _BULLET = re.compile(r"\s*(?:[-*+•|]|\d{1,2}[.)、])\s+")
 _MARKUP = re.compile(
     r"(?<!\*)\*{3,}+\w{0,8}@|</?[a-zA-Z]{1,10} ?/?>|(?<![a-zA-Z0-9])_{1,3}|_{1,3}(?![a-zA-Z0-9])"
 )
-_END = re.compile(r"(?<=[。!?])(?![\"')])|(?<=[.!?])(?<!\.[a-z]\.)\s|(?<=[.!?][\"')])\s")
+_END = re.compile(r"""[。!?]+["')]?|\.(?<!\.[a-z]\.)["')]?\s""")
+_TOPICS = 8
 _BREAKS = frozenset(",;:—–|()")
 
 
@@ -25,6 +27,9 @@ class Sentence:
     lead: "Sentence | None" = None
     """The line that opens the list in which this one stands."""
     previous: "Sentence | None" = None
+    topic: dict[str, str] = field(default_factory=dict)
+    """The id of each kind that the reply has named last, here or before."""
+    ids: list[Token] = field(default_factory=list)
     roles: set[str] = field(default_factory=set)
     clauses: list[list[Token]] = field(default_factory=list)
     """Each but the first starts with the mark or the conjunction that opens it."""
@@ -43,10 +48,13 @@ def read_reply(reply: str, lexicon: Lexicon) -> list[Sentence]:
     for line in _unwrapped(reply).splitlines():
         bullet = _BULLET.match(line)
         body = line[bullet.end() :] if bullet else line
-        found = read_line(_MARKUP.sub(" ", html.unescape(body)), lexicon)
+        if "_" in body or "<" in body or "@" in body:
+            body = _MARKUP.sub(" ", body)
+        found = read_line(html.unescape(body), lexicon) if body else []
         for sentence in found:
             sentence.lead = lead if bullet else None
             sentence.previous = sentences[-1] if sentences else None
+            sentence.topic = _topic(sentence)
             sentences.append(sentence)
         if found and not bullet:
             lead = found[-1]
@@ -55,24 +63,39 @@ def read_reply(reply: str, lexicon: Lexicon) -> list[Sentence]:
 
 def read_line(line: str, lexicon: Lexicon) -> list[Sentence]:
     line = plain(line)
-    if any(map(str.isdigit, line)):
+    if lexicon.currency_code.search(line.lower()):
         line = lexicon.glued_currency.sub(r" \g<0> ", line)
-    return [_sentence(text, lexicon) for part in _END.split(line) if (text := part.strip())]
+    return [
+        _sentence(text, lexicon)
+        for part in _END.sub("\\g<0>\n", line).split("\n")
+        if (text := part.strip())
+    ]
 
 
 def _sentence(text: str, lexicon: Lexicon) -> Sentence:
     tokens = tokenize(text, lexicon)
     mark_figures(tokens)
-    sentence = Sentence(text, tokens, clauses=[[]])
-    for token in tokens:
-        roles = token.roles
-        sentence.roles |= roles
-        opens = token.text in _BREAKS or "and" in roles or "but" in roles
-        dash = token.text == "-" and text[token.start - 1 : token.end + 1] == " - "
-        if (opens or dash) and sentence.clauses[-1]:
-            sentence.clauses.append([])
-        sentence.clauses[-1].append(token)
+    sentence = Sentence(text, tokens, ids=[token for token in tokens if token.kind == "id"])
+    sentence.roles.update(*[token.roles for token in tokens if token.roles])
+    opens = [
+        at
+        for at, token in enumerate(tokens)
+        if not at
+        or token.text in _BREAKS
+        or (token.roles and ("and" in token.roles or "but" in token.roles))
+        or (token.text == "-" and text[token.start - 1 : token.end + 1] == " - ")
+    ]
+    sentence.clauses = [tokens[start:end] for start, end in pairwise([*opens, len(tokens)])]
     return sentence
+
+
+def _topic(sentence: Sentence) -> dict[str, str]:
+    topic = sentence.previous.topic if sentence.previous else {}
+    if not sentence.ids:
+        return topic
+    end = next((t.start for t in sentence.tokens if "like" in t.roles), len(sentence.text))
+    named = {shape(token.text): token.text for token in sentence.ids if token.start < end}
+    return dict(list((topic | named).items())[-_TOPICS:])
 
 
 def _unwrapped(reply: str) -> str:
@@ -86,14 +109,16 @@ def _unwrapped(reply: str) -> str:
 
 
 def _lines(value: Json, key: str) -> Iterator[str]:
+    if key and value and isinstance(value, dict | list):
+        yield f"{key}:"
     if isinstance(value, dict):
         for name, item in value.items():
             yield from _lines(item, name.replace("_", " "))
     elif isinstance(value, list):
         for item in value:
-            yield from _lines(item, key)
+            yield from _lines(item, "")
     elif isinstance(value, str) and (len(value) > 40 or not key):
-        yield value
+        yield value.replace("\\n", "\n")
     elif value is True:
         yield key
     elif value:

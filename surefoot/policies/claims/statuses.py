@@ -1,6 +1,7 @@
 """Statuses: "it is delivered" must be what the newest record of that thing says."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from surefoot.jsonable import clip
 from surefoot.policies.claims.effects import coded
@@ -11,6 +12,14 @@ from surefoot.policies.claims.sentences import Sentence, read_line
 from surefoot.policies.claims.tokens import Token
 
 _SHORT = 300
+
+
+class _Status(NamedTuple):
+    ref: str
+    own_id: frozenset[str]
+    ids: set[str]
+    states: set[str]
+    wording: str
 
 
 def check_statuses(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
@@ -52,28 +61,30 @@ def _subjects(place: Place, sentence: Sentence) -> list[str]:
             break
         if ids := [token.text for token in clause if token.kind == "id"]:
             return ids
-    lead = sentence.lead.tokens if sentence.lead and "status" in sentence.roles else []
-    return [token.text for token in lead if token.kind == "id"]
+    # "Status: delivered" is said of whatever was named last.
+    topic = [token.text for token in sentence.ids] or list(sentence.topic.values())
+    return topic if "status" in sentence.roles else []
 
 
 def _judge(state: str, ids: list[str], known: Known) -> tuple[Verdict, str | None, str]:
-    records = [(source.fact.ref, *entry) for source in known.sources for entry in _states(source)]
-    for code in ids:
-        about = [(ref, states, text) for ref, held, states, text in records if code in held]
-        newest = [(states, text) for ref, states, text in about if ref == about[0][0]]
-        if newest and not any(state in states for states, _ in newest):
-            return "contradicted", about[0][0], f"{code.upper()} is {newest[0][1]}, not {state}"
-        if newest:
-            return "supported", about[0][0], f"{code.upper()} is {newest[0][1]}"
-    for ref, held, states, _ in records:
-        elsewhere = any(code not in held and not code.isdecimal() for code in ids)
-        if state in states and not elsewhere:
-            return "supported", ref, f"{ref} shows the status {state}"
+    newest: dict[object, _Status] = {}
+    for source in known.sources:
+        for status in _statuses(source):
+            newest.setdefault(status.own_id or id(status), status)
+    # An id that is a record's own says more than one that many records share, as a user's is.
+    about = [status for status in newest.values() if not status.own_id.isdisjoint(ids)]
+    about = about or [status for status in newest.values() if not status.ids.isdisjoint(ids)]
+    unnamed = all(code.isdecimal() for code in ids)
+    for status in about or (newest.values() if unnamed else ()):
+        if state in status.states:
+            return "supported", status.ref, f"{status.ref} shows the status {status.wording}"
     for text in known.evidence.given:
         # A rule's refusal is short and about this case. Long instructions name every status.
-        if len(text) < _SHORT and codes(text).issuperset(ids[:1] if codes(text) else ()):
-            if state in _told(text, known):
-                return "supported", "host", f"the host gave the status {state}"
+        same = len(text) < _SHORT and (not codes(text) or codes(text).issuperset(ids[:1]))
+        if same and not about and state in _told(text, known):
+            return "supported", "host", f"the host gave the status {state}"
+    if about:
+        return "contradicted", about[0].ref, f"the status is {about[0].wording}, not {state}"
     return "unsupported", None, f"no tool returned the status {state} for this"
 
 
@@ -82,9 +93,8 @@ def _told(text: str, known: Known) -> set[str]:
     return {place.token.state for place in spoken if place.mood == "stated"}
 
 
-def _states(source: Source) -> list[tuple[set[str], set[str], str]]:
-    """The ids, the states and the wording of each record that has a status."""
-    key = (source.lexicon, "states", None)
+def _statuses(source: Source) -> list[_Status]:
+    key = (source.lexicon, _Status)
     if key not in source.fact.derived:
         found = []
         for record in source.records:
@@ -93,9 +103,11 @@ def _states(source: Source) -> list[tuple[set[str], set[str], str]]:
                     w.state for value in values if not _denies(value) for w in value if w.state
                 }
                 states = states.union(*(source.lexicon.implies.get(state, ()) for state in states))
-                found.append((record.ids_around, states, " ".join(w.text for w in values[0])))
+                wording = " ".join(word.text for word in values[0])
+                own_id = record.own_id or (frozenset() if record.parent else source.asked.own_id)
+                found.append(_Status(source.fact.ref, own_id, record.ids_around, states, wording))
         source.fact.derived[key] = found
-    cached: list[tuple[set[str], set[str], str]] = source.fact.derived[key]
+    cached: list[_Status] = source.fact.derived[key]
     return cached
 
 

@@ -9,6 +9,7 @@ from decimal import Decimal
 from surefoot.policies.claims.words import LETTER, UNSPACED, WORD, Lexicon, Meaning
 
 _TOKEN = re.compile(
+    r"[A-Za-z]++(?![\w@:'+-]|\.\w)|[,:()]|"  # Most tokens, and quick to tell.
     rf"(?P<url>(?i:https?://|www\.)[^\s<>\"'()\[\]。、{UNSPACED}]*[a-zA-Z0-9/=_])"
     r"|(?P<email>[a-zA-Z0-9][a-zA-Z0-9_.+-]{0,63}@[a-zA-Z0-9-]+(?:\.[a-zA-Z0-9-]+)+)"
     r"|(?P<number>\d{1,3}(?:,\d{3}){1,6}(?:\.\d+)?(?!\d)|\d{1,30}\.\d+)"
@@ -23,6 +24,7 @@ _PLAIN = str.maketrans(
     {"’": "'", "‘": "'", "“": '"', "”": '"', "「": '"', "」": '"', "‐": "-", "−": "-"}
     | dict.fromkeys("*`\u00ad\u200b\u200c\u200d\u2060\ufeff")
 )
+_DIGITS = re.compile(r"\d+")
 _NOTHING = Meaning()
 
 
@@ -44,7 +46,14 @@ class Token:
 
 def plain(text: str) -> str:
     """One spelling for full-width forms and quotes, with no emphasis or invisible marks."""
+    if text.isascii():
+        return text.replace("*", "").replace("`", "")
     return unicodedata.normalize("NFKC", text).translate(_PLAIN)
+
+
+def shape(code: str) -> str:
+    """What ids of one kind have in common."""
+    return str(len(code)) if code.isdecimal() else _DIGITS.sub("#", code)
 
 
 def to_cents(figure: str) -> int:
@@ -54,27 +63,32 @@ def to_cents(figure: str) -> int:
 def tokenize(text: str, lexicon: Lexicon) -> list[Token]:
     found = list(_TOKEN.finditer(text))
     words = [match[0].lower() for match in found]
+    phrases, prefixes, count = lexicon.phrases, lexicon.prefixes, len(found)
     tokens, at = [], 0
-    while at < len(found):
+    while at < count:
         first, word = found[at], words[at]
         if first.lastgroup:
             kind = _kind(first.lastgroup, word)
             tokens.append(Token(word.lstrip("#"), *first.span(), kind, _NOTHING.roles))
             at += 1
             continue
-        last, meaning = at, lexicon.phrases.get(word, _NOTHING)
+        last, meaning = at, phrases.get(word, _NOTHING)
         phrase, ahead = word, at + 1
-        while phrase in lexicon.prefixes and ahead < len(words):
+        while phrase in prefixes and ahead < count:
             phrase += " " + words[ahead]
-            if phrase in lexicon.phrases:
-                last, meaning, word = ahead, lexicon.phrases[phrase], phrase
+            if phrase in phrases:
+                last, meaning, word = ahead, phrases[phrase], phrase
             ahead += 1
         span = first.start(), found[last].end()
         tokens.append(
             Token(word, *span, "word", meaning.roles, meaning.action, meaning.thing, meaning.state)
         )
         at = last + 1
-    return _with_spelled_numbers(tokens, lexicon)
+    return (
+        tokens
+        if lexicon.numerals.keys().isdisjoint(words)
+        else _with_spelled_numbers(tokens, lexicon)
+    )
 
 
 def _kind(group: str, word: str) -> str:
@@ -84,15 +98,13 @@ def _kind(group: str, word: str) -> str:
         return "number" if len(word) < 16 else "id"
     if word.startswith("#"):
         return "id" if len(word) > 3 else "measure"
-    digits = sum(char.isdigit() for char in word)
+    digits = sum(map(str.isdigit, word))
     return "id" if len(word) > 4 and digits > 1 and not _MEASURE.fullmatch(word) else "measure"
 
 
 def _with_spelled_numbers(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
-    """Turn a run of numerals into one figure. A lone one is too often a pronoun or an article."""
+    """Turn a run of numerals into one figure. A lone "one" is too often a pronoun."""
     numerals = lexicon.numerals
-    if not any(token.text in numerals for token in tokens):
-        return tokens
     merged, at = [], 0
     while at < len(tokens):
         values: list[int] = []
@@ -102,7 +114,9 @@ def _with_spelled_numbers(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
             if token.text in numerals:
                 values.append(numerals[token.text])
                 end = ahead + 1
-            elif not values or not (token.text == "-" or "and" in token.roles and values[-1] > 99):
+            elif not values or not (
+                token.text == "-" or ("and" in token.roles and values[-1] > 99)
+            ):
                 break
         priced = end < len(tokens) and "currency" in tokens[end].roles
         if len(values) > 1 or (values and (priced or values[0] > 9)):

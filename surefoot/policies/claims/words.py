@@ -14,11 +14,12 @@ LETTER = rf"[^\W{UNSPACED}]"
 WORD = rf"{LETTER}+(?:'{LETTER}+)?|\S"
 
 Role: TypeAlias = Literal[
-    "finished", "moved", "coming", "request", "like", "sample", "range", "pronoun", "either_way", "balance", "difference", "all_done", "underway", "did", "did_after", "harmless", "me", "fresh",
-    "perfect", "is", "will", "may", "not", "none", "if", "if_after", "general", "reported",
-    "ask", "offer", "example", "and", "but", "determiner", "describes", "ignored",
-    "currency", "money", "price", "held", "unit", "label", "about", "ending",
-    "status", "kind", "unsettled", "source", "document",
+    "finished", "moved", "coming", "request", "like", "sample", "range", "pronoun", "either_way",
+    "balance", "name", "minor", "difference", "all_done", "underway", "did", "did_after",
+    "harmless", "me", "fresh", "perfect", "is", "will", "may", "not", "none", "if", "if_after",
+    "general", "reported", "ask", "offer", "example", "and", "but", "determiner", "describes",
+    "ignored", "currency", "money", "price", "held", "unit", "label", "about", "ending", "status",
+    "kind", "unsettled", "source", "document",
 ]  # fmt: skip
 
 
@@ -74,9 +75,11 @@ class Lexicon:
         self.numerals: dict[str, int] = {}
         for pack in packs:
             self._add(pack)
-        signs = [re.escape(p) for p, meaning in self.phrases.items() if "currency" in meaning.roles]
+        signs = [p.replace(" ", "") for p, m in self.phrases.items() if "currency" in m.roles]
         codes = "|".join(sign for sign in signs if sign.isalpha() and sign.isascii()) or "(?!)"
+        self.currency = re.compile("|".join(map(re.escape, signs)) or "(?!)")
         self.glued_currency = re.compile(rf"(?<![a-z_])({codes})(?=\d)|(?<=\d)({codes})\b", re.I)
+        self.currency_code = re.compile(codes)
 
     def _add(self, pack: ClaimWords) -> None:
         for role, phrases in pack.roles.items():
