@@ -103,7 +103,6 @@ class Observation(Frozen):
     call_id: str
     tool: str
     args: Args
-    origin: str = "intent"
     outcome: Outcome
 
 
@@ -127,13 +126,12 @@ class Event(Frozen):
 
 
 class Question(Frozen):
-    """What the customer was last asked, and how often in vain."""
+    """What the customer was last asked. A `model` question's words are among the reply's lines."""
 
     kind: Literal["slot", "confirm", "intent", "open", "model"]
     text: str = ""
     slot: str | None = None
     choices: dict[str, str] = {}
-    misses: int = 0
     offers_person: bool = False
 
 
@@ -144,8 +142,8 @@ class Plan(Frozen):
     """The model's messages that called tools, as they go back to the provider."""
     hunch: str | None = None
     """The intent that local understanding leaned to."""
+    group: str | None = None
     draft: str | None = None
-    halted: str | None = None
 
 
 class Task(Frozen):
@@ -157,6 +155,10 @@ class Task(Frozen):
     calls: list[Call] = []
     plan: Plan | None = None
     observations: list[Observation] = []
+    completed: list[Receipt] | None = None
+    """`None` for a later part of a message, which carries on from the part before."""
+    waits_for: str | None = None
+    wants_person: bool = False
 
 
 class Case(Frozen):
@@ -175,6 +177,9 @@ class Memory(Frozen):
     """The ids last spoken of, for "that order"."""
     succeeded: dict[str, list[Args]] = {}
     """Recent successes of the tools that others name in `needs`."""
+    misses: int = 0
+    """How many messages in a row brought the work no further."""
+    done: list[str] = []
     recent: list[tuple[str, str]] = []
     summary: str = ""
     heard: str = ""
@@ -212,6 +217,13 @@ class AgentState(BaseModel):
     receipts: list[Receipt] = Field(default_factory=list)
     completed: list[Receipt] = Field(default_factory=list)
     memory: Memory = Memory()
+
+    @property
+    def input(self) -> Event:
+        """The event being handled. Every turn has one."""
+        if self.event is None:
+            raise ValueError("no event has arrived")
+        return self.event
 
     @property
     def handoff(self) -> Case | None:

@@ -18,6 +18,8 @@ class Context:
     idempotency_key: str = ""
     deps: Any = None
     language: str = "en"
+    request: str = ""
+    """The customer's own words, for a tool that searches."""
     _granted: Callable[[str, datetime | timedelta | None], list[Receipt]] = field(
         default=lambda tool, since: [], repr=False
     )

@@ -120,7 +120,7 @@ def _kind(name: str, item: Any, slot: Slot) -> Kind:
     if words & {"PastDate", "FutureDate", "PastDatetime", "FutureDatetime", "NaiveDatetime"}:
         return "date"
     bases = getattr(item, "__mro__", ())
-    kind = next((_KINDS[base] for base in bases if base in _KINDS), "object")
+    kind: Kind = next((_KINDS[base] for base in bases if base in _KINDS), "object")
     if "UUID" in words or (kind in ("text", "integer") and (slot.pattern or _named_as_id(name))):
         return "id"
     if kind == "text" and slot.choices is not None:

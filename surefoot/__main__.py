@@ -1,0 +1,3 @@
+from surefoot.cli import main
+
+main(prog_name="surefoot")

@@ -1,0 +1,279 @@
+"""The facade. Each call becomes an event, which a worker leases, runs and commits."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from langchain_core.embeddings import Embeddings
+from langchain_core.language_models import BaseChatModel
+from opentelemetry.metrics import MeterProvider
+from opentelemetry.trace import TracerProvider
+
+from surefoot.checkpoints import evidence, journal, pendings, retention, sessions
+from surefoot.checkpoints.connect import connect
+from surefoot.checkpoints.journal import Step
+from surefoot.checkpoints.sessions import Message, Session
+from surefoot.errors import DefinitionError, UnknownSession
+from surefoot.graph.builder import Graph
+from surefoot.graph.state import AgentState, Outcome, Pending, Turn
+from surefoot.nodes.services import Services
+from surefoot.policies.limits import Limits
+from surefoot.runtime import upkeep
+from surefoot.runtime.arguments import (
+    check_functions,
+    checked_count,
+    checked_flag,
+    checked_id,
+    checked_text,
+    load_languages,
+)
+from surefoot.runtime.blocking import Blocking
+from surefoot.runtime.replay import Replay, replay
+from surefoot.runtime.understand import understand
+from surefoot.runtime.upkeep import Swept
+from surefoot.runtime.worker import Worker, new_event
+from surefoot.telemetry import Telemetry
+from surefoot.tools.definition import Tool
+from surefoot.tools.hooks import Caller
+from surefoot.tools.registry import register
+from surefoot.tools.text import Text
+from surefoot.understanding.intents import IntentModel
+from surefoot.understanding.models import Models, Prices
+from surefoot.understanding.phrasebook import Phrasebook
+from surefoot.understanding.reading import Reading
+
+
+class Agent:
+    """A customer-service agent over some tools. docs/reference.md describes each argument.
+
+    It keeps no session in memory, so any process with the same `db` can serve any session.
+    """
+
+    def __init__(
+        self,
+        tools: Iterable[Tool[..., Any]],
+        *,
+        db: str | os.PathLike[str],
+        model: BaseChatModel | None = None,
+        instructions: str | None = None,
+        understanding: Callable[[str, AgentState], Any] | None = None,
+        deps: Callable[[str], Any] | None = None,
+        limits: Limits = Limits(),  # noqa: B008  (frozen)
+        light_model: BaseChatModel | None = None,
+        fallback_model: BaseChatModel | None = None,
+        prices: Prices | None = None,
+        embeddings: Embeddings | Literal["default"] | None = "default",
+        languages: Sequence[str | Path] = ("en", "zh"),
+        wording: Mapping[str, Text] | None = None,
+        strict_replies: bool = False,
+        on_escalation: Callable[[Pending], Any] | None = None,
+        on_step: Callable[[str, Step], None] | None = None,
+        tracer_provider: TracerProvider | None = None,
+        meter_provider: MeterProvider | None = None,
+        capture_content: bool | None = None,
+    ) -> None:
+        check_functions(
+            understanding=understanding, deps=deps, on_escalation=on_escalation, on_step=on_step
+        )
+        if not isinstance(limits, Limits):
+            raise DefinitionError(f"limits must be a Limits, not {limits!r}")
+        if limits.max_session_cost and not prices:
+            raise DefinitionError("Limits.max_session_cost needs prices={model: (input, output)}")
+        if fallback_model is not None and model is None and light_model is None:
+            raise DefinitionError("fallback_model stands in for model or light_model: give one")
+        registry, packs = register(tools), load_languages(languages)
+        telemetry = Telemetry(tracer_provider, meter_provider, capture_content)
+        models = {
+            "strong_model": model,
+            "light_model": light_model,
+            "fallback_model": fallback_model,
+        }
+        examples = {name: tool.examples for name, tool in registry.items() if tool.examples}
+        services = Services(
+            tools=registry,
+            limits=limits,
+            caller=Caller(deps),
+            languages=packs,
+            phrasebook=Phrasebook(packs, wording or {}),
+            intent_model=IntentModel(examples, packs, embeddings),
+            custom_embeddings=embeddings not in ("default", None),
+            understanding=understanding,
+            models=Models(models, prices or {}, limits, telemetry),
+            instructions=instructions,
+            strict_replies=strict_replies,
+            telemetry=telemetry,
+        )
+        self._limits = limits
+        self._db = connect(db)
+        self._worker = Worker(services, self._db, on_escalation)
+        self._worker.watchers += filter(None, [on_step])
+
+    # The customer
+
+    async def send(
+        self,
+        session: str,
+        text: str,
+        *,
+        user_id: str,
+        message_id: str | None = None,
+        pending_id: str | None = None,
+    ) -> Turn:
+        """One customer message. A repeated `message_id` returns the first `Turn`.
+
+        A typed yes applies only to `pending_id`: by default, the question that stands now.
+        """
+        key = None if message_id is None else checked_id("message_id", message_id)
+        shown = None if pending_id is None else checked_id("pending_id", pending_id)
+        text = checked_text(text, self._limits)
+        return await self._from_customer(
+            session, user_id, "message", key, text=text, pending_id=shown
+        )
+
+    async def confirm(self, session: str, pending_id: str, *, user_id: str) -> Turn:
+        """The customer's yes, by button. Repeating it returns the first `Turn`."""
+        key = checked_id("pending_id", pending_id)
+        return await self._from_customer(session, user_id, "confirm", key, pending_id=key)
+
+    async def decline(self, session: str, pending_id: str, *, user_id: str) -> Turn:
+        """The customer's no, by button. Given a review's id, it withdraws that request."""
+        key = checked_id("pending_id", pending_id)
+        return await self._from_customer(session, user_id, "decline", key, pending_id=key)
+
+    async def messages(
+        self, session: str, *, user_id: str, after: int | None = None
+    ) -> list[Message]:
+        """The transcript, with staff replies and review outcomes. `after` is a message's `id`."""
+        user_id, after = checked_id("user_id", user_id), checked_count("after", after or 0, 0)
+        return await self._db.run(sessions.messages, checked_id("session", session), user_id, after)
+
+    # Staff
+
+    async def inbox(self, limit: int = 50, after: str | Pending | None = None) -> list[Pending]:
+        """What waits for staff, oldest first. `after` is the last `Pending` seen, or its id."""
+        start = after.id if isinstance(after, Pending) else after and checked_id("after", after)
+        return await self._db.run(pendings.inbox, checked_count("limit", limit, 1), start or "")
+
+    async def review(self, session: str, pending_id: str, *, approve: bool, by: str) -> Turn:
+        """Approval waives the review codes shown, for those arguments. The rules run again."""
+        key = f"{checked_id('pending_id', pending_id)}:{checked_flag('approve', approve)}"
+        return await self._from_staff(
+            session, by, "review", key, pending_id=pending_id, verdict=approve
+        )
+
+    async def settle(self, session: str, pending_id: str, *, happened: bool, by: str) -> Turn:
+        """Say whether a write of unknown outcome took place."""
+        key = f"{checked_id('pending_id', pending_id)}:{checked_flag('happened', happened)}"
+        if write := await self._db.run(
+            retention.forgotten_write, checked_id("session", session), pending_id
+        ):
+            await self._db.run(
+                retention.settle_forgotten, write, Outcome(status="ok" if happened else "refused")
+            )
+            return Turn(session_id=session, status="done", text="")
+        return await self._from_staff(
+            session, by, "settle", key, pending_id=pending_id, verdict=happened
+        )
+
+    async def reply(
+        self, session: str, text: str, *, by: str, message_id: str | None = None
+    ) -> Turn:
+        """Write to the customer as staff. The text goes into the transcript."""
+        key = None if message_id is None else checked_id("message_id", message_id)
+        return await self._from_staff(
+            session, by, "reply", key, text=checked_text(text, self._limits)
+        )
+
+    async def hand_back(self, session: str, *, by: str) -> Turn:
+        """End a handoff, so that the agent answers again."""
+        return await self._from_staff(session, by, "hand_back", None)
+
+    # Looking inside
+
+    async def sessions(self, limit: int = 50, *, user_id: str | None = None) -> list[Session]:
+        """The latest sessions, newest first."""
+        user_id = None if user_id is None else checked_id("user_id", user_id)
+        return await self._db.run(sessions.recent, checked_count("limit", limit, 1), user_id)
+
+    async def state(self, session: str) -> AgentState:
+        return await self._db.run(sessions.state, checked_id("session", session))
+
+    async def history(self, session: str) -> list[Step]:
+        await self._db.run(sessions.find, checked_id("session", session))
+        turns = await self._db.run(journal.recorded_turns, session)
+        return [step for turn in turns for step in turn.steps]
+
+    async def replay(self, session: str, *, from_step: int = 1) -> Replay:
+        """Run today's code over the recorded inputs. `.diverged` is the first step that differs."""
+        return await replay(self._worker, checked_id("session", session), from_step)
+
+    async def audit(self, session: str) -> list[str]:
+        """Check the session's chain of evidence. Each line names an edited or missing record."""
+        return await self._db.run(evidence.audit, checked_id("session", session))
+
+    async def understand(self, text: str) -> Reading:
+        """How a first message would be read. Nothing is stored, and no tool is called."""
+        return await understand(self._worker.services, checked_text(text, self._limits))
+
+    @property
+    def graph(self) -> Graph:
+        """The compiled graph, to draw and inspect. It refuses to run without a lease."""
+        return self._worker.machine.graph()
+
+    # Upkeep
+
+    async def sweep(self) -> Swept:
+        """Finish abandoned turns, expire old pauses and repeat failed `on_escalation` calls."""
+        return await upkeep.sweep(self._worker)
+
+    async def forget(self, session: str) -> None:
+        """Delete a session, but for the bare ledger rows that limits and unsettled writes need."""
+        if not await upkeep.forget(self._worker, checked_id("session", session)):
+            raise UnknownSession(f"there is no session {session!r}")
+
+    async def forget_user(self, user_id: str) -> int:
+        """Forget each of a user's sessions, and return how many there were."""
+        found = await self.sessions(2**31 - 1, user_id=checked_id("user_id", user_id))
+        return sum([await upkeep.forget(self._worker, session.id) for session in found])
+
+    async def purge(
+        self, older_than: timedelta, *, ledger_older_than: timedelta | None = None
+    ) -> int:
+        """Forget the sessions that have been idle this long with nothing waiting; return how many.
+
+        Their bare ledger rows go only with `ledger_older_than`: make it outlast every limit.
+        """
+        return await upkeep.purge(self._worker, older_than, ledger_older_than)
+
+    # Hosting
+
+    @property
+    def sync(self) -> Blocking:
+        """The same calls, blocking, for threaded code."""
+        return Blocking(self)
+
+    async def close(self) -> None:
+        """Wait for running turns, and close the connections. The agent can be used again."""
+        await self._worker.drain()
+        await self._db.run(lambda db: db.close())
+
+    async def __aenter__(self) -> Self:
+        await self._db.run(lambda db: db.now())  # a wrong URL fails here, not at the first message
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.close()
+
+    async def _from_customer(
+        self, session: str, user_id: str, kind: str, key: str | None, **fields: Any
+    ) -> Turn:
+        session, user_id = checked_id("session", session), checked_id("user_id", user_id)
+        return await self._worker.submit(session, user_id, new_event(kind, key, **fields))
+
+    async def _from_staff(
+        self, session: str, by: str, kind: str, key: str | None, **fields: Any
+    ) -> Turn:
+        event = new_event(kind, key, by=checked_id("by", by), **fields)
+        return await self._worker.submit(checked_id("session", session), None, event)

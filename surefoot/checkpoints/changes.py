@@ -1,0 +1,57 @@
+"""What a step changed in the state, as JSON: small to store, and enough to rebuild any state.
+
+A key is a path, such as `memory.focus`. A key such as `calls[1:]` replaces the tail of a list.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from surefoot.graph.state import AgentState
+from surefoot.jsonable import Json
+
+
+def changes(before: Mapping[str, Any], after: Mapping[str, Any], at: str = "") -> dict[str, Json]:
+    found: dict[str, Json] = {}
+    for name, new in after.items():
+        old = before[name]
+        if new is old or new == old:
+            continue
+        if isinstance(new, BaseModel) and type(old) is type(new):
+            found |= changes(vars(old), vars(new), f"{at}{name}.")
+        elif isinstance(new, list) and old and (kept := _common_start(old, new)):
+            found[f"{at}{name}[{kept}:]"] = _plain(new[kept:])
+        else:
+            found[at + name] = _plain(new)
+    return found
+
+
+def rebuild(session_id: str, user_id: str, steps: Iterable[Mapping[str, Json]]) -> AgentState:
+    """The state after these steps' changes, from the start of a session."""
+    state = AgentState(session_id=session_id, user_id=user_id)
+    for changed in steps:
+        document = state.model_dump(mode="json")
+        for path, value in changed.items():
+            *parents, last = path.split(".")
+            name, _, start = last.partition("[")
+            holder = document
+            for parent in parents:
+                holder = holder[parent]
+            holder[name] = holder[name][: int(start[:-2])] + value if start else value
+        state = AgentState.model_validate(document)
+    return state
+
+
+def _common_start(old: list[Any], new: list[Any]) -> int:
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((i for i, (a, b) in pairs if a is not b and a != b), min(len(old), len(new)))
+
+
+def _plain(value: Any) -> Json:
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json", exclude_defaults=True)
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return to_jsonable_python(value)

@@ -1,0 +1,65 @@
+"""The end of a turn: all of it is stored in one fenced transaction, or none of it is."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from langgraph.checkpoint.base import CheckpointTuple
+
+from surefoot.checkpoints import evidence, ledger, pendings, saver
+from surefoot.checkpoints.database import Database
+from surefoot.checkpoints.evidence import Evidence
+from surefoot.checkpoints.journal import STEPS, Step
+from surefoot.checkpoints.lease import Lease, fenced
+from surefoot.graph.state import AgentState, Event, Outcome, Turn
+
+
+@dataclass(frozen=True)
+class Finished:
+    event: Event
+    before: AgentState
+    after: AgentState
+    saved: CheckpointTuple
+    steps: list[Step]
+    evidence: list[Evidence]
+    marks: Mapping[str, Outcome]
+    """What the turn learnt of writes in the ledger, by key."""
+    reply: Turn
+    paused_trace: str | None
+
+
+def commit(db: Database, lease: Lease, turn: Finished) -> None:
+    session, asked = lease.session, turn.after.pending_confirm
+    asked_id = asked.id if asked else None
+    with db.transaction(lease.session_id) as tx:
+        link = session["evidence_link"]
+        fenced(
+            tx,
+            lease,
+            lease_until=0,
+            updated_at=tx.now,
+            status=turn.after.status,
+            steps=session["steps"] + len(turn.steps),
+            asked_id=asked_id,
+            asked_at=session["asked_at"] if asked_id == session["asked_id"] else tx.now,
+            paused_trace=turn.paused_trace,
+        )
+        if turn.evidence:
+            tx.change(
+                "UPDATE surefoot_sessions SET evidence = ?, evidence_link = ? WHERE id = ?",
+                turn.evidence[-1].number,
+                evidence.append(tx, lease.session_id, link, turn.evidence),
+                lease.session_id,
+            )
+        tx.change(
+            "UPDATE surefoot_turns SET event = ?, reply = ?, steps = ?, progress = NULL"
+            " WHERE session_id = ? AND number = ?",
+            turn.event.model_dump_json(exclude_defaults=True),
+            turn.reply.model_dump_json(exclude_defaults=True),
+            STEPS.dump_json(turn.steps, exclude_defaults=True).decode(),
+            lease.session_id,
+            lease.turn,
+        )
+        saver.replace(tx, lease.session_id, turn.saved)
+        pendings.sync(tx, turn.before, turn.after)
+        for key, outcome in turn.marks.items():
+            ledger.mark(tx, key, outcome)

@@ -1,0 +1,95 @@
+"""A record of each tool call, chained to the one before so that an edit or a gap shows."""
+
+import hashlib
+from datetime import UTC, datetime
+
+from pydantic import ValidationError
+
+from surefoot.checkpoints.database import Database, Transaction
+from surefoot.errors import UnknownSession
+from surefoot.graph.state import Args, Frozen, Outcome
+from surefoot.jsonable import Json, canonical, clip, digest
+
+RESULT_CHARS = 8000
+
+
+class Evidence(Frozen):
+    number: int
+    step: int
+    tool: str
+    args: Args
+    write: bool
+    status: str
+    at: datetime
+    result: Json = None
+    """The result itself, or the start of its JSON if that is long. The journal has all of it."""
+    sha256: str
+    link: str = ""
+
+    @classmethod
+    def of(
+        cls, number: int, step: int, tool: str, args: Args, write: bool, outcome: Outcome
+    ) -> "Evidence":
+        whole = canonical(outcome.result)
+        return cls(
+            number=number,
+            step=step,
+            tool=tool,
+            args=args,
+            write=write,
+            status=outcome.status,
+            at=datetime.now(UTC),
+            result=outcome.result if len(whole) <= RESULT_CHARS else clip(whole, RESULT_CHARS),
+            sha256=hashlib.sha256(whole.encode()).hexdigest(),
+        )
+
+    def link_after(self, session_id: str, previous: str) -> str:
+        return digest([session_id, previous, self.model_dump(mode="json", exclude={"link"})])
+
+
+def append(tx: Transaction, session_id: str, link: str, records: list[Evidence]) -> str:
+    """Store the records after `link`, and return the new end of the chain."""
+    for record in records:
+        link = record.link_after(session_id, link)
+        sealed = record.but(link=link).model_dump_json()
+        tx.change(
+            "INSERT INTO surefoot_evidence VALUES (?, ?, ?)", session_id, record.number, sealed
+        )
+    return link
+
+
+def latest(db: Database, session_id: str, count: int = 2**31) -> list[Evidence]:
+    rows = db.rows(
+        "SELECT record FROM surefoot_evidence WHERE session_id = ? ORDER BY number DESC LIMIT ?",
+        session_id,
+        count,
+    )
+    return [Evidence.model_validate_json(row["record"]) for row in reversed(rows)]
+
+
+def audit(db: Database, session_id: str) -> list[str]:
+    """What is wrong with a session's chain, a line for each fault."""
+    with db.transaction(session_id) as tx:
+        end = tx.row("SELECT * FROM surefoot_sessions WHERE id = ?", session_id)
+        rows = tx.rows("SELECT * FROM surefoot_evidence WHERE session_id = ?", session_id)
+    if end is None:
+        raise UnknownSession(f"there is no session {session_id!r}")
+    stored = {row["number"]: row["record"] for row in rows}
+    faults = []
+    link: str | None = ""
+    for number in range(1, end["evidence"] + 1):
+        previous, link = link, None
+        if number not in stored:
+            faults.append(f"record {number} is missing")
+            continue
+        try:
+            record = Evidence.model_validate_json(stored.pop(number))
+        except ValidationError:
+            faults.append(f"record {number} was edited")
+            continue
+        link = record.link
+        if previous is not None and link != record.link_after(session_id, previous):
+            faults.append(f"record {number} was edited")
+    if not faults and link != end["evidence_link"]:
+        faults.append("the chain does not end where the session says: its last record was replaced")
+    return faults + [f"record {number} was added" for number in sorted(stored)]

@@ -1,0 +1,88 @@
+"""The journal: each step's decision, what it changed, and what it was told by the outside world."""
+
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from surefoot.checkpoints import evidence
+from surefoot.checkpoints.database import Database
+from surefoot.checkpoints.evidence import Evidence
+from surefoot.graph.state import AgentState, Event, Frozen, Turn
+from surefoot.jsonable import Json
+
+
+class Decision(Frozen):
+    """Where a step went (`verdict`), why, and who chose."""
+
+    verdict: str
+    reason: str
+    by: Literal["rule", "local", "custom", "cache", "light_model", "strong_model"] = "rule"
+    confidence: float = 1.0
+    alternative: str | None = None
+
+
+class Exchange(Frozen):
+    """One question to the outside world, and its answer. Replay reads these and asks nobody."""
+
+    kind: str
+    name: str
+    input: Json = None
+    output: Json = None
+
+
+class Step(Frozen):
+    """One run of one node. Steps and turns are numbered from 1 within their session."""
+
+    number: int
+    turn: int
+    node: str
+    decision: Decision
+    changes: dict[str, Json] = {}
+    exchanges: list[Exchange] = []
+    evidence: list[Evidence] = []
+    claims: list[Json] = []
+    """What a model's wording asserted, and whether the evidence bore it out."""
+    ms: float = 0
+    tokens: int = 0
+    cost: float = 0
+
+
+class Progress(Frozen):
+    """A turn as it stood just before its write: where another worker takes it up."""
+
+    state: AgentState
+    steps: list[Step]
+    evidence: list[Evidence]
+
+
+class RecordedTurn(Frozen):
+    number: int
+    event: Event
+    steps: list[Step]
+    reply: Turn
+
+
+STEPS = TypeAdapter(list[Step])
+
+
+def recorded_turns(db: Database, session_id: str) -> list[RecordedTurn]:
+    rows = db.rows(
+        "SELECT number, event, steps, reply FROM surefoot_turns"
+        " WHERE session_id = ? AND reply IS NOT NULL ORDER BY number",
+        session_id,
+    )
+    by_step: dict[int, list[Evidence]] = {}
+    for record in evidence.latest(db, session_id):
+        by_step.setdefault(record.step, []).append(record)
+    return [
+        RecordedTurn(
+            number=row["number"],
+            event=Event.model_validate_json(row["event"]),
+            steps=[
+                step.but(evidence=by_step.get(step.number, []))
+                for step in STEPS.validate_json(row["steps"])
+            ],
+            reply=Turn.model_validate_json(row["reply"]),
+        )
+        for row in rows
+    ]

@@ -1,0 +1,151 @@
+"""The ledger: one row for each write, committed before the write is sent.
+
+A row is `started`, and then `done`, `failed` (nothing was changed) or `unknown`.
+"""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from pydantic_core import from_json
+
+from surefoot.checkpoints.database import Database, Transaction
+from surefoot.checkpoints.journal import Progress
+from surefoot.checkpoints.lease import Lease, fenced
+from surefoot.graph.state import Args, Frozen, Outcome, Receipt
+from surefoot.jsonable import canonical, digest
+
+_UNSETTLED = "state IN ('started', 'unknown')"
+_STATES = {"ok": "done", "refused": "failed"}
+
+
+@dataclass(frozen=True)
+class Write:
+    key: str
+    tool: str
+    args: Args
+    bare_args: Args
+    fingerprint: str
+
+
+class Entry(Frozen):
+    """A row's state, or why there is no new row.
+
+    `new`: this call made the row. `blocked`: the same write by this user is unsettled.
+    `overtaken`: another of the user's writes came after the rules ran.
+    """
+
+    state: Literal["new", "blocked", "overtaken", "absent", "started", "done", "failed", "unknown"]
+    outcome: Outcome | None = None
+
+
+def user_key(user_id: str) -> str:
+    """Rows outlive a forgotten user, so they hold a digest in place of the id."""
+    return digest(user_id)[:32]
+
+
+def head(db: Database, lease: Lease) -> int | None:
+    """The number of this user's last write, or `None` while another session is sending one.
+
+    Rules that run after this has been read have seen every write up to that number.
+    """
+    user = user_key(lease.session["user_id"])
+    (row,) = db.rows(
+        "SELECT (SELECT coalesce(max(number), 0) FROM surefoot_ledger WHERE user_key = ?) AS last,"
+        " (SELECT max(lease_until) FROM surefoot_ledger JOIN surefoot_sessions ON id = session_id"
+        f"  WHERE user_key = ? AND {_UNSETTLED} AND state = 'started' AND id <> ?"
+        " ) AS sending_until",
+        user,
+        user,
+        lease.session_id,
+    )
+    sending = row["sending_until"] is not None and row["sending_until"] > db.now()
+    return None if sending else int(row["last"])
+
+
+def start(db: Database, lease: Lease, write: Write, seen: int | None, progress: Progress) -> Entry:
+    """Use the confirmation up, if the user's last write is still the one that the rules saw."""
+    user = user_key(lease.session["user_id"])
+    with db.transaction(lease.session_id) as tx:
+        fenced(tx, lease, updated_at=tx.now)
+        tx.lock(f"user:{user}")
+        if (entry := _entry(tx, write.key)).state != "absent":
+            return entry
+        (last,) = tx.rows("SELECT max(number) AS n FROM surefoot_ledger WHERE user_key = ?", user)
+        if seen != (last["n"] or 0):
+            return Entry(state="overtaken")
+        if tx.row(
+            "SELECT 1 FROM surefoot_ledger WHERE user_key = ? AND fingerprint = ?"
+            f" AND {_UNSETTLED}",
+            user,
+            write.fingerprint,
+        ):
+            return Entry(state="blocked")
+        tx.change(
+            "INSERT INTO surefoot_ledger VALUES (?, ?, ?, ?, ?, 'started', ?, ?, ?, ?, NULL)",
+            write.key,
+            user,
+            (last["n"] or 0) + 1,
+            lease.session_id,
+            write.tool,
+            tx.now,
+            write.fingerprint,
+            canonical(write.args),
+            canonical(write.bare_args),
+        )
+        tx.change(
+            "UPDATE surefoot_turns SET progress = ? WHERE session_id = ? AND number = ?",
+            progress.model_dump_json(exclude_defaults=True),
+            lease.session_id,
+            lease.turn,
+        )
+    return Entry(state="new")
+
+
+def finish(db: Database, lease: Lease, key: str, outcome: Outcome) -> None:
+    # If a power cut loses this, the row reads `started`, which is safe.
+    with db.transaction(lease.session_id, durable=False) as tx:
+        fenced(tx, lease, updated_at=tx.now)
+        mark(tx, key, outcome)
+
+
+def mark(tx: Transaction, key: str, outcome: Outcome) -> None:
+    tx.change(
+        "UPDATE surefoot_ledger SET state = ?,"
+        " outcome = CASE WHEN session_id IS NOT NULL THEN ? END WHERE write_key = ?",
+        _STATES.get(outcome.status, "unknown"),
+        outcome.model_dump_json(exclude_defaults=True),
+        key,
+    )
+
+
+def find(db: Database, key: str) -> Entry:
+    return _entry(db, key)
+
+
+def granted(db: Database, user_id: str, tool: str, since: float, but_for: str) -> list[Receipt]:
+    rows = db.rows(
+        "SELECT write_key, args, outcome, at FROM surefoot_ledger WHERE user_key = ? AND tool = ?"
+        " AND at >= ? AND state <> 'failed' AND write_key <> ? ORDER BY number",
+        user_key(user_id),
+        tool,
+        since,
+        but_for,
+    )
+    return [
+        Receipt(
+            id=row["write_key"],
+            tool=tool,
+            args=from_json(row["args"]),
+            result=from_json(row["outcome"] or "{}").get("result"),
+            at=datetime.fromtimestamp(row["at"], UTC),
+        )
+        for row in rows
+    ]
+
+
+def _entry(source: Database | Transaction, key: str) -> Entry:
+    for row in source.rows("SELECT state, outcome FROM surefoot_ledger WHERE write_key = ?", key):
+        outcome = Outcome.model_validate_json(row["outcome"]) if row["outcome"] else None
+        return Entry(state=row["state"], outcome=outcome)
+    return Entry(state="absent")

@@ -1,0 +1,79 @@
+"""Deleting sessions without resetting a limit or losing a write of unknown outcome."""
+
+from surefoot.checkpoints import ledger
+from surefoot.checkpoints.database import Database
+from surefoot.errors import SessionBusy
+from surefoot.graph.state import Outcome, Pending
+
+
+def forget(db: Database, session_id: str, idle_since: float | None = None) -> bool:
+    """Delete a session. With `idle_since`, only if it is that old and nothing in it waits."""
+    with db.transaction(session_id) as tx:
+        session = tx.row("SELECT updated_at FROM surefoot_sessions WHERE id = ?", session_id)
+        if session is None:
+            return False
+        busy = tx.row(
+            "SELECT 1 FROM surefoot_turns WHERE session_id = ? AND reply IS NULL", session_id
+        )
+        pauses = tx.rows("SELECT * FROM surefoot_pendings WHERE session_id = ?", session_id)
+        if idle_since is not None:
+            waits = any((row["expires_at"] or float("inf")) > tx.now for row in pauses)
+            if busy or waits or session["updated_at"] > idle_since:
+                return False
+        elif busy:
+            raise SessionBusy(f"session {session_id!r} is in the middle of a turn: try again")
+        for row in pauses:
+            if row["kind"] == "unknown_outcome":
+                # Staff must still settle it, so it stays in the inbox, without the conversation.
+                bare = Pending.model_validate_json(row["pending"]).but(brief=None).model_dump_json()
+                tx.change("UPDATE surefoot_pendings SET pending = ? WHERE id = ?", bare, row["id"])
+            else:
+                tx.change("DELETE FROM surefoot_pendings WHERE id = ?", row["id"])
+        for statement in (
+            "DELETE FROM surefoot_sessions WHERE id = ?",
+            "DELETE FROM surefoot_turns WHERE session_id = ?",
+            "DELETE FROM surefoot_evidence WHERE session_id = ?",
+            "DELETE FROM surefoot_checkpoints WHERE thread_id = ?",
+            "UPDATE surefoot_ledger SET session_id = NULL, args = bare_args, outcome = NULL"
+            " WHERE session_id = ?",
+        ):
+            tx.change(statement, session_id)
+    return True
+
+
+def idle(db: Database, since: float) -> list[str]:
+    rows = db.rows("SELECT id FROM surefoot_sessions WHERE updated_at <= ?", since)
+    return [row["id"] for row in rows]
+
+
+def drop_bare_rows(db: Database, before: float) -> None:
+    """Delete the settled ledger rows of forgotten sessions. Limits no longer see them."""
+    with db.transaction("") as tx:
+        tx.change(
+            "DELETE FROM surefoot_ledger WHERE session_id IS NULL AND at <= ?"
+            " AND state IN ('done', 'failed')",
+            before,
+        )
+
+
+def forgotten_write(db: Database, session_id: str, pending_id: str) -> str | None:
+    """The key of the write behind a case that has outlived its session."""
+    rows = db.rows(
+        "SELECT write_key FROM surefoot_pendings JOIN surefoot_ledger USING (write_key)"
+        " WHERE id = ? AND surefoot_pendings.session_id = ? AND surefoot_ledger.session_id IS NULL",
+        pending_id,
+        session_id,
+    )
+    return str(rows[0]["write_key"]) if rows else None
+
+
+def settle_forgotten(db: Database, key: str, outcome: Outcome) -> bool:
+    """Record how a write ended, if its session is forgotten and so has no turn to do it in."""
+    with db.transaction(key) as tx:
+        if not tx.row(
+            "SELECT 1 FROM surefoot_ledger WHERE write_key = ? AND session_id IS NULL", key
+        ):
+            return False
+        ledger.mark(tx, key, outcome)
+        tx.change("DELETE FROM surefoot_pendings WHERE kind <> 'confirm' AND write_key = ?", key)
+    return True

@@ -1,0 +1,121 @@
+"""The stored format, and the way from each version of it to the next."""
+
+from collections.abc import Callable, Collection
+
+from surefoot.checkpoints.database import Row, Transaction
+from surefoot.errors import StoreError
+
+# One entry for each format version. A released entry never changes: add another.
+# The SQL is common to both databases. Times are seconds since 1970, and documents are JSON text.
+MIGRATIONS = [
+    """
+    CREATE TABLE surefoot_format (version INTEGER NOT NULL);
+    INSERT INTO surefoot_format VALUES (0);
+
+    CREATE TABLE surefoot_sessions (
+        id TEXT PRIMARY KEY,
+        user_id TEXT NOT NULL,
+        status TEXT NOT NULL DEFAULT 'init',
+        updated_at DOUBLE PRECISION NOT NULL,
+        fence BIGINT NOT NULL DEFAULT 0,
+        lease_until DOUBLE PRECISION NOT NULL DEFAULT 0,
+        turns INTEGER NOT NULL DEFAULT 0,
+        steps INTEGER NOT NULL DEFAULT 0,
+        evidence INTEGER NOT NULL DEFAULT 0,
+        evidence_link TEXT NOT NULL DEFAULT '',
+        asked_id TEXT,
+        asked_at DOUBLE PRECISION NOT NULL DEFAULT 0,
+        minute_began DOUBLE PRECISION NOT NULL DEFAULT 0,
+        minute_messages INTEGER NOT NULL DEFAULT 0,
+        paused_trace TEXT
+    );
+    CREATE INDEX surefoot_sessions_by_user ON surefoot_sessions (user_id);
+    CREATE INDEX surefoot_sessions_by_age ON surefoot_sessions (updated_at);
+
+    CREATE TABLE surefoot_turns (
+        session_id TEXT NOT NULL,
+        number INTEGER NOT NULL,
+        event_key TEXT NOT NULL,
+        attempts INTEGER NOT NULL DEFAULT 0,
+        event TEXT NOT NULL,
+        reply TEXT,
+        progress TEXT,
+        steps TEXT,
+        PRIMARY KEY (session_id, number),
+        UNIQUE (session_id, event_key)
+    );
+    CREATE INDEX surefoot_turns_unfinished ON surefoot_turns (session_id, number)
+        WHERE reply IS NULL;
+
+    CREATE TABLE surefoot_checkpoints (
+        thread_id TEXT NOT NULL,
+        namespace TEXT NOT NULL,
+        id TEXT NOT NULL,
+        parent_id TEXT,
+        checkpoint TEXT,
+        metadata TEXT,
+        writes TEXT NOT NULL DEFAULT '[]',
+        PRIMARY KEY (thread_id, namespace, id)
+    );
+
+    CREATE TABLE surefoot_pendings (
+        id TEXT PRIMARY KEY,
+        session_id TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        expires_at DOUBLE PRECISION,
+        announced INTEGER NOT NULL DEFAULT 0,
+        write_key TEXT,
+        pending TEXT NOT NULL
+    );
+    CREATE INDEX surefoot_pendings_by_session ON surefoot_pendings (session_id);
+    CREATE INDEX surefoot_pendings_by_expiry ON surefoot_pendings (expires_at);
+    CREATE INDEX surefoot_inbox ON surefoot_pendings (id) WHERE kind <> 'confirm';
+
+    CREATE TABLE surefoot_ledger (
+        write_key TEXT PRIMARY KEY,
+        user_key TEXT NOT NULL,
+        number INTEGER NOT NULL,
+        session_id TEXT,
+        tool TEXT NOT NULL,
+        state TEXT NOT NULL,
+        at DOUBLE PRECISION NOT NULL,
+        fingerprint TEXT NOT NULL,
+        args TEXT NOT NULL,
+        bare_args TEXT NOT NULL,
+        outcome TEXT,
+        UNIQUE (user_key, number)
+    );
+    CREATE INDEX surefoot_ledger_by_session ON surefoot_ledger (session_id);
+    CREATE INDEX surefoot_ledger_unsettled ON surefoot_ledger (user_key)
+        WHERE state IN ('started', 'unknown');
+
+    CREATE TABLE surefoot_evidence (
+        session_id TEXT NOT NULL,
+        number INTEGER NOT NULL,
+        record TEXT NOT NULL,
+        PRIMARY KEY (session_id, number)
+    )
+    """,
+]
+
+
+def stored_version(tables: Collection[str], query: Callable[[str], list[Row]], where: str) -> int:
+    """0 for a database that has no store yet. Refuses a format that this release can't read."""
+    if "surefoot_format" not in tables:
+        return 0
+    versions = [row["version"] for row in query("SELECT version FROM surefoot_format")]
+    if len(versions) != 1 or not isinstance(versions[0], int) or versions[0] < 1:
+        raise StoreError(f"{where} has a damaged surefoot_format table. It was left untouched.")
+    if versions[0] > len(MIGRATIONS):
+        raise StoreError(
+            f"{where} has format {versions[0]}, and this Surefoot reads up to {len(MIGRATIONS)}. "
+            "It was left untouched: upgrade Surefoot."
+        )
+    return versions[0]
+
+
+def migrate(tx: Transaction, version: int) -> None:
+    for script in MIGRATIONS[version:]:
+        for statement in script.split(";"):
+            tx.change(statement)
+    tx.change("UPDATE surefoot_format SET version = ?", len(MIGRATIONS))

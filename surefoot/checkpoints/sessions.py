@@ -1,0 +1,101 @@
+"""Reading sessions: their list, state and transcript."""
+
+from datetime import UTC, datetime
+from typing import Literal
+
+from langgraph.checkpoint.base import CheckpointTuple
+
+from surefoot.checkpoints.database import Database, Row
+from surefoot.checkpoints.lease import check_owner
+from surefoot.checkpoints.saver import Saver
+from surefoot.errors import UnknownSession
+from surefoot.graph.state import AgentState, Event, Frozen, Pending, Receipt, Status, Turn
+
+
+class Session(Frozen):
+    id: str
+    user_id: str
+    status: Status
+    steps: int
+    updated_at: datetime
+
+
+class Message(Frozen):
+    """One line of the transcript. `id` only grows: pass the last one seen as `after`."""
+
+    id: int
+    role: Literal["customer", "agent", "staff"]
+    text: str
+    at: datetime
+    button: Literal["confirm", "decline"] | None = None
+    status: Status | None = None
+    pending: Pending | None = None
+    choices: dict[str, str] = {}
+    receipts: list[Receipt] = []
+
+
+def find(db: Database, session_id: str, user_id: str | None = None) -> Session:
+    for row in db.rows("SELECT * FROM surefoot_sessions WHERE id = ?", session_id):
+        check_owner(row, user_id)
+        return _session(row)
+    raise UnknownSession(f"there is no session {session_id!r}")
+
+
+def recent(db: Database, limit: int, user_id: str | None) -> list[Session]:
+    where, params = ("", []) if user_id is None else ("WHERE user_id = ?", [user_id])
+    sql = f"SELECT * FROM surefoot_sessions {where} ORDER BY updated_at DESC LIMIT ?"
+    return [_session(row) for row in db.rows(sql, *params, limit)]
+
+
+def state(db: Database, session_id: str) -> AgentState:
+    session = find(db, session_id)
+    saved = Saver(db).get_tuple({"configurable": {"thread_id": session_id}})
+    return state_in(saved, session_id, session.user_id)
+
+
+def state_in(saved: CheckpointTuple | None, session_id: str, user_id: str) -> AgentState:
+    values = saved.checkpoint["channel_values"] if saved else {}
+    return AgentState.model_validate({**values, "session_id": session_id, "user_id": user_id})
+
+
+def messages(db: Database, session_id: str, user_id: str | None, after: int) -> list[Message]:
+    find(db, session_id, user_id)
+    # An event that only waits is left out: it would show before the reply that precedes it.
+    rows = db.rows(
+        "SELECT number, event, reply FROM surefoot_turns WHERE session_id = ? AND number >= ?"
+        " AND (reply IS NOT NULL OR attempts > 0) ORDER BY number",
+        session_id,
+        after // 2 + 1,
+    )
+    return [message for row in rows for message in _messages(row) if message.id > after]
+
+
+def said(db: Database, session_id: str, before: int, count: int) -> list[str]:
+    """What the customer wrote in the turns before this one."""
+    rows = db.rows(
+        "SELECT event FROM surefoot_turns WHERE session_id = ? AND number < ?"
+        " ORDER BY number DESC LIMIT ?",
+        session_id,
+        before,
+        count,
+    )
+    events = [Event.model_validate_json(row["event"]) for row in reversed(rows)]
+    return [event.text for event in events if event.kind == "message"]
+
+
+def _session(row: Row) -> Session:
+    updated_at = datetime.fromtimestamp(row["updated_at"], UTC)
+    return Session.model_validate({**row, "updated_at": updated_at})
+
+
+def _messages(row: Row) -> list[Message]:
+    event, found = Event.model_validate_json(row["event"]), []
+    heard = Message(id=row["number"] * 2 - 1, role="customer", text=event.text, at=event.at)
+    if event.kind in ("message", "reply"):
+        found.append(heard if event.kind == "message" else heard.but(role="staff"))
+    elif event.kind in ("confirm", "decline") and row["reply"]:
+        found.append(heard.but(button=event.kind))
+    if row["reply"] and (turn := Turn.model_validate_json(row["reply"])).text:
+        parts = {name: value for name, value in turn if name != "session_id"}
+        found.append(Message(id=heard.id + 1, role="agent", at=event.at, **parts))
+    return found

@@ -1,0 +1,102 @@
+"""A conversation with an agent, typed or piped."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+
+from rich.console import Console
+
+from surefoot import Agent, InputTooLarge, Step, SurefootError, Turn
+from surefoot.cli.terminal import printable
+
+_COMMANDS = "/steps shows each step · /quit leaves · as staff: /approve /reject /back"
+
+
+class Conversation:
+    def __init__(self, session: str, user: str, *, as_json: bool, steps: bool) -> None:
+        self._session, self._user, self._as_json, self._steps = session, user, as_json, steps
+        self._is_typed = sys.stdin.isatty()
+        for stream, encoding in ((sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8")):
+            if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+                stream.reconfigure(encoding=encoding, errors="replace")
+        self._out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+        self._aside = Console(
+            markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True
+        )
+
+    def hold(self, agent: Agent, hint: str = "") -> None:
+        if self._is_typed:
+            self._aside.print(f"Session {self._session}, as {self._user}.", style="bold")
+            self._aside.print("\n".join(filter(None, [hint, _COMMANDS])), style="dim")
+        try:
+            for line in self._lines():
+                if self._is_typed and line.startswith("/"):
+                    self._command(agent, line)
+                    continue
+                try:
+                    self._show(agent.sync.send(self._session, line, user_id=self._user))
+                except InputTooLarge as error:
+                    if not self._is_typed:
+                        raise
+                    self._note(str(error))
+        finally:
+            agent.sync.close()
+
+    def show_step(self, session: str, step: Step) -> None:
+        if self._steps:
+            calls = "".join(f"  {e.name}({e.input})" for e in step.exchanges if e.kind == "tool")
+            why = step.decision
+            self._note(f"{step.number:>3} {step.node:<12} → {why.verdict:<12} {why.reason}{calls}")
+
+    def _lines(self) -> Iterator[str]:
+        if not self._is_typed:
+            yield from filter(None, map(str.strip, sys.stdin))
+            return
+        with suppress(ImportError):
+            import readline  # noqa: F401  (gives `input` line editing)
+        with suppress(EOFError, KeyboardInterrupt):
+            while (line := input("\nyou › ").strip()) not in ("/quit", "/exit"):
+                if line:
+                    yield line
+
+    def _command(self, agent: Agent, command: str) -> None:
+        staff, session = agent.sync, self._session
+        try:
+            if command == "/steps":
+                self._steps = not self._steps
+                self._note(f"Steps are {'shown' if self._steps else 'hidden'}.")
+            elif command == "/back":
+                self._show(staff.hand_back(session, by="terminal"))
+            elif command in ("/approve", "/reject"):
+                cases = (case.pending for case in staff.state(session).cases)
+                if case := next((case for case in cases if case.kind == "review"), None):
+                    self._show(
+                        staff.review(session, case.id, approve=command == "/approve", by="terminal")
+                    )
+                else:
+                    self._note("Nothing in this session waits for review.")
+            else:
+                self._note(_COMMANDS)
+        except SurefootError as error:
+            self._note(str(error))
+
+    def _show(self, turn: Turn) -> None:
+        if self._as_json:
+            print(turn.model_dump_json(), flush=True)
+            return
+        if turn.text:
+            self._out.print(printable(turn.text), style="cyan")
+        for receipt in turn.receipts:
+            self._note(f"✓ receipt {receipt.id} for {receipt.tool}")
+        if turn.pending and self._is_typed:
+            hints = {
+                "confirm": "yes or no · 确认或不用了",
+                "review": "In the staff inbox. Play staff with /approve or /reject.",
+                "unknown_outcome": "In the staff inbox.",
+                "handoff": "With staff, so the agent is silent. /back hands the session back.",
+            }
+            self._note(hints[turn.pending.kind])
+
+    def _note(self, text: str) -> None:
+        self._aside.print(printable(f"  {text}"), style="dim")

@@ -1,0 +1,95 @@
+"""Builds the LangGraph graph. Tracing and journalling wrap each node here, once."""
+
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, TypeAlias
+
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.errors import GraphInterrupt
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime
+from langgraph.types import Command
+
+from surefoot.checkpoints.changes import changes
+from surefoot.checkpoints.journal import Decision
+from surefoot.checkpoints.saver import NO_LEASE
+from surefoot.errors import SurefootError
+from surefoot.graph import transitions
+from surefoot.graph.state import AgentState
+from surefoot.nodes.answer import answer
+from surefoot.nodes.ask_user import ask_user
+from surefoot.nodes.escalate import escalate
+from surefoot.nodes.execute import execute
+from surefoot.nodes.perceive import perceive
+from surefoot.nodes.plan import plan
+from surefoot.nodes.route import route
+from surefoot.nodes.run import Run
+from surefoot.nodes.safety_check import safety_check
+from surefoot.nodes.validate import validate
+
+Node: TypeAlias = Callable[[AgentState, Run], Awaitable[Decision]]
+"""A node changes its own copy of the state, and says where to go."""
+Graph: TypeAlias = CompiledStateGraph[AgentState, Any, Any, Any]
+
+NODES: Mapping[str, Node] = {
+    node.__name__: node
+    for node in (perceive, route, ask_user, plan, safety_check, execute, validate, answer, escalate)
+}
+
+
+def build_graph(saver: BaseCheckpointSaver[Any], entry: str, nodes: Mapping[str, Node]) -> Graph:
+    """Recovery and replay enter in the middle of a turn. Everything else enters at `perceive`."""
+    graph: StateGraph[AgentState, Any, Any, Any] = StateGraph(AgentState)
+    for name, ways in transitions.TRANSITIONS.items():
+        destinations = tuple(END if way == transitions.END else way for way in ways)
+        graph.add_node(name, _as_step(name, nodes[name]), destinations=destinations)
+    graph.add_edge(START, entry)
+    return graph.compile(checkpointer=saver, name="surefoot")
+
+
+def _as_step(name: str, node: Node) -> Any:
+    async def step(state: AgentState, runtime: Runtime[Any]) -> Command[Any]:
+        run = runtime.context
+        if not isinstance(run, Run):
+            raise SurefootError(NO_LEASE)
+        if run.resuming:
+            # The second half of the step that paused. It only hands the event on.
+            run.resuming = False
+            return Command(goto=(await node(state, run)).verdict, update={"event": state.event})
+        before = {k: v.copy() if isinstance(v, list | dict) else v for k, v in vars(state).items()}
+        decision, pause = await _traced(name, node, state, run, before)
+        if pause:
+            raise pause
+        if decision.verdict not in transitions.TRANSITIONS[name]:
+            raise ValueError(f"the table has no way from {name} to {decision.verdict}")
+        update = {k: v for k, v in vars(state).items() if v is not before[k] and v != before[k]}
+        return Command(
+            goto=() if decision.verdict == transitions.END else decision.verdict, update=update
+        )
+
+    return step
+
+
+async def _traced(
+    name: str, node: Node, state: AgentState, run: Run, before: dict[str, Any]
+) -> tuple[Decision, GraphInterrupt | None]:
+    started, pause = time.perf_counter(), None
+    about = {"gen_ai.conversation.id": state.session_id, "surefoot.step": run.recorder.step_number}
+    with run.services.telemetry.span(name, about) as span:
+        try:
+            decision = await node(state, run)
+        except GraphInterrupt as interrupt:
+            # Caught inside the span, since a pause is no error.
+            decision, pause = Decision(verdict="pause", reason=state.status), interrupt
+        span.set_attributes(
+            {
+                "surefoot.decision": decision.verdict,
+                "surefoot.reason": decision.reason,
+                "surefoot.decided_by": decision.by,
+                "surefoot.confidence": decision.confidence,
+            }
+        )
+    ms = (time.perf_counter() - started) * 1000
+    run.after_step(run.recorder.end_step(name, decision, changes(before, vars(state)), ms))
+    return decision, pause

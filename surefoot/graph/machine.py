@@ -1,0 +1,75 @@
+"""Running the graph for one event, with nothing stored: live turns and replays both use it."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from langchain_core.runnables.config import var_child_runnable_config
+from langgraph.checkpoint.base import CheckpointTuple
+from langgraph.types import Command
+
+from surefoot.checkpoints.database import Database
+from surefoot.checkpoints.saver import Buffer, TurnSaver, buffering
+from surefoot.checkpoints.sessions import state_in
+from surefoot.graph.builder import NODES, Graph, Node, build_graph
+from surefoot.graph.state import AgentState, Event
+from surefoot.graph.transitions import ENTRY
+from surefoot.nodes.run import Run
+
+# A generous count of the nodes that one call passes, with its needs, retries and backups.
+_NODES_PER_CALL = 40
+
+
+class Machine:
+    def __init__(self, db: Database, nodes: Mapping[str, Node] = NODES) -> None:
+        self._saver, self._nodes = TurnSaver(db), nodes
+        self._graphs: dict[str, Graph] = {}
+
+    def graph(self, entry: str = ENTRY) -> Graph:
+        if entry not in self._graphs:
+            self._graphs[entry] = build_graph(self._saver, entry, self._nodes)
+        return self._graphs[entry]
+
+    async def take(
+        self, run: Run, state: AgentState, saved: CheckpointTuple | None, event: Event
+    ) -> tuple[AgentState, CheckpointTuple]:
+        """Resume the pause in `saved` with the event, or else start a run with it."""
+        if saved is None or not Buffer(saved).paused:
+            return await self.enter(run, state.model_copy(update={"event": event}), ENTRY)
+        # Parsed once here, or LangGraph would parse the stored JSON again at every step.
+        saved.checkpoint["channel_values"].update(vars(state))
+        run.resuming = True
+        return await self._invoke(run, ENTRY, saved, Command(resume=event), state)
+
+    async def enter(
+        self, run: Run, state: AgentState, node: str
+    ) -> tuple[AgentState, CheckpointTuple]:
+        """Start a run at a node, from a state."""
+        return await self._invoke(run, node, None, dict(vars(state)), state)
+
+    async def _invoke(
+        self, run: Run, entry: str, saved: CheckpointTuple | None, given: Any, state: AgentState
+    ) -> tuple[AgentState, CheckpointTuple]:
+        calls = (run.limits.max_steps + 1) * (run.limits.max_calls_per_step + 1)
+        with buffering(saved) as buffer, _apart_from_any_host_graph():
+            await self.graph(entry).ainvoke(
+                given,
+                {
+                    "configurable": {"thread_id": state.session_id},
+                    "recursion_limit": calls * _NODES_PER_CALL,
+                },
+                context=run,
+                durability="exit",
+            )
+        assert buffer.saved is not None
+        return state_in(buffer.saved, state.session_id, state.user_id), buffer.saved
+
+
+@contextmanager
+def _apart_from_any_host_graph() -> Iterator[None]:
+    """Called from a host's node, ours would count as a subgraph, and use the host's saver."""
+    token = var_child_runnable_config.set(None)
+    try:
+        yield
+    finally:
+        var_child_runnable_config.reset(token)

@@ -1,0 +1,13 @@
+"""`answer`: word the reply, and hold it against the evidence."""
+
+from surefoot.checkpoints.journal import Decision
+from surefoot.graph.state import AgentState
+from surefoot.nodes import plans
+from surefoot.nodes.run import Run
+
+
+async def answer(state: AgentState, run: Run) -> Decision:
+    reason = await plans.deliver_draft(state, run) if state.plan else "template"
+    if state.status == "running":
+        state.status = "done"
+    return Decision(verdict="end", reason=reason)

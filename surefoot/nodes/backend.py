@@ -1,0 +1,257 @@
+"""The host's own code: its choices, rules, quotes, tools and checks. Whatever raises says no."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from datetime import datetime, timedelta
+from typing import Any
+
+from pydantic import ValidationError
+
+from surefoot.graph.state import AgentState, Args, Call, Frozen, Outcome, Receipt
+from surefoot.jsonable import Json, clean, clip, leaves
+from surefoot.nodes.run import Run
+from surefoot.policies.results import agreement, unstorable
+from surefoot.telemetry import mark_failed
+from surefoot.tools.context import Context
+from surefoot.tools.contract import Contract, explain
+from surefoot.tools.hooks import Hook
+from surefoot.tools.text import pick
+from surefoot.tools.verdicts import Refuse, Review
+
+
+class Ruling(Frozen):
+    refusal: Outcome | None = None
+    bad_slot: str | None = None
+    """The argument whose value is not among its choices."""
+    reviews: dict[str, str] = {}
+    quote: Json = None
+
+
+class Choices(Frozen):
+    # Pairs, since their order matters and JSON objects may not keep it.
+    by_slot: dict[str, list[tuple[str, str]]] = {}
+
+
+class Backend:
+    """One tool's functions, bound to one call in one session."""
+
+    def __init__(self, state: AgentState, run: Run, contract: Contract, args: Args, key: str = ""):
+        self._state, self._run, self._contract, self._args = state, run, contract, args
+        self._values = contract.revive(args)
+        self._timeout = contract.timeout or run.limits.tool_timeout
+        self._ctx = Context(
+            state.user_id,
+            state.session_id,
+            key,
+            language=state.language,
+            request=state.request,
+            _granted=self._granted,
+        )
+
+    @classmethod
+    def of(cls, state: AgentState, run: Run, call: Call) -> "Backend":
+        contract = run.tools[call.tool]
+        backend = cls(state, run, contract, call.args, call.key)
+        backend._values = contract.typed(call.args)
+        backend._values["result"] = None
+        if call.asked and contract.quote:
+            backend._values["quote"] = contract.quote_type.revive(call.asked.quote)
+        if call.undoes and (undone := run.tools.get(call.undoes.tool)):
+            backend._values["result"] = undone.result.revive(call.undoes.result)
+        return backend
+
+    async def choices(self) -> dict[str, dict[str, str]]:
+        """The choices that can be listed now. One that fails is left out; `rule` would refuse."""
+        hooks = {s: h for s, h in self._contract.choices.items() if h.can_run_on(self._values)}
+
+        async def act() -> Choices:
+            found = {}
+            for slot, hook in hooks.items():
+                try:
+                    found[slot] = list((await self._call(hook, self._labelled)).items())
+                except Exception as error:
+                    self._blame(hook, error)
+            return Choices(by_slot=found)
+
+        if not hooks:
+            return {}
+        listed = await self._run.ask("choices", self._contract.name, list(hooks), Choices, act)
+        return {slot: dict(pairs) for slot, pairs in listed.by_slot.items()}
+
+    async def rule(self, *, partly: bool = False) -> Ruling:
+        """Choices, rules and the quote. `partly` runs what the arguments so far allow."""
+        contract, known = self._contract, self._args.keys()
+        lists = {s: h for s, h in contract.choices.items() if s in known and h.can_run_on(known)}
+        early = [rule for rule in contract.rules if rule.can_run_on(known)]
+        priced = [] if partly else [rule for rule in contract.rules if rule not in early]
+        quote = None if partly else contract.quote
+        hooks = [*lists.values(), *early, *filter(None, [quote]), *priced]
+
+        async def act() -> Ruling:
+            ruling = Ruling()
+            for position, hook in enumerate(hooks):
+                try:
+                    if position < len(lists):
+                        ruling = await self._allow(list(lists)[position], hook)
+                    else:
+                        ruling = await self._apply(ruling, hook, is_quote=hook is quote)
+                except Exception as error:
+                    message = self._run.say(self._state, "cannot_check")
+                    return Ruling(
+                        refusal=self._blame(hook, error).but(code="rule_error", message=message)
+                    )
+                if ruling.refusal:
+                    break
+            return ruling
+
+        if not hooks:
+            return Ruling()
+        given = {"args": self._args, "rules": [hook.name for hook in hooks]}
+        return await self._run.ask("rules", contract.name, given, Ruling, act)
+
+    async def send(self, call: Call) -> Outcome:
+        """Call the tool itself. An exception or a timeout is `failed`."""
+        contract, telemetry = self._contract, self._run.services.telemetry
+        about = {
+            "gen_ai.operation.name": "execute_tool",
+            "gen_ai.tool.name": contract.name,
+            "gen_ai.tool.call.id": call.key,
+            "gen_ai.tool.type": "function",
+        }
+
+        async def attempt() -> Outcome:
+            caller = self._run.services.caller
+            try:
+                outcome: Outcome = await caller.call(
+                    contract.function, self._ctx, self._values, lambda r: self._kept(call, r)
+                )
+            except Exception as error:
+                return self._blame(contract.function, error)
+            return outcome
+
+        async def act() -> Outcome:
+            with telemetry.span(f"execute_tool {contract.name}", about) as span:
+                running = asyncio.create_task(attempt())
+                await asyncio.wait([running], timeout=self._timeout)
+                outcome = Outcome(status="failed", code="timeout")
+                if running.done():
+                    outcome = outcome if running.cancelled() else running.result()
+                elif contract.read_only:
+                    running.cancel()
+                else:
+                    self._run.expect_late(call, running)  # stopping a write halfway helps nobody
+                if outcome.status == "failed":
+                    mark_failed(span, outcome.code)
+                telemetry.content(span, "gen_ai.tool.call.arguments", self._args)
+                telemetry.content(span, "gen_ai.tool.call.result", outcome.result)
+                return outcome
+
+        return await self._run.ask("tool", contract.name, self._args, Outcome, act)
+
+    async def examine(self, role: str, call: Call, result: Json) -> Outcome:
+        """Run the tool's `check`, `verify` or `recompute` on a result."""
+        hook: Hook = getattr(self._contract, role)
+
+        def judged(found: Any) -> Outcome:
+            if role == "check":
+                return Outcome(status="ok") if found is None else self._refusal(found)
+            if role == "verify":
+                if not isinstance(found, bool):
+                    raise TypeError(f"verify must return a bool, not {type(found).__name__}")
+                return (
+                    Outcome(status="ok") if found else Outcome(status="failed", code="unverified")
+                )
+            return {
+                "agrees": Outcome(status="ok"),
+                "close": Outcome(status="ok", code="recompute_close"),
+                "differs": Outcome(status="failed", code="recompute_differs"),
+            }[agreement(result, found)]
+
+        async def act() -> Outcome:
+            revived = None if result is None else self._contract.result.revive(result)
+            returned = revived if result is None else self._run.returned.get(call.id, revived)
+            try:
+                outcome: Outcome = await self._call(hook, judged, result=returned)
+            except Exception as error:
+                return self._blame(hook, error).but(code=f"{role}_error")
+            return outcome
+
+        return await self._run.ask(role, self._contract.name, self._args, Outcome, act)
+
+    async def _allow(self, slot: str, hook: Hook) -> Ruling:
+        allowed = await self._call(hook, self._labelled)
+        for value in leaves(self._args[slot]):
+            if value is not None and str(value) not in allowed:
+                message = self._run.say(self._state, "not_a_choice", value=value)
+                refusal = Outcome(status="refused", code="not_a_choice", message=message)
+                return Ruling(refusal=refusal, bad_slot=slot)
+        return Ruling()
+
+    async def _apply(self, ruling: Ruling, hook: Hook, *, is_quote: bool) -> Ruling:
+        said = await self._call(hook, lambda said: said)
+        if isinstance(said, Review) and not is_quote:
+            message = clean(pick(said.message, self._state.language))
+            return ruling.but(reviews=ruling.reviews | {said.code: message})
+        if is_quote and not isinstance(said, Refuse):
+            self._values["quote"] = said
+            return ruling.but(quote=self._contract.quote_type.store(said))
+        return ruling if said is None else Ruling(refusal=self._refusal(said))
+
+    def _refusal(self, said: Any) -> Outcome:
+        if not isinstance(said, Refuse | Review):
+            raise TypeError(f"expected None, Refuse or Review, not {type(said).__name__}")
+        message = clean(pick(said.message, self._state.language))
+        status = "refused" if isinstance(said, Refuse) else "held"
+        return Outcome.model_validate(
+            {"status": status, "code": clean(said.code), "message": message}
+        )
+
+    def _kept(self, call: Call, result: Any) -> Outcome:
+        """Never raises: `deps` is still open, and an exception would roll the write back."""
+        if isinstance(result, Refuse | Review):
+            return self._refusal(result)
+        limits = self._run.limits
+        try:
+            stored = self._contract.result.store(result)
+            code = unstorable(stored, limits.max_result_chars, limits)
+        except ValidationError as error:
+            return Outcome(status="failed", code="bad_result", detail=clip(explain(error), 300))
+        except Exception:  # a cycle, or nesting that is too deep even to measure
+            stored, code = None, "too_deep"
+        if code is None:
+            self._run.returned[call.id] = result
+            return Outcome(status="ok", result=stored)
+        # A write that returned too much has still returned.
+        went_through = not self._contract.read_only and code != "not_a_number"
+        return Outcome(status="ok" if went_through else "failed", code=f"result_{code}")
+
+    async def _call(self, hook: Hook, keep: Callable[[Any], Any], **more: Any) -> Any:
+        # A tight timeout is meant for the tool: its rules and checks get at least the default.
+        async with asyncio.timeout(max(self._timeout, self._run.limits.tool_timeout)):
+            return await self._run.services.caller.call(hook, self._ctx, self._values | more, keep)
+
+    def _labelled(self, choices: Any) -> dict[str, str]:
+        labels = choices if isinstance(choices, Mapping) else dict.fromkeys(choices, "")
+        language = self._state.language
+        return {
+            clean(str(getattr(value, "value", value))): clean(
+                pick(label, language) if isinstance(label, Mapping) else str(label)
+            )
+            for value, label in labels.items()
+        }
+
+    def _blame(self, hook: Hook, error: Exception) -> Outcome:
+        self._run.services.telemetry.warn(f"{hook.name} of tool {self._contract.name}", error)
+        detail = clip(clean(f"{hook.name} raised {type(error).__name__}: {error}"), 300)
+        return Outcome(status="failed", code="raised", detail=detail)
+
+    def _granted(self, tool: str, since: datetime | timedelta | None) -> list[Receipt]:
+        if (contract := self._run.tools.get(tool)) is None:
+            # A misspelt name would find nothing, and so lift the limit.
+            raise LookupError(f"granted() names {tool!r}, which is not one of the agent's tools")
+        start = self._state.input.at - since if isinstance(since, timedelta) else since
+        ctx = self._ctx
+        rows = self._run.granted(
+            ctx.user_id, tool, start.timestamp() if start else 0, ctx.idempotency_key
+        )
+        return [row.but(args=contract.revive(row.args)) for row in rows]

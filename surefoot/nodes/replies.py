@@ -1,0 +1,86 @@
+"""Putting a turn into words with templates, which can only say what the state shows."""
+
+from contextlib import suppress
+from typing import Any
+
+from surefoot.graph.state import AgentState, Args, Turn
+from surefoot.jsonable import Json, clip
+from surefoot.nodes.run import Run
+from surefoot.policies.routing import case_in_view
+from surefoot.tools.contract import Contract
+from surefoot.tools.text import Text, field_paths, fill, pick, show
+
+_DEFAULT_RESULT_CHARS = 2000
+
+
+def turn_of(state: AgentState) -> Turn:
+    question = state.question
+    # An event from staff that brings no news does not repeat the question.
+    speaks = state.lines or state.input.kind in ("message", "confirm", "decline")
+    lines = [*state.lines, question.text if question and speaks else ""]
+    case = case_in_view(state) if state.status == "escalated" else None
+    return Turn(
+        session_id=state.session_id,
+        status=state.status,
+        text="\n".join(filter(None, lines)),
+        pending=state.pending_confirm or (case.pending.but(brief=None) if case else None),
+        choices=question.choices if question else {},
+        receipts=state.receipts,
+    )
+
+
+def confirmation(state: AgentState, run: Run, contract: Contract, args: Args, quote: Json) -> str:
+    values = {**contract.revive(args), "quote": contract.quote_type.revive(quote)}
+    own = _filled(state, contract.confirm, values)
+    text = own or _about(state, run, "confirm", contract.name, args)
+    template = pick(contract.confirm or "", state.language) if own else ""
+    if quote is not None and not any(path[0] == "quote" for path in field_paths(template)):
+        return f"{text}\n{run.say(state, 'terms', quote=quote)}"
+    return text
+
+
+def success(state: AgentState, run: Run, tool: str, args: Args, result: Json, quote: Json) -> str:
+    contract = run.tools.get(tool)
+    if contract and contract.read_only and result in ([], {}):
+        return run.say(state, "found_nothing")
+    if contract:
+        values = {**contract.revive(args), "quote": contract.quote_type.revive(quote)}
+        if result is not None:
+            values["result"] = contract.result.revive(result)
+        if own := _filled(state, contract.reply, values):
+            return own
+    if contract and contract.read_only:
+        shown = clip(show(contract.result.trim(result)), _DEFAULT_RESULT_CHARS)
+        return run.say(state, "found", result=shown)
+    return _about(state, run, "done", tool, args)
+
+
+def action(state: AgentState, run: Run, tool: str, args: Args) -> str:
+    """A call in a few words, such as "refund (order id: PO1001, amount: 40)"."""
+    title, details = _parts(state, run, tool, args)
+    return run.say(state, "action", action=title, details=details) if details else title
+
+
+def slot_name(state: AgentState, contract: Contract, slot: str) -> str:
+    label = contract.parameters[slot].slot.label if slot in contract.parameters else None
+    return pick(label, state.language) if label else slot.replace("_", " ")
+
+
+def _about(state: AgentState, run: Run, key: str, tool: str, args: Args) -> str:
+    title, details = _parts(state, run, tool, args)
+    return run.say(state, key if details else f"{key}_bare", action=title, details=details)
+
+
+def _parts(state: AgentState, run: Run, tool: str, args: Args) -> tuple[str, str]:
+    if (contract := run.tools.get(tool)) is None:
+        return tool.replace("_", " "), show(args)
+    named = {slot_name(state, contract, slot): value for slot, value in args.items()}
+    return contract.title(state.language), show(named if len(named) == len(args) else args)
+
+
+def _filled(state: AgentState, template: Text | None, values: dict[str, Any]) -> str | None:
+    """`None` if the values don't fit, as when a write was verified after a crash with no result."""
+    if template is not None:
+        with suppress(LookupError, AttributeError, TypeError, ValueError):
+            return fill(pick(template, state.language), values)
+    return None

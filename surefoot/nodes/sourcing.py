@@ -1,0 +1,73 @@
+"""Holding what a model produced against what the session has seen: its ids and its wording."""
+
+from collections.abc import Sequence
+
+from surefoot.checkpoints import evidence as stored
+from surefoot.graph.state import AgentState, Args
+from surefoot.jsonable import canonical
+from surefoot.nodes.run import Run
+from surefoot.policies.claims import Claim, ClaimWords, Evidence, Fact, check_reply
+from surefoot.policies.provenance import ids_in, unsourced
+from surefoot.tools.contract import Contract
+from surefoot.tools.text import versions
+
+
+async def invented_ids(
+    state: AgentState, run: Run, contract: Contract, args: Args
+) -> list[tuple[str, str]]:
+    """The ids among `args` that came from nowhere. The store is read only if need be."""
+    results = [seen.outcome.result for seen in state.observations if seen.outcome.status == "ok"]
+    known = [state.user_id, state.memory.focus, run.services.instructions, *results]
+    doubtful = unsourced(ids_in(contract, args), [state.request, state.input.text], known)
+    if not doubtful:
+        return []
+    past = await run.past()
+    records = [*past.evidence, *run.recorder.evidence]
+    return unsourced(doubtful, past.said, [r.result for r in records if r.status == "ok"])
+
+
+def can_check_wording(state: AgentState, run: Run) -> bool:
+    return (run.languages(state)[0].folder / "claims.toml").exists()
+
+
+async def false_claims(state: AgentState, run: Run, reply: str) -> list[Claim]:
+    """Check a model's reply, journal each claim, and return those that don't hold."""
+    claims = _check(state, run, reply, run.recorder.evidence, [])
+    if any(claim.verdict != "supported" for claim in claims):
+        past = await run.past()
+        claims = _check(state, run, reply, [*past.evidence, *run.recorder.evidence], past.said)
+    run.recorder.notes.claims += [claim.model_dump() for claim in claims]
+    return [claim for claim in claims if claim.verdict != "supported"]
+
+
+def _check(
+    state: AgentState, run: Run, reply: str, records: Sequence[stored.Evidence], said: Sequence[str]
+) -> list[Claim]:
+    refusals = [seen.outcome.message for seen in state.observations if seen.outcome.status != "ok"]
+    waiting = [case.pending.summary for case in state.cases]
+    given = [
+        run.services.instructions,
+        state.user_id,
+        canonical(state.memory.focus),
+        *refusals,
+        *waiting,
+    ]
+    evidence = Evidence(
+        facts=[
+            Fact(f"evidence {r.number}", r.tool, r.args, r.result, r.write)
+            for r in records
+            if r.status == "ok"
+        ],
+        said=[*said, state.request, state.input.text],
+        given=[text for text in given if text],
+        writes={name: _words_for(run.tools[name]) for name in sorted(run.services.writes)},
+    )
+    packs = [
+        language for language in run.languages(state) if (language.folder / "claims.toml").exists()
+    ]
+    return check_reply(reply, evidence, [pack.section("claims", ClaimWords) for pack in packs])
+
+
+def _words_for(contract: Contract) -> str:
+    texts = (contract.description, contract.label, contract.confirm, contract.reply)
+    return "\n".join(version for text in texts if text for version in versions(text))

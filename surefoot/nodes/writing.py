@@ -1,0 +1,84 @@
+"""Sending a write through the ledger, so that it is never sent twice by accident."""
+
+from pydantic import ValidationError
+
+from surefoot.checkpoints.ledger import Entry, Write
+from surefoot.graph.state import AgentState, Call, Outcome
+from surefoot.nodes.backend import Backend, Ruling
+from surefoot.nodes.run import Run
+
+VERIFIED = "verified"
+
+
+async def write(state: AgentState, run: Run, call: Call) -> Outcome:
+    if not still_fits(run, call):
+        # A deploy came between a crash and its recovery. Only the ledger knows anything.
+        entry = await run.ask("ledger", "find", None, Entry, lambda: run.find_write(call.key))
+        return entry.outcome or Outcome(status="unknown", code="interrupted")
+    backend = Backend.of(state, run, call)
+    async with run.one_write_at_a_time():
+        entry = await _start(state, run, call, backend)
+        if entry.state == "overtaken":
+            return Outcome(status="stale", code="rules_changed")
+        if entry.state == "blocked":
+            return Outcome(
+                status="declined", code="unsettled", message=run.say(state, "already_waiting")
+            )
+        if entry.outcome:
+            return entry.outcome
+        outcome = Outcome(status="failed", code="interrupted")
+        if entry.state == "new":
+            outcome = await backend.send(call)
+        if outcome.status not in ("ok", "refused"):
+            outcome = await _find_out(run, call, backend, outcome.but(status="unknown"))
+        await run.finish_write(call, outcome)
+        return outcome
+
+
+def permits(ruling: Ruling, call: Call) -> bool:
+    """Whether a ruling allows just the write that was confirmed."""
+    same_terms = call.asked is not None and ruling.quote == call.asked.quote
+    return ruling.refusal is None and same_terms and set(ruling.reviews) <= set(call.waived)
+
+
+async def _start(state: AgentState, run: Run, call: Call, backend: Backend) -> Entry:
+    contract = run.tools[call.tool]
+    row = Write(
+        call.key, call.tool, call.args, contract.bare(call.args), contract.fingerprint(call.args)
+    )
+    while True:
+        entry = await run.ask("ledger", "start", None, Entry, lambda: run.start_write(state, row))
+        if entry.state != "overtaken":
+            return entry
+        # Another session of this user wrote since the rules ran, so they must see that write.
+        await run.note_ledger_head(wait=True)
+        if not permits(await backend.rule(), call):
+            return entry
+
+
+async def _find_out(run: Run, call: Call, backend: Backend, unknown: Outcome) -> Outcome:
+    """Look for the write's effect; failing that, send it again if that is safe."""
+    contract = run.tools[call.tool]
+
+    async def landed() -> bool:
+        return (
+            bool(contract.verify) and (await backend.examine("verify", call, None)).status == "ok"
+        )
+
+    if await landed():
+        return Outcome(status="ok", code=VERIFIED)
+    if not (contract.idempotent and permits(await backend.rule(), call)):
+        return unknown
+    run.recorder.add_evidence(call.tool, call.args, unknown, write=True)
+    # A refusal of the second try says nothing about the first.
+    if (again := await backend.send(call)).status == "ok":
+        return again
+    return Outcome(status="ok", code=VERIFIED) if await landed() else unknown
+
+
+def still_fits(run: Run, call: Call) -> bool:
+    try:
+        run.tools[call.tool].typed(call.args)
+    except (KeyError, ValidationError):
+        return False
+    return True

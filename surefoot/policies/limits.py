@@ -1,0 +1,46 @@
+"""Every bound on an agent's work, in one place."""
+
+from datetime import timedelta
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+
+from surefoot.errors import DefinitionError
+from surefoot.tools.contract import explain
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Lifetime = Annotated[timedelta, Field(gt=timedelta(0), le=timedelta(days=36_500))]
+
+
+class Limits(BaseModel):
+    """docs/reference.md describes each. A lifetime is a `timedelta` or a number of seconds."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    max_steps: PositiveInt = 8
+    max_calls_per_step: PositiveInt = 8
+    min_confidence: Share = 0.5
+
+    confirm_ttl: Lifetime = timedelta(days=1)
+    review_ttl: Lifetime = timedelta(days=7)
+
+    tool_timeout: PositiveFloat = 30
+    model_timeout: PositiveFloat = 60
+    lease_timeout: PositiveFloat = 6
+    busy_timeout: PositiveFloat = 60
+
+    max_message_chars: PositiveInt = 20_000
+    max_args_chars: PositiveInt = 50_000
+    max_result_chars: PositiveInt = 1_000_000
+    max_depth: Annotated[int, Field(gt=0, le=100)] = 32
+    messages_per_minute: PositiveInt = 600
+
+    max_session_tokens: PositiveInt | None = None
+    max_session_cost: PositiveFloat | None = None
+    read_check_rate: Share = 1
+
+    def __init__(self, **limits: Any) -> None:
+        try:
+            super().__init__(**limits)
+        except ValidationError as error:
+            raise DefinitionError(f"bad Limits: {explain(error)}") from error

@@ -1,0 +1,58 @@
+"""When a model's plan is over, whatever the model would like to do next."""
+
+from collections.abc import Collection, Sequence
+
+from surefoot.graph.state import Observation, Plan
+from surefoot.jsonable import canonical
+
+ALREADY_DONE = "already_done"
+
+
+def model_call_id(round_number: int, position: int) -> str:
+    return f"model.{round_number}.{position}"
+
+
+def of_round(observations: Sequence[Observation], round_number: int) -> list[Observation]:
+    return [seen for seen in observations if seen.call_id.startswith(f"model.{round_number}.")]
+
+
+def why_plan_ends(
+    plan: Plan, observations: Sequence[Observation], writes: Collection[str]
+) -> str | None:
+    proposed = [seen for seen in observations if seen.call_id.startswith("model.")]
+    last = len(plan.rounds) - 1
+    if last >= 1 and all(_has_invalid(of_round(proposed, n)) for n in (last - 1, last)):
+        return "repair_failed"
+    if has_repeat(proposed, writes):
+        return "repeated_observation"
+    if any(seen.outcome.status in ("declined", "held", "unknown") for seen in proposed):
+        return "out_of_the_models_hands"
+    if len(proposed) == 1 and proposed[0].tool == plan.hunch and _wrote(proposed[0], writes):
+        # The model and local understanding named the same single write: a template can answer.
+        return "known_request"
+    return None
+
+
+def has_repeat(observations: Sequence[Observation], writes: Collection[str]) -> bool:
+    earlier: set[str] = set()
+    for seen in observations:
+        outcome = seen.outcome
+        fingerprint = canonical(
+            [seen.tool, seen.args, outcome.status, outcome.code, outcome.result]
+        )
+        # Any earlier one counts, not just the last: A-B-A-B is a loop too.
+        if fingerprint in earlier or outcome.code == ALREADY_DONE:
+            return True
+        if _wrote(seen, writes):
+            earlier.clear()  # the records have changed, so they may be read again
+        elif outcome.status != "invalid":
+            earlier.add(fingerprint)
+    return False
+
+
+def _wrote(seen: Observation, writes: Collection[str]) -> bool:
+    return seen.tool in writes and seen.outcome.status == "ok"
+
+
+def _has_invalid(observations: Sequence[Observation]) -> bool:
+    return any(seen.outcome.status == "invalid" for seen in observations)

@@ -1,0 +1,73 @@
+"""Whether a result can be believed."""
+
+import math
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any, Literal, TypeAlias
+
+from surefoot.jsonable import Json, canonical, deeper_than, digest, leaves
+from surefoot.policies.limits import Limits
+from surefoot.tools.contract import Contract
+
+Agreement: TypeAlias = Literal["agrees", "close", "differs"]
+
+_FAILED_WRITE = ("error", "failed", "failure", "declined")
+
+
+def unstorable(value: Json, max_chars: int, limits: Limits) -> str | None:
+    """The code of what keeps a value out of the store, if anything does."""
+    if deeper_than(value, limits.max_depth):
+        return "too_deep"
+    if len(canonical(value)) > max_chars:
+        return "too_large"
+    for leaf in leaves(value):
+        if leaf == "NaN" or (isinstance(leaf, float) and not math.isfinite(leaf)):
+            return "not_a_number"
+    return None
+
+
+def fault_in(result: Json, contract: Contract) -> str | None:
+    """The code of what is wrong with a result that came back without an exception.
+
+    An empty list is an answer ("you have no orders"), and a write may return nothing.
+    """
+    if _is_error_shaped(result, write=not contract.read_only):
+        return "error_result"
+    is_blank = result is None or (isinstance(result, str) and not result.strip())
+    if contract.read_only and (is_blank or (result == {} and not contract.result.is_collection)):
+        return "empty_result"
+    return None
+
+
+def _is_error_shaped(result: Json, *, write: bool) -> bool:
+    if isinstance(result, str):
+        return result.lstrip().lower().startswith(("error:", "error -", "traceback (most recent"))
+    if not isinstance(result, dict):
+        return write and result is False
+    # A read may truthfully report that something else failed, such as a payment.
+    bad_status = str(result.get("status")).lower() in (_FAILED_WRITE if write else ("error",))
+    denied = any(result.get(flag) is False for flag in ("ok", "success"))
+    return bad_status or denied or any(result.get(key) for key in ("error", "errors"))
+
+
+def agreement(result: Json, recomputed: Any) -> Agreement:
+    """Compare a result with a number, or with numbers by field name, worked out another way."""
+    if isinstance(recomputed, Mapping):
+        fields = result if isinstance(result, dict) else {}
+        found = {agreement(fields.get(name), number) for name, number in recomputed.items()}
+        return "differs" if "differs" in found else "close" if "close" in found else "agrees"
+    try:
+        given, expected = Decimal(str(result)), Decimal(str(recomputed))
+        if isinstance(recomputed, Decimal):  # money
+            return "agrees" if abs(given - expected) < Decimal("0.005") else "differs"
+        error = abs(given - expected) / (abs(expected) or 1)
+        if error <= Decimal("1e-6"):
+            return "agrees"
+        return "close" if error <= Decimal("1e-3") else "differs"
+    except ArithmeticError:
+        return "differs"
+
+
+def is_sampled(seed: Json, rate: float) -> bool:
+    """The same seed always gives the same answer, so a replay checks the same calls."""
+    return int(digest(seed)[:8], 16) < rate * 16**8

@@ -1,0 +1,1 @@
+"""Running turns: leases and retries for live ones, and the journal for replays."""

@@ -1,0 +1,64 @@
+"""Checking the arguments that the host gives an agent, beyond its tools."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from surefoot.errors import DefinitionError, InputTooLarge, SurefootError
+from surefoot.jsonable import clean
+from surefoot.policies.claims import ClaimWords
+from surefoot.policies.limits import Limits
+from surefoot.understanding import consent, talk, values
+from surefoot.understanding.language import Language, load_language
+
+_ID_CHARS = 256
+
+
+def load_languages(packs: Sequence[str | Path]) -> list[Language]:
+    if isinstance(packs, str) or not packs:
+        raise DefinitionError('languages must be a list, such as ["en", "zh"]')
+    languages = [load_language(pack) for pack in packs]
+    for language in languages:
+        for reader in (consent, talk, values):
+            reader.check_pack(language)
+        if (language.folder / "claims.toml").exists():
+            language.section("claims", ClaimWords)
+    return languages
+
+
+def check_functions(**functions: Any) -> None:
+    for name, function in functions.items():
+        if function is not None and not callable(function):
+            raise DefinitionError(f"{name} must be a function, not {function!r}")
+
+
+def checked_id(name: str, value: Any) -> str:
+    """Ids are refused, not cleaned: two different ones must never become the same."""
+    if not isinstance(value, str) or not value or clean(value) != value:
+        raise SurefootError(f"{name} must be a non-empty string with no NUL or lone surrogate")
+    if len(value) > _ID_CHARS:
+        raise InputTooLarge(f"{name} has {len(value)} characters, and may have {_ID_CHARS}")
+    return value
+
+
+def checked_text(text: Any, limits: Limits) -> str:
+    if not isinstance(text, str):
+        raise SurefootError(f"a message must be a string, not {type(text).__name__}")
+    if len(text) > limits.max_message_chars:
+        raise InputTooLarge(
+            f"the message has {len(text)} characters, "
+            f"and Limits.max_message_chars is {limits.max_message_chars}"
+        )
+    return str(clean(text))
+
+
+def checked_flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool):  # "false" is truthy, and must not approve a payment
+        raise SurefootError(f"{name} must be True or False, not {value!r}")
+    return value
+
+
+def checked_count(name: str, value: Any, least: int) -> int:
+    if not isinstance(value, int) or not least <= value < 2**31:
+        raise SurefootError(f"{name} must be a whole number, at least {least}, not {value!r}")
+    return value

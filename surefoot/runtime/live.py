@@ -1,0 +1,95 @@
+"""A turn that really happens: it holds a lease, and its calls reach the backend and the ledger."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+from typing import Any
+
+from surefoot.checkpoints import evidence, ledger, sessions
+from surefoot.checkpoints.database import Database
+from surefoot.checkpoints.journal import Exchange, Progress, Step
+from surefoot.checkpoints.lease import Lease
+from surefoot.checkpoints.ledger import Entry, Write
+from surefoot.checkpoints.recorder import Recorder
+from surefoot.errors import StoreError
+from surefoot.graph.state import AgentState, Call, Outcome, Receipt
+from surefoot.nodes.run import Model, Past, Run
+from surefoot.nodes.services import Services
+
+_POLL_SECONDS = 0.02
+
+
+class LiveRun(Run):
+    def __init__(
+        self,
+        services: Services,
+        db: Database,
+        lease: Lease,
+        write_lock: Callable[[], AbstractAsyncContextManager[Any]],
+        on_step: Callable[[str, Step], None],
+    ) -> None:
+        session = lease.session
+        super().__init__(services, Recorder(lease.turn, session["steps"], session["evidence"]))
+        self._db, self._lease, self._write_lock, self._on_step = db, lease, write_lock, on_step
+        self._head: int | None = None
+        self._past: Past | None = None
+        self.outage: StoreError | None = None
+        """Set if a rule met an outage. The turn must fail, where the rule alone would refuse."""
+        self.late: list[tuple[Call, Outcome | asyncio.Task[Outcome]]] = []
+        """Writes whose outcome the ledger has not been told."""
+
+    async def answer(
+        self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
+    ) -> Model:
+        answer = await act()
+        if self.outage and asked.kind == "rules":
+            raise self.outage
+        return answer
+
+    async def past(self) -> Past:
+        def load(db: Database) -> Past:
+            session, turn = self._lease.session_id, self._lease.turn
+            records = evidence.latest(db, session, self.PAST_EVIDENCE)
+            return Past(records, sessions.said(db, session, turn, self.PAST_MESSAGES))
+
+        self._past = self._past or await self._db.run(load)
+        return self._past
+
+    def granted(self, user_id: str, tool: str, since: float, but_for: str) -> list[Receipt]:
+        try:
+            return ledger.granted(self._db, user_id, tool, since, but_for)
+        except StoreError as error:
+            self.outage = error
+            raise
+
+    async def note_ledger_head(self, *, wait: bool = False) -> None:
+        self._head = await self._db.run(ledger.head, self._lease)
+        while wait and self._head is None:  # bounded by the other write's timeout, or its lease
+            await asyncio.sleep(_POLL_SECONDS)
+            self._head = await self._db.run(ledger.head, self._lease)
+
+    async def start_write(self, state: AgentState, write: Write) -> Entry:
+        progress = Progress(state=state, steps=self.recorder.steps, evidence=self.recorder.evidence)
+        return await self._db.run(ledger.start, self._lease, write, self._head, progress)
+
+    async def find_write(self, key: str) -> Entry:
+        return await self._db.run(ledger.find, key)
+
+    async def finish_write(self, call: Call, outcome: Outcome) -> None:
+        try:
+            await self._db.run(ledger.finish, self._lease, call.key, outcome)
+        except StoreError:
+            self.late.append((call, outcome))
+            raise
+
+    def expect_late(self, call: Call, running: "asyncio.Task[Outcome]") -> None:
+        self.late.append((call, running))
+
+    def one_write_at_a_time(self) -> AbstractAsyncContextManager[Any]:
+        return self._write_lock()
+
+    def learn(self, state: AgentState, *, succeeded: bool) -> None:
+        self.services.experience.learn(state, self.tools, succeeded=succeeded)
+
+    def after_step(self, step: Step) -> None:
+        self._on_step(self._lease.session_id, step)

@@ -1,0 +1,99 @@
+"""Spans and metrics, by the OpenTelemetry GenAI conventions.
+
+What customers write, what tools take and what exceptions say are all content. Content reaches a
+span or a log only when the host opts in.
+"""
+
+import logging
+import os
+import traceback
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from opentelemetry import context, metrics, trace
+from opentelemetry.trace import Link, Span, SpanKind, StatusCode
+from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
+
+from surefoot.jsonable import Json, canonical
+
+log = logging.getLogger("surefoot")
+
+_CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
+_SECONDS = [0.01 * 2**power for power in range(14)]
+_PROPAGATOR = TraceContextTextMapPropagator()
+
+
+class Telemetry:
+    def __init__(
+        self,
+        tracers: trace.TracerProvider | None = None,
+        meters: metrics.MeterProvider | None = None,
+        capture_content: bool | None = None,
+    ) -> None:
+        if capture_content is None:
+            capture_content = os.environ.get(_CAPTURE, "").lower() == "true"
+        self._capture = capture_content
+        self._tracer = trace.get_tracer("surefoot", tracer_provider=tracers)
+        meter = metrics.get_meter("surefoot", meter_provider=meters)
+        self.turns = meter.create_counter("surefoot.turns", "{turn}")
+        self.halts = meter.create_counter("surefoot.halts", "{halt}")
+        self.refusals = meter.create_counter("surefoot.refusals", "{refusal}")
+        self.confirmations = meter.create_counter("surefoot.confirmations", "{confirmation}")
+        self.latency = meter.create_histogram(
+            "surefoot.turn.duration", "s", explicit_bucket_boundaries_advisory=_SECONDS
+        )
+        self.tokens = meter.create_histogram("gen_ai.client.token.usage", "{token}")
+
+    @contextmanager
+    def span(
+        self,
+        name: str,
+        attributes: Mapping[str, Any],
+        *,
+        kind: SpanKind = SpanKind.INTERNAL,
+        follows: str | None = None,
+    ) -> Iterator[Span]:
+        """A current span. Unlike the SDK's own, it records no exception's message."""
+        span = self._tracer.start_span(name, None, kind, attributes, _links(follows))
+        token = context.attach(trace.set_span_in_context(span))
+        try:
+            yield span
+        except Exception as error:
+            mark_failed(span, type(error).__name__)
+            raise
+        finally:
+            context.detach(token)
+            span.end()
+
+    def content(self, span: Span, attribute: str, value: Json) -> None:
+        if self._capture and span.is_recording():
+            span.set_attribute(attribute, canonical(value))
+
+    def warn(self, what: str, error: BaseException) -> None:
+        """Log an exception's type and place. Its message is in the journal."""
+        if self._capture:
+            log.warning("%s raised", what, exc_info=error)
+            return
+        frames = traceback.extract_tb(error.__traceback__)
+        place = f" at {frames[-1].filename}:{frames[-1].lineno}" if frames else ""
+        log.warning("%s raised %s%s", what, type(error).__name__, place)
+
+
+def mark_failed(span: Span, error_type: str) -> None:
+    span.set_attribute("error.type", error_type)
+    span.set_status(StatusCode.ERROR)
+
+
+def traceparent() -> str | None:
+    """The current span as text, so that the turn that resumes a pause can link to it."""
+    carrier: dict[str, str] = {}
+    _PROPAGATOR.inject(carrier)
+    return carrier.get("traceparent")
+
+
+def _links(parent: str | None) -> Sequence[Link]:
+    if parent is None:
+        return ()
+    earlier = trace.get_current_span(_PROPAGATOR.extract({"traceparent": parent}))
+    return [Link(earlier.get_span_context())]

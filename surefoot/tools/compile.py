@@ -1,0 +1,194 @@
+"""From a `Tool` to its `Contract`, refusing every mistake that one definition can show."""
+
+import inspect
+import re
+import warnings
+from collections.abc import Collection, Mapping, Sequence
+from difflib import get_close_matches
+from typing import Annotated, Any, get_type_hints
+
+from pydantic import ConfigDict, PydanticUserError, create_model
+from pydantic.fields import FieldInfo
+from pydantic_core import SchemaError
+
+from surefoot.errors import DefinitionError
+from surefoot.tools.contract import Contract
+from surefoot.tools.definition import Options, Tool, name_of
+from surefoot.tools.hooks import RESERVED, Hook
+from surefoot.tools.results import ResultType
+from surefoot.tools.slots import Parameter
+from surefoot.tools.text import field_paths, versions
+
+_CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, protected_namespaces=())
+_ONLY_FOR_WRITES = ("quote", "confirm", "undo")
+
+
+def compile_tool(tool: Tool[..., Any]) -> Contract:
+    if not isinstance(tool, Tool):
+        raise DefinitionError(f"{tool!r} is not a tool: decorate its function with @tool")
+    _check_options(tool.name, tool._options)
+    try:
+        contract = _contract(tool)
+    except (NameError, PydanticUserError, SchemaError, re.error) as error:
+        cause = str(error).splitlines()[0]
+        raise DefinitionError(f"tool {tool.name!r} has an unusable signature: {cause}") from error
+    _check_texts(contract)
+    return contract
+
+
+def _contract(tool: Tool[..., Any]) -> Contract:
+    options, name = tool._options, tool.name
+    hints = get_type_hints(tool._function, localns=dict(tool._scope), include_extras=True)
+    parameters, fields = _parameters(tool, hints)
+    before = ["ctx", *parameters]
+    priced = [*before, "quote"] if options.get("quote") else before
+    after = [*priced, "result"]
+
+    def optional(role: str, offered: Collection[str]) -> Hook | None:
+        function = options.get(role)
+        return None if function is None else Hook.of(function, role, name, offered)
+
+    with warnings.catch_warnings(action="ignore"):  # an argument may be called `json` or `copy`
+        arguments = create_model(name, __config__=_CONFIG, **fields)
+    examples = options.get("examples", ())
+    groups = examples.values() if isinstance(examples, Mapping) else [examples]
+    backup, undo = options.get("backup"), options.get("undo")
+    return Contract(
+        name=name,
+        description=inspect.getdoc(tool._function) or name.replace("_", " "),
+        label=options.get("label"),
+        read_only=options.get("read_only", False),
+        examples=tuple(phrase for group in groups for phrase in _phrases(name, group)),
+        parameters=parameters,
+        arguments=arguments,
+        result=ResultType.of(hints.get("return", Any), options.get("fields", ())),
+        function=Hook.of(tool._function, "function", name, after),
+        choices={
+            slot: _choices(parameter, name, [other for other in before if other != slot])
+            for slot, parameter in parameters.items()
+            if parameter.slot.choices is not None
+        },
+        rules=tuple(Hook.of(rule, "rule", name, priced) for rule in options.get("rules", ())),
+        quote=optional("quote", before),
+        quote_type=ResultType.of(_returned_by(options.get("quote"))),
+        check=optional("check", after),
+        verify=optional("verify", after),
+        recompute=optional("recompute", after),
+        needs=tuple(map(name_of, options.get("needs", ()))),
+        backup=None if backup is None else name_of(backup),
+        undo=None if undo is None else name_of(undo),
+        idempotent=options.get("idempotent", False),
+        timeout=options.get("timeout"),
+        group=options.get("group"),
+        confirm=options.get("confirm"),
+        reply=options.get("reply"),
+    )
+
+
+def _parameters(
+    tool: Tool[..., Any], hints: Mapping[str, Any]
+) -> tuple[dict[str, Parameter], dict[str, Any]]:
+    parameters, fields = {}, {}
+    for name, declared in inspect.signature(tool._function).parameters.items():
+        where = f"argument {name!r} of tool {tool.name!r}"
+        if declared.kind not in (declared.POSITIONAL_OR_KEYWORD, declared.KEYWORD_ONLY):
+            raise DefinitionError(f"{where} can't be passed by name: list each argument plainly")
+        if name in RESERVED:
+            continue
+        if name not in hints:
+            raise DefinitionError(f"{where} has no type: annotate it, as in `{name}: str`")
+        if getattr(hints[name], "__module__", "") == "surefoot.tools.context":
+            raise DefinitionError(f"{where} is a Context: call it `ctx`")
+        annotation, default = hints[name], declared.default
+        required = default is declared.empty
+        if isinstance(default, FieldInfo):
+            annotation, required = Annotated[annotation, default], default.is_required()
+        with warnings.catch_warnings(action="ignore"):  # a Field's default means nothing alone
+            parameters[name] = Parameter.of(name, annotation, required=required)
+        annotation = parameters[name].annotation
+        bare = required or isinstance(default, FieldInfo)
+        fields[name] = annotation if bare else (annotation, default)
+    return parameters, fields
+
+
+def _returned_by(function: Any) -> Any:
+    try:
+        return get_type_hints(function).get("return", Any)
+    except (NameError, TypeError):
+        return Any
+
+
+def _choices(parameter: Parameter, tool: str, offered: Sequence[str]) -> Hook:
+    choices = parameter.slot.choices
+
+    async def fixed() -> Any:
+        return choices
+
+    if not callable(choices) and (isinstance(choices, str) or not isinstance(choices, Collection)):
+        raise DefinitionError(
+            f"choices of {parameter.name!r} in tool {tool!r} must be a mapping, list or function"
+        )
+    return Hook.of(choices if callable(choices) else fixed, "choices", tool, offered)
+
+
+def _phrases(tool: str, group: Any) -> Sequence[str]:
+    if not isinstance(group, list | tuple) or not all(
+        isinstance(phrase, str) and phrase.strip() for phrase in group
+    ):
+        raise DefinitionError(f"examples of tool {tool!r} must be a list of phrases, none blank")
+    return group
+
+
+def _check_options(name: str, options: Options) -> None:
+    def refuse(problem: str) -> DefinitionError:
+        return DefinitionError(f"tool {name!r} {problem}")
+
+    if not re.fullmatch(r"[\w-]{1,64}", name):
+        raise refuse("needs a name of 1 to 64 letters, digits, '_' or '-': pass name=...")
+    for option in options.keys() - Options.__annotations__.keys():
+        near = get_close_matches(option, Options.__annotations__, 1)
+        raise refuse(f"has no option {option!r}" + (f": did you mean {near[0]!r}?" if near else ""))
+    for option in ("read_only", "idempotent"):
+        if not isinstance(options.get(option, False), bool):
+            raise refuse(f"needs True or False for {option}")
+    for option in ("rules", "needs", "fields"):
+        if not isinstance(options.get(option, ()), list | tuple):
+            raise refuse(f"needs a list for {option}")
+    timeout = options.get("timeout")
+    if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
+        raise refuse("needs a positive number of seconds for timeout")
+    if options.get("read_only"):
+        for option in filter(options.get, _ONLY_FOR_WRITES):
+            raise refuse(f"is read-only, but {option} is only for writes")
+    elif options.get("backup"):
+        raise refuse("is a write, and only a read may have a backup: the first try may have landed")
+
+
+def _check_texts(contract: Contract) -> None:
+    names = [*contract.parameters, *(["quote"] if contract.quote else [])]
+    _check_text(contract, "label", contract.label, None)
+    _check_text(contract, "confirm", contract.confirm, names)
+    _check_text(contract, "reply", contract.reply, [*names, "result"])
+    for name, parameter in contract.parameters.items():
+        for role in ("ask", "label", "why"):
+            _check_text(contract, f"{role} of {name!r}", getattr(parameter.slot, role), None)
+
+
+def _check_text(contract: Contract, role: str, text: Any, names: Sequence[str] | None) -> None:
+    where = f"{role} of tool {contract.name!r}"
+    if text is None:
+        return
+    texts = versions(text) if isinstance(text, str | Mapping) else []
+    if not texts or not all(isinstance(version, str) for version in texts):
+        raise DefinitionError(f"{where} must be a string, or one per language: {{'en': ...}}")
+    if names is None:
+        return
+    try:
+        paths = [path for version in texts for path in field_paths(version)]
+    except ValueError as error:
+        raise DefinitionError(f"{where} is not a valid template: {error}") from error
+    for root, *rest in paths:
+        if root not in names:
+            raise DefinitionError(f"{where} uses {{{root}}}, but it can use: {', '.join(names)}")
+        if root == "result" and rest and contract.result.lacks(rest[0]):
+            raise DefinitionError(f"{where} uses {{result.{rest[0]}}}, which the result lacks")

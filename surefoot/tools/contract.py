@@ -1,0 +1,128 @@
+"""A tool as the graph uses it: checked, and with a pydantic model of its arguments."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import core_schema, to_json
+
+from surefoot.graph.state import Args
+from surefoot.jsonable import clean, digest
+from surefoot.tools.hooks import Hook
+from surefoot.tools.results import ResultType
+from surefoot.tools.slots import Parameter
+from surefoot.tools.text import Text, pick
+
+
+@dataclass(frozen=True, eq=False)
+class Contract:
+    name: str
+    description: str
+    label: Text | None
+    read_only: bool
+    examples: tuple[str, ...]
+    parameters: Mapping[str, Parameter]
+    arguments: type[BaseModel]
+    result: ResultType
+    function: Hook
+    choices: Mapping[str, Hook]
+    rules: tuple[Hook, ...]
+    quote: Hook | None
+    quote_type: ResultType
+    check: Hook | None
+    verify: Hook | None
+    recompute: Hook | None
+    needs: tuple[str, ...]
+    backup: str | None
+    undo: str | None
+    idempotent: bool
+    timeout: float | None
+    group: str | None
+    confirm: Text | None
+    reply: Text | None
+
+    def final(self, args: Args) -> Args:
+        """The arguments as they are shown and stored, defaults included.
+
+        Raises `ValidationError`.
+        """
+        final: Args = clean(self._validated(args).model_dump(mode="json", by_alias=True))
+        return final
+
+    def typed(self, args: Args) -> dict[str, Any]:
+        """The arguments as the function takes them. Raises `ValidationError`."""
+        return dict(self._validated(args))
+
+    def revive(self, args: Args) -> dict[str, Any]:
+        """Like `typed`, for some of the arguments or for old ones: what doesn't fit stays JSON."""
+        revived = dict(args)
+        for name in args.keys() & self.parameters.keys():
+            with suppress(ValidationError):
+                revived[name] = self.parameters[name].adapter.validate_python(args[name])
+        return revived
+
+    def usable(self, slots: Args) -> Args:
+        """Those of the slots that this tool takes, and whose values it accepts."""
+        usable = {}
+        for name, parameter in self.parameters.items():
+            if name in slots:
+                with suppress(ValidationError):
+                    usable[name] = parameter.plain(slots[name])
+        return usable
+
+    def missing(self, slots: Args) -> list[str]:
+        return [name for name, p in self.parameters.items() if p.required and name not in slots]
+
+    def fingerprint(self, args: Args) -> str:
+        """Equal for the same write, whether its amount is spelt 40 or 40.00."""
+        plain = {
+            name: str(value.normalize()) if isinstance(value, Decimal) else args[name]
+            for name, value in self.revive(args).items()
+        }
+        return digest([self.name, plain])
+
+    def bare(self, args: Args) -> Args:
+        """What a limit can depend on, and so outlives `forget`: no free text or contact details."""
+        personal = ("text", "email", "phone", "object")
+        return {k: v for k, v in args.items() if self.parameters[k].kind not in personal}
+
+    def title(self, language: str) -> str:
+        return pick(self.label, language) if self.label else self.name.replace("_", " ")
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        """The tool as a chat model is told of it."""
+        schema = self.arguments.model_json_schema(schema_generator=_PlainSchema)
+        schema.pop("title", None)
+        for name, parameter in self.parameters.items():
+            if parameter.slot.pattern:
+                known = schema["properties"][name].get("description", "")
+                hint = f"{known} Matches {parameter.slot.pattern}"
+                schema["properties"][name]["description"] = hint.strip()
+        function = {"name": self.name, "description": self.description, "parameters": schema}
+        return {"type": "function", "function": function}
+
+    def _validated(self, args: Args) -> BaseModel:
+        # Through JSON, so that a value is read the same way before and after it is stored.
+        return self.arguments.model_validate_json(to_json(args, fallback=str))
+
+
+class _PlainSchema(GenerateJsonSchema):
+    def decimal_schema(self, schema: core_schema.DecimalSchema) -> JsonSchemaValue:
+        # pydantic's own has a look-ahead pattern, which some providers reject.
+        return {"type": "number"}
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def explain(error: ValidationError) -> str:
+    """Each fault on one line, without the value: that may be huge, or personal."""
+    faults = (f"{'.'.join(map(str, e['loc'])) or 'value'}: {e['msg']}" for e in error.errors())
+    return re.sub(r"\s+", " ", "; ".join(faults))

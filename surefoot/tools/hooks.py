@@ -1,0 +1,117 @@
+"""Calling the host's functions: by argument name, sync or async, inside their `deps`."""
+
+import asyncio
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, ExitStack
+from contextvars import copy_context
+from dataclasses import dataclass, replace
+from typing import Any
+
+from surefoot.errors import DefinitionError
+from surefoot.tools.context import Context
+from surefoot.tools.definition import Function
+
+# Threads start only when needed. Many are allowed, because one that hangs is never given back.
+_THREADS = 256
+
+
+@dataclass(frozen=True)
+class Hook:
+    """A function of the host's, and the names of the values that it takes."""
+
+    function: Function
+    name: str
+    takes: tuple[str, ...]
+    is_async: bool
+
+    @classmethod
+    def of(cls, function: Any, role: str, tool: str, offered: Collection[str]) -> "Hook":
+        if not callable(function):
+            raise DefinitionError(f"{role} of tool {tool!r} must be a function, not {function!r}")
+        name = getattr(function, "__name__", None) or getattr(
+            getattr(function, "func", None), "__name__", type(function).__name__
+        )
+        takes: list[str] = []
+        for parameter in inspect.signature(function).parameters.values():
+            by_name = parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+            if parameter.kind is parameter.VAR_KEYWORD:
+                takes += [other for other in offered if other not in takes]
+            elif by_name and parameter.name in offered:
+                takes.append(parameter.name)
+            elif parameter.default is parameter.empty:
+                arguments = [other for other in offered if other not in RESERVED]
+                raise DefinitionError(
+                    f"{role} {name!r} of tool {tool!r} takes {parameter.name!r}, but the tool's "
+                    f"arguments are: {', '.join(arguments) or 'none'}. It may also take, by name: "
+                    f"{', '.join(other for other in RESERVED if other in offered)}"
+                )
+        is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
+        return cls(function, str(name), tuple(takes), is_async)
+
+    def can_run_on(self, names: Collection[str]) -> bool:
+        return all(name == "ctx" or name in names for name in self.takes)
+
+
+RESERVED = ("ctx", "quote", "result")
+
+
+class Caller:
+    """Runs hooks. A sync one runs in a thread, and its `deps` open and close in that thread."""
+
+    def __init__(self, deps: Callable[[str], Any] | None) -> None:
+        self._deps = deps
+        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="surefoot-tool")
+
+    async def call(
+        self, hook: Hook, ctx: Context, values: Mapping[str, Any], keep: Callable[[Any], Any]
+    ) -> Any:
+        """Return `keep(result)`, taken while `deps` is open, once `deps` has closed cleanly."""
+        factory = self._deps if "ctx" in hook.takes else None
+
+        def invoke(deps: Any) -> Any:
+            given = {**values, "ctx": ctx if deps is None else replace(ctx, deps=deps)}
+            return hook.function(**{name: given[name] for name in hook.takes})
+
+        async def invoke_async(deps: Any) -> Any:
+            result = invoke(deps) if hook.is_async else await self.in_thread(invoke, deps)
+            return keep(await result if inspect.isawaitable(result) else result)
+
+        if hook.is_async or inspect.isasyncgenfunction(inspect.unwrap(factory or print)):
+            return await _inside(factory(ctx.user_id) if factory else None, invoke_async)
+        loop = asyncio.get_running_loop()
+
+        def on_loop(awaitable: Any) -> Any:
+            return asyncio.run_coroutine_threadsafe(_awaited(awaitable), loop).result()
+
+        def work() -> Any:
+            manager = factory(ctx.user_id) if factory else None
+            if hasattr(manager, "__aenter__") and not hasattr(manager, "__enter__"):
+                return on_loop(_inside(manager, invoke_async))
+            with ExitStack() as stack:
+                result = invoke(None if manager is None else stack.enter_context(manager))
+                # A plain wrapper around an async function looks sync until it is called.
+                return keep(on_loop(result) if inspect.isawaitable(result) else result)
+            raise RuntimeError(_SWALLOWED)
+
+        return await self.in_thread(work)
+
+    async def in_thread(self, function: Callable[..., Any], *args: Any) -> Any:
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._threads, copy_context().run, function, *args)
+
+
+_SWALLOWED = "the call raised, and the deps context manager swallowed the exception"
+
+
+async def _awaited(awaitable: Any) -> Any:
+    return await awaitable
+
+
+async def _inside(manager: Any, invoke: Callable[[Any], Any]) -> Any:
+    async with AsyncExitStack() as stack:
+        if hasattr(manager, "__aenter__"):
+            return await invoke(await stack.enter_async_context(manager))
+        return await invoke(None if manager is None else stack.enter_context(manager))
+    raise RuntimeError(_SWALLOWED)
