@@ -228,11 +228,11 @@ def test_a_third_language_needs_only_a_pack(tmp_path):
     [
         ("negation = [", "nagation = [", "nagation"),
         ("negation = [", "wh = [", "at least one phrase for: negation"),
-        ('praise = ["', 'praise = ["(', "unbalanced"),
-        ('praise = ["', 'praise = ["a] ', "unbalanced"),
-        ('praise = ["', 'praise = ["<absent> ', "<absent>, which is not in"),
+        ('pointer = ["', 'pointer = ["(', "unbalanced"),
+        ('pointer = ["', 'pointer = ["a] ', "unbalanced"),
+        ('pointer = ["', 'pointer = ["<absent> ', "<absent>, which is not in"),
         ('very = "', 'very = "<very> ', "refers to itself"),
-        ('praise = ["', 'praise = ["[so]", "', "empty text"),
+        ('pointer = ["', 'pointer = ["[so]", "', "empty text"),
     ],
 )
 def test_a_mistake_in_a_pack_is_named(tmp_path, old, new, cause):
