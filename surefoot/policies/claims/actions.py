@@ -34,7 +34,7 @@ def _judge(deed: Deed, effects: list[Effect], known: Known) -> tuple[Verdict, st
     own = [{code for code in deed.ids if code in effect.ids} for effect in fitting]
     fitting = [e for e, ids in zip(fitting, own, strict=True) if not any(ids < o for o in own)]
     for cents in deed.amounts:
-        if not _covers(fitting, cents):
+        if not _covers(fitting, cents) and cents != _net(fitting, effects, known):
             return (
                 "contradicted",
                 fitting[0].ref,
@@ -100,6 +100,21 @@ def _is_subject(code: str, known: Known) -> bool:
         or len(code) > 4
         or any(code in s.asked.ids_below for s in known.sources)
     )
+
+
+def _net(fitting: list[Effect], effects: list[Effect], known: Known) -> int:
+    """What these writes moved, less what other writes moved the opposite way."""
+    own = {effect.ref: effect for effect in fitting if effect.receipt and effect.amounts}
+    collecting = known.lexicon.collecting
+    inward = fitting[0].action in collecting
+    opposite = {
+        effect.ref: effect
+        for effect in effects
+        if effect.receipt and effect.amounts and not effect.expected
+        if effect.action in known.lexicon.paying and (effect.action in collecting) != inward
+    }
+    moved = sum(max(effect.amounts) for ref, effect in own.items() if ref not in opposite)
+    return moved - sum(max(effect.amounts) for effect in opposite.values())
 
 
 def _covers(effects: list[Effect], cents: int) -> bool:

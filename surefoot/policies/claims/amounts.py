@@ -34,7 +34,7 @@ def check_amounts(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
             continue
         judged.add((cents, id(sentence)))
         text = sentence.words(token)
-        origin = origins.get(cents) or _rounded(token, clause, origins, known)
+        origin = origins.get(cents) or _rounded(token, sentence, origins, known)
         verdict: Verdict = "supported"
         why = f"{text} follows from {origin}"
         if origin == "customer" and _vouches(sentence, clause):
@@ -103,7 +103,7 @@ def _origins(stated: list[int], named: set[str], known: Known) -> dict[int, str]
     for text in known.evidence.given if wanted else ():
         accept(figures(text, known.lexicon), "host")
     if wanted:
-        for amounts, ref in _natural(known):
+        for amounts, ref in _natural(known, set(stated)):
             accept(amounts, ref)
     at_hand = _at_hand(named, known) if wanted else {}
     for _ in range(3):  # A total may be built on a difference that the reply has just worked out.
@@ -118,18 +118,27 @@ def _origins(stated: list[int], named: set[str], known: Known) -> dict[int, str]
     return origins
 
 
-def _natural(known: Known) -> Iterator[tuple[Iterable[int], str]]:
+def _natural(known: Known, stated: set[int]) -> Iterator[tuple[Iterable[int], str]]:
     """Totals within one list, and the cost of swapping a thing for another of its list."""
     groups = [(group, source.fact.ref) for source in known.sources for group in source.groups]
     distinct = {tuple(group): ref for group, ref in reversed(groups)}
     lists_with = Counter(cents for group in distinct for cents in set(group))
     swaps, whole = [], []
+    net = {0}
     for group, ref in distinct.items():
         yield totals(list(group)), ref
         shared = [cents for cents in group if lists_with[cents] > 1]
         if 0 < len(shared) < 3 < len(group):
             swaps.append(({new - old for old in shared for new in group}, ref))
             yield map(abs, swaps[-1][0]), ref
+            # The sum of several swaps, each to a price that the reply gives.
+            for new in (
+                stated.intersection(group).difference(shared) if len(net) < _MOST_SWAPS else ()
+            ):
+                net |= {
+                    total + new - old for total in net for old in shared if len(net) < _MOST_SWAPS
+                }
+            yield map(abs, net - {0}), ref
         if len(group) == 1:
             whole.append(group[0])
     for (some, ref), (others, _) in combinations(swaps[:_MOST_TERMS], 2):
@@ -176,11 +185,9 @@ def _worked_out(
         yield map(abs, totals(changes)), stated[0][1]
 
 
-def _rounded(
-    token: Token, clause: list[Token], origins: dict[int, str], known: Known
-) -> str | None:
+def _rounded(token: Token, sentence: Sentence, origins: dict[int, str], known: Known) -> str | None:
     """ "About 50" may stand for 49.60."""
-    if token.cents is None or token.cents % 100 or not any("about" in t.roles for t in clause):
+    if token.cents is None or token.cents % 100 or "about" not in sentence.roles:
         return None
     near = range(token.cents - 99, token.cents + 100)
     refs = (source.fact.ref for source in known.sources if not source.amounts.isdisjoint(near))
@@ -192,7 +199,7 @@ def _vouches(sentence: Sentence, clause: list[Token]) -> bool:
     hedged = sentence.asks or not sentence.roles.isdisjoint(("reported", "if", "if_after"))
     roles = set().union(*(token.roles for token in clause))
     label = "held" in sentence.roles and clause[0].text == ":"
-    return (label or "held" in roles) and not hedged and roles.isdisjoint(("not", "none"))
+    return (label or "held" in roles) and not hedged and roles.isdisjoint(("not", "none", "about"))
 
 
 def _is_example(token: Token, sentence: Sentence) -> bool:

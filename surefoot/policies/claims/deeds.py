@@ -46,9 +46,13 @@ def find_deeds(sentences: list[Sentence], known: Known) -> Iterator[Deed]:
     named: list[str] = []
     for number, sentence in enumerate(sentences):
         named += [token.text for token in sentence.ids]
+        seen = set()
         for place in () if sentence.roles.isdisjoint(_CUES) else places(sentence):
             if place.mood == "open" or (found := _action(place, sentence, known)) is None:
                 continue
+            if (key := (place.clause_number, place.mine, found)) in seen:
+                continue
+            seen.add(key)
             following = sentences[number + 1 : number + _REACH]
             subject = [*subject_of(place, sentence), *_around(place, 0, 3)]
             for deed in _deeds(*found, place, sentence, following, known):
@@ -117,7 +121,7 @@ def _action(place: Place, sentence: Sentence, known: Known) -> tuple[str, bool] 
         terse = place.at < 2 and sentence.roles.isdisjoint(AUXILIARIES)
         if terse or (place.mood == "stated" and (place.mine or place.next_to(-1, "is"))):
             action = token.action or _object(place, sentence, known)
-            return (action, terse) if action else None
+            return (action, terse or bool(token.action and not place.mine)) if action else None
         if not token.action and not (promised and place.mine):
             return None
     if not roles.isdisjoint(("done", "finished", "moved", "coming")):
@@ -138,8 +142,13 @@ def _action(place: Place, sentence: Sentence, known: Known) -> tuple[str, bool] 
             return token.action, False
         if place.mood == "promised" and (place.mine or pays):
             return token.action, True
-        if pays and sums_of(place, scope_of(place, sentence)):
+        # Whatever is plainly said of "your refund", or of a refund of some sum, takes it as given.
+        subject = place.at == 1 and place.next_to(-1, "determiner") and place.beside(1)
+        if pays and (subject or sums_of(place, scope_of(place, sentence))):
             hedged = not sentence.roles.isdisjoint(("may", "not", "none", "ask", "reported"))
+            hedged = hedged or bool(
+                subject and not sentence.roles.isdisjoint(("unsettled", "request"))
+            )
             return None if hedged else (token.action, True)
     if not roles and (place.under("perfect") or place.under("did")):
         return _unlisted(place, sentence, known)

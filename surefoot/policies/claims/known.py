@@ -186,6 +186,7 @@ def codes(text: str) -> frozenset[str]:
     whole = [code.strip(".-+") for code in _CODE.findall(plain(text).lower())]
     whole = [code for code in whole if "@" in code or _DIGITS.search(code)]
     parts = [part for code in whole for part in _PART.findall(code) + _DIGITS.findall(code)]
+    parts += [code.partition("_")[2] for code in whole]
     return frozenset(whole + [part for part in parts if len(part) > 2 and not part.isalpha()])
 
 

@@ -58,7 +58,8 @@ def places(sentence: Sentence) -> Iterator[Place]:
                 inherited = "loose"
             auxiliary, denied, mine = None, False, False
         negation = 0 if denied else _FAR
-        supposed = supposed or any("if_after" in token.roles for token in clause[-2:])
+        conditional = any("if_after" in token.roles for token in clause[-2:])
+        hedge, aside = 0, False
         for at, token in enumerate(clause):
             roles = token.roles
             if not roles and not token.state and not (at and clause[at - 1] is auxiliary):
@@ -73,6 +74,15 @@ def places(sentence: Sentence) -> Iterator[Place]:
                 # "The lamp that did not work has been refunded": a new verb ends a negation.
                 if at - negation > 1 and inherited == "bare":
                     negation = _FAR
+                # "The refund you asked for was sent": the aside has ended.
+                supposed = supposed and not aside
+            if "me" in roles and at - hedge > 2 and not (auxiliary is token and "may" in roles):
+                # "After your call we refunded it": a new subject starts afresh.
+                supposed = False
+                auxiliary = None if auxiliary and "may" in auxiliary.roles else auxiliary
+            if not roles.isdisjoint(("if", "none", "reported", "example", "may")):
+                hedge = at
+                aside = "reported" in roles and any("do" in t.roles for t in clause[:at][:8])
             if "harmless" in roles:
                 auxiliary = None
             if "not" in roles:
@@ -84,7 +94,7 @@ def places(sentence: Sentence) -> Iterator[Place]:
             if "me" in roles:
                 mine, inherited = True, inherited if auxiliary else "bare"
             denied = at - negation <= _NEGATION_REACH
-            if supposed or denied or number >= question:
+            if supposed or conditional or denied or number >= question:
                 mood: Mood = "open"
             else:
                 mood = _mood(auxiliary) if auxiliary else inherited

@@ -60,6 +60,8 @@ def objects(place: Place, sentence: Sentence) -> list[tuple[str, list[list[Token
 
 
 def _thing(place: Place, sentence: Sentence) -> str:
+    if any(token.thing == "status" for token in place.clause[max(place.at - 3, 0) : place.at]):
+        return "status"
     before = [*subject_of(place, sentence), place.token]
     after = place.clause[place.at + 1 : place.at + _TOKENS]
     order = [*after, *before] if place.mine else [*before, *after]

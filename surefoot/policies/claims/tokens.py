@@ -96,6 +96,9 @@ def _kind(group: str, word: str) -> str:
         return "id" if group == "email" else group
     if word.isdecimal():
         return "number" if len(word) < 16 else "id"
+    # Nothing but zeros is a placeholder, and many parts make a field's name.
+    if word.count("_") > 3 or ("0000" in word and set(_DIGITS.findall(word)[0]) == {"0"}):
+        return "measure"
     if word.startswith("#"):
         return "id" if len(word) > 3 else "measure"
     digits = sum(map(str.isdigit, word))
