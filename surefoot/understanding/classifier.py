@@ -21,7 +21,11 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 _SPELLING_SHARE = 0.15
 _CURVE = 1.8
 _RIDGE = 0.08
-_SHARPNESS = 25.0
+_BACKGROUND_RIDGE = 0.5
+"""Background phrases are a guess at what is out of scope, so they are fitted more loosely."""
+_SHARPNESS = 28.0
+_PULL, _TYPICAL = 0.4, 0.45
+"""A score gains this share of the cosine to its intent's mean vector, above a typical one."""
 _PLAIN_LEAD = 0.5
 """With this lead on spelling alone, the encoder is not asked: it would agree."""
 _SPELLING_SHORTFALL = 0.15
@@ -52,10 +56,10 @@ class Classifier:
         targets = np.zeros((len(texts), len(examples)))
         targets[np.arange(count), [label for _, label in labelled]] = 1
         # The more examples an intent has, the closer its own messages come to one of them.
-        richness = math.log(min(count / len(examples), 40))
-        self._bar = 0.06 + 0.055 * richness
+        richness = math.log(min(max(count / len(examples), 3), 20))
+        self._bar = 0.088 * richness
         # A background phrase this close to an example is the agent's business after all.
-        reach = 0.5 + 0.07 * richness
+        reach = 0.5 + 0.08 * richness
 
         # Without a vocabulary, a slip can't be told from a word that the examples lack.
         self._typos = Typos(texts, embedder.knows) if isinstance(embedder, Encoder) else None
@@ -69,6 +73,7 @@ class Classifier:
             self._vectors = _unit(vectors - self._centre)
             meaning = self._vectors @ self._vectors.T
             claimed = meaning[:, :count].max(axis=1) >= reach
+            self._means = _unit(targets.T @ self._vectors)
             self._by_both = _fit(_kernel(spelling, meaning), targets, claimed)
         self._by_spelling = _fit(spelling, targets, claimed)
 
@@ -81,7 +86,9 @@ class Classifier:
         if self._embedder is None or (first - max(second, 0) >= _PLAIN_LEAD):
             return scores
         vector = _unit(self._embedder.embed_query(self._wording.gloss(plain)))
-        return _kernel(spelling, self._vectors @ _unit(vector - self._centre)) @ self._by_both
+        vector = _unit(vector - self._centre)
+        scores = _kernel(spelling, self._vectors @ vector) @ self._by_both
+        return scores + _PULL * (self._means @ vector - _TYPICAL)
 
     def rank(self, text: str) -> list[tuple[str, float]]:
         """Every intent with its probability, best first. What is missing from 1 is out of scope."""
@@ -93,8 +100,10 @@ class Classifier:
 
 
 def _fit(kernel: Floats, targets: Floats, claimed: NDArray[np.bool_]) -> Floats:
-    kept = targets.any(axis=1) | ~claimed
-    system = kernel[np.ix_(kept, kept)] + _RIDGE * np.eye(kept.sum())
+    is_example = targets.any(axis=1)
+    kept = is_example | ~claimed
+    ridge = np.where(is_example, _RIDGE, _BACKGROUND_RIDGE)
+    system = kernel[np.ix_(kept, kept)] + np.diag(ridge[kept])
     weights = np.zeros(targets.shape, dtype=np.float32)
     weights[kept] = np.linalg.solve(system, targets[kept])
     return weights

@@ -15,7 +15,7 @@ Examples: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
 Ranking: TypeAlias = list[tuple[str, float]]
 Rank: TypeAlias = Callable[[str], Ranking]
 
-_CLEAR = 0.7
+_CLEAR = 0.95
 """A part of a message says less than the whole, so it must be this sure to count alone."""
 _MAX_CHARACTERS = 600
 

@@ -13,8 +13,10 @@ from surefoot.understanding.writing import Writing
 _LETTER = "[0-9a-z\u00c0-\u06ff]"
 _TOKEN = re.compile(rf"{_LETTER}+(?:(?:[-@]|(?<=\d)[.,/:](?=\d)){_LETTER}+)*")
 _ID = re.compile(r"(?<![a-z\d])([a-z]{1,8}[-_]?|#)\d{3,}|(?<![\d.,])\d{7,}")
+_DIGIT = re.compile(r"\d")
 _NUMBER = "123"
-_REFERENCE = "#123"
+# An encoder makes nothing of "where is PO1001", and to customers most ids stand for an order.
+_REFERENCE = "order"
 
 
 class _Pack(BaseModel):
@@ -29,6 +31,7 @@ class _Pack(BaseModel):
     prohibitions: list[str] = []
     negations: list[str] = []
     false_negations: list[str] = []
+    fillers: list[str] = []
     background: list[str] = []
     glossary: dict[str, str] = {}
 
@@ -46,6 +49,7 @@ class Wording:
         self.tell = _any_of(word for pack in packs for word in pack.tells)
         self.condition = _any_of(word for pack in packs for word in pack.conditions)
         self.correction = _any_of(word for pack in packs for word in pack.corrections)
+        self._filler = _any_of(word for pack in packs for word in pack.fillers)
         self._harmless = {word for pack in packs for word in pack.false_negations}
         self._negation = _any_of([*self._harmless, *(w for pack in packs for w in pack.negations)])
         self._prohibition = _any_of(
@@ -76,7 +80,12 @@ class Wording:
         return " ".join([plain, *(self._glossary[word] for word in self._entry.findall(plain))])
 
     def has_words(self, text: str) -> bool:
-        return any(letter.isalpha() for letter in self.plain(text))
+        """Whether it says more than a value: "it's PO1001" doesn't."""
+        folded = fold(text)
+        rest = _TOKEN.sub(lambda token: " " if _DIGIT.search(token[0]) else token[0], folded)
+        if _DIGIT.search(folded):
+            rest = self._filler.sub("", rest)
+        return any(letter.isalpha() for letter in rest)
 
     def negated(self, clause: str) -> str:
         """What the clause says not to do: "cancel it" for "please don't cancel it"."""
@@ -102,7 +111,7 @@ def ids_in(text: str) -> dict[str, str]:
 
 
 def _mask(token: re.Match[str]) -> str:
-    if not any(letter.isdigit() for letter in token[0]):
+    if not _DIGIT.search(token[0]):
         return token[0]
     return f" {_REFERENCE if _ID.match(token[0]) else _NUMBER} "
 
