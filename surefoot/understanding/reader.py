@@ -24,12 +24,8 @@ class IntentReader:
     def __init__(self, examples: Examples, wording: Wording, embedder: Embedder | None) -> None:
         self._wording = wording
         self._classifier = Classifier(dict(examples), wording, embedder)
-        # For a tool with the example "don't send me e-mail", the negation is the request.
         self._negative = {
-            intent
-            for intent, phrases in examples
-            for negated in filter(None, map(wording.negated, phrases))
-            if _best(self._classifier.rank(negated), 0.5) == intent
+            intent for intent, phrases in examples if self._is_negative(intent, phrases)
         }
 
     def read(self, text: str, min_confidence: float) -> list[Reading]:
@@ -57,6 +53,12 @@ class IntentReader:
             )
             for request in found
         ]
+
+    def _is_negative(self, intent: str, phrases: tuple[str, ...]) -> bool:
+        """Whether a negation is the usual way to ask for it: "don't send me e-mail"."""
+        spans = filter(None, map(self._wording.negated, phrases))
+        negations = sum(_best(self._classifier.rank(span), 0.5) == intent for span in spans)
+        return negations >= len(phrases) / 4
 
     def _rank_wanted(self, text: str, rank: Rank) -> Ranking:
         """The ranking without the clauses that turn an intent down."""
