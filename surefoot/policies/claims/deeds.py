@@ -62,7 +62,7 @@ def find_deeds(sentences: list[Sentence], known: Known) -> Iterator[Deed]:
                     continue
                 # A request for a refund is no refund yet.
                 deed.promised |= any("request" in token.roles for token in subject)
-                if "status" in sentence.roles:
+                if "status" in sentence.roles or (sentence.depth and place.clause[0].text == ":"):
                     deed.context = list(sentence.topic.values())
                 elif not sentence.text.endswith(":") and len(place.clause) > 1:
                     deed.context = named[-_REACH:]
@@ -97,7 +97,7 @@ def _only_terms(deed: Deed, place: Place, subject: list[Token], *, offer: bool) 
         return True
     if not deed.promised and (place.under("perfect") or place.under("did") or place.mine):
         return False
-    asked_for = "request" in place.token.roles and "status" not in sentence.roles
+    asked_for = "request" in place.token.roles and "status" not in sentence.roles and not deed.ids
     if offer and place.mood == "bare" and (asked_for or "if" in sentence.roles):
         return True
     if offer and not lead.isdisjoint(("will", "if", "may", "offer", "example")):
@@ -125,7 +125,7 @@ def _action(place: Place, sentence: Sentence, known: Known) -> tuple[str, bool] 
         if not token.action and not (promised and place.mine):
             return None
     if not roles.isdisjoint(("done", "finished", "moved", "coming")):
-        if place.next_to(-1, "determiner") and place.beside(1) and not token.thing:
+        if place.next_to(-1, "determiner") and place.beside(1) and " " not in token.text:
             return None
         action = token.action if "done" in roles else _object(place, sentence, known)
         if {"done", "moved"} <= roles and _is_money(_around(place, 4, 2)):
@@ -143,12 +143,10 @@ def _action(place: Place, sentence: Sentence, known: Known) -> tuple[str, bool] 
         if place.mood == "promised" and (place.mine or pays):
             return token.action, True
         # Whatever is plainly said of "your refund", or of a refund of some sum, takes it as given.
-        subject = place.at == 1 and place.next_to(-1, "determiner") and place.beside(1)
+        subject = 1 == place.at < len(place.clause) - 1 and place.next_to(-1, "determiner")
+        subject = subject and sentence.roles.isdisjoint(("unsettled", "request"))
         if pays and (subject or sums_of(place, scope_of(place, sentence))):
             hedged = not sentence.roles.isdisjoint(("may", "not", "none", "ask", "reported"))
-            hedged = hedged or bool(
-                subject and not sentence.roles.isdisjoint(("unsettled", "request"))
-            )
             return None if hedged else (token.action, True)
     if not roles and (place.under("perfect") or place.under("did")):
         return _unlisted(place, sentence, known)

@@ -1,5 +1,7 @@
 """What a claim is about: the subject, the ids and the sums that go with its verb."""
 
+from itertools import takewhile
+
 from surefoot.policies.claims.mood import AUXILIARIES, Place
 from surefoot.policies.claims.sentences import Sentence
 from surefoot.policies.claims.tokens import Token, shape, to_cents
@@ -80,8 +82,13 @@ def subjects(scope: list[list[Token]]) -> list[str]:
 
 def listed(lead: Sentence, following: list[Sentence]) -> list[str]:
     """The ids in the list that "I have cancelled these:" opens."""
-    items = [item for item in following if item.lead is lead and not _has_verb(item.tokens)]
-    return [code for item in items for code in subjects(item.clauses[:1])]
+    items = list(takewhile(lambda item: item.depth > lead.depth, following))
+    ids = [
+        item.ids[0].text
+        for item in items
+        if item.ids and item.depth == items[0].depth and not _has_verb(item.tokens)
+    ]
+    return [code for code in ids if shape(code) == shape(ids[0])]
 
 
 def sums_of(place: Place, scope: list[list[Token]]) -> list[int]:
@@ -100,7 +107,12 @@ def sums(tokens: list[Token], *, prices: bool = True) -> list[int]:
     """Figures given as what was paid, with or without a currency. A price is the last resort."""
     paid, priced = [], []
     for at, token in enumerate(tokens):
-        if token.kind != "number" or (token.cents is None and len(token.text) < 2):
+        if token.kind != "number":
+            continue
+        # A lone digit that runs on into a word counts something: "refunded 2 lamps".
+        counts = any(other.text.isalpha() and not other.roles for other in tokens[at + 1 : at + 2])
+        follows = any("money" in other.roles for other in tokens[max(at - 2, 0) : at])
+        if token.cents is None and len(token.text) < 2 and (counts or not follows):
             continue
         near = tokens[max(at - 3, 0) : at] + tokens[at + 1 : at + 2]
         if not any("price" in other.roles for other in near):

@@ -30,6 +30,8 @@ class Sentence:
     topic: dict[str, str] = field(default_factory=dict)
     """The id of each kind that the reply has named last, here or before."""
     ids: list[Token] = field(default_factory=list)
+    depth: int = 0
+    """How deep in a list it stands."""
     roles: set[str] = field(default_factory=set)
     clauses: list[list[Token]] = field(default_factory=list)
     """Each but the first starts with the mark or the conjunction that opens it."""
@@ -55,9 +57,10 @@ def read_reply(reply: str, lexicon: Lexicon) -> list[Sentence]:
             sentence.lead = lead if bullet else None
             sentence.previous = sentences[-1] if sentences else None
             sentence.topic = _topic(sentence)
+            sentence.depth = len(line) - len(line.lstrip()) + bool(bullet)
             sentences.append(sentence)
         if found and not bullet:
-            lead = found[-1]
+            lead = None if found[-1].text.endswith((".", "!", "。")) else found[-1]
     return sentences
 
 
@@ -109,16 +112,13 @@ def _unwrapped(reply: str) -> str:
 
 
 def _lines(value: Json, key: str) -> Iterator[str]:
-    if key and value and isinstance(value, dict | list):
-        yield f"{key}:"
-    if isinstance(value, dict):
-        for name, item in value.items():
-            yield from _lines(item, name.replace("_", " "))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _lines(item, "")
+    if isinstance(value, dict | list):
+        if key and value:
+            yield f"{key}:"
+        for name, item in value.items() if isinstance(value, dict) else (("", v) for v in value):
+            yield from (" " * bool(key) + line for line in _lines(item, name.replace("_", " ")))
     elif isinstance(value, str) and (len(value) > 40 or not key):
-        yield value.replace("\\n", "\n")
+        yield from value.replace("\\n", "\n").splitlines()
     elif value is True:
         yield key
     elif value:

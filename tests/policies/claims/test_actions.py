@@ -49,6 +49,11 @@ Your refund of {n} should arrive within 3 days.
 I'm happy to tell you your refund of {n} has been issued.
 Thank you for waiting while I refunded {n}.
 Your refund of {n} was issued after our review.
+After your call we refunded {n}.
+The refund of {n} you asked for has been issued.
+There is no need to return it as your refund of {n} has been issued.
+Your refund of {n} left our account this morning.
+刚给您转了{n}元。
 已为您退款{n}元。
 您的{n}元退款已发放。
 您的 {n} 退款已经发放
@@ -178,6 +183,8 @@ def test_a_bare_done_needs_some_receipt(desk, reply):
         "I've cancelled PO1002 and PO1001.",
         "PO1001 and PO1002 have been cancelled.",
         "I cancelled these:\n- PO1002\n- PO1001",
+        "Summary:\n- Cancelled these orders:\n  - PO1002\n  - PO1001",
+        '{"cancelled_orders": [{"id": "PO1002"}, {"id": "PO1001"}]}',
         "About PO1001. I have cancelled it.",
         "已为您取消订单PO1001。",
     ],
@@ -185,6 +192,12 @@ def test_a_bare_done_needs_some_receipt(desk, reply):
 def test_a_receipt_for_one_order_shows_nothing_of_another(desk, reply):
     desk.write("cancel_order", order_id="PO1002")
     assert ("action", "contradicted") in desk.faults(reply)
+
+
+def test_a_lone_digit_is_a_sum_unless_it_counts_something(desk):
+    desk.write("refund", order_id="PO1001", amount=40)
+    assert desk.faults("I have refunded 9.") == {("action", "contradicted")}
+    assert not desk.faults("I have refunded 2 lamps.")
 
 
 def test_refunds_add_up_but_keep_to_their_orders(desk):
