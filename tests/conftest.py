@@ -67,3 +67,10 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the measuring data is not in ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture
+def model_url():
+    if not (url := os.environ.get("SUREFOOT_TEST_MODEL_URL")):
+        pytest.skip("no model server: set SUREFOOT_TEST_MODEL_URL to an OpenAI-style /v1 URL")
+    return url

@@ -27,7 +27,8 @@ def open_case(
     ]
     if call and outcome:
         failed.append(_failure(call.tool, call.args, outcome))
-    said = state.input.text if state.input.kind == "message" and call is None else ""
+    # The last message is news to staff only if it never became the request.
+    said = state.input.text if {"customer_asked", "event_kept_failing"} & {*reasons} else ""
     asked = clip("\n".join(dict.fromkeys(filter(None, [state.request, said]))), _ASKED_CHARS)
     pending = Pending(
         id=run.new_id(state, kind),

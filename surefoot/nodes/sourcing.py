@@ -10,6 +10,7 @@ from surefoot.policies.claims import Claim, ClaimWords, Evidence, Fact, check_re
 from surefoot.policies.provenance import ids_in, unsourced
 from surefoot.tools.contract import Contract
 from surefoot.tools.text import versions
+from surefoot.understanding.language import load_language
 
 
 async def invented_ids(
@@ -27,7 +28,7 @@ async def invented_ids(
 
 
 def can_check_wording(state: AgentState, run: Run) -> bool:
-    return (run.languages(state)[0].folder / "claims.toml").exists()
+    return run.languages(state)[0].has("claims")
 
 
 async def false_claims(state: AgentState, run: Run, reply: str) -> list[Claim]:
@@ -62,10 +63,10 @@ def _check(
         given=[text for text in given if text],
         writes={name: _words_for(run.tools[name]) for name in sorted(run.services.writes)},
     )
-    packs = [
-        language for language in run.languages(state) if (language.folder / "claims.toml").exists()
-    ]
-    return check_reply(reply, evidence, [pack.section("claims", ClaimWords) for pack in packs])
+    # English always: its pack says which actions move money, and a model may slip into it.
+    packs = dict.fromkeys([*run.languages(state), load_language("en")])
+    words = [pack.section("claims", ClaimWords) for pack in packs if pack.has("claims")]
+    return check_reply(reply, evidence, words)
 
 
 def _words_for(contract: Contract) -> str:

@@ -21,7 +21,7 @@ def load_languages(packs: Sequence[str | Path]) -> list[Language]:
     for language in languages:
         for reader in (consent, talk, values):
             reader.check_pack(language)
-        if (language.folder / "claims.toml").exists():
+        if language.has("claims"):
             language.section("claims", ClaimWords)
     return languages
 

@@ -44,7 +44,8 @@ class ScriptedModel(BaseChatModel):
         answer = self.answers[number % len(self.answers)]
         message = _as_message(answer(messages) if callable(answer) else answer)
         if message.usage_metadata is None:
-            read, written = map(count_tokens_approximately, (messages, [message]))
+            read = count_tokens_approximately(messages)
+            written = count_tokens_approximately([message])
             usage = {"input_tokens": read, "output_tokens": written, "total_tokens": read + written}
             message = message.model_copy(update={"usage_metadata": usage})
         return ChatResult(generations=[ChatGeneration(message=message)])

@@ -28,6 +28,9 @@ class Language:
         found: Section = _section(self, name, shape)
         return found
 
+    def has(self, name: str) -> bool:
+        return (self.folder / f"{name}.toml").exists()
+
     def table(self, name: str) -> Mapping[str, Any]:
         path = self.folder / f"{name}.toml"
         try:
