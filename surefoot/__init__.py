@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from surefoot.agent import Agent
     from surefoot.checkpoints.journal import Step
+    from surefoot.checkpoints.sessions import Message, Session
     from surefoot.errors import (
         DefinitionError,
         InputTooLarge,
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     )
     from surefoot.graph.state import AgentState, Pending, Receipt, Turn
     from surefoot.policies.limits import Limits
+    from surefoot.runtime.replay import Replay
     from surefoot.tools.context import Context
     from surefoot.tools.definition import Tool, tool
     from surefoot.tools.slots import Slot
@@ -32,12 +34,15 @@ __all__ = [
     "DefinitionError",
     "InputTooLarge",
     "Limits",
+    "Message",
     "NotYourSession",
     "Pending",
     "Reading",
     "Receipt",
     "Refuse",
+    "Replay",
     "Review",
+    "Session",
     "SessionBusy",
     "Slot",
     "StalePending",

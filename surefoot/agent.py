@@ -1,13 +1,14 @@
 """The facade. Each call becomes an event, which a worker leases, runs and commits."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import Runnable
 from opentelemetry.metrics import MeterProvider
 from opentelemetry.trace import TracerProvider
 
@@ -30,6 +31,8 @@ from surefoot.runtime.arguments import (
     load_languages,
 )
 from surefoot.runtime.blocking import Blocking
+from surefoot.runtime.follow import follow
+from surefoot.runtime.node import as_node
 from surefoot.runtime.replay import Replay, replay
 from surefoot.runtime.understand import understand
 from surefoot.runtime.upkeep import Swept
@@ -69,14 +72,11 @@ class Agent:
         wording: Mapping[str, Text] | None = None,
         strict_replies: bool = False,
         on_escalation: Callable[[Pending], Any] | None = None,
-        on_step: Callable[[str, Step], None] | None = None,
         tracer_provider: TracerProvider | None = None,
         meter_provider: MeterProvider | None = None,
         capture_content: bool | None = None,
     ) -> None:
-        check_functions(
-            understanding=understanding, deps=deps, on_escalation=on_escalation, on_step=on_step
-        )
+        check_functions(understanding=understanding, deps=deps, on_escalation=on_escalation)
         if not isinstance(limits, Limits):
             raise DefinitionError(f"limits must be a Limits, not {limits!r}")
         if limits.max_session_cost and not prices:
@@ -108,7 +108,6 @@ class Agent:
         self._limits = limits
         self._db = connect(db)
         self._worker = Worker(services, self._db, on_escalation)
-        self._worker.watchers += filter(None, [on_step])
 
     # The customer
 
@@ -148,6 +147,16 @@ class Agent:
         """The transcript, with staff replies and review outcomes. `after` is a message's `id`."""
         user_id, after = checked_id("user_id", user_id), checked_count("after", after or 0, 0)
         return await self._db.run(sessions.messages, checked_id("session", session), user_id, after)
+
+    def follow(
+        self, session: str, *, user_id: str, after: int | None = None
+    ) -> AsyncGenerator[Message | str, None]:
+        """New messages as they come, from any worker, and between them the name of the step.
+
+        The session need not exist yet. It never ends by itself.
+        """
+        user_id, after = checked_id("user_id", user_id), checked_count("after", after or 0, 0)
+        return follow(self._worker, checked_id("session", session), user_id, after)
 
     # Staff
 
@@ -205,6 +214,11 @@ class Agent:
         turns = await self._db.run(journal.recorded_turns, session)
         return [step for turn in turns for step in turn.steps]
 
+    def watch(self, watcher: Callable[[str, Step], None]) -> None:
+        """Call `watcher(session, step)` after each step in this process, before it is committed."""
+        check_functions(watcher=watcher)
+        self._worker.watchers.append(watcher)
+
     async def replay(self, session: str, *, from_step: int = 1) -> Replay:
         """Run today's code over the recorded inputs. `.diverged` is the first step that differs."""
         return await replay(self._worker, checked_id("session", session), from_step)
@@ -248,6 +262,14 @@ class Agent:
         return await upkeep.purge(self._worker, older_than, ledger_older_than)
 
     # Hosting
+
+    def as_node(self, messages_key: str = "messages") -> Runnable[Any, dict[str, Any]]:
+        """A node for the host's own LangGraph graph. A question becomes the host's interrupt."""
+        return as_node(self, messages_key)
+
+    @property
+    def limits(self) -> Limits:
+        return self._limits
 
     @property
     def sync(self) -> Blocking:

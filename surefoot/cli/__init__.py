@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from surefoot.cli.chat import demo
+from surefoot.cli import chat, looking, project, serving, staff, upkeep
 from surefoot.cli.terminal import printable
 from surefoot.errors import SurefootError
 
@@ -16,11 +16,21 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except SurefootError as error:
-            raise click.ClickException(printable(str(error))) from error
+        except BrokenPipeError:
+            raise  # click ends quietly, as after `| head`
+        except (SurefootError, OSError) as error:
+            raise click.ClickException(printable(" ".join(str(error).split()))) from error
 
 
-@click.group(cls=_Commands, commands=[demo])
+_MODULES = (chat, serving, project, looking, staff, upkeep)
+
+
+@click.group(
+    cls=_Commands, commands=[command for module in _MODULES for command in module.COMMANDS]
+)
 @click.version_option(package_name="surefoot")
 def main() -> None:
-    """Customer-service agents that act."""
+    """Customer-service agents that act.
+
+    TARGET names an agent: `module:name`, `file.py:name`, or `demo:FILE` for the demo's database.
+    """

@@ -5,11 +5,17 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from surefoot.cli.otlp import export_if_configured
+from surefoot.cli.serving import address_options, run_server
+from surefoot.cli.target import with_agent
 from surefoot.demo.shop import DEFAULT_CUSTOMER
+
+if TYPE_CHECKING:
+    from surefoot import Agent
 
 
 def chat_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -34,7 +40,9 @@ def chat_options(command: Callable[..., Any]) -> Callable[..., Any]:
     help="The SQLite file for the shop and its sessions.  [default: a temporary one]",
 )
 @chat_options
-def demo(db: Path | None, session: str, user: str, as_json: bool, steps: bool) -> None:
+@click.option("--web", is_flag=True, help="Serve the chat and the staff console to a browser.")
+@address_options
+def demo(db: Path | None, web: bool, host: str, port: int, **options: Any) -> None:
     """Chat with an after-sales desk, in English or Chinese. No model or key is needed.
 
     Each line of standard input is one message.
@@ -43,7 +51,25 @@ def demo(db: Path | None, session: str, user: str, as_json: bool, steps: bool) -
     from surefoot.demo.desk import build_agent
 
     with ExitStack() as stack:
+        export_if_configured()
         db = db or Path(stack.enter_context(TemporaryDirectory())) / "demo.db"
-        conversation = Conversation(session, user, as_json=as_json, steps=steps)
+        agent = build_agent(db)
+        if web:
+            run_server(f"demo:{db}", host, port, user=options["user"])
+            return
+        stack.callback(agent.sync.close)
         hint = "Try: where is my order? · I want 500 in compensation · 上个月的订单地址填错了"
-        conversation.hold(build_agent(db, on_step=conversation.show_step), hint)
+        Conversation(agent, **options).hold(hint)
+
+
+@click.command()
+@with_agent
+@chat_options
+def chat(agent: "Agent", **options: Any) -> None:
+    """Chat with an agent. Each line of standard input is one message."""
+    from surefoot.cli.conversation import Conversation
+
+    Conversation(agent, **options).hold()
+
+
+COMMANDS = (demo, chat)

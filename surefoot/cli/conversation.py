@@ -8,13 +8,17 @@ from contextlib import suppress
 from rich.console import Console
 
 from surefoot import Agent, InputTooLarge, Step, SurefootError, Turn
-from surefoot.cli.terminal import printable
+from surefoot.cli.terminal import print_json, printable
 
 _COMMANDS = "/steps shows each step · /quit leaves · as staff: /approve /reject /back"
 
 
 class Conversation:
-    def __init__(self, session: str, user: str, *, as_json: bool, steps: bool) -> None:
+    def __init__(
+        self, agent: Agent, session: str, user: str, *, as_json: bool, steps: bool
+    ) -> None:
+        self._agent = agent
+        agent.watch(self._show_step)
         self._session, self._user, self._as_json, self._steps = session, user, as_json, steps
         self._is_typed = sys.stdin.isatty()
         for stream, encoding in ((sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8")):
@@ -25,25 +29,22 @@ class Conversation:
             markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True
         )
 
-    def hold(self, agent: Agent, hint: str = "") -> None:
+    def hold(self, hint: str = "") -> None:
         if self._is_typed:
             self._aside.print(f"Session {self._session}, as {self._user}.", style="bold")
             self._aside.print("\n".join(filter(None, [hint, _COMMANDS])), style="dim")
-        try:
-            for line in self._lines():
-                if self._is_typed and line.startswith("/"):
-                    self._command(agent, line)
-                    continue
-                try:
-                    self._show(agent.sync.send(self._session, line, user_id=self._user))
-                except InputTooLarge as error:
-                    if not self._is_typed:
-                        raise
-                    self._note(str(error))
-        finally:
-            agent.sync.close()
+        for line in self._lines():
+            if self._is_typed and line.startswith("/"):
+                self._command(line)
+                continue
+            try:
+                self._show(self._agent.sync.send(self._session, line, user_id=self._user))
+            except InputTooLarge as error:
+                if not self._is_typed:
+                    raise
+                self._note(str(error))
 
-    def show_step(self, session: str, step: Step) -> None:
+    def _show_step(self, session: str, step: Step) -> None:
         if self._steps:
             calls = "".join(f"  {e.name}({e.input})" for e in step.exchanges if e.kind == "tool")
             why = step.decision
@@ -60,8 +61,8 @@ class Conversation:
                 if line:
                     yield line
 
-    def _command(self, agent: Agent, command: str) -> None:
-        staff, session = agent.sync, self._session
+    def _command(self, command: str) -> None:
+        staff, session = self._agent.sync, self._session
         try:
             if command == "/steps":
                 self._steps = not self._steps
@@ -83,7 +84,7 @@ class Conversation:
 
     def _show(self, turn: Turn) -> None:
         if self._as_json:
-            print(turn.model_dump_json(), flush=True)
+            print_json(turn)
             return
         if turn.text:
             self._out.print(printable(turn.text), style="cyan")

@@ -54,11 +54,7 @@ def _check(
         *waiting,
     ]
     evidence = Evidence(
-        facts=[
-            Fact(f"evidence {r.number}", r.tool, r.args, r.result, r.write)
-            for r in records
-            if r.status == "ok"
-        ],
+        facts=[fact for record in records if (fact := _fact(record))],
         said=[*said, state.request, state.input.text],
         given=[text for text in given if text],
         writes={name: _words_for(run.tools[name]) for name in sorted(run.services.writes)},
@@ -67,6 +63,15 @@ def _check(
     packs = dict.fromkeys([*run.languages(state), load_language("en")])
     words = [pack.section("claims", ClaimWords) for pack in packs if pack.has("claims")]
     return check_reply(reply, evidence, words)
+
+
+def _fact(record: stored.Evidence) -> Fact | None:
+    pointer = f"evidence {record.number}"
+    if record.status == "held" and not record.write:  # a read that handed the session over
+        return Fact(pointer, "escalate", {}, None, write=True)
+    if record.status == "ok":
+        return Fact(pointer, record.tool, record.args, record.result, record.write)
+    return None
 
 
 def _words_for(contract: Contract) -> str:

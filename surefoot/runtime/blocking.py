@@ -4,9 +4,11 @@ import asyncio
 import inspect
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from functools import cache, wraps
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 _starting = threading.Lock()
 
@@ -17,6 +19,12 @@ def _loop(pid: int) -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="surefoot-sync", daemon=True).start()
     return loop
+
+
+def wait_for(work: Coroutine[Any, Any, T]) -> T:
+    with _starting:
+        loop = _loop(os.getpid())
+    return asyncio.run_coroutine_threadsafe(work, loop).result()
 
 
 class Blocking:
@@ -30,8 +38,6 @@ class Blocking:
 
         @wraps(method)
         def call(*args: Any, **kwargs: Any) -> Any:
-            with _starting:
-                loop = _loop(os.getpid())
-            return asyncio.run_coroutine_threadsafe(method(*args, **kwargs), loop).result()
+            return wait_for(method(*args, **kwargs))
 
         return call

@@ -3,9 +3,22 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from functools import update_wrapper
-from typing import Any, Generic, ParamSpec, TypeAlias, TypedDict, TypeVar, Unpack, overload
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Generic,
+    ParamSpec,
+    TypeAlias,
+    TypedDict,
+    TypeVar,
+    Unpack,
+    overload,
+)
 
 from surefoot.tools.text import Text
+
+if TYPE_CHECKING:
+    from langchain_core.tools import BaseTool
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -41,6 +54,10 @@ class Tool(Generic[P, R]):
     """What `@tool` returns. Calling it calls the bare function, with no rule and no ledger."""
 
     def __init__(self, function: Callable[P, R], options: Options, scope: Mapping[str, Any]):
+        if hasattr(function, "tool_call_schema"):
+            from surefoot.tools.foreign import as_function  # LangChain's tools are slow to import
+
+            function = as_function(function)
         update_wrapper(self, function)
         self.name: str = options.get("name") or str(getattr(function, "__name__", ""))
         self._function = function
@@ -57,11 +74,14 @@ class Tool(Generic[P, R]):
 @overload
 def tool(function: Callable[P, R], /, **options: Unpack[Options]) -> Tool[P, R]: ...
 @overload
+def tool(function: "BaseTool", /, **options: Unpack[Options]) -> Tool[..., Any]: ...
+@overload
 def tool(**options: Unpack[Options]) -> Callable[[Callable[P, R]], Tool[P, R]]: ...
-def tool(function: Function | None = None, /, **options: Unpack[Options]) -> Any:
+def tool(function: Any = None, /, **options: Unpack[Options]) -> Any:
     """Make a function a tool. Its signature is its contract, and its docstring guides a model.
 
     A tool is a write, and needs the customer's confirmation, unless `read_only=True`.
+    A LangChain tool, or an MCP tool through its adapter, may stand in place of the function.
     """
     frame = inspect.currentframe()
     # Postponed annotations may name aliases that are local to the defining function.

@@ -1,0 +1,99 @@
+"""The commands that only look."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from surefoot.cli.target import json_option, with_agent
+from surefoot.cli.terminal import print_json, print_table, printable
+from surefoot.graph.transitions import mermaid
+
+if TYPE_CHECKING:
+    from surefoot import Agent, Step
+
+limit_option = click.option(
+    "--limit", type=click.IntRange(1), default=50, show_default=True, help="At most this many."
+)
+
+
+@click.command()
+@with_agent
+@click.option("--user", help="Only this user's.")
+@limit_option
+@json_option
+def sessions(agent: "Agent", user: str | None, limit: int, as_json: bool) -> None:
+    """List the latest sessions."""
+    found = agent.sync.sessions(limit, user_id=user)
+    if as_json:
+        print_json(found)
+        return
+    rows = (
+        (s.id, s.user_id, s.status, s.steps, f"{s.updated_at:%Y-%m-%d %H:%M} UTC") for s in found
+    )
+    print_table(("session", "user", "status", "steps", "updated"), rows, "No sessions.")
+
+
+@click.command()
+@with_agent
+@click.argument("session")
+@json_option
+def show(agent: "Agent", session: str, as_json: bool) -> None:
+    """Show a session's transcript and steps."""
+    state = agent.sync.state(session)
+    messages = agent.sync.messages(session, user_id=state.user_id)
+    steps = agent.sync.history(session)
+    if as_json:
+        print_json({"state": state, "messages": messages, "steps": steps})
+        return
+    click.echo(printable(f"{session}: {state.status}, user {state.user_id}\n"))
+    lines = (((m.id + 1) // 2, m.role, m.text or f"[{m.button}]") for m in messages)
+    print_table(("turn", "from", "text"), lines, "No messages.")
+    click.echo()
+    headings = ("step", "turn", "node", "next", "reason", "by", "calls", "ms")
+    print_table(headings, map(_row, steps), "No steps.")
+
+
+def _row(step: "Step") -> tuple[object, ...]:
+    why = step.decision
+    calls = [
+        f"{e.name} {e.input}" if e.kind == "tool" else e.name
+        for e in step.exchanges
+        if e.kind in ("tool", "model")
+    ]
+    return (
+        step.number,
+        step.turn,
+        step.node,
+        why.verdict,
+        why.reason,
+        why.by,
+        "; ".join(calls),
+        step.ms,
+    )
+
+
+@click.command()
+@with_agent
+@click.argument("session", required=False)
+@json_option
+def audit(agent: "Agent", session: str | None, as_json: bool) -> None:
+    """Report edited or missing evidence, in one session or all. Exits with 1 if there is any."""
+    chosen = [session] if session else [found.id for found in agent.sync.sessions(2**31 - 1)]
+    faults = [
+        {"session": name, "fault": fault} for name in chosen for fault in agent.sync.audit(name)
+    ]
+    if as_json:
+        print_json(faults)
+    else:
+        whole = f"The evidence is whole. Sessions checked: {len(chosen)}."
+        print_table(("session", "fault"), (list(fault.values()) for fault in faults), whole)
+    click.get_current_context().exit(1 if faults else 0)
+
+
+@click.command()
+def graph() -> None:
+    """Print the state machine as a Mermaid diagram. It is the same for every agent."""
+    click.echo(mermaid())
+
+
+COMMANDS = (sessions, show, audit, graph)

@@ -1,0 +1,84 @@
+"""`surefoot serve`."""
+
+import json
+import os
+import secrets
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from surefoot.cli.target import load_agent
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+# Worker processes build the app anew, and find its settings here.
+_SETTINGS = "_SUREFOOT_SERVE"
+
+
+def address_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    port = click.option(
+        "--port",
+        type=click.IntRange(1, 65535),
+        default=8000,
+        show_default=True,
+        help="The port to serve on.",
+    )
+    host = click.option(
+        "--host", default="127.0.0.1", show_default=True, help="The address to serve on."
+    )
+    return host(port(command))
+
+
+@click.command()
+@click.argument("target")
+@address_options
+@click.option(
+    "--workers", type=click.IntRange(1), default=1, show_default=True, help="How many processes."
+)
+@click.option(
+    "--user", help="Treat every visitor as this customer.  [default: one for each browser]"
+)
+def serve(target: str, host: str, port: int, workers: int, user: str | None) -> None:
+    """Serve an agent's routes and console.
+
+    Staff need the token that is printed at start. SUREFOOT_STAFF_TOKEN fixes it.
+    """
+    run_server(target, host, port, user=user, workers=workers)
+
+
+def run_server(target: str, host: str, port: int, *, user: str | None, workers: int = 1) -> None:
+    from surefoot.server.app import LOOPBACK  # first: it names the extra if that is missing
+
+    load_agent(target).sync.close()  # a mistake shows here in one line, not in each worker
+    token = os.environ.get("SUREFOOT_STAFF_TOKEN") or secrets.token_urlsafe(24)
+    settings = {"target": target, "token": token, "user": user, "loopback_only": host in LOOPBACK}
+    os.environ[_SETTINGS] = json.dumps(settings)
+    address = f"http://{f'[{host}]' if ':' in host else host}:{port}/console/"
+    click.echo(f"Customer chat: {address}\nStaff console: {address}staff#token={token}")
+    if user and host not in LOOPBACK:
+        click.echo(f"Warning: anyone who can reach {host} acts as {user}.", err=True)
+
+    import uvicorn
+
+    uvicorn.run(
+        f"{__name__}:{build_app.__name__}",
+        factory=True,
+        host=host,
+        port=port,
+        workers=workers,
+        log_level="warning",
+        timeout_graceful_shutdown=2,  # event streams never end by themselves
+        timeout_worker_healthcheck=60,
+    )
+
+
+def build_app() -> "FastAPI":
+    from surefoot.server.app import create_app
+
+    settings = json.loads(os.environ[_SETTINGS])
+    return create_app(load_agent(settings.pop("target")), **settings)
+
+
+COMMANDS = (serve,)

@@ -1,0 +1,64 @@
+"""Finding the agent that a command names."""
+
+import sys
+from collections.abc import Callable
+from functools import wraps
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from surefoot.cli.otlp import export_if_configured
+from surefoot.errors import SurefootError
+
+if TYPE_CHECKING:
+    from surefoot import Agent
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+
+
+def load_object(target: str) -> Any:
+    """What `module:name` or `file.py:name` names."""
+    where, _, name = target.rpartition(":")
+    if not where or not name.isidentifier():
+        raise SurefootError(f"{target!r} should look like module:name or file.py:name")
+    is_file = where.endswith(".py")
+    sys.path.insert(0, str(Path(where).absolute().parent if is_file else Path.cwd()))
+    try:
+        return getattr(import_module(Path(where).stem if is_file else where), name)
+    except SurefootError:
+        raise
+    except Exception as error:
+        raise SurefootError(f"can't load {target}: {type(error).__name__}: {error}") from error
+
+
+def load_agent(target: str) -> "Agent":
+    from surefoot import Agent
+
+    export_if_configured()
+    where, _, db = target.partition(":")
+    if where == "demo" and Path(db).is_file():
+        from surefoot.demo.desk import build_agent
+
+        return build_agent(db)
+    if where == "demo" and not db.isidentifier():
+        raise SurefootError(f"there is no file {db!r}: `surefoot demo --db {db}` makes it")
+    if not isinstance(agent := load_object(target), Agent):
+        raise SurefootError(f"{target} is a {type(agent).__name__}, not an Agent")
+    return agent
+
+
+def with_agent(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Give a command its TARGET as an agent, and close that afterwards."""
+
+    @click.argument("target")
+    @wraps(command)
+    def run(target: str, **options: Any) -> Any:
+        agent = load_agent(target)
+        try:
+            return command(agent, **options)
+        finally:
+            agent.sync.close()
+
+    return run

@@ -1,0 +1,65 @@
+"""The commands for a scheduler, and for a request to be forgotten."""
+
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+import click
+
+from surefoot.cli.target import json_option, with_agent
+from surefoot.cli.terminal import print_json, printable
+
+if TYPE_CHECKING:
+    from surefoot import Agent
+
+_DAYS = click.FloatRange(0, 36_500)
+
+
+@click.command()
+@with_agent
+@json_option
+def sweep(agent: "Agent", as_json: bool) -> None:
+    """Finish abandoned turns and expire old pauses. Exits with 1 if a session can't be served."""
+    swept = agent.sync.sweep()
+    if as_json:
+        print_json(swept)
+    else:
+        click.echo(
+            f"Finished {swept.finished}, expired {swept.expired}, announced {swept.announced}."
+        )
+    if swept.failed:
+        raise click.ClickException(printable(f"could not serve: {', '.join(swept.failed)}"))
+
+
+@click.command()
+@with_agent
+@click.argument("session", required=False)
+@click.option("--user", help="Forget all of this user's sessions.")
+@json_option
+def forget(agent: "Agent", session: str | None, user: str | None, as_json: bool) -> None:
+    """Delete a session, or all of a user's. Limits still count what was granted."""
+    if (session is None) == (user is None):
+        raise click.UsageError("Give either SESSION or --user.")
+    if user is None:
+        agent.sync.forget(session)
+    _report(1 if user is None else agent.sync.forget_user(user), as_json)
+
+
+@click.command()
+@with_agent
+@click.option("--days", type=_DAYS, required=True, help="How long a session must have been idle.")
+@click.option("--ledger-days", type=_DAYS, help="Also delete their ledger rows past this age.")
+@json_option
+def purge(agent: "Agent", days: float, ledger_days: float | None, as_json: bool) -> None:
+    """Forget old sessions in which nothing waits."""
+    ledger = None if ledger_days is None else timedelta(days=ledger_days)
+    _report(agent.sync.purge(timedelta(days=days), ledger_older_than=ledger), as_json)
+
+
+def _report(count: int, as_json: bool) -> None:
+    if as_json:
+        print_json({"forgotten": count})
+    else:
+        click.echo(f"Sessions forgotten: {count}.")
+
+
+COMMANDS = (sweep, forget, purge)

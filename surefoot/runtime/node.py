@@ -1,0 +1,112 @@
+"""An agent as one node of the host's own LangGraph graph.
+
+The host's graph runs this node again from the top at every resume. Each call in it has an id that
+is the same every time, so a rerun only reads back the turns that already happened.
+"""
+
+from collections.abc import Coroutine, Generator, Mapping
+from contextlib import suppress
+from itertools import count
+from typing import Any, Protocol
+
+from langchain_core.messages import AIMessage, HumanMessage, convert_to_messages
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
+from langgraph.runtime import get_runtime
+from langgraph.types import interrupt
+
+from surefoot.errors import InputTooLarge, StalePending, SurefootError
+from surefoot.graph.state import Turn
+from surefoot.jsonable import digest
+from surefoot.runtime.blocking import wait_for
+
+_FORMS = "resume with the customer's text, True, False, {'confirm': id} or {'decline': id}"
+
+
+class Desk(Protocol):
+    async def send(
+        self, session: str, text: str, *, user_id: str, message_id: str, pending_id: str | None
+    ) -> Turn: ...
+    async def confirm(self, session: str, pending_id: str, *, user_id: str) -> Turn: ...
+    async def decline(self, session: str, pending_id: str, *, user_id: str) -> Turn: ...
+
+
+def as_node(agent: Desk, messages_key: str) -> Runnable[Any, dict[str, Any]]:
+    def update(turn: Turn) -> dict[str, Any]:
+        reply = AIMessage(turn.text, response_metadata={"turn": turn.model_dump(mode="json")})
+        return {messages_key: [reply]}
+
+    def run(state: Any, config: RunnableConfig) -> dict[str, Any]:
+        calls = _calls(agent, state, config, messages_key)
+        turn = wait_for(next(calls))
+        while turn.status == "need_user_input":
+            turn = wait_for(calls.send(turn))
+        return update(turn)
+
+    async def run_async(state: Any, config: RunnableConfig) -> dict[str, Any]:
+        calls = _calls(agent, state, config, messages_key)
+        turn = await next(calls)
+        while turn.status == "need_user_input":
+            turn = await calls.send(turn)
+        return update(turn)
+
+    return RunnableLambda(run, afunc=run_async, name="surefoot")
+
+
+def _calls(
+    agent: Desk, state: Any, config: RunnableConfig, messages_key: str
+) -> Generator[Coroutine[Any, Any, Turn], Turn, None]:
+    """The calls to make, in order. Each is sent the question that the last one ended with."""
+    where = config.get("configurable", {})
+    user_id = _first("user_id", where, get_runtime().context, state)
+    said = [
+        m
+        for m in convert_to_messages(_first(messages_key, state) or [])
+        if isinstance(m, HumanMessage)
+    ]
+    if not (where.get("thread_id") and user_id and said):
+        raise SurefootError(
+            "as_node() needs a thread_id in the config; a user_id in the config, context or state; "
+            f"and a human message in the state's {messages_key!r}"
+        )
+    session = str(where["thread_id"])
+    key = digest(said[-1].id or where["checkpoint_ns"])
+
+    async def answer(asked: Turn, given: Any, number: int) -> Turn:
+        shown = asked.pending.id if asked.pending else None
+        button = {"confirm" if given else "decline": shown} if isinstance(given, bool) else given
+        with suppress(StalePending, InputTooLarge):
+            if isinstance(given, str):
+                return await agent.send(
+                    session,
+                    given,
+                    user_id=user_id,
+                    message_id=f"{key}:{number}",
+                    pending_id=shown or "none",
+                )
+            if shown and shown in button.values():
+                press = agent.confirm if "confirm" in button else agent.decline
+                return await press(session, shown, user_id=user_id)
+        # Raising would leave this answer in the host's thread for good. Ask afresh instead.
+        return await agent.send(
+            session, "", user_id=user_id, message_id=f"{key}:{number}", pending_id=None
+        )
+
+    turn = yield agent.send(
+        session, str(said[-1].text), user_id=user_id, message_id=key, pending_id=None
+    )
+    for number in count():
+        question = turn.model_dump(mode="json")
+        given = interrupt(question)
+        while not _is_an_answer(given):
+            given = interrupt({**question, "error": _FORMS})
+        turn = yield answer(turn, given, number)
+
+
+def _is_an_answer(given: Any) -> bool:
+    is_button = isinstance(given, Mapping) and list(given) in (["confirm"], ["decline"])
+    return is_button or isinstance(given, str | bool)
+
+
+def _first(name: str, *holders: Any) -> Any:
+    found = (h.get(name) if isinstance(h, Mapping) else getattr(h, name, None) for h in holders)
+    return next(filter(None, found), None)

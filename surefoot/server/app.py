@@ -1,0 +1,90 @@
+"""A whole app around an agent, for a host that has none: what `surefoot serve` runs."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from surefoot import Agent, SurefootError
+from surefoot.jsonable import digest
+from surefoot.server.routes import router
+from surefoot.telemetry import log
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+_COOKIE = "surefoot_visitor"
+_SWEEP_SECONDS = 5
+
+
+def create_app(agent: Agent, *, token: str, user: str | None, loopback_only: bool) -> FastAPI:
+    """Every visitor is `user`. Without one, each browser is an anonymous customer of its own."""
+
+    async def customer(request: Request) -> str:
+        return user or f"visitor-{digest(request.state.visitor)[:24]}"
+
+    async def staff(
+        given: Annotated[
+            HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))
+        ],
+    ) -> str:
+        if given is None or not secrets.compare_digest(given.credentials.encode(), token.encode()):
+            raise HTTPException(
+                401,
+                "Staff need the token that was printed at start.",
+                {"WWW-Authenticate": "Bearer"},
+            )
+        return "staff"
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with agent:
+            sweeping = asyncio.create_task(_keep_sweeping(agent))
+            yield
+            sweeping.cancel()
+
+    # FastAPI's own docs pages load scripts from a CDN.
+    app = FastAPI(title="Surefoot", lifespan=lifespan, docs_url=None, redoc_url=None)
+    app.include_router(router(agent, customer=customer, staff=staff, console=True))
+    app.get("/", include_in_schema=False)(lambda: RedirectResponse("console/"))
+
+    @app.middleware("http")
+    async def from_this_site(
+        request: Request, handle: Callable[[Request], Awaitable[Response]]
+    ) -> Response:
+        if problem := _why_foreign(request, loopback_only):
+            return JSONResponse({"error": "OtherOrigin", "detail": problem}, 403)
+        known = request.cookies.get(_COOKIE)
+        request.state.visitor = known or secrets.token_urlsafe(24)
+        response = await handle(request)
+        if not known and not user:
+            response.set_cookie(_COOKIE, request.state.visitor, httponly=True, samesite="lax")
+        return response
+
+    return app
+
+
+def _why_foreign(request: Request, loopback_only: bool) -> str | None:
+    host, origin = request.headers.get("host", ""), request.headers.get("origin")
+    try:
+        name, origin_host = urlsplit(f"//{host}").hostname, urlsplit(origin or f"//{host}").netloc
+    except ValueError:
+        return "the Host or Origin header is malformed"
+    # Another site can point its own name at 127.0.0.1, and so become the same origin.
+    if loopback_only and name not in LOOPBACK:
+        return "this server answers only as localhost"
+    return None if origin_host == host else "requests from other origins are refused"
+
+
+async def _keep_sweeping(agent: Agent) -> None:
+    while True:
+        try:
+            await agent.sweep()
+        except SurefootError as error:
+            log.warning("the sweep failed: %s", error)
+        await asyncio.sleep(_SWEEP_SECONDS)

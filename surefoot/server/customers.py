@@ -1,0 +1,69 @@
+"""The customer's routes."""
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import aclosing, suppress
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Header
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+
+from surefoot import Agent, Message, SurefootError, Turn, UnknownSession
+from surefoot.server.guard import Body
+
+
+class Send(Body):
+    text: str
+    message_id: str | None = None
+    pending_id: str | None = None
+
+
+class Button(Body):
+    pending_id: str
+
+
+def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any) -> None:
+    User = Annotated[str, customer]
+    tags: list[Any] = ["customer"]
+
+    @routes.post("/sessions/{session}/messages", tags=tags)
+    async def send(session: str, body: Send, user_id: User) -> Turn:
+        """Send one message. A retry with the same `message_id` returns the first answer."""
+        return await agent.send(session, user_id=user_id, **body.model_dump())
+
+    @routes.get("/sessions/{session}/messages", tags=tags)
+    async def messages(session: str, user_id: User, after: int = 0) -> list[Message]:
+        """The transcript, after the message with this id."""
+        return await agent.messages(session, user_id=user_id, after=after)
+
+    @routes.post("/sessions/{session}/confirm", tags=tags)
+    async def confirm(session: str, body: Button, user_id: User) -> Turn:
+        """Confirm a write. Repeating it returns the first answer."""
+        return await agent.confirm(session, body.pending_id, user_id=user_id)
+
+    @routes.post("/sessions/{session}/decline", tags=tags)
+    async def decline(session: str, body: Button, user_id: User) -> Turn:
+        """Decline a write, or withdraw one that waits for review."""
+        return await agent.decline(session, body.pending_id, user_id=user_id)
+
+    async def start(
+        session: str, user_id: User, after: int = 0, last_event_id: Annotated[int, Header()] = 0
+    ) -> int:
+        # Checked before the stream begins, while a status can still be sent.
+        with suppress(UnknownSession):
+            await agent.messages(session, user_id=user_id, after=max(after, last_event_id))
+        return max(after, last_event_id)
+
+    @routes.get("/sessions/{session}/events", tags=tags, response_class=EventSourceResponse)
+    async def follow(
+        session: str, user_id: User, after: Annotated[int, Depends(start)]
+    ) -> AsyncIterator[ServerSentEvent]:
+        """Server-sent events: `progress` names a step; `message` is a line of the transcript."""
+        with suppress(SurefootError):  # the browser reconnects, and then gets the status
+            async with aclosing(agent.follow(session, user_id=user_id, after=after)) as news:
+                async for item in news:
+                    if isinstance(item, str):
+                        yield ServerSentEvent(event="progress", raw_data=json.dumps({"step": item}))
+                    else:
+                        data = item.model_dump_json()
+                        yield ServerSentEvent(event="message", id=str(item.id), raw_data=data)

@@ -1,0 +1,120 @@
+"""What every route does around its handler: bound the body, and turn errors into statuses."""
+
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ConfigDict
+
+from surefoot import (
+    InputTooLarge,
+    Limits,
+    NotYourSession,
+    SessionBusy,
+    StalePending,
+    StoreError,
+    SurefootError,
+    TooManyMessages,
+    UnknownSession,
+)
+from surefoot.jsonable import clean, clip
+from surefoot.telemetry import log
+
+
+class Body(BaseModel):
+    """A request's body. An extra field, such as a `user_id`, is refused."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Problem(BaseModel):
+    detail: str
+    error: str | None = None
+
+
+ERRORS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Problem, "description": meaning}
+    for status, meaning in {
+        400: "An id or a number can't be used, or the body is not JSON.",
+        401: "The customer is not logged in.",
+        403: "The caller is not staff.",
+        404: "There is no such session, or it is another user's.",
+        409: "The pause was answered or replaced, or has expired.",
+        413: "The body, the message or an id is too large.",
+        415: "The body must be application/json.",
+        422: "A field is missing, unknown or of the wrong type.",
+        429: "Too many messages in this session. Nothing was recorded.",
+        503: "The session is busy or the store is down. Send the same request again.",
+    }.items()
+}
+
+_STATUSES = {
+    StalePending: 409,
+    InputTooLarge: 413,
+    TooManyMessages: 429,
+    SessionBusy: 503,
+}
+# The longest way to write one character in JSON is two \u escapes.
+_BYTES_PER_CHARACTER = 12
+
+
+def guarded_route(limits: Limits) -> type[APIRoute]:
+    most = limits.max_message_chars * _BYTES_PER_CHARACTER + 8192
+
+    class Guarded(APIRoute):
+        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+            handle = super().get_route_handler()
+
+            async def guarded(request: Request) -> Response:
+                try:
+                    if request.method == "POST":
+                        # A form on another site can't send JSON, so it can't act with a cookie.
+                        kind = request.headers.get("content-type", "").partition(";")[0]
+                        if kind.strip().lower() != "application/json":
+                            return _problem(415, "NotJson", "the body must be application/json")
+                        request = await _bounded(request, most)
+                    return await handle(request)
+                except RequestValidationError as error:
+                    faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+                    return _problem(422, "BadRequest", "; ".join(faults))
+                except SurefootError as error:
+                    return _answer_for(error)
+
+            return guarded
+
+    return Guarded
+
+
+async def _bounded(request: Request, most: int) -> Request:
+    """The request with its body read, unless that is too long. The length header may lie."""
+    declared, body = request.headers.get("content-length", ""), bytearray()
+    is_too_long = declared.isdecimal() and int(declared) > most
+    if not is_too_long:
+        async for chunk in request.stream():
+            body += chunk
+            if is_too_long := len(body) > most:
+                break
+    if is_too_long:
+        raise InputTooLarge(f"the body is larger than {most} bytes")
+
+    async def receive() -> dict[str, Any]:
+        return {"type": "http.request", "body": bytes(body)}
+
+    return Request(request.scope, receive)
+
+
+def _answer_for(error: SurefootError) -> Response:
+    if isinstance(error, UnknownSession | NotYourSession):
+        return _problem(404, "UnknownSession", "there is no such session")
+    if isinstance(error, StoreError):
+        log.error("%s", error)  # it names the database, which is not the caller's business
+        return _problem(503, "StoreError", "the store is unavailable: send the request again")
+    return _problem(_STATUSES.get(type(error), 400), type(error).__name__, str(error))
+
+
+def _problem(status: int, error: str, detail: str) -> Response:
+    headers = {"Retry-After": "60" if status == 429 else "1"} if status in (429, 503) else None
+    return JSONResponse({"error": error, "detail": clip(clean(detail), 500)}, status, headers)
