@@ -175,6 +175,8 @@ class Memory(Frozen):
 
     focus: Args = {}
     """The ids last spoken of, for "that order"."""
+    last_intent: str | None = None
+    """The request last taken up, for "and the other one?"."""
     succeeded: dict[str, list[Args]] = {}
     """Recent successes of the tools that others name in `needs`."""
     misses: int = 0
