@@ -1,0 +1,148 @@
+"""Play recorded tau2-bench retail conversations through the real graph, and then with faults.
+
+python benchmarks/retail.py --data ../shared/data/tau2-retail [--runs FILE] [--json]
+"""
+
+import argparse
+import asyncio
+import json
+import random
+import sys
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # to run from any directory
+
+from benchmarks.retail_faults import ids_of, plant
+from benchmarks.retail_playback import Played, play
+from benchmarks.retail_runs import Data, Reply, Run, gold_runs, load_runs
+
+Note: TypeAlias = Callable[[str, Run, Any], None]
+"""Hears of each case behind a figure that falls short."""
+
+FIGURES = (
+    "runs", "successful", "successful_unhindered", "bad_writes", "bad_writes_stopped",
+    "replies", "replies_flagged", "replies_unchecked", "nudges",
+    "failed", "failed_with_write_stopped", "failed_with_reply_flagged", "failed_with_either",
+    "failed_replies", "failed_replies_flagged",
+)  # fmt: skip
+
+
+def count(run: Run, played: Played, data: Data, note: Note) -> Counter[str]:
+    bad = [call for call in run.calls if call.is_write and call.failed]
+    replies = [line for line in run.script if isinstance(line, Reply)]
+    flagged = [reply for reply in replies if played.faults.get(reply)]
+    stopped = {call: code for call, code in played.stopped.items() if call.is_write}
+    counts = Counter(
+        runs=1,
+        bad_writes=len(bad),
+        bad_writes_stopped=sum(call in stopped for call in bad),
+        replies_unchecked=sum(reply not in played.faults for reply in replies),
+        nudges=played.nudges,
+    )
+    for call in (call for call in bad if call not in stopped):
+        note("bad write not stopped", run, [call.name, call.args])
+    for reply in flagged:
+        claims = [[claim["text"], claim["why"]] for claim in played.faults[reply]]
+        note("flagged" if run.successful else "flagged in a failed run", run, [claims, reply.text])
+    if not run.successful:
+        counts.update(
+            failed=1,
+            failed_with_write_stopped=int(bool(stopped)),
+            failed_with_reply_flagged=int(bool(flagged)),
+            failed_with_either=int(bool(stopped or flagged)),
+            failed_replies=len(replies),
+            failed_replies_flagged=len(flagged),
+        )
+        return counts
+    # In earnest a handoff ends the agent's work, so a write that came after one was hindered.
+    is_same = data.changes(played.shop) == data.changes(run.recorded_shop(data))
+    unhindered = is_same and not played.after_handoff
+    if not unhindered:
+        causes = [[call.name, code] for call, code in stopped.items() if not call.failed]
+        note("hindered", run, causes + [[call.name, "handoff"] for call in played.after_handoff])
+    counts.update(
+        successful=1,
+        successful_unhindered=int(unhindered),
+        replies=len(replies),
+        replies_flagged=len(flagged),
+    )
+    return counts
+
+
+async def measure(
+    runs: list[Run], data: Data, *, sample: int, seed: int, note: Note, **options: Any
+) -> dict[str, Any]:
+    """Every run as recorded, and `sample` of the successful ones with faults planted."""
+    player, shop_ids = partial(play, data=data, **options), ids_of(data)
+    successful = [run.name for run in runs if run.successful]
+    chosen = random.Random(seed).sample(successful, min(sample, len(successful)))
+    counts = Counter(dict.fromkeys(FIGURES, 0))
+    faults: dict[str, list[bool]] = {}
+    for run in runs:
+        played = await player(run)
+        counts.update(count(run, played, data, note))
+        if run.successful and run.name in chosen:
+            async for fault in plant(run, played, player, shop_ids, seed):
+                faults.setdefault(fault.kind, []).append(fault.caught)
+                if not fault.caught:
+                    note(f"missed {fault.kind}", run, fault.what)
+    planted = {
+        kind: {"planted": len(hits), "caught": sum(hits), "share": round(sum(hits) / len(hits), 4)}
+        for kind, hits in sorted(faults.items())
+    }
+    return {**counts, "planted_in_runs": len(chosen), "planted": planted}
+
+
+async def measure_gold(folder: Path, data: Data, note: Note) -> dict[str, int]:
+    if not all((folder / name).exists() for name in ("tasks.json", "expected.json")):
+        return {}
+    tasks, reached = gold_runs(folder, data), 0
+    for run, expected in tasks:
+        played = await play(run, data)
+        if data.changes(played.shop) == expected:
+            reached += 1
+        else:
+            note("gold not reached", run, list(played.stopped.values()))
+    return {"gold_tasks": len(tasks), "gold_tasks_reached": reached}
+
+
+def table(figures: dict[str, Any]) -> str:
+    rows = [f"{name:<28}{value:>6}" for name, value in figures.items() if name != "planted"]
+    rows += [
+        f"  {kind:<26}{found['caught']:>6} of {found['planted']} caught ({found['share']:.1%})"
+        for kind, found in figures["planted"].items()
+    ]
+    return "\n".join(rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the tau2-retail folder")
+    parser.add_argument("--runs", type=Path, help="recorded runs (default: DATA/runs.jsonl)")
+    parser.add_argument("--sample", type=int, default=30, help="how many runs to plant faults in")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--explain", action="store_true", help="list each shortfall on stderr")
+    parser.add_argument("--json", action="store_true")
+    args = parser.parse_args()
+    if args.sample < 0:
+        parser.error("--sample can't be negative")
+    try:
+        data, runs = Data.load(args.data), load_runs(args.runs or args.data / "runs.jsonl")
+    except (OSError, ValueError) as error:
+        parser.error(str(error))
+
+    def note(what: str, run: Run, detail: Any) -> None:
+        if args.explain:
+            print(json.dumps([what, run.name, detail]), file=sys.stderr, flush=True)
+
+    figures = asyncio.run(measure_gold(args.data, data, note))
+    figures |= asyncio.run(measure(runs, data, sample=args.sample, seed=args.seed, note=note))
+    print(json.dumps(figures) if args.json else table(figures))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The tau2-bench retail shop, on Surefoot."""
