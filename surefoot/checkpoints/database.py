@@ -22,8 +22,8 @@ class Transaction:
     """Wait until no other transaction holds this name, and hold it to the end."""
     now: float
     """The database's clock, in seconds. Leases trust no worker's own."""
-    began: float
-    """This process's monotonic clock, no later than `now` was read."""
+    clock_offset: float
+    """Added to this process's monotonic clock, it gives the database's, erring early."""
 
     def change(self, sql: str, *params: Any) -> int:
         return int(self.execute(sql, params).rowcount)
@@ -62,6 +62,10 @@ class Database(ABC):
     @abstractmethod
     def close(self) -> None:
         """Close the connections. The next use opens them again."""
+
+    @abstractmethod
+    def scrub(self) -> None:
+        """Remove what copies of deleted rows the database lets us reach."""
 
     async def run(
         self, work: Callable[Concatenate["Database", P], R], *args: P.args, **kwargs: P.kwargs

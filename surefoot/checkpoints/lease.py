@@ -28,6 +28,7 @@ class Lease:
 
     session: Row
     fence: int
+    seconds: float
     turn: int
     event: Event
     attempt: int
@@ -99,9 +100,9 @@ def withdraw(db: Database, arrival: Arrival) -> bool:
         )
 
 
-def renew(db: Database, lease: Lease, seconds: float) -> None:
+def renew(db: Database, lease: Lease) -> None:
     with db.transaction(lease.session_id, durable=False) as tx:
-        fenced(tx, lease, lease_until=tx.now + seconds)
+        fenced(tx, lease, lease_until=tx.now + lease.seconds)
 
 
 def release(db: Database, lease: Lease, *, failed: bool) -> None:
@@ -157,7 +158,7 @@ def _record(tx: Transaction, session: Row, arrival: Arrival, per_minute: int) ->
                 f"session {session['id']!r} is past Limits.messages_per_minute ({per_minute})"
             )
         # A yes can only answer a question that had been put when the host made the call.
-        arrived_at = tx.now - (tx.began - arrival.since)
+        arrived_at = arrival.since + tx.clock_offset
         if event.pending_id is None and session["asked_at"] <= arrived_at:
             event = event.but(pending_id=session["asked_id"])
     tx.change(
@@ -204,8 +205,8 @@ def _take(tx: Transaction, session: Row, seconds: float) -> Lease | None:
             session["id"],
         )
         _update_turn(tx, session["id"], row["number"], "attempts = attempts + 1")
-        saved = saver.load(tx, session["id"])
-        return Lease(session, fence, row["number"], event, row["attempts"] + 1, saved, progress)
+        saved, attempt = saver.load(tx, session["id"]), row["attempts"] + 1
+        return Lease(session, fence, seconds, row["number"], event, attempt, saved, progress)
     return None
 
 

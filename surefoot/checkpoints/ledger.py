@@ -67,7 +67,7 @@ def start(db: Database, lease: Lease, write: Write, seen: int | None, progress: 
     """Use the confirmation up, if the user's last write is still the one that the rules saw."""
     user = user_key(lease.session["user_id"])
     with db.transaction(lease.session_id) as tx:
-        fenced(tx, lease, updated_at=tx.now)
+        fenced(tx, lease, lease_until=tx.now + lease.seconds)
         tx.lock(f"user:{user}")
         if (entry := _entry(tx, write.key)).state != "absent":
             return entry

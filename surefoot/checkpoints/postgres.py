@@ -36,6 +36,7 @@ _BEGIN = """
         ) AS settings OFFSET 0
     ) AS locked
 """
+_LOCK = "SELECT pg_advisory_xact_lock(hashtextextended(?, 0))"
 _TABLES = (
     "SELECT relname FROM pg_class WHERE relname = 'surefoot_format' AND pg_table_is_visible(oid)"
 )
@@ -59,10 +60,11 @@ class Postgres(Database):
         }
         self._guard = threading.Lock()
         self._pool: ConnectionPool[Any] | None = None
+        self._clock_offset = float("-inf")
 
     @contextmanager
     def transaction(self, lock: str, *, durable: bool = True) -> Iterator[Transaction]:
-        with self._connected() as connection, _locked(connection, lock, durable) as tx:
+        with self._connected() as connection, self._locked(connection, lock, durable) as tx:
             yield tx
 
     def rows(self, sql: str, *params: Any) -> list[Row]:
@@ -72,6 +74,9 @@ class Postgres(Database):
     def now(self) -> float:
         return float(self.rows("SELECT extract(epoch FROM clock_timestamp()) AS now")[0]["now"])
 
+    def scrub(self) -> None:
+        """Dead rows are left to the server's own vacuum."""
+
     def close(self) -> None:
         with self._guard:
             pool, self._pool = self._pool, None
@@ -80,14 +85,14 @@ class Postgres(Database):
 
     @contextmanager
     def _connected(self) -> Iterator[psycopg.Connection[Any]]:
-        pool = None
+        pool = connection = None
         try:
             with self._guard:
                 pool = self._pool = self._pool or self._open()
             with pool.connection() as connection:
                 yield connection
         except psycopg.Error as error:
-            if isinstance(error, psycopg.OperationalError) and pool is self._pool:
+            if (connection is None or connection.closed) and pool is self._pool:
                 # After a restart every pooled connection is dead, and the pool would back off.
                 self.close()
             cause = str(error).splitlines()[0] if str(error) else type(error).__name__
@@ -95,7 +100,11 @@ class Postgres(Database):
 
     def _open(self) -> ConnectionPool[Any]:
         # A direct connection first: a pool would hide the cause of a failure behind a timeout.
-        with psycopg.connect(**self._settings) as connection, _locked(connection, "", True) as tx:
+        with psycopg.connect(**self._settings) as direct, self._locked(direct, "", True) as tx:
+            encoding = direct.info.parameter_status("server_encoding")
+            if encoding not in ("UTF8", "SQL_ASCII"):
+                # A reply that it could not hold would block its session for good.
+                raise StoreError(f"the PostgreSQL database is in {encoding}: Surefoot needs UTF8")
             tables = [row["relname"] for row in tx.rows(_TABLES)]
             version = schema.stored_version(tables, tx.rows, "the PostgreSQL store")
             if version < len(schema.MIGRATIONS):
@@ -108,18 +117,23 @@ class Postgres(Database):
             open=True,
         )
 
+    @contextmanager
+    def _locked(
+        self, connection: psycopg.Connection[Any], lock: str, durable: bool
+    ) -> Iterator[Transaction]:
+        def execute(sql: str, params: Sequence[Any]) -> Any:
+            return connection.execute(sql.replace("?", "%s"), params)
 
-@contextmanager
-def _locked(connection: psycopg.Connection[Any], lock: str, durable: bool) -> Iterator[Transaction]:
-    def execute(sql: str, params: Sequence[Any]) -> Any:
-        return connection.execute(sql.replace("?", "%s"), params)
+        def take(name: str) -> Any:
+            return execute(_LOCK, [f"surefoot:{name}"])
 
-    def take(name: str) -> Any:
-        return execute("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", [f"surefoot:{name}"])
-
-    # Under a stricter level, the snapshot would be older than the lock.
-    connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
-    with connection.transaction():
-        began = time.monotonic()
-        (row,) = connection.execute(_BEGIN, [f"surefoot:{lock}", durable]).fetchall()
-        yield Transaction(execute, take, row["now"], began)
+        # Under a stricter level, the snapshot would be older than the lock.
+        connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
+        with connection.transaction():
+            asked = time.monotonic()
+            now = connection.execute(_BEGIN, [f"surefoot:{lock}", durable]).fetchall()[0]["now"]
+            # One reading is off by its wait for the lock, so the best one that still fits is kept.
+            least, most = now - time.monotonic(), now - asked
+            offset = self._clock_offset if least <= self._clock_offset <= most else least
+            self._clock_offset = offset
+            yield Transaction(execute, take, now, offset)

@@ -1,7 +1,9 @@
 """Deleting sessions without resetting a limit or losing a write of unknown outcome."""
 
+from pydantic_core import from_json
+
 from surefoot.checkpoints import ledger
-from surefoot.checkpoints.database import Database
+from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.errors import SessionBusy
 from surefoot.graph.state import Outcome, Pending
 
@@ -24,9 +26,7 @@ def forget(db: Database, session_id: str, idle_since: float | None = None) -> bo
             raise SessionBusy(f"session {session_id!r} is in the middle of a turn: try again")
         for row in pauses:
             if row["kind"] == "unknown_outcome":
-                # Staff must still settle it, so it stays in the inbox, without the conversation.
-                bare = Pending.model_validate_json(row["pending"]).but(brief=None).model_dump_json()
-                tx.change("UPDATE surefoot_pendings SET pending = ? WHERE id = ?", bare, row["id"])
+                _strip_case(tx, row)
             else:
                 tx.change("DELETE FROM surefoot_pendings WHERE id = ?", row["id"])
         for statement in (
@@ -39,6 +39,20 @@ def forget(db: Database, session_id: str, idle_since: float | None = None) -> bo
         ):
             tx.change(statement, session_id)
     return True
+
+
+def _strip_case(tx: Transaction, case: Row) -> None:
+    """Staff must still settle it, so it stays in the inbox, with only what the ledger keeps."""
+    (write,) = tx.rows("SELECT * FROM surefoot_ledger WHERE write_key = ?", case["write_key"])
+    bare = Pending.model_validate_json(case["pending"]).but(
+        args=from_json(write["bare_args"]),
+        summary=f"{write['tool']} {write['bare_args']}, idempotency key {write['write_key']}",
+        quote=None,
+        brief=None,
+    )
+    tx.change(
+        "UPDATE surefoot_pendings SET pending = ? WHERE id = ?", bare.model_dump_json(), case["id"]
+    )
 
 
 def idle(db: Database, since: float) -> list[str]:
@@ -70,10 +84,12 @@ def forgotten_write(db: Database, session_id: str, pending_id: str) -> str | Non
 def settle_forgotten(db: Database, key: str, outcome: Outcome) -> bool:
     """Record how a write ended, if its session is forgotten and so has no turn to do it in."""
     with db.transaction(key) as tx:
-        if not tx.row(
-            "SELECT 1 FROM surefoot_ledger WHERE write_key = ? AND session_id IS NULL", key
-        ):
+        row = tx.row(
+            "SELECT state FROM surefoot_ledger WHERE write_key = ? AND session_id IS NULL", key
+        )
+        if row is None:
             return False
-        ledger.mark(tx, key, outcome)
+        if row["state"] != "done":  # no case can be reopened, so in doubt it counts against limits
+            ledger.mark(tx, key, outcome)
         tx.change("DELETE FROM surefoot_pendings WHERE kind <> 'confirm' AND write_key = ?", key)
     return True

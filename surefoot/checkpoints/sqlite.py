@@ -43,6 +43,9 @@ class SQLite(Database):
     def now(self) -> float:
         return time.time()
 
+    def scrub(self) -> None:
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         with self._guard:
             if self._connection is not None and not self._in_memory:
@@ -66,6 +69,7 @@ class SQLite(Database):
             db = sqlite_utils.Database(connection, execute_plugins=False)
             connection.row_factory = sqlite3.Row
             version = self._version(db)
+            connection.execute("PRAGMA secure_delete = ON")  # or free pages keep what is forgotten
             # Switching to WAL ignores the busy timeout when two processes try at once.
             Retrying(
                 retry=retry_if_exception(lambda error: "locked" in str(error)),
@@ -97,7 +101,8 @@ def _immediate(connection: sqlite3.Connection) -> Iterator[Transaction]:
     connection.execute("BEGIN IMMEDIATE")
     try:
         # SQLite has one writer at a time, so this transaction already holds every name.
-        yield Transaction(connection.execute, lambda name: None, time.time(), time.monotonic())
+        now = time.time()
+        yield Transaction(connection.execute, lambda name: None, now, now - time.monotonic())
         connection.commit()
     finally:
         if connection.in_transaction:

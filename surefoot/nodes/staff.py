@@ -7,6 +7,7 @@ from surefoot.nodes.cases import hand_over, open_case
 from surefoot.nodes.judging import judge
 from surefoot.nodes.outcomes import note_success, offer_undo, tell_success
 from surefoot.nodes.run import Run
+from surefoot.nodes.writing import still_fits
 
 
 def case_named(state: AgentState) -> Case | None:
@@ -58,26 +59,27 @@ async def late(state: AgentState, run: Run) -> str:
     call, outcome = state.input.call, state.input.outcome
     assert call is not None
     assert outcome is not None
-    if outcome.status == "ok" and call.tool in run.tools:
+    is_done = outcome.status == "ok"
+    if is_done and still_fits(run, call):
         outcome = await judge(state, run, call, outcome)
-    if outcome.status not in ("ok", "refused"):
-        return "late_and_unclear"
     for case in state.cases:
         if case.pending.kind == "unknown_outcome" and case.call and case.call.key == call.key:
-            if outcome.status == "refused" and run.tools[call.tool].idempotent:
-                return "late_and_unclear"  # it was sent twice, and this speaks for one of them
+            if outcome.status == "unknown":  # it failed the tool's checks
+                run.recorder.add_evidence(call.tool, call.args, outcome, write=True)
+                return "late_and_unclear"
             state.cases.remove(case)
             _settled(state, run, case, call, outcome)
             return "late_result"
     entry = await run.ask("ledger", "find", None, Entry, lambda: run.find_write(call.key))
-    if entry.state == ("done" if outcome.status == "ok" else "failed"):
-        run.marks[call.key] = outcome
+    if entry.state == ("done" if is_done else "failed"):
+        if outcome.status != "unknown":
+            run.marks[call.key] = outcome
         run.recorder.add_evidence(call.tool, call.args, outcome, write=True)
         return "late_result_agrees"
     doubt = outcome.but(
         status="unknown",
         code="late_result",
-        detail=f"the tool has since answered: {outcome.status}",
+        detail=f"the tool has since answered: {'ok' if is_done else 'refused'}",
     )
     run.marks[call.key] = doubt
     run.recorder.add_evidence(call.tool, call.args, doubt, write=True)
@@ -105,6 +107,10 @@ def give_up(state: AgentState, run: Run) -> str:
         run.marks[event.call.key] = outcome = Outcome(status="unknown", code="interrupted")
         open_case(state, run, "unknown_outcome", ["event_kept_failing"], event.call, outcome)
         run.tell(state, "unknown_outcome")
+    elif event.kind != "message" and (case := case_named(state)):
+        # The answer is used up though it was never carried out, so the case needs a new id.
+        pending = case.pending.but(id=run.new_id(state, "again"))
+        state.cases[state.cases.index(case)] = case.but(pending=pending)
     hand_over(state, run, "event_kept_failing")
     return "event_kept_failing"
 

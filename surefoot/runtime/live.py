@@ -1,14 +1,15 @@
 """A turn that really happens: it holds a lease, and its calls reach the backend and the ledger."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any
 
 from surefoot.checkpoints import evidence, ledger, sessions
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import Exchange, Progress, Step
-from surefoot.checkpoints.lease import Lease
+from surefoot.checkpoints.lease import Lease, renew
 from surefoot.checkpoints.ledger import Entry, Write
 from surefoot.checkpoints.recorder import Recorder
 from surefoot.errors import StoreError
@@ -70,7 +71,12 @@ class LiveRun(Run):
 
     async def start_write(self, state: AgentState, write: Write) -> Entry:
         progress = Progress(state=state, steps=self.recorder.steps, evidence=self.recorder.evidence)
-        return await self._db.run(ledger.start, self._lease, write, self._head, progress)
+        began = time.monotonic()
+        entry = await self._db.run(ledger.start, self._lease, write, self._head, progress)
+        if time.monotonic() - began > self._lease.seconds / 2:
+            # After a stall, staff may have been asked already. Send only under a lease that holds.
+            await self._db.run(renew, self._lease)
+        return entry
 
     async def find_write(self, key: str) -> Entry:
         return await self._db.run(ledger.find, key)
@@ -86,7 +92,8 @@ class LiveRun(Run):
         self.late.append((call, running))
 
     def one_write_at_a_time(self) -> AbstractAsyncContextManager[Any]:
-        return self._write_lock()
+        # Whoever holds the lock may be waiting for this very write, so a recovery can't queue.
+        return nullcontext() if self._lease.progress else self._write_lock()
 
     def learn(self, state: AgentState, *, succeeded: bool) -> None:
         self.services.experience.learn(state, self.tools, succeeded=succeeded)

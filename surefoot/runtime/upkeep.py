@@ -35,7 +35,8 @@ async def sweep(worker: Worker) -> Swept:
             note(session_id, error)
     for pending in await db.run(pendings.expired):
         try:
-            await worker.submit(pending.session_id, None, new_event("expire", pending.id))
+            event = new_event("expire", pending.id, pending_id=pending.id)
+            await worker.submit(pending.session_id, None, event)
             expired += 1
         except SurefootError as error:
             note(pending.session_id, error)
@@ -45,10 +46,15 @@ async def sweep(worker: Worker) -> Swept:
 
 async def forget(worker: Worker, session_id: str) -> bool:
     await worker.finish_abandoned(session_id)  # it may hold a write that was started
-    return await worker.db.run(retention.forget, session_id)
+    found = await worker.db.run(retention.forget, session_id)
+    await worker.db.run(lambda db: db.scrub())
+    return found
 
 
 async def purge(worker: Worker, older_than: timedelta, ledger_older_than: timedelta | None) -> int:
+    for age in (older_than, timedelta(0) if ledger_older_than is None else ledger_older_than):
+        if not isinstance(age, timedelta) or age < timedelta(0):
+            raise SurefootError(f"an age must be a timedelta that is not negative, not {age!r}")
     db = worker.db
     now = await db.run(lambda db: db.now())
     since = now - older_than.total_seconds()
@@ -57,4 +63,5 @@ async def purge(worker: Worker, older_than: timedelta, ledger_older_than: timede
     ]
     if ledger_older_than is not None:
         await db.run(retention.drop_bare_rows, now - ledger_older_than.total_seconds())
+    await db.run(lambda db: db.scrub())
     return sum(gone)

@@ -199,15 +199,17 @@ class Worker:
 
     async def _renew(self, lease: Lease) -> None:
         while True:
-            await asyncio.sleep(self._limits.lease_timeout / 4)
+            await asyncio.sleep(lease.seconds / 4)
             with suppress(StoreError):  # if it stays down, the fence stops the commit
-                await self.db.run(leases.renew, lease, self._limits.lease_timeout)
+                await self.db.run(leases.renew, lease)
 
     async def _report_late(
         self, session_id: str, call: Call, running: Outcome | asyncio.Task[Outcome]
     ) -> None:
         outcome = running if isinstance(running, Outcome) else await running
-        if outcome.status not in ("ok", "refused"):
+        # An idempotent write may have been sent twice, and a refusal speaks for only one try.
+        is_final = outcome.status == "refused" and not self.services.tools[call.tool].idempotent
+        if outcome.status != "ok" and not is_final:
             return
         event = new_event("late", f"{call.key}:{outcome.status}", call=call, outcome=outcome)
         async for attempt in AsyncRetrying(
