@@ -5,24 +5,27 @@ again, or part of a separate question or request. A word that no pack knows spoi
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import dropwhile, takewhile
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from surefoot.jsonable import Json
+from surefoot.understanding import remarks
 from surefoot.understanding.language import Language
 from surefoot.understanding.phrases import Phrases, Span, compile_phrases, find_all, has, segment
 from surefoot.understanding.reply import AGREEMENT, Clause, Reply
 from surefoot.understanding.restatement import ACTION, CANCEL, CURRENCY, THING, describe
-from surefoot.understanding.writing import STOP, split_words
+from surefoot.understanding.typos import Typos
+from surefoot.understanding.writing import STOP, Message, split_words
 
 _Kind = Literal[
     "yes", "assent", "praise", "courtesy", "glue", "wish", "it", "and", "also", "money",
     "no", "negation", "doubt", "change", "pointer", "bargain", "neutral",
-    "ask", "fetch", "detail", "wh", "polar", "polar_if_asked", "particle",
+    "ask", "fetch", "detail", "wh", "polar", "polar_if_asked", "particle", "but", "vintage",
+    "perform", "offer", "states", "firm", "approving", "plain", "stake",
 ]  # fmt: skip
 
 _VETOES: tuple[_Kind, ...] = ("no", "negation", "doubt", "change")
@@ -40,6 +43,7 @@ class Consent:
 class _Pack(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
+    mended: str = ""
     words: dict[str, str] = {}
     phrases: dict[_Kind, list[str]]
     actions: dict[str, str] = {}
@@ -55,6 +59,15 @@ class _Pack(BaseModel):
         return phrases
 
 
+class _Books(NamedTuple):
+    phrases: Phrases
+    """What a reply is cut into."""
+    bargains: Phrases
+    """These may lie across the phrases, as may the remarks."""
+    remarks: Phrases
+    typos: Typos
+
+
 def read_consent(
     text: str,
     languages: Sequence[Language],
@@ -66,36 +79,52 @@ def read_consent(
     """Judge `text` as the answer to `question`, which asks to call `tool` with `args`."""
     if len(text) > _LONGEST:
         return Consent("other")
-    books, bargains = zip(*map(_phrases, languages), strict=True)
-    message = split_words(text, languages)
+    books, bargains, asides, typos = zip(*map(_books, languages), strict=True)
     proposal = describe(question, args, tool, languages, books)
+    message = _mended(split_words(text, languages), [*books, *bargains, proposal.phrases], typos)
     # Warnings are sought at every word, so that no phrase can swallow half of one.
     found = find_all([*message.words, STOP], [*books, *bargains])
     haggled = {i for span in found if span.any_of("bargain") for i in range(span.start, span.end)}
-    reply = Reply(message, proposal, segment(message.words, [*books, proposal.phrases]), haggled)
+    spans = segment(message.words, [*books, proposal.phrases])
+    reply = Reply(message, proposal, spans, haggled, remarks.Remarks(message.words, asides))
     trails_off = text.rstrip().endswith(("...", "…", "。。"))
-    consent = None if trails_off or has(found, *_VETOES) else _as_yes(reply)
+    vetoes = [span for span in found if span.any_of(*_VETOES) and not reply.turns_aside(span)]
+    consent = None if trails_off or vetoes else _as_yes(reply)
     return consent or _as_refusal(reply)
 
 
 def check_pack(language: Language) -> None:
     """Raise `DefinitionError` if the pack's `consent.toml` or `writing.toml` is wrong."""
-    _phrases(language)
+    _books(language)
 
 
 @cache
-def _phrases(language: Language) -> tuple[Phrases, Phrases]:
-    """The phrases that a reply is cut into, and the bargains, which may lie across them."""
+def _books(language: Language) -> _Books:
     pack = language.section("consent", _Pack)
     kinds = {str(kind): patterns for kind, patterns in pack.phrases.items()}
     families = {ACTION: pack.actions, THING: pack.things, CURRENCY: pack.currencies}
     for family, table in families.items():
         kinds |= {family + name: [pattern] for name, pattern in table.items()}
     bargains = {"bargain": kinds.pop("bargain", [])}
-    return (
+    asides = {kind: kinds.pop(kind, []) for kind in remarks.KINDS}
+    return _Books(
         compile_phrases(language, "consent", kinds, pack.words),
         compile_phrases(language, "consent", bargains, pack.words),
+        compile_phrases(language, "consent", asides, pack.words),
+        Typos([pack.mended], is_word=lambda _: False),
     )
+
+
+def _mended(message: Message, books: Sequence[Phrases], typos: Sequence[Typos]) -> Message:
+    """The message with slips such as "confrim" put right."""
+    words = list(message.words)
+    for span in segment(words, books):
+        if not span.kinds:
+            word = words[span.start]
+            # With another first letter it is likely another word: "lease", "pounds".
+            meant = (mend for pack in typos if (mend := pack.mend(word)) != word)
+            words[span.start] = next((mend for mend in meant if mend[0] == word[0]), word)
+    return replace(message, words=words)
 
 
 def _as_yes(reply: Reply) -> Consent | None:
@@ -123,9 +152,9 @@ def _grants(reply: Reply, agreed: Clause) -> bool:
         return True
     # "Refund it" agrees. "Cancel it" may mean the order, or this very question.
     action = reply.proposal.action
-    said = [span for span in agreed if not span.any_of("courtesy", "it")]
+    said = [span for span in agreed if not span.any_of("courtesy", "it", "perform")]
     command = len(agreed) > len(said) == 1 and has(said, *action) and not agreed[0].any_of("it")
-    return command and CANCEL not in action
+    return command and not has(agreed, "states") and CANCEL not in action
 
 
 def _as_refusal(reply: Reply) -> Consent:

@@ -1,11 +1,13 @@
 """The clauses of a reply to a confirmation, and what each of them does."""
 
+import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import TypeAlias
 
 from surefoot.understanding.phrases import Span, has
+from surefoot.understanding.remarks import Remarks
 from surefoot.understanding.restatement import ACTION, CANCEL, THING, Proposal, named
 from surefoot.understanding.writing import MARKS, QUERY, Message, is_number
 
@@ -15,6 +17,9 @@ AGREEMENT = ("yes", "assent", "praise")
 
 # "Give me the", then up to three words that lead to the detail wanted.
 _NOUN_PHRASE = 5
+# The most that an ending adds to a verb, and the least that it is added to: "stop", "stopping".
+_ENDING = 4
+_YEAR = re.compile(r"(19|20)\d\d")
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,7 @@ class Reply:
     spans: list[Span]
     haggled: Set[int]
     """The words that hint at other terms, such as "half" or "tomorrow"."""
+    remarks: Remarks
 
     def clauses(self) -> Iterator[Clause]:
         clause: Clause = []
@@ -38,7 +44,7 @@ class Reply:
 
     def split(self, clause: Clause) -> tuple[Clause, Clause]:
         """A clause as its agreeing start, and whatever runs on from it."""
-        if self.restates(clause) and not self.questioned(clause):
+        if (self.restates(clause) or self._applauds(clause)) and not self.questioned(clause):
             return clause, []
         known = len(list(takewhile(lambda span: span.kinds, clause[:-1])))
         for cut in range(known, 0, -1):
@@ -51,14 +57,14 @@ class Reply:
     def restates(self, clause: Clause) -> bool:
         """Whether the clause holds only agreement, courtesy and this write in other words."""
         values = [tuple(self.message.words[s.start : s.end]) for s in clause if s.any_of("value")]
-        unfinished = clause[-1].any_of("and") or clause[-1].kinds >= {"glue", "pointer"}
-        if unfinished or len(set(values)) < len(values):
+        if _unfinished(clause) or len(set(values)) < len(values):
             return False
+        verbs = [span for at, span in enumerate(clause) if self._echoes(span, clause[at + 1 :])]
         allowed = self._repeatable(clause)
-        for span, following in zip(clause, [*clause[1:], None], strict=True):
-            verb = following is not None and following.any_of("it") and self._echoes(span)
-            if span.kinds.isdisjoint(allowed) and not verb:
-                return False
+        if (verbs or has(clause, "verb", *self.proposal.action)) and not self.proposal.target:
+            allowed.add("subject")
+        if not all(span.any_of(*allowed) or span in verbs for span in clause):
+            return False
         # Beside other words, "correct" and "right" need not agree: "correct it".
         return all(
             neighbour.any_of(*AGREEMENT, "courtesy", "and")
@@ -87,7 +93,7 @@ class Reply:
             # "Is store credit ok?" offers other terms.
             return len(body) > 1 and not has(body, *AGREEMENT)
         if questioned and has(body, "polar_if_asked"):
-            topic = any(not span.kinds or span.any_of("detail") for span in body)
+            topic = any(not span.kinds or span.any_of("detail", "subject") for span in body)
             return topic and not has(body, *self.proposal.action)
         if opener.any_of("fetch") or (questioned and clause[0].any_of("and")):
             return self._names_detail(body[:_NOUN_PHRASE])
@@ -112,6 +118,17 @@ class Reply:
             and all(span.any_of(*known) for span in clause)
         )
 
+    def turns_aside(self, veto: Span) -> bool:
+        """Whether this is a "but" that only leads from a firm yes to a harmless question."""
+        if not veto.any_of("but") or self.remarks.mention("stake", veto.end):
+            return False
+        before = [s for s in self.spans if s.end <= veto.start and s.any_of(*AGREEMENT)]
+        after = [s for s in self.spans if s.start >= veto.end and s.kinds]
+        # "Yes, but" is how an objection starts; "yes, that's right, but" has already agreed.
+        settled = sum(span.end - span.start for span in before) > 1
+        aside = bool(after) and after[0].any_of("ask", "fetch", "also")
+        return settled and aside and not named(after, ACTION) and not has(after, *AGREEMENT)
+
     def haggles(self, spans: Clause) -> bool:
         return any(not self.haggled.isdisjoint(range(span.start, span.end)) for span in spans)
 
@@ -123,11 +140,20 @@ class Reply:
         """The numbers that are not among the write's values."""
         return [s for s in spans if not s.kinds and is_number(self.message.words[s.start])]
 
+    def _applauds(self, clause: Clause) -> bool:
+        # Asked whether to cancel, "yes, the room is fine" may be a reason to keep it.
+        if CANCEL in self.proposal.action or _unfinished(clause):
+            return False
+        said = [span for span in clause if not span.any_of(*AGREEMENT, "courtesy", "and")]
+        if has([*said[:1], *(s for s in said if s.end - s.start > 1)], "polar", "ask"):
+            return False
+        return self.remarks.mention("firm", 0, clause[-1].end) and self.remarks.approve(clause)
+
     def _repeatable(self, clause: Clause) -> set[str]:
         """The kinds of phrase that leave the write as it is, in this clause."""
         write = self.proposal
         acts = has(clause, *write.action)
-        allowed = {*AGREEMENT, "courtesy", "glue", "it", "and", "own", *write.action}
+        allowed = {*AGREEMENT, "courtesy", "glue", "it", "and", "own", "verb", *write.action}
         # "Go ahead with PO1001" may be the opposite of cancelling it.
         if has(clause, "value") and (acts or CANCEL not in write.action):
             allowed |= {"value", *(write.currencies or ["money"])}
@@ -157,14 +183,30 @@ class Reply:
         ]
 
     def _names_terms(self, clause: Clause) -> bool:
-        return self.haggles(clause) or len(self.numbers(clause)) > len(self._ids(clause))
+        harmless = [*self._ids(clause), *self._vintages(clause)]
+        return self.haggles(clause) or any(span not in harmless for span in self.numbers(clause))
+
+    def _vintages(self, clause: Clause) -> list[Span]:
+        """The year of "was it made in 2019?", unless the write has a year for it to dispute."""
+        if any(map(_YEAR.fullmatch, self.proposal.shown)):
+            return []
+        dated = (span for before, span in pairwise(clause) if before.any_of("vintage"))
+        return [span for span in dated if _YEAR.fullmatch(self.message.words[span.start])]
 
     def _names_detail(self, spans: Clause) -> bool:
         # When an address is being changed, "give me the office address" is no mere question.
         wanted = takewhile(lambda span: not span.any_of("it") and not named([span], ACTION), spans)
         return any(s.any_of("detail") and not s.any_of(*self.proposal.target) for s in wanted)
 
-    def _echoes(self, span: Span) -> bool:
-        """Whether this is a word of the question that no pack knows, such as a host's own verb."""
+    def _echoes(self, span: Span, after: Clause) -> bool:
+        """Whether this is a verb of the question that no pack knows, with its object."""
         word = self.message.words[span.start]
-        return not span.kinds and word.isalpha() and word in self.proposal.shown
+        governs = has(after[:1], "it") or (has(after[:1], "glue") and has(after[1:2], "subject"))
+        if span.kinds or not word.isalpha() or not governs:
+            return False
+        ending = _ENDING if len(word) >= _ENDING else 0
+        return any(s.startswith(word) and len(s) - len(word) <= ending for s in self.proposal.shown)
+
+
+def _unfinished(clause: Clause) -> bool:
+    return clause[-1].any_of("and", "perform") or clause[-1].kinds >= {"glue", "pointer"}

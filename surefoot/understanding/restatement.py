@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from surefoot.jsonable import Json, leaves
 from surefoot.understanding.language import Language
@@ -14,6 +15,7 @@ ACTION, THING, CURRENCY = "action:", "thing:", "currency:"
 CANCEL = ACTION + "cancel"
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_IDENTIFIES = re.compile(r"([a-z]{4,})_(?:id|name)")
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Proposal:
     prefixes: frozenset[str]
     """The letters that its ids start with."""
     phrases: Phrases
-    """Its values, as kind `value`, and the words of the tool's name that no pack knows."""
+    """Its values, as `value`, and where no pack knows them, the words of the tool's name (`own`),
+    the question's `verb` and the "room" of an argument `room_id` (`subject`)."""
 
 
 def named(spans: Sequence[Span], family: str) -> frozenset[str]:
@@ -58,8 +61,16 @@ def describe(
         if leaf is not None and not isinstance(leaf, bool)
     ]
     own_words = [literal(name[s.start : s.end], "own") for s in in_name if not s.kinds]
+    own_words += [
+        literal([noun], "subject")
+        for noun in _subjects(args)
+        if not segment([noun], books)[0].kinds
+    ]
+    action = next(filter(None, actions), frozenset())
+    if not action:
+        own_words += _offered_verb(shown, in_question)
     return Proposal(
-        action=next(filter(None, actions), frozenset()),
+        action=action,
         target=named(in_name, THING),
         things=named([*in_name, *in_args, *in_question], THING),
         currencies=named(in_question, CURRENCY),
@@ -67,6 +78,23 @@ def describe(
         prefixes=frozenset(value[0] for value in values if value and _shape(value) == "id"),
         phrases=merge([*_value_phrases([v for v in values if v], shown), *own_words]),
     )
+
+
+def _offered_verb(shown: list[str], spans: list[Span]) -> list[Phrases]:
+    """The "freeze" of "shall I freeze the card?", if the question offers only one thing."""
+    verbs = [span for before, span in pairwise(spans) if before.any_of("offer")]
+    if len(verbs) != 1 or verbs[0].kinds or not shown[verbs[0].start].isalpha():
+        return []
+    return [literal([shown[verbs[0].start]], "verb")]
+
+
+def _subjects(args: Mapping[str, Json]) -> Iterator[str]:
+    """What the arguments identify. Other names, such as `express`, may be options left off."""
+    for key, value in args.items():
+        if isinstance(value, dict):
+            yield from _subjects(value)
+        elif value and (found := _IDENTIFIES.fullmatch(key)):
+            yield found[1]
 
 
 def _value_phrases(values: list[list[str]], shown: list[str]) -> Iterator[Phrases]:

@@ -33,6 +33,11 @@ TRANSFER = {
     "args": {"amount": 25, "source": "checking", "target": "savings"},
     "tool": "transferMoney",
 }
+ROOM = {
+    "question": "Shall I book a cleaning of room 12, balcony excluded?",
+    "args": {"room_id": "12", "express": False},
+    "tool": "housekeeping",
+}
 
 
 def read(text, write=REFUND):
@@ -48,6 +53,11 @@ YESES = lines("""
     that's exactly what I want | yes please do it now | please refund it | yes, I'm sure
     yes, refund 40 on PO1001 | yes refund me $40.00 | ok, po 1001 | yes, refund it for me
     没问题 | 沒問題，請退款 | 确认 | 好的，退40块 | ok 退吧 | 嗯嗯，麻烦了 | 可以的，thanks
+    y | yep | yeah go ahead | sure | ok | okay do it | confirm | confirmed | yes please | 👍
+    好 | 好的 | 行 | 可以 | 嗯 | 对 | 是的 | 确定 | 就这样 | 退吧 | you bet | yes, please do so
+    uh huh | let's go with that | that's the way I want it | you have the right details
+    confrim | yes plese | that's corrrect | yes, procede | oh great, go ahead | process the refund
+    yes, that would all be really very nice of you | yep, you understand perfectly | yes it works
 """)
 
 NOT_YESES = lines("""
@@ -76,6 +86,24 @@ NOT_YESES = lines("""
     不可以 | 先别确认 | 不确认 | 不太好 | 确认吗 | 等一下 | 好的话再说 | 行李到哪了 | 好像可以
     可以告诉我多久到账吗 | 好的，能退到微信吗 | 好的，退支付宝可以吗 | 好，退一半 | 谢谢 | 确认一下
     好的，要退款吗 | 你好 | 对了 | 好了好了，别说了 | 可以退吗 | 好的，多少都不要 | 我要退款吗
+    oh great | Oh, wonderful. | just great | that's just great | wow, thanks | nice job | 改吧
+    incorrect | uncorrect | unconfirmed | yes, lease | yes, Greta | confrim? | confrim 50 | collect
+    yes, Chicago | yes, to my office | yes 50 | yes, Chicago is good | yes, 50 would be great
+    yes, a voucher would be lovely | yes, correct the details | yes, is that really good
+    yes, it works now | ok it works | yeah we're good | yeah I'll be fine | yes, good and the
+    yes, it is fine as it is | yes, the other is better | yes, he is happy with it | you understand
+    yes, that would be nice if it's free | yes, that would have been great | yes, it works again
+    uh | uh uh | uh huh? | go with PayPal | good enough? | have a nice day | it does
+    I'd love to return it | ok, that's everything | yes, no changes | that's how I want it changed
+    it is refunded | I am refunding it | yes, send me the balance | ok, what about the fee?
+    sounds good but is it guaranteed | I'd love to wait | sounds good however | however
+    yes but | sounds good, but | yes, but where is it? | sounds good but is there a fee?
+    sounds good, but can you send it to Leeds? | sounds good, but is it right? | 好的，但是多久到
+    sounds good but tell me first | sounds good, but where is it? wait | that's right, but Leeds
+    sounds good, but can I return it? | sounds good but what about vouchers? | yes, from 2019
+    ok, is it 2019? | ok, is it from 50? | yes, how about the blue one? | confirm the refund amount
+    process the | process the return | can you process the refund | yes, confirm the amount
+    yes, what about the price in euros? | ok, do you accept half? | yes, in case there is a delay
 """)
 
 
@@ -99,6 +127,9 @@ def test_anything_less_is_not_a_yes(text):
         ("yes, and also change my address", "also change my address"),
         ("Sure. Do you know if there is a fee?", "Do you know if there is a fee?"),
         ("yes, give me the tracking number", "give me the tracking number"),
+        ("That's right, but where is PO1002?", "where is PO1002?"),
+        ("yes. Was it made in 2019?", "Was it made in 2019?"),
+        ("ok, can you tell me if they accept pets?", "can you tell me if they accept pets?"),
         ("好的，另外帮我查一下PO1002", "另外帮我查一下PO1002"),
         ("確認，幾天到賬？", "幾天到賬？"),
         ("可以，有手续费吗", "有手续费吗"),
@@ -163,7 +194,24 @@ def test_declining_changing_and_digressing_are_told_apart(text, consent):
         (TRANSFER, "yes, €25", False),
         (TRANSFER, "yes, transfer it to me", False),
         ({"question": "Shall I freeze the card?", "tool": "lock"}, "yes, freeze it", True),
+        ({"question": "Shall I freeze the card?"}, "yes, go ahead and freeze", True),
+        ({"question": "Shall I freeze the card?"}, "freeze", False),
+        ({"question": "Shall I freeze the card?"}, "yes, freeze the account", False),
+        ({"question": "You want to stay. Shall I unlock it?"}, "ok, stay", False),
         ({}, "yes please", True),
+        (MOVE, "改吧", True),
+        (MOVE, "退吧", False),
+        (CANCEL, "process the cancellation", False),
+        (CANCEL, "yes, confirm the order", False),
+        (CANCEL, "yes, it works", False),
+        (TRANSFER, "yes, I'd like to confirm the transfer", True),
+        (ROOM, "yes, clean the room", True),
+        (ROOM, "yes, that room is perfect", True),
+        (ROOM, "yes, clean the balcony", False),
+        (ROOM, "yes, express would be great", False),
+        (ROOM, "yes, lock the room", False),
+        (ROOM, "confirm room", False),
+        (REFUND | {"question": "Refund the fees from 2023?"}, "ok, is it from 2024?", False),
     ],
 )
 def test_a_restatement_counts_only_for_this_very_write(write, text, agreed):
