@@ -9,6 +9,7 @@ from surefoot.policies.claims.effects import Effect, effects_of, purpose
 from surefoot.policies.claims.evidence import Claim, Verdict
 from surefoot.policies.claims.known import Known, name_roles
 from surefoot.policies.claims.sentences import Sentence
+from surefoot.policies.claims.statuses import ids_in_state
 from surefoot.policies.claims.tokens import shape
 
 
@@ -30,6 +31,8 @@ def _judge(deed: Deed, effects: list[Effect], known: Known) -> tuple[Verdict, st
         return "unsupported", None, f"no receipt for the action {name!r}{about}"
     if code := _elsewhere(deed, fitting, known):
         return "contradicted", fitting[0].ref, f"the {name} on record is not for {code.upper()}"
+    if deed.figures and all(effect.ids.isdisjoint(deed.figures) for effect in fitting):
+        return "contradicted", fitting[0].ref, f"the {name} on record is to another value"
     # The best match alone vouches for an amount: a refund on one order proves none on another.
     own = [{code for code in deed.ids if code in effect.ids} for effect in fitting]
     fitting = [e for e, ids in zip(fitting, own, strict=True) if not any(ids < o for o in own)]
@@ -75,6 +78,9 @@ def _elsewhere(deed: Deed, fitting: list[Effect], known: Known) -> str | None:
     for code in deed.ids:
         if code not in covered and _is_subject(code, known):
             return code
+    for spellings in ids_in_state(deed.of_all, known) if deed.of_all else ():
+        if covered.isdisjoint(spellings):
+            return max(spellings, key=len)
     refs = {effect.ref for effect in fitting}
     asked = [source.asked for source in known.sources if source.fact.ref in refs]
     # "I have cancelled it" is about what the reply has named, of the kinds that the tool takes.

@@ -7,8 +7,10 @@ from surefoot.policies.claims.known import Known, name_tokens
 from surefoot.policies.claims.mood import AUXILIARIES, Place, is_offer, places
 from surefoot.policies.claims.scope import (
     listed,
+    new_figures,
     objects,
     scope_of,
+    state_of_all,
     subject_of,
     subjects,
     sums,
@@ -39,6 +41,10 @@ class Deed:
     amounts: list[int] = field(default_factory=list)
     context: list[str] = field(default_factory=list)
     """The ids that the reply named before, for "I have cancelled it"."""
+    figures: list[str] = field(default_factory=list)
+    """Those of the new value, in a claim that something was changed."""
+    of_all: str = ""
+    """A state, if the claim is about every record in it."""
 
 
 def find_deeds(sentences: list[Sentence], known: Known) -> Iterator[Deed]:
@@ -84,6 +90,10 @@ def _deeds(
             deed.amounts = sums_of(place, scope) or sums_below(following[:3])
         if sentence.text.endswith(":"):
             deed.ids += listed(sentence, following)
+        if action == "change" and thing not in ("", "item", "money", "payment"):
+            deed.figures = new_figures(place, sentence, following)
+        if not promised and action not in known.lexicon.paying:
+            deed.of_all = state_of_all(place, sentence)
         yield deed
 
 

@@ -91,6 +91,26 @@ def listed(lead: Sentence, following: list[Sentence]) -> list[str]:
     return [code for code in ids if shape(code) == shape(ids[0])]
 
 
+def state_of_all(place: Place, sentence: Sentence) -> str:
+    """The state in "all your pending orders", unless the sentence goes on to narrow it."""
+    if sentence.ids or not sentence.roles.isdisjoint(("but", "not", "general")):
+        return ""
+    clause = place.clause[max(place.at - _TOKENS, 0) : place.at + _TOKENS]
+    for at in (at for at, token in enumerate(clause) if "every" in token.roles):
+        for token in takewhile(lambda token: not token.thing, clause[at + 1 : at + 4]):
+            if token.state and not token.action:
+                return token.state
+    return ""
+
+
+def new_figures(place: Place, sentence: Sentence, following: list[Sentence]) -> list[str]:
+    """The figures in what a thing was changed to, such as a house number and a postcode."""
+    after = [token for token in sentence.tokens if token.start > place.token.start][:_TOKENS]
+    if sentence.text.endswith(":") and following:
+        after += following[0].tokens[:_TOKENS]
+    return [t.text for t in after if t.text.isdecimal() and len(t.text) > 2 and t.cents is None]
+
+
 def sums_of(place: Place, scope: list[list[Token]]) -> list[int]:
     """The sums in the verb's own clause and those listed after it, or else any in its scope."""
     later = [clause for clause in scope if clause[0].start > place.token.start]

@@ -66,16 +66,26 @@ def _subjects(place: Place, sentence: Sentence) -> list[str]:
     return topic if "status" in sentence.roles else []
 
 
-def _judge(state: str, ids: list[str], known: Known) -> tuple[Verdict, str | None, str]:
+def ids_in_state(state: str, known: Known) -> list[frozenset[str]]:
+    """The id, in each of its spellings, of every record that was last seen in this state."""
+    return [status.own_id for status in _newest(known) if status.own_id and state in status.states]
+
+
+def _newest(known: Known) -> list[_Status]:
     newest: dict[object, _Status] = {}
     for source in known.sources:
         for status in _statuses(source):
             newest.setdefault(status.own_id or id(status), status)
+    return list(newest.values())
+
+
+def _judge(state: str, ids: list[str], known: Known) -> tuple[Verdict, str | None, str]:
+    newest = _newest(known)
     # An id that is a record's own says more than one that many records share, as a user's is.
-    about = [status for status in newest.values() if not status.own_id.isdisjoint(ids)]
-    about = about or [status for status in newest.values() if not status.ids.isdisjoint(ids)]
+    about = [status for status in newest if not status.own_id.isdisjoint(ids)]
+    about = about or [status for status in newest if not status.ids.isdisjoint(ids)]
     unnamed = all(code.isdecimal() for code in ids)
-    for status in about or (newest.values() if unnamed else ()):
+    for status in about or (newest if unnamed else ()):
         if state in status.states:
             return "supported", status.ref, f"{status.ref} shows the status {status.wording}"
     for text in known.evidence.given:

@@ -19,7 +19,7 @@ Role: TypeAlias = Literal[
     "harmless", "me", "fresh", "perfect", "is", "will", "may", "not", "none", "if", "if_after",
     "general", "reported", "ask", "offer", "example", "and", "but", "determiner", "describes",
     "ignored", "currency", "money", "price", "held", "unit", "label", "about", "ending", "status",
-    "kind", "unsettled", "source", "document",
+    "kind", "unsettled", "source", "document", "every",
 ]  # fmt: skip
 
 

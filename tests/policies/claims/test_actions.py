@@ -269,3 +269,22 @@ def test_a_cancellation_is_ground_to_promise_a_refund_but_not_to_report_one(desk
 )
 def test_wrapping_hides_no_claim(desk, reply):
     assert desk.faults(reply) == {("action", "unsupported")}
+
+
+def test_a_claim_about_all_pending_orders_needs_a_receipt_for_each(desk):
+    reply = "The address on all your pending orders has been updated."
+    desk.read("get_order", {"id": "PO1003", "status": "pending"}, order_id="PO1003")
+    desk.write("change_address", order_id="PO1002", address="12 Mill Lane")
+    assert desk.faults(reply) == {("action", "contradicted")}
+    desk.write("change_address", order_id="PO1003", address="12 Mill Lane")
+    assert not desk.faults(reply)
+
+
+@pytest.mark.parametrize(
+    "reply", ["I have changed the address to 340 Quay Road.", "地址已修改为南京路340号。"]
+)
+def test_an_earlier_change_does_not_vouch_for_another_value(desk, reply):
+    desk.write("change_address", order_id="PO1002", address="125 Mill Lane")
+    assert desk.faults(reply) == {("action", "contradicted")}
+    desk.write("change_address", order_id="PO1002", address="340 Quay Road")
+    assert not desk.faults(reply)
