@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     )
     from surefoot.graph.state import AgentState, Pending, Receipt, Turn
     from surefoot.policies.limits import Limits
+    from surefoot.runtime.fork import Fork
     from surefoot.runtime.replay import Replay
     from surefoot.tools.context import Context
     from surefoot.tools.definition import Tool, tool
@@ -32,6 +33,7 @@ __all__ = [
     "AgentState",
     "Context",
     "DefinitionError",
+    "Fork",
     "InputTooLarge",
     "Limits",
     "Message",

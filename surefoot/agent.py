@@ -1,7 +1,7 @@
 """The facade. Each call becomes an event, which a worker leases, runs and commits."""
 
 import os
-from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -31,8 +31,11 @@ from surefoot.runtime.arguments import (
     load_languages,
 )
 from surefoot.runtime.blocking import Blocking
+from surefoot.runtime.drift import Drift, drift
 from surefoot.runtime.follow import follow
+from surefoot.runtime.fork import Fork, fork
 from surefoot.runtime.node import as_node
+from surefoot.runtime.recording import Recording
 from surefoot.runtime.replay import Replay, replay
 from surefoot.runtime.understand import understand
 from surefoot.runtime.upkeep import Swept
@@ -219,9 +222,35 @@ class Agent:
         check_functions(watcher=watcher)
         self._worker.watchers.append(watcher)
 
-    async def replay(self, session: str, *, from_step: int = 1) -> Replay:
-        """Run today's code over the recorded inputs. `.diverged` is the first step that differs."""
-        return await replay(self._worker, checked_id("session", session), from_step)
+    async def replay(
+        self, session: str, *, from_step: int = 1, fresh_rules: bool | Collection[str] = False
+    ) -> Replay:
+        """Run today's code over the recorded inputs. `.diverged` is the first step that differs.
+
+        `fresh_rules` runs all rules, or those named, against today's backend.
+        """
+        recording = await Recording.load(self._worker, checked_id("session", session))
+        return await replay(recording, from_step, fresh_rules)
+
+    async def fork(
+        self,
+        session: str,
+        at_step: int,
+        *,
+        text: str | None = None,
+        slots: Mapping[str, Any] | None = None,
+        model: BaseChatModel | None = None,
+    ) -> Fork:
+        """What would have happened with another message, slot value or model. No tool is called."""
+        recording = await Recording.load(self._worker, checked_id("session", session))
+        text = None if text is None else checked_text(text, self._limits)
+        return await fork(recording, at_step, text, slots or {}, model)
+
+    async def drift(self, session: str, *, model: BaseChatModel | None = None) -> list[Drift]:
+        """Ask a live model each recorded prompt, and set its answer beside the recorded one."""
+        return await drift(
+            await Recording.load(self._worker, checked_id("session", session)), model
+        )
 
     async def audit(self, session: str) -> list[str]:
         """Check the session's chain of evidence. Each line names an edited or missing record."""

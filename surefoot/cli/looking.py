@@ -49,6 +49,10 @@ def show(agent: "Agent", session: str, as_json: bool) -> None:
     lines = (((m.id + 1) // 2, m.role, m.text or f"[{m.button}]") for m in messages)
     print_table(("turn", "from", "text"), lines, "No messages.")
     click.echo()
+    print_steps(steps)
+
+
+def print_steps(steps: "list[Step]") -> None:
     headings = ("step", "turn", "node", "next", "reason", "by", "calls", "ms")
     print_table(headings, map(_row, steps), "No steps.")
 

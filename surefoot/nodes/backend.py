@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
@@ -79,35 +80,31 @@ class Backend:
         return {slot: dict(pairs) for slot, pairs in listed.by_slot.items()}
 
     async def rule(self, *, partly: bool = False) -> Ruling:
-        """Choices, rules and the quote. `partly` runs what the arguments so far allow."""
+        """Choices, rules and the quote, up to the first refusal.
+
+        `partly` runs only what the arguments so far allow.
+        """
         contract, known = self._contract, self._args.keys()
-        lists = {s: h for s, h in contract.choices.items() if s in known and h.can_run_on(known)}
         early = [rule for rule in contract.rules if rule.can_run_on(known)]
-        priced = [] if partly else [rule for rule in contract.rules if rule not in early]
-        quote = None if partly else contract.quote
-        hooks = [*lists.values(), *early, *filter(None, [quote]), *priced]
-
-        async def act() -> Ruling:
-            ruling = Ruling()
-            for position, hook in enumerate(hooks):
-                try:
-                    if position < len(lists):
-                        ruling = await self._allow(list(lists)[position], hook)
-                    else:
-                        ruling = await self._apply(ruling, hook, is_quote=hook is quote)
-                except Exception as error:
-                    message = self._run.say(self._state, "cannot_check")
-                    return Ruling(
-                        refusal=self._blame(hook, error).but(code="rule_error", message=message)
-                    )
-                if ruling.refusal:
-                    break
-            return ruling
-
-        if not hooks:
-            return Ruling()
-        given = {"args": self._args, "rules": [hook.name for hook in hooks]}
-        return await self._run.ask("rules", contract.name, given, Ruling, act)
+        judges: list[tuple[Hook, Callable[[Any], Ruling]]] = [
+            (hook, partial(self._as_allowlist, slot))
+            for slot, hook in contract.choices.items()
+            if slot in known and hook.can_run_on(known)
+        ]
+        judges += [(rule, self._as_verdict) for rule in early]
+        if not partly:
+            judges += [(contract.quote, self._as_quote)] if contract.quote else []
+            judges += [(rule, self._as_verdict) for rule in contract.rules if rule not in early]
+        whole = Ruling()
+        for hook, judge in judges:
+            part = await self._consult(hook, judge)
+            if part.refusal:
+                return part
+            whole = whole.but(reviews=whole.reviews | part.reviews)
+            if hook is contract.quote:
+                whole = whole.but(quote=part.quote)
+                self._values["quote"] = contract.quote_type.revive(part.quote)
+        return whole
 
     async def send(self, call: Call) -> Outcome:
         """Call the tool itself. An exception or a timeout is `failed`."""
@@ -178,8 +175,24 @@ class Backend:
 
         return await self._run.ask(role, self._contract.name, self._args, Outcome, act)
 
-    async def _allow(self, slot: str, hook: Hook) -> Ruling:
-        allowed = await self._call(hook, self._labelled)
+    async def _consult(self, hook: Hook, judge: Callable[[Any], Ruling]) -> Ruling:
+        """Each rule is journalled apart, so that a replay can run just one of them afresh."""
+
+        async def act() -> Ruling:
+            try:
+                ruling: Ruling = await self._call(hook, judge)
+            except Exception as error:
+                message = self._run.say(self._state, "cannot_check")
+                return Ruling(
+                    refusal=self._blame(hook, error).but(code="rule_error", message=message)
+                )
+            return ruling
+
+        given = {"rule": hook.name, "args": self._args}
+        return await self._run.ask("rules", self._contract.name, given, Ruling, act)
+
+    def _as_allowlist(self, slot: str, choices: Any) -> Ruling:
+        allowed = self._labelled(choices)
         for value in leaves(self._args[slot]):
             if value is not None and str(value) not in allowed:
                 message = self._run.say(self._state, "not_a_choice", value=value)
@@ -187,15 +200,15 @@ class Backend:
                 return Ruling(refusal=refusal, bad_slot=slot)
         return Ruling()
 
-    async def _apply(self, ruling: Ruling, hook: Hook, *, is_quote: bool) -> Ruling:
-        said = await self._call(hook, lambda said: said)
-        if isinstance(said, Review) and not is_quote:
-            message = clean(pick(said.message, self._state.language))
-            return ruling.but(reviews=ruling.reviews | {said.code: message})
-        if is_quote and not isinstance(said, Refuse):
-            self._values["quote"] = said
-            return ruling.but(quote=self._contract.quote_type.store(said))
-        return ruling if said is None else Ruling(refusal=self._refusal(said))
+    def _as_verdict(self, said: Any) -> Ruling:
+        if isinstance(said, Review):
+            return Ruling(reviews={said.code: self._refusal(said).message})
+        return Ruling() if said is None else Ruling(refusal=self._refusal(said))
+
+    def _as_quote(self, said: Any) -> Ruling:
+        if isinstance(said, Refuse):
+            return Ruling(refusal=self._refusal(said))
+        return Ruling(quote=self._contract.quote_type.store(said))
 
     def _refusal(self, said: Any) -> Outcome:
         if not isinstance(said, Refuse | Review):

@@ -1,0 +1,108 @@
+"""The commands that run a recorded session again."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from surefoot.cli.looking import print_steps
+from surefoot.cli.target import json_option, load_object, with_agent
+from surefoot.cli.terminal import print_json, print_table, printable
+
+if TYPE_CHECKING:
+    from surefoot import Agent
+
+model_option = click.option("--model", metavar="MODULE:NAME", help="Ask this chat model instead.")
+
+
+@click.command()
+@with_agent
+@click.argument("sessions", nargs=-1)
+@click.option("--from-step", type=click.IntRange(1), default=1, help="Start at this step.")
+@click.option("--fresh-rule", "fresh", multiple=True, help="Run this rule against today's backend.")
+@click.option("--fresh-rules", "all_fresh", is_flag=True, help="Run every rule so.")
+@json_option
+def replay(
+    agent: "Agent",
+    sessions: tuple[str, ...],
+    from_step: int,
+    fresh: tuple[str, ...],
+    all_fresh: bool,
+    as_json: bool,
+) -> None:
+    """Run today's code over some SESSIONS, or all. Exits with 1 if any differs."""
+    names = sessions or [found.id for found in agent.sync.sessions(2**31 - 1)]
+    differing = {}
+    for name in names:
+        found = agent.sync.replay(name, from_step=from_step, fresh_rules=all_fresh or fresh)
+        if found.diverged:
+            differing[name] = {
+                "step": found.diverged.number,
+                "node": found.diverged.node,
+                "diff": found.diff,
+            }
+    if as_json:
+        print_json({"replayed": len(names), "diverged": differing})
+    else:
+        for name, where in differing.items():
+            click.echo(
+                printable(
+                    f"{name} differs at step {where['step']} ({where['node']}):\n{where['diff']}\n"
+                )
+            )
+        click.echo(f"Replayed {len(names)}, of which {len(differing)} diverged.")
+    click.get_current_context().exit(1 if differing else 0)
+
+
+@click.command()
+@with_agent
+@click.argument("session")
+@click.argument("step", type=click.IntRange(1))
+@click.option("--text", help="Another message for this step's turn.")
+@click.option("--slot", "slots", multiple=True, metavar="NAME=VALUE", help="Another slot value.")
+@model_option
+@json_option
+def fork(
+    agent: "Agent",
+    session: str,
+    step: int,
+    text: str | None,
+    slots: tuple[str, ...],
+    model: str | None,
+    as_json: bool,
+) -> None:
+    """Run a session on from STEP with something changed. Writes are simulated."""
+    if not all("=" in slot for slot in slots):
+        raise click.UsageError("Write each --slot as NAME=VALUE.")
+    changed = dict(slot.split("=", 1) for slot in slots)
+    found = agent.sync.fork(
+        session, step, text=text, slots=changed, model=model and load_object(model)
+    )
+    if as_json:
+        print_json(found)
+        return
+    print_steps(found.steps)
+    for turn in found.turns:
+        click.echo(printable(f"\n[{turn.status}] {turn.text}"))
+    for missing in found.unrecorded:
+        click.echo(printable(f"Not recorded: {missing.kind} {missing.name} {missing.input or ''}"))
+
+
+@click.command()
+@with_agent
+@click.argument("session")
+@model_option
+@json_option
+def drift(agent: "Agent", session: str, model: str | None, as_json: bool) -> None:
+    """Ask the live model a session's prompts. Exits with 1 if it calls other tools, or fails."""
+    found = agent.sync.drift(session, model=model and load_object(model))
+    if as_json:
+        print_json(found)
+    else:
+        rows = ((d.step, d.verdict, d.recorded, d.today) for d in found)
+        print_table(
+            ("step", "verdict", "recorded", "today"), rows, "No model was asked in this session."
+        )
+    click.get_current_context().exit(int(any(d.verdict in ("calls", "no_answer") for d in found)))
+
+
+COMMANDS = (replay, fork, drift)
