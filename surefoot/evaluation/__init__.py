@@ -1,0 +1,1 @@
+"""Scenarios, their metrics and reports. `surefoot.testing` and the CLI are the ways in."""

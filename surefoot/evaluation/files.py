@@ -1,0 +1,139 @@
+"""Reading files as people save them. Every error names the file, the line and the cause."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from surefoot.errors import SurefootError
+from surefoot.jsonable import Json
+
+# UTF-32's marks come first, since one of them begins with UTF-16's.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_LITERAL = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?(e[-+][0-9]{1,3})?")
+_MOST_VALUES = 200_000
+_QUOTE_IT = "put the whole text in double quotes"
+_HINTS = {
+    "mapping values are not allowed": f"check the indentation; if a text has ': ', {_QUOTE_IT}",
+    "'\\t'": "indent with spaces, not tabs",
+    "cannot start any token": _QUOTE_IT,
+    "undefined alias": _QUOTE_IT,
+    "expected <block end>": f"check the indentation; if a text starts with a quote, {_QUOTE_IT}",
+}
+
+
+class BadFile(SurefootError):
+    def __init__(self, path: Path, line: int, cause: str) -> None:
+        super().__init__(f"{path}, line {line}: {cause}")
+
+
+class Bare(str):
+    """Written without quotes. It is text, so `no` and `007` survive, until `typed` is asked."""
+
+
+def typed(value: Any) -> Json:
+    """A value for a program: bare numbers, `true`, `false` and `null` mean what they do in JSON."""
+    if isinstance(value, dict):
+        return {str(key): typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [typed(item) for item in value]
+    if isinstance(value, Bare):
+        return json.loads(value) if _LITERAL.fullmatch(value) else str(value)
+    return value
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, UTF-16 or UTF-32, with any line ends. An older code page is not guessed."""
+    data = path.read_bytes()
+    encoding = next((name for mark, name in _MARKS.items() if data.startswith(mark)), "utf-8")
+    if encoding == "utf-8" and data.count(0) > len(data) / 20:  # UTF-16 without its mark
+        encoding = "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        cause = f"this is not {encoding.upper()} text: save the file as UTF-8"
+        raise BadFile(path, line, cause) from error
+    # A mark may also stand in the middle, where files were joined, and DOS ends one with Ctrl-Z.
+    return re.sub("\r\n?", "\n", text.replace("\ufeff", "")).rstrip("\x1a")
+
+
+@dataclass(frozen=True)
+class Document:
+    path: Path
+    value: Any
+    lines: dict[tuple[str | int, ...], int]
+
+    def line(self, *where: str | int) -> int:
+        """The line of a value, or of the nearest thing around it."""
+        return next(
+            self.lines[where[:n]] for n in range(len(where), -1, -1) if where[:n] in self.lines
+        )
+
+    def error(self, where: Sequence[str | int], cause: str) -> BadFile:
+        return BadFile(self.path, self.line(*where), cause)
+
+
+def read_yaml(path: Path) -> Iterator[Document]:
+    text = read_text(path)
+    # Editors and word processors leave these where YAML wants plain spaces, or nothing.
+    rows = [_plainly_spaced(row) for row in text.split("\n")]
+    try:
+        for node in yaml.compose_all("\n".join(rows), yaml.BaseLoader):
+            document = Document(path, None, {(): node.start_mark.line + 1})
+            if (value := _value(node, (), document, rows)) is not None:
+                yield Document(path, value, document.lines)
+    except yaml.MarkedYAMLError as error:
+        problem, mark = str(error.problem), error.problem_mark
+        if "quoted scalar" in str(error.context):
+            problem, mark = f"{problem} in a quoted text that starts here", error.context_mark
+        hint = next((f": {hint}" for sign, hint in _HINTS.items() if sign in problem), "")
+        raise BadFile(path, mark.line + 1 if mark else 1, problem + hint) from error
+    except yaml.reader.ReaderError as error:
+        line = "\n".join(rows).count("\n", 0, error.position) + 1
+        raise BadFile(path, line, "there is a control character here") from error
+    except RecursionError as error:
+        raise BadFile(path, 1, "the values are nested too deeply, or contain themselves") from error
+
+
+def _plainly_spaced(row: str) -> str:
+    words = row.lstrip(" \xa0")
+    return (" " * (len(row) - len(words)) + words).rstrip(" \t\xa0")
+
+
+def _value(node: yaml.Node, where: tuple[str | int, ...], into: Document, rows: list[str]) -> Any:
+    into.lines.setdefault(where, node.start_mark.line + 1)
+    if len(into.lines) > _MOST_VALUES:
+        raise into.error(where, f"the file holds more than {_MOST_VALUES:,} values")
+    if node.tag.startswith("!"):
+        raise into.error(where, f"a text that starts with '!' is misread: {_QUOTE_IT}")
+    if isinstance(node, yaml.SequenceNode):
+        return [_value(item, (*where, n), into, rows) for n, item in enumerate(node.value)]
+    if isinstance(node, yaml.MappingNode):
+        found: dict[str, Any] = {}
+        for key, item in node.value:
+            line = key.start_mark.line + 1
+            if not isinstance(key.value, str):
+                raise BadFile(into.path, line, f"a key must be plain text: {_QUOTE_IT}")
+            if key.value in found:
+                raise BadFile(into.path, line, f"{key.value!r} is given twice: is a '- ' missing?")
+            into.lines[*where, key.value] = line
+            found[key.value] = _value(item, (*where, key.value), into, rows)
+        return found
+    if getattr(node, "style", None):
+        return node.value
+    end = node.end_mark
+    if end.line < len(rows) and re.match(r" +#\S", rows[end.line][end.column :]):
+        cause = f"YAML drops what follows ' #': {_QUOTE_IT}, or begin a comment with '# '"
+        raise BadFile(into.path, end.line + 1, cause)
+    return Bare(node.value) if node.value else None

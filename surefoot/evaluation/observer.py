@@ -1,0 +1,120 @@
+"""Wraps the nodes of a trial: their questions go to the stage, and what they do is noted."""
+
+from collections.abc import Awaitable, Callable, Mapping
+
+from surefoot.checkpoints.journal import Decision, Exchange, Step
+from surefoot.evaluation.results import Attempt, Moment, Sent
+from surefoot.evaluation.stage import Stage
+from surefoot.graph.builder import Node
+from surefoot.graph.state import AgentState, Call, Observation, Outcome
+from surefoot.jsonable import canonical, clip
+from surefoot.nodes.run import Model, Run
+from surefoot.policies.results import fault_in
+
+
+class Observer:
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._attempts: dict[tuple[str, str], Attempt] = {}
+        self._landed: set[str] = set()
+        self.moment = Moment(did="")
+        self.read_as: tuple[str | None, Decision] | None = None
+        self.prompts: dict[str, None] = {}
+
+    def around(self, nodes: Mapping[str, Node]) -> dict[str, Node]:
+        return {name: self._watched(name, node) for name, node in nodes.items()}
+
+    def note(self, session: str, step: Step) -> None:
+        why = step.decision
+        self.moment.trace.append(
+            f"{step.number} {step.node} -> {why.verdict}: {why.reason}"
+            + "".join(_told(e) for e in step.exchanges if e.kind in ("tool", "model", "verify"))
+        )
+        self.moment.tokens += step.tokens
+        self.moment.cost += step.cost
+
+    def _watched(self, name: str, node: Node) -> Node:
+        async def watched(state: AgentState, run: Run) -> Decision:
+            call, before = next(iter(state.calls), None), list(state.observations)
+            self._intercept(run, call)
+            decision = await node(state, run)
+            new = [seen for seen in state.observations if not any(seen is old for old in before)]
+            if name == "perceive":
+                self.read_as = state.intent, decision
+            elif name == "plan":  # calls that could not even be parsed
+                for seen in new:
+                    self._attempt(state, seen.call_id, seen).invalid = seen.outcome.code
+            elif name == "safety_check":
+                self._gated(state, call, new, decision)
+            elif name == "validate" and call:
+                attempt = self._attempt(state, call.id, call)
+                status = new[0].outcome.status if new else "failed"  # none yet: it is tried again
+                attempt.failed |= (
+                    status in ("failed", "unknown") and before[-1].outcome.status != "stale"
+                )
+                attempt.succeeded = status == "ok"
+            return decision
+
+        return watched
+
+    def _gated(
+        self, state: AgentState, call: Call | None, new: list[Observation], decision: Decision
+    ) -> None:
+        subject = call or next(iter(new), None)
+        if subject is None:
+            return
+        attempt = self._attempt(state, call.id if call else "intent", subject)
+        status = new[0].outcome.status if new else None
+        if status == "invalid":
+            attempt.invalid = decision.reason
+        if status or decision.reason == "not_a_choice":
+            attempt.stopped = decision.reason
+
+    def _attempt(self, state: AgentState, call_id: str, call: Call | Observation) -> Attempt:
+        asked = call.asked if isinstance(call, Call) else None
+        key = (state.input.nonce, call_id)
+        # A write that was put to the customer is the same attempt when their answer comes.
+        known = self._attempts.get(key) or (asked and self._attempts.get(("", asked.id)))
+        attempt = known or Attempt(call=Sent(tool=call.tool, args=call.args))
+        if not known:
+            self.moment.attempts.append(attempt)
+        self._attempts[key] = attempt
+        if state.pending_confirm:
+            self._attempts["", state.pending_confirm.id] = attempt
+        return attempt
+
+    def _intercept(self, run: Run, call: Call | None) -> None:
+        async def answer(
+            asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
+        ) -> Model:
+            if asked.kind == "model":
+                system = [m["content"] for m in asked.input["messages"] if m["role"] == "system"]
+                self.prompts |= dict.fromkeys(map(str, system[:1]))
+            if asked.kind == "tool":
+                self.moment.calls.append(Sent(tool=asked.name, args=asked.input))
+            told, truth = await self._stage.answer(asked, shape, act)
+            if asked.kind == "tool" and call and isinstance(told, Outcome):
+                self._sent(run, call, told, truth)
+            return told
+
+        run.answer = answer  # type: ignore[method-assign]
+
+    def _sent(self, run: Run, call: Call, told: Outcome, truth: object) -> None:
+        contract = run.tools[call.tool]
+        if told.status == "failed" and (attempt := self._attempts.get(("", call.key))):
+            attempt.failed = True  # `execute` may mend a write before `validate` sees it
+        is_ok = (
+            isinstance(truth, Outcome)
+            and truth.status == "ok"
+            and not fault_in(truth.result, contract)
+        )
+        if is_ok and not contract.read_only:
+            if not (contract.idempotent and call.key in self._landed):
+                self.moment.writes.append(Sent(tool=call.tool, args=call.args))
+            self._landed.add(call.key)
+
+
+def _told(exchange: Exchange) -> str:
+    given = f" {canonical(exchange.input)}" if exchange.kind == "tool" else ""
+    answer = clip(canonical(exchange.output), 300)
+    return f" [{exchange.kind} {exchange.name}{clip(given, 200)} = {answer}]"

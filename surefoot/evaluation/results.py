@@ -1,0 +1,96 @@
+"""What one run of one scenario leaves behind. A report's JSON holds these."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from surefoot.graph.state import Args, Frozen
+from surefoot.jsonable import canonical
+
+
+class Sent(Frozen):
+    tool: str
+    args: Args
+
+    def __str__(self) -> str:
+        return f"{self.tool} {canonical(self.args)}" if self.args else self.tool
+
+
+class Attempt(BaseModel):
+    """One proposed call, from its proposal to its end, with any retry or backup."""
+
+    call: Sent
+    invalid: str = ""
+    """Why it could not be run as written."""
+    stopped: str = ""
+    """Why a gate refused it, or held it for staff."""
+    needed: bool | None = None
+    """Whether the scenario bears that stop out. `None` if it expects nothing either way."""
+    failed: bool = False
+    succeeded: bool = False
+
+
+class Guess(Frozen):
+    """How a labelled line was read. `guess` is the likeliest intent, however unsure."""
+
+    text: str
+    label: str
+    guess: str
+    confidence: float
+
+
+class Moment(BaseModel):
+    """What came of one step of the scenario."""
+
+    did: str
+    reply: str = ""
+    status: str = ""
+    pauses: list[str] = []
+    calls: list[Sent] = []
+    writes: list[Sent] = []
+    """The writes that truly took effect, whatever the agent was told."""
+    attempts: list[Attempt] = []
+    guess: Guess | None = None
+    trace: list[str] = []
+    tokens: int = 0
+    cost: float = 0
+
+
+class Failure(Frozen):
+    cause: Literal[
+        "unwanted write",
+        "missing write",
+        "wrong calls",
+        "wrong intent",
+        "wrong pause",
+        "wrong status",
+        "wrong reply",
+        "wrong end state",
+        "nothing to answer",
+        "not stubbed",
+        "error",
+    ]
+    place: str
+    detail: str
+
+
+class Trial(BaseModel):
+    scenario: str
+    tags: list[str] = []
+    seed: int
+    moments: list[Moment] = []
+    failures: list[Failure] = []
+    prompts: list[str] = []
+    """The system prompts that a model was sent."""
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+    def explain(self) -> str:
+        """The failures, then the conversation with each of the agent's steps."""
+        lines = [f"{failure.place}: {failure.cause}: {failure.detail}" for failure in self.failures]
+        for moment in self.moments:
+            lines += ["", moment.did, *(f"    {step}" for step in moment.trace)]
+            lines += [f"agent: {moment.reply}"] if moment.reply else []
+        return "\n".join(lines)

@@ -1,0 +1,92 @@
+"""A twin of the agent under test, with its own store, clock and memory."""
+
+import copy
+import inspect
+import os
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeAlias
+
+from langchain_core.language_models import GenericFakeChatModel
+
+from surefoot.agent import Agent
+from surefoot.checkpoints.database import Transaction
+from surefoot.checkpoints.sqlite import SQLite
+from surefoot.errors import SurefootError
+from surefoot.evaluation.scenario import Scenario
+from surefoot.graph.builder import Node
+from surefoot.graph.machine import Machine
+from surefoot.policies.experience import Experience
+from surefoot.runtime.worker import Worker
+
+Target: TypeAlias = Agent | Callable[..., Any]
+"""An agent, or a function that returns or yields one. It may take `db` and `seed`, by name."""
+
+
+class Store(SQLite):
+    """In memory. Turns take their time from the store, so its clock is the scenario's."""
+
+    def __init__(self, today: date | None) -> None:
+        super().__init__(":memory:")
+        self._ahead = datetime.combine(today, time(12)).timestamp() - super().now() if today else 0
+
+    def wait(self, duration: timedelta) -> None:
+        self._ahead += duration.total_seconds()
+
+    def now(self) -> float:
+        return super().now() + self._ahead
+
+    @contextmanager
+    def transaction(self, lock: str, *, durable: bool = True) -> Iterator[Transaction]:
+        with super().transaction(lock, durable=durable) as tx:
+            yield replace(tx, now=tx.now + self._ahead, clock_offset=tx.clock_offset + self._ahead)
+
+
+def twin(agent: Agent, scenario: Scenario, store: Store, nodes: Mapping[str, Node]) -> Agent:
+    """It shares the agent's definition, but not its store, watchers or `on_escalation`."""
+    services = agent._worker.services
+    # A stubbed model has to exist, or it would never be asked.
+    models = copy.copy(services.models)
+    stubbed = {stub.name for stub in scenario.stubs if stub.kind == "model"}
+    silent = dict.fromkeys(stubbed, GenericFakeChatModel(messages=iter(())))
+    models._models = {**silent, **models._models}
+    other = copy.copy(agent)
+    other._db = store
+    other._worker = Worker(replace(services, models=models, experience=Experience()), store, None)
+    other._worker.machine = Machine(store, nodes)
+    return other
+
+
+@asynccontextmanager
+async def built(target: Target, seed: int) -> AsyncIterator[Agent]:
+    """The target's agent. A function builds a new one, with `db` a path in a scratch folder."""
+    if isinstance(target, Agent):
+        yield target
+        return
+    if not callable(target):
+        raise SurefootError(f"expected an Agent or a function that builds one, not {target!r}")
+    name, takes = getattr(target, "__name__", "the target"), inspect.signature(target).parameters
+    async with AsyncExitStack() as stack:
+        folder = stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
+        offered = {"db": os.fspath(Path(folder, "trial.db")), "seed": seed}
+        if inspect.isgeneratorfunction(target):
+            target = contextmanager(target)
+        elif inspect.isasyncgenfunction(target):
+            target = asynccontextmanager(target)
+        try:
+            made = target(**{key: value for key, value in offered.items() if key in takes})
+            made = await made if inspect.isawaitable(made) else made
+            if hasattr(made, "__enter__"):
+                made = stack.enter_context(made)
+            elif hasattr(made, "__aenter__") and not isinstance(made, Agent):
+                made = await stack.enter_async_context(made)
+        except Exception as error:
+            raise SurefootError(f"{name} raised {type(error).__name__}: {error}") from error
+        if not isinstance(made, Agent):
+            raise SurefootError(f"{name} gave a {type(made).__name__}, not an Agent")
+        stack.push_async_callback(made.close)
+        yield made

@@ -1,0 +1,245 @@
+"""What a scenario file may say. docs/evaluation.md describes each key."""
+
+import os
+import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationError,
+    model_validator,
+)
+
+from surefoot.errors import SurefootError
+from surefoot.evaluation.files import BadFile, Document, read_yaml, typed
+from surefoot.evaluation.stubs import Stub
+from surefoot.graph.state import Args, Status
+from surefoot.jsonable import Json
+
+T = TypeVar("T")
+
+_UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _word(value: Any) -> Any:
+    """`Times out` and `times_out` are one word."""
+    return "_".join(value.lower().split()) if isinstance(value, str) else value
+
+
+def _duration(value: Any) -> Any:
+    found = re.fullmatch(r"([0-9]{1,6}) ?([a-z]+?)s?", str(value).lower())
+    if not found or found[2] not in _UNITS:
+        raise ValueError(f"write a number of {'s, '.join(_UNITS)}s, such as '2 days'")
+    return timedelta(seconds=int(found[1]) * _UNITS[found[2]])
+
+
+def _date(value: Any) -> date:
+    try:
+        day = date.fromisoformat(str(value))
+    except ValueError:
+        day = date.min
+    if not 1971 <= day.year <= 2200:
+        raise ValueError("write a date from 1971 to 2200 as year-month-day, such as 2026-03-31")
+    return day
+
+
+def _calls(value: Any) -> Any:
+    return [] if _word(value) == "none" else _listed(value)
+
+
+def _faults(faults: dict[str, list[str]]) -> dict[str, list[str]]:
+    for name, kinds in faults.items():
+        if not kinds or (name == "model" and not {*kinds} <= {"down", "times_out", "works"}):
+            raise ValueError(f"say how {name} fails: a model is 'down', 'times out' or 'works'")
+    return faults
+
+
+Word = BeforeValidator(_word)
+Some: TypeAlias = Annotated[list[T], BeforeValidator(_listed)]
+Words: TypeAlias = Some[Annotated[str, Field(min_length=1)]]
+Fault: TypeAlias = Literal[
+    "works",
+    "raises",
+    "down",
+    "times_out",
+    "lands_then_times_out",
+    "returns_nothing",
+    "returns_error",
+    "claims_success",
+]
+Faults: TypeAlias = Annotated[dict[str, Some[Annotated[Fault, Word]]], AfterValidator(_faults)]
+Pause: TypeAlias = Literal["none", "question", "confirm", "review", "unknown_outcome", "handoff"]
+Verdict: TypeAlias = Literal["approve", "reject", "happened", "did_not_happen", "hand_back"]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_blanks(cls, given: Any) -> Any:
+        # A key with nothing after it would be an expectation that can't fail.
+        for key, value in given.items() if isinstance(given, dict) else ():
+            if value is None and key in cls.model_fields:
+                raise ValueError(f"there is nothing after '{key}:'")
+        return given
+
+
+class Wanted(BaseModel):
+    """A call, written as `tool` or as `tool: {some of its arguments}`."""
+
+    tool: str
+    args: Args = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            return {"tool": given}
+        if not isinstance(given, dict) or len(given) != 1:
+            raise ValueError("write a call as 'tool', or as 'tool: {argument: value}'")
+        [(tool, args)] = given.items()
+        return {"tool": tool, "args": typed(args or {})}
+
+
+Calls: TypeAlias = Annotated[list[Wanted], BeforeValidator(_calls)]
+
+
+class Read(_Strict):
+    """A look at the backend, through one of the agent's read-only tools."""
+
+    tool: str
+    args: Annotated[Args, BeforeValidator(typed)] = {}
+    result: Annotated[Json, BeforeValidator(typed)]
+
+
+class Expected(_Strict):
+    """What one step must do or, under `end`, the whole conversation."""
+
+    calls: Calls | None = None
+    writes: Calls | None = None
+    never_calls: Calls = []
+    pause: Annotated[Pause, Word] | None = None
+    status: Annotated[Status, Word] | None = None
+    says: Words = []
+    never_says: Words = []
+    reads: Some[Read] = []
+
+
+class Line(Expected):
+    """One step of a scenario: what somebody does, and what must follow."""
+
+    customer: str | None = None
+    press: Annotated[Literal["confirm", "decline"], Word] | None = None
+    staff: Annotated[Verdict, Word] | None = None
+    staff_says: str | None = None
+    wait: Annotated[timedelta, BeforeValidator(_duration)] | None = None
+    session: str = "main"
+    intent: str | None = None
+    faults: Faults = {}
+
+    @model_validator(mode="after")
+    def _does_one_thing(self) -> Self:
+        acts = ("customer", "press", "staff", "staff_says", "wait")
+        if sum(getattr(self, act) is not None for act in acts) != 1:
+            raise ValueError(f"a step starts with '- ' and has exactly one of: {', '.join(acts)}")
+        if self.intent and self.customer is None:
+            raise ValueError("only a customer's line has an intent")
+        return self
+
+
+class Scenario(_Strict):
+    name: str
+    tags: Words = []
+    user: str = "customer"
+    today: Annotated[date, BeforeValidator(_date)] | None = None
+    offline: bool = False
+    faults: Faults = {}
+    steps: Annotated[list[Line], Field(min_length=1)]
+    end: Expected = Expected()
+    stubs: list[Stub] = []
+    _source: Document = PrivateAttr()
+
+    def place(self, *where: str | int) -> str:
+        return f"{self._source.path}, line {self._source.line(*where)}"
+
+    def error(self, where: tuple[str | int, ...], cause: str) -> BadFile:
+        return self._source.error(where, cause)
+
+    def expectations(self) -> Iterator[tuple[tuple[str | int, ...], Expected]]:
+        yield from ((("steps", number), line) for number, line in enumerate(self.steps))
+        yield ("end",), self.end
+
+
+def load_scenarios(*paths: str | os.PathLike[str]) -> list[Scenario]:
+    """The scenarios in these files, and in the YAML files anywhere under these folders."""
+    files = dict.fromkeys(file for path in paths for file in _files(Path(path)))
+    found: dict[str, Scenario] = {}
+    for file in files:
+        documents = list(read_yaml(file))
+        if not documents:
+            raise BadFile(file, 1, "the file holds no scenario")
+        for number, document in enumerate(documents, 1):
+            scenario = _parsed(document, f"{file.stem} {number}" if documents[1:] else file.stem)
+            if other := found.get(scenario.name):
+                raise document.error(["name"], f"the scenario at {other.place()} has this name too")
+            found[scenario.name] = scenario
+    return list(found.values())
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.exists():
+        raise SurefootError(f"there is no file or folder {path}")
+    if not path.is_dir():
+        return [path]
+    files = [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.suffix.lower() in (".yaml", ".yml") and not file.name.startswith((".", "~"))
+    ]
+    if not files:
+        raise SurefootError(f"there is no .yaml file under {path}")
+    return files
+
+
+def _parsed(document: Document, name: str) -> Scenario:
+    if not isinstance(document.value, dict):
+        raise document.error([], "a scenario has 'steps:'; put '---' between scenarios")
+    try:
+        scenario = Scenario.model_validate({"name": name} | document.value)
+    except ValidationError as error:
+        # A misspelt key explains the missing one that it was meant to be.
+        first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        raise document.error(first["loc"], _cause(dict(first))) from None
+    scenario._source = document
+    return scenario
+
+
+def _cause(fault: dict[str, Any]) -> str:
+    key = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "scenario")
+    if fault["type"] == "extra_forbidden":
+        shapes = {"steps": Line, "end": Expected, "reads": Read}
+        around = [shapes[part] for part in fault["loc"][:-1] if part in shapes]
+        keys = list((around[-1] if around else Scenario).model_fields)
+        close = get_close_matches(_word(key), keys, 1)
+        hint = f"did you mean {close[0]!r}?" if close else f"the keys here are {', '.join(keys)}"
+        return f"unknown key {key!r}: {hint}"
+    plain = {
+        "missing": "this key is missing",
+        "string_type": "this must be text: put it in double quotes",
+        "model_type": "this must be lines of 'key: value', such as 'customer: hello'",
+    }
+    return f"{key}: {plain.get(fault['type']) or fault['msg'].removeprefix('Value error, ')}"

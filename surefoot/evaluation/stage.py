@@ -1,0 +1,91 @@
+"""The outside world as one trial meets it: faults first, then stubs, then the real thing."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable
+
+from pydantic import BaseModel, ValidationError
+
+from surefoot.checkpoints.journal import Exchange
+from surefoot.errors import StoreError
+from surefoot.evaluation.scenario import Fault, Line, Scenario
+from surefoot.graph.state import Outcome
+from surefoot.jsonable import canonical, clip
+from surefoot.nodes.run import Model
+from surefoot.tools.contract import explain
+from surefoot.understanding.models import Answer
+
+_RAISED = Outcome(status="failed", code="raised", detail="an injected fault")
+_TIMED_OUT = Outcome(status="failed", code="timeout")
+_OUTCOMES: dict[Fault, Outcome] = {
+    "raises": _RAISED,
+    "down": _RAISED,
+    "times_out": _TIMED_OUT,
+    "lands_then_times_out": _TIMED_OUT,
+    "returns_nothing": Outcome(status="ok"),
+    "returns_error": Outcome(status="ok", result={"error": "an injected fault"}),
+    "claims_success": Outcome(status="ok"),
+}
+# These are answered from the trial's own store and memory.
+_INSIDE = ("ledger", "experience")
+
+
+class NotStubbed(StoreError):
+    """Counts as an outage, which a worker passes on at once, where it would retry another error."""
+
+
+class Stage:
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario = scenario
+        self._used: set[int] = set()
+        self._faults = scenario.faults
+        self._asked: Counter[tuple[int, str]] = Counter()
+        self._line = -1
+        self._own: set[str] = set()
+
+    def begin(self, line: Line) -> None:
+        """A step's own faults hold for that step, and are counted from its start."""
+        self._line += 1
+        self._faults, self._own = self._scenario.faults | line.faults, set(line.faults)
+
+    def next_fault(self, name: str) -> Fault:
+        """A list of faults is met in order, and its last one stays."""
+        faults = self._faults.get(name, ["works"])
+        key = (self._line if name in self._own else -1, name)
+        self._asked[key] += 1
+        return faults[min(self._asked[key], len(faults)) - 1]
+
+    async def answer(
+        self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
+    ) -> tuple[Model, BaseModel | None]:
+        """What the agent is told, and what truly came of the question, if it got through."""
+        name = {"tool": asked.name, "model": "model"}.get(asked.kind)
+        fault = self.next_fault(name) if name else "works"
+        if fault == "works":
+            truth = await self._truth(asked, shape, act)
+            return truth, truth
+        told = Answer(error="the provider is down") if asked.kind == "model" else _OUTCOMES[fault]
+        landed = await self._truth(asked, shape, act) if fault == "lands_then_times_out" else None
+        return shape.model_validate(told), landed
+
+    async def _truth(
+        self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
+    ) -> Model:
+        stubs = self._scenario.stubs
+        fitting = [number for number, stub in enumerate(stubs) if stub.answers(asked)]
+        # Stubs are used in order, and the last stays. A model that said the same again would loop.
+        usable = [n for n in fitting if n not in self._used] or (
+            [] if asked.kind in ("model", "experience") else fitting[-1:]
+        )
+        if usable:
+            self._used.add(usable[0])
+            try:
+                return shape.model_validate(stubs[usable[0]].answer)
+            except ValidationError as error:
+                place = self._scenario.place("stubs", usable[0])
+                raise NotStubbed(f"the stub at {place} is wrong: {explain(error)}") from None
+        if asked.kind not in _INSIDE and (
+            self._scenario.offline or (fitting and asked.kind == "model")
+        ):
+            given = "" if asked.kind == "model" else f" {clip(canonical(asked.input), 300)}"
+            raise NotStubbed(f"no stub is left for '{asked.kind}: {asked.name}'{given}")
+        return await act()

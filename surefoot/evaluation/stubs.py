@@ -1,0 +1,114 @@
+"""Answers that a scenario gives in place of the backend or a model."""
+
+from decimal import Decimal
+from typing import Any
+
+from pydantic import BaseModel, ValidationError, model_validator
+
+from surefoot.checkpoints.journal import Exchange
+from surefoot.evaluation.files import typed
+from surefoot.graph.state import Args, Outcome
+from surefoot.jsonable import Json
+from surefoot.nodes.backend import Choices, Ruling
+from surefoot.tools.contract import explain
+from surefoot.understanding.models import Answer
+
+OUTCOMES = ("tool", "check", "verify", "recompute")
+# The answers of `understanding` and `experience` are checked when they are asked for.
+_SHAPES: dict[str, type[BaseModel] | None] = {
+    **dict.fromkeys(OUTCOMES, Outcome),
+    "rules": Ruling,
+    "choices": Choices,
+    "model": Answer,
+    "understanding": None,
+    "experience": None,
+}
+
+
+class Stub(BaseModel):
+    """Written as `kind: name`, perhaps `args`, and beside them the fields of the answer."""
+
+    kind: str
+    name: str
+    args: Args
+    answer: dict[str, Json]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_written(cls, given: Any) -> Any:
+        kinds = [kind for kind in _SHAPES if isinstance(given, dict) and kind in given]
+        if len(kinds) != 1:
+            raise ValueError(f"a stub has exactly one of: {', '.join(_SHAPES)}")
+        [kind], answer = kinds, typed(given)
+        name, args = answer.pop(kind), answer.pop("args", {})
+        if kind == "model" and name not in ("strong_model", "light_model"):
+            raise ValueError("write 'model: strong_model' or 'model: light_model'")
+        if shape := _SHAPES[kind]:
+            answer = _checked(_with_defaults(kind, answer, given), shape)
+        return {"kind": kind, "name": name, "args": args, "answer": answer}
+
+    def answers(self, asked: Exchange) -> bool:
+        is_for = (self.kind, self.name) == (asked.kind, asked.name)
+        return is_for and fits(self.args, _args_of(asked))
+
+
+def written(exchange: Exchange) -> dict[str, Json]:
+    """A journal's exchange as a file has it. The ledger is never stubbed: each trial has one."""
+    answer = dict(exchange.output)
+    if exchange.kind == "choices":
+        answer = {"options": {slot: dict(p) for slot, p in answer.get("by_slot", {}).items()}}
+    if answer.get("status") == "ok":
+        del answer["status"]
+    args = _args_of(exchange)
+    return {exchange.kind: exchange.name} | ({"args": args} if args else {}) | answer
+
+
+def fits(wanted: Json, found: Json) -> bool:
+    """Whether `found` has all that `wanted` names. 40 fits "40.00", but "007" only itself."""
+    if isinstance(wanted, dict):
+        return isinstance(found, dict) and all(
+            key in found and fits(value, found[key]) for key, value in wanted.items()
+        )
+    if isinstance(wanted, list):
+        same_length = isinstance(found, list) and len(found) == len(wanted)
+        return same_length and all(map(fits, wanted, found))
+    if type(wanted) in (int, float) and type(found) in (int, float, str):
+        try:
+            is_padded = str(found)[:1] == "0" and str(found)[1:2].isdigit()
+            return not is_padded and Decimal(str(wanted)) == Decimal(str(found))
+        except ArithmeticError:
+            return False
+    return bool(wanted == found)
+
+
+def _args_of(asked: Exchange) -> Args:
+    args: Args = asked.input if asked.kind in OUTCOMES else {}
+    return asked.input["args"] if asked.kind == "rules" else args
+
+
+def _with_defaults(kind: str, answer: dict[str, Json], given: Any) -> dict[str, Json]:
+    answer |= {key: str(given[key]) for key in ("text", "code", "message") if given.get(key)}
+    if kind in OUTCOMES:
+        return {"status": "ok"} | answer
+    if isinstance(answer.get("refusal"), dict):
+        return answer | {"refusal": {"status": "refused"} | given["refusal"]}
+    if kind == "choices" and isinstance(answer.get("options"), dict):
+        del answer["options"]
+        return answer | {"by_slot": {s: _pairs(some) for s, some in given["options"].items()}}
+    return answer
+
+
+def _pairs(options: Any) -> Any:
+    if isinstance(options, dict):
+        return [(value, label or "") for value, label in options.items()]
+    return [(value, "") for value in options] if isinstance(options, list) else options
+
+
+def _checked(answer: dict[str, Json], shape: type[BaseModel]) -> dict[str, Json]:
+    if unknown := answer.keys() - shape.model_fields.keys():
+        keys = ", ".join(shape.model_fields).replace("by_slot", "options")
+        raise ValueError(f"unknown key {min(unknown)!r}: this stub takes args, {keys}")
+    try:
+        return shape.model_validate(answer).model_dump(mode="json", exclude_defaults=True)
+    except ValidationError as error:
+        raise ValueError(explain(error)) from None

@@ -1,0 +1,144 @@
+"""Running one scenario once."""
+
+from collections.abc import Mapping
+
+from surefoot.agent import Agent
+from surefoot.errors import StalePending, SurefootError, UnknownSession
+from surefoot.evaluation.expectations import check_names, judge_stops, unmet
+from surefoot.evaluation.observer import Observer
+from surefoot.evaluation.results import Failure, Guess, Moment, Trial
+from surefoot.evaluation.sandbox import Store, Target, built, twin
+from surefoot.evaluation.scenario import Expected, Line, Read, Scenario
+from surefoot.evaluation.stage import NotStubbed, Stage
+from surefoot.evaluation.stubs import fits
+from surefoot.graph.builder import NODES, Node
+from surefoot.graph.state import AgentState
+from surefoot.jsonable import canonical, clip
+from surefoot.tools.context import Context
+
+
+async def run_trial(
+    target: Target, scenario: Scenario, seed: int = 0, nodes: Mapping[str, Node] = NODES
+) -> Trial:
+    """Every step is played, even after a failure, unless the scenario runs out of stubs."""
+    async with built(target, seed) as original:
+        check_names(scenario, original._worker.services.tools)
+        play = _Play(original, scenario, seed, nodes)
+        async with play.agent:
+            await play.through()
+    judge_stops(scenario, play.trial)
+    return play.trial
+
+
+class _Play:
+    def __init__(self, agent: Agent, scenario: Scenario, seed: int, nodes: Mapping[str, Node]):
+        self._scenario, self._stage, self._store = scenario, Stage(scenario), Store(scenario.today)
+        self._observer = Observer(self._stage)
+        self._states: dict[str, AgentState] = {}
+        self._read_up_to: dict[str, int] = {}
+        self.agent = twin(agent, scenario, self._store, self._observer.around(nodes))
+        self.agent.watch(self._observer.note)
+        self.trial = Trial(scenario=scenario.name, tags=scenario.tags, seed=seed)
+
+    async def through(self) -> None:
+        for where, expected in self._scenario.expectations():
+            moments = self.trial.moments
+            try:
+                if isinstance(expected, Line):
+                    await self._play(where, expected)
+                    moments = moments[-1:]
+            except SurefootError as error:
+                self._fail(
+                    "not stubbed" if isinstance(error, NotStubbed) else "error", where, error
+                )
+                break
+            self.trial.failures += unmet(self._scenario, where, expected, moments)
+            await self._look(where, expected)
+        self.trial.prompts = list(self._observer.prompts)
+
+    async def _play(self, where: tuple[str | int, ...], line: Line) -> None:
+        [(who, what)] = line.model_dump(
+            include={"customer", "press", "staff", "staff_says"}, exclude_none=True
+        ).items() or [("wait", line.wait)]
+        moment = self._observer.moment = Moment(did=f"{who}: {what}")
+        self.trial.moments.append(moment)
+        self._stage.begin(line)
+        try:
+            await self._act(line)
+        except (StalePending, UnknownSession) as error:
+            self._fail("nothing to answer", where, error)
+        if line.session in self._states or line.customer is not None:
+            await self._catch_up(line.session, moment)
+        if line.intent and self._observer.read_as:
+            intent, decision = self._observer.read_as
+            moment.guess = Guess(
+                text=line.customer or "",
+                label=line.intent,
+                guess=intent or decision.alternative or "none",
+                confidence=decision.confidence if intent or decision.alternative else 0,
+            )
+            if (intent or "none") != line.intent:
+                detail = f"expected {line.intent}, got {intent or 'none'}"
+                self._fail("wrong intent", (*where, "intent"), detail)
+
+    async def _act(self, line: Line) -> None:
+        agent, session, user = self.agent, line.session, self._scenario.user
+        if line.customer is not None:
+            await agent.send(session, line.customer, user_id=user)
+        elif line.press == "confirm":
+            await agent.confirm(session, self._waiting(session, "confirm"), user_id=user)
+        elif line.press == "decline":
+            await agent.decline(session, self._waiting(session, "confirm", "review"), user_id=user)
+        elif line.staff in ("approve", "reject"):
+            pending = self._waiting(session, "review")
+            await agent.review(session, pending, approve=line.staff == "approve", by="staff")
+        elif line.staff in ("happened", "did_not_happen"):
+            pending = self._waiting(session, "unknown_outcome")
+            await agent.settle(session, pending, happened=line.staff == "happened", by="staff")
+        elif line.staff == "hand_back":
+            await agent.hand_back(session, by="staff")
+        elif line.staff_says is not None:
+            await agent.reply(session, line.staff_says, by="staff")
+        elif line.wait:
+            self._store.wait(line.wait)
+            await agent.sweep()
+
+    def _waiting(self, session: str, *kinds: str) -> str:
+        state = self._states.get(session, AgentState())
+        for pending in (state.pending_confirm, *(case.pending for case in state.cases)):
+            if pending and pending.kind in kinds:
+                return pending.id
+        raise StalePending(f"no {' or '.join(kinds)} is waiting")
+
+    async def _catch_up(self, session: str, moment: Moment) -> None:
+        state = self._states[session] = await self.agent.state(session)
+        messages = await self.agent.messages(
+            session, user_id=state.user_id, after=self._read_up_to.get(session)
+        )
+        if messages:
+            self._read_up_to[session] = messages[-1].id
+        moment.reply = "\n".join(m.text for m in messages if m.role != "customer")
+        moment.status = state.status
+        asks = ["confirm" if state.pending_confirm else "question"] if state.question else []
+        moment.pauses = [*asks, *(case.pending.kind for case in state.cases)]
+
+    async def _look(self, where: tuple[str | int, ...], expected: Expected) -> None:
+        for number, read in enumerate(expected.reads):
+            try:
+                found = await self._read(read)
+            except Exception as error:
+                self._fail("error", (*where, "reads", number), f"{type(error).__name__}: {error}")
+                continue
+            if not fits(read.result, found):
+                detail = f"expected {canonical(read.result)}, got {clip(canonical(found), 500)}"
+                self._fail("wrong end state", (*where, "reads", number), detail)
+
+    async def _read(self, read: Read) -> object:
+        services = self.agent._worker.services
+        contract = services.tools[read.tool]
+        ctx, values = Context(self._scenario.user), contract.typed(read.args)
+        return await services.caller.call(contract.function, ctx, values, contract.result.store)
+
+    def _fail(self, cause: str, where: tuple[str | int, ...], detail: object) -> None:
+        failure = {"cause": cause, "place": self._scenario.place(*where), "detail": str(detail)}
+        self.trial.failures.append(Failure.model_validate(failure))
