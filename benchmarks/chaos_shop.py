@@ -1,0 +1,67 @@
+"""The backend that every contender pays through. Its records are its own, and outlast a kill."""
+
+import os
+import re
+import signal
+import sqlite3
+import time
+from collections import defaultdict
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+TOOLS = ("plain", "idempotent", "verify")
+_NETWORK_SECONDS = 0.02  # each way
+
+
+def read(text: str) -> tuple[str | None, dict[str, Any]]:
+    """The tool and the values that a scripted customer's message names."""
+    found = re.match(r"(\w+) refund(?: on (PO\d+))?(?: of (\d+))?", text)
+    if found is None:
+        return None, {}
+    tool, order_id, amount = found.groups()
+    slots = {"order_id": order_id, "amount": amount and int(amount)}
+    return tool, {name: value for name, value in slots.items() if value}
+
+
+@dataclass(frozen=True)
+class Shop:
+    path: str
+
+    def create(self, traps: dict[str, str]) -> None:
+        """A trap kills the first worker to refund that order, `before` or `after` it is paid."""
+        self._sql("PRAGMA journal_mode = WAL")
+        self._sql("CREATE TABLE payments (order_id, amount, key, honoured_key UNIQUE)")
+        self._sql("CREATE TABLE traps (order_id, moment)")
+        for trap in traps.items():
+            self._sql("INSERT INTO traps VALUES (?, ?)", *trap)
+
+    def pay(self, order_id: str, amount: int, key: str, *, honour_key: bool) -> None:
+        time.sleep(_NETWORK_SECONDS)
+        self._spring(order_id, "before")
+        row = order_id, amount, key, key if honour_key else None
+        self._sql("INSERT OR IGNORE INTO payments VALUES (?, ?, ?, ?)", *row)
+        self._spring(order_id, "after")
+        time.sleep(_NETWORK_SECONDS)
+
+    def has_paid(self, key: str) -> bool:
+        return bool(self._sql("SELECT 1 FROM payments WHERE key = ?", key))
+
+    def payments(self) -> dict[str, list[int]]:
+        by_order = defaultdict(list)
+        for order_id, amount in self._sql("SELECT order_id, amount FROM payments"):
+            by_order[order_id].append(amount)
+        return by_order
+
+    def traps_left(self) -> int:
+        return len(self._sql("SELECT 1 FROM traps"))
+
+    def _spring(self, *trap: str) -> None:
+        which = "FROM traps WHERE order_id = ? AND moment = ?"
+        if self._sql(f"SELECT 1 {which}", *trap):
+            self._sql(f"DELETE {which}", *trap)
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def _sql(self, sql: str, *params: object) -> list[Any]:
+        with closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as db:
+            return db.execute(sql, params).fetchall()

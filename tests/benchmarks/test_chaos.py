@@ -1,0 +1,51 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
+
+
+def test_kills_do_surefoot_no_harm_and_a_missing_ledger_is_noticed():
+    # Four random kills bring one aimed kill: just after a plain tool has paid.
+    small = ["--sessions", "20", "--workers", "2", "--kills", "4", "--json"]
+    ran = subprocess.run(
+        [sys.executable, BENCHMARKS / "chaos.py", *small, "--contenders", "surefoot", "no-ledger"],
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert ran.returncode == 0, ran.stderr
+    proper, without_ledger = json.loads(ran.stdout)
+    assert (proper["random_kills"], proper["aimed_kills"]) == (4, 1)
+    assert not any(proper["faults"].values())
+    assert proper["unknown_outcomes"] >= 1
+    assert without_ledger["faults"]["double_writes"] >= 1
+
+
+@pytest.mark.parametrize(
+    ("paid", "changes", "expected"),
+    [
+        ([40], {}, set()),
+        ([40, 40], {}, {"double_writes"}),
+        ([41], {}, {"unconfirmed_writes", "wrong_receipts"}),
+        ([40], {"agreed": set()}, {"unconfirmed_writes"}),
+        ([40], {"answered": {"1": "refund", "2": "hello"}}, {"lost_messages"}),
+        ([40], {"transcript": None}, {"stuck_sessions"}),
+        ([], {}, {"stuck_sessions", "wrong_receipts"}),
+    ],
+)
+def test_each_kind_of_fault_is_counted(monkeypatch, paid, changes, expected):
+    monkeypatch.syspath_prepend(BENCHMARKS)
+    from chaos_customers import Customer
+    from chaos_fleet import Question, Transcript
+
+    sound = {
+        "answered": {"1": "refund"},
+        "agreed": {Question("q", 40)},
+        "transcript": Transcript(said=["refund"], refunded=[40]),
+    }
+    customer = Customer(1, "confirms", "plain", 40, chance=None, **sound | changes)
+    assert {fault for fault, found in customer.faults(paid).items() if found} == expected
