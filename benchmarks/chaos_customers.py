@@ -75,9 +75,9 @@ class Customer:
         return await asyncio.gather(*map(soon, calls, delays))
 
     async def read_transcript(self) -> Transcript:
-        self.transcript = await self.fleet.call(self.number, "transcript", self.order, self.user)
-        assert self.transcript is not None
-        return self.transcript
+        shown: Transcript = await self.fleet.call(self.number, "transcript", self.order, self.user)
+        self.transcript = shown
+        return shown
 
     async def come_back(self, visit: int) -> None:
         """Ask again for a refund that the transcript does not show."""

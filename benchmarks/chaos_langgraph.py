@@ -98,7 +98,7 @@ class Desk:
                     if "text" not in event:
                         return Reply(stale=True)
                     event["answer"] = None
-                given = Command(resume={question.id: event}) if question else {"event": event}
+                given: Any = Command(resume={question.id: event}) if question else {"event": event}
                 await self._graph.ainvoke(given, _thread(session), durability="sync")
         raise RuntimeError("the thread did not take the event")
 
