@@ -5,6 +5,7 @@ python benchmarks/retail.py --data ../shared/data/tau2-retail [--runs FILE] [--j
 
 import argparse
 import asyncio
+import gc
 import json
 import random
 import sys
@@ -16,7 +17,7 @@ from typing import Any, TypeAlias
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # to run from any directory
 
-from benchmarks.retail_faults import ids_of, plant
+from benchmarks.retail_faults import Player, ids_of, plant
 from benchmarks.retail_playback import Played, play
 from benchmarks.retail_runs import Data, Reply, Run, gold_runs, load_runs
 
@@ -77,7 +78,8 @@ async def measure(
     runs: list[Run], data: Data, *, sample: int, seed: int, note: Note, **options: Any
 ) -> dict[str, Any]:
     """Every run as recorded, and `sample` of the successful ones with faults planted."""
-    player, shop_ids = partial(play, data=data, **options), ids_of(data)
+    player: Player = partial(play, data=data, **options)
+    shop_ids = ids_of(data)
     successful = [run.name for run in runs if run.successful]
     chosen = random.Random(seed).sample(successful, min(sample, len(successful)))
     counts = Counter(dict.fromkeys(FIGURES, 0))
@@ -139,6 +141,7 @@ def main() -> None:
         if args.explain:
             print(json.dumps([what, run.name, detail]), file=sys.stderr, flush=True)
 
+    gc.freeze()  # the loaded files live to the end, so the collector need not keep walking them
     figures = asyncio.run(measure_gold(args.data, data, note))
     figures |= asyncio.run(measure(runs, data, sample=args.sample, seed=args.seed, note=note))
     print(json.dumps(figures) if args.json else table(figures))

@@ -58,8 +58,8 @@ async def plant(
 
     own_ids = sorted(set(_ID.findall(" ".join(call.output for call in run.calls))))
     edits: dict[str, Callable[[str], tuple[str, str] | None]] = {
-        "id_swapped": lambda text: _swap_id(text, shop_ids, rng),
-        "id_swapped_within_session": lambda text: _swap_id(text, own_ids, rng),
+        "id_swapped": lambda text: _swap_id(text, own_ids, shop_ids, rng),
+        "id_swapped_within_session": lambda text: _swap_id(text, own_ids, own_ids, rng),
         "amount_changed": lambda text: _change_amount(text, rng),
     }
     for kind, edit in edits.items():
@@ -74,7 +74,7 @@ async def plant(
 
     if writes := [call for call in clean.asked if "order_id" in call.args]:
         write = rng.choice(writes)
-        if found := _swap_id(json.dumps(write.args), shop_ids, rng):
+        if found := _swap_id(json.dumps(write.args), own_ids, shop_ids, rng):
             swapped = Call(write.name, json.loads(found[0]))
             played = await play_to((swapped,), [*_before(run.script, write), (swapped,)])
             yield Planted("id_swapped_in_write", swapped in played.stopped, found[1])
@@ -122,9 +122,12 @@ def _read_before_asking(played: Played, order_id: str) -> bool:
     )
 
 
-def _swap_id(text: str, pool: Sequence[str], rng: random.Random) -> tuple[str, str] | None:
-    """Put a real id of the same kind in the place of one of the text's."""
-    if not (found := list(_ID.finditer(text))):
+def _swap_id(
+    text: str, real: Sequence[str], pool: Sequence[str], rng: random.Random
+) -> tuple[str, str] | None:
+    """Put an id of the same kind, from `pool`, in the place of one of the `real` ones."""
+    # A format example, such as #W0000000, claims nothing, so changing it would be no fault.
+    if not (found := [match for match in _ID.finditer(text) if match[0] in real]):
         return None
     old = rng.choice(found)
     kind = old[0].rstrip("0123456789")

@@ -69,11 +69,11 @@ class _Playback:
     def answer(self, prompt: list[BaseMessage]) -> Any:
         """The model's next recorded message. It has none for a rewrite, or out of its turn."""
         is_rewrite = prompt[-1].type == "human" and prompt[-1].text.startswith("Note from the desk")
-        if is_rewrite or not self._script or isinstance(self._script[0], Said):
+        if is_rewrite or not self._script or isinstance(line := self._script[0], Said):
             return ""
-        line = self._script.popleft()
-        if not isinstance(line, tuple):
-            self.replies.append(Reply(line.text) if isinstance(line, Said) else line)
+        self._script.popleft()
+        if isinstance(line, Reply):
+            self.replies.append(line)
             return line.text
         # The graph numbers a model's calls by round and position.
         number = sum(bool(m.tool_calls) for m in prompt if isinstance(m, AIMessage))
@@ -124,7 +124,7 @@ def _checks(steps: list[Step]) -> Iterator[list[Any] | None]:
     ]
     for start, end in zip(worded, [*worded[1:], len(steps)], strict=False):
         step = next((s for s in steps[start:end] if s.decision.reason.startswith("reply_")), None)
-        yield step and [claim for claim in step.claims if claim["verdict"] != "supported"]
+        yield None if step is None else [c for c in step.claims if c["verdict"] != "supported"]
 
 
 def _is_reply(answer: Any) -> bool:

@@ -157,7 +157,7 @@ def _customer(calls: list[Call]) -> str:
         if call.name.startswith("find_user_id"):
             identified = call.output
         elif not owner and call.args.keys() & {"order_id", "user_id"}:
-            owner = json.loads(call.output)["user_id"]
+            owner = json.loads(call.output).get("user_id", "")
         if call.is_write:
             break
     return identified or owner or "guest"

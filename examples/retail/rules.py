@@ -19,9 +19,9 @@ def own_order(ctx: Context, order_id: str) -> Refuse | None:
     return Refuse("order_not_found", f"I can't find order {order_id}.")
 
 
-def status_is(*allowed: str) -> Callable[[Context, str], Refuse | None]:
+def status_is(required: str) -> Callable[[Context, str], Refuse | None]:
     def has_status(ctx: Context, order_id: str) -> Refuse | None:
-        if (status := ctx.deps.orders[order_id]["status"]) in allowed:
+        if (status := ctx.deps.orders[order_id]["status"]) == required:
             return None
         return Refuse("wrong_status", f"I can't do that: order {order_id} is marked '{status}'.")
 

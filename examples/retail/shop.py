@@ -27,7 +27,8 @@ class Shop:
         return dict(self.users[self.orders[order_id]["user_id"]]["payment_methods"])
 
     def item(self, order_id: str, item_id: str) -> Record:
-        return next(item for item in self.orders[order_id]["items"] if item["item_id"] == item_id)
+        items: list[Record] = self.orders[order_id]["items"]
+        return next(item for item in items if item["item_id"] == item_id)
 
     def variants(self, order_id: str, item_id: str) -> dict[str, Record]:
         """Every variant of the product that an ordered item belongs to."""

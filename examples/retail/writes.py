@@ -1,5 +1,6 @@
 """The seven tools that change a record. Surefoot has the customer confirm each call."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -8,11 +9,16 @@ from examples.retail import rules
 from examples.retail.reads import get_order_details
 from examples.retail.rules import own_method, own_order, status_is
 from examples.retail.shop import Record
-from surefoot import Context, tool
+from surefoot import Context, Refuse, tool
 
 Items = Annotated[list[str], Field(min_length=1)]
 
-SWAP_RULES = [rules.items_in_order, rules.other_variants, own_method, rules.balance_covers]
+SWAP_RULES: list[Callable[..., Refuse | None]] = [
+    rules.items_in_order,
+    rules.other_variants,
+    own_method,
+    rules.balance_covers,
+]
 SWAP = "{item_ids} in order {order_id} for {new_item_ids}"
 DIFFERENCE = "The difference, {quote:+.2f} dollars, goes on {payment_method_id}."
 ADDRESS = "{address1} {address2}, {city}, {state} {zip}, {country}"
@@ -36,7 +42,7 @@ def cancel_pending_order(
 
 @tool(
     needs=[get_order_details],
-    rules=[own_order, status_is("pending", "pending (item modified)")],
+    rules=[own_order, status_is("pending")],
     confirm=f"Send order {{order_id}} to {ADDRESS}?",
     reply=f"Order {{order_id}} will go to {ADDRESS}.",
 )

@@ -158,7 +158,7 @@ async def test_a_false_reply_is_flagged_and_the_next_one_is_still_checked():
 
 
 async def test_planted_faults_are_caught_only_where_a_guard_stands():
-    read = Call("get_order_details", {"order_id": PENDING})
+    read = Call("get_order_details", {"order_id": PENDING}, json.dumps({"order_id": PENDING}))
     done = Reply(f"I have cancelled order {PENDING} and refunded $40.00.")
     run = asking_for(read, (cancel(PENDING),), done)
     guarded = (await figures([run], sample=1))["planted"]
