@@ -38,8 +38,8 @@ SHIPPED = Refuse(
 
 
 def describe(order: Order, language: str) -> str:
-    item = order.item_zh if language == "zh" else order.item
-    return f"{item}, {order.placed_on}, {STATUS[order.status][language]}"
+    item, comma = (order.item_zh, "，") if language == "zh" else (order.item, ", ")
+    return comma.join([item, order.placed_on, STATUS[order.status][language]])
 
 
 def my_orders(ctx: Context) -> dict[str, str]:

@@ -1,17 +1,18 @@
-"""What a reading does to the conversation: begin a request, correct one, or repair the talk."""
+"""What a reading does to the conversation: begin a request, correct one, or ask what is meant."""
 
-from surefoot.graph.state import AgentState, Outcome, Plan, Question, Task
-from surefoot.nodes import questions, replies, tasks
-from surefoot.nodes.cases import hand_over
+from collections.abc import Sequence
+from dataclasses import replace
+
+from surefoot.graph.state import AgentState, Args, Plan, Question, Task
+from surefoot.nodes import questions, repairs, tasks
 from surefoot.nodes.consulting import can_consult
-from surefoot.nodes.interpreting import LIKELY, Heard
-from surefoot.nodes.outcomes import conclude
+from surefoot.nodes.heard import LIKELY, Heard
 from surefoot.nodes.run import Run
-from surefoot.nodes.staff import withdraw
-from surefoot.tools.text import pick
 from surefoot.understanding.consent import read_consent
-from surefoot.understanding.reading import Act, Reading
-from surefoot.understanding.talk import read_cues
+from surefoot.understanding.reading import Reading
+from surefoot.understanding.talk import Cues, read_cues
+
+_MOST_REQUESTS_OFFERED = 5
 
 
 async def follow(
@@ -20,17 +21,22 @@ async def follow(
     """Apply a reading, and return a reason code."""
     reading = heard.reading
     if reading.act and not reading.intent:
-        _repair(state, run, reading.act, asked)
+        repairs.repair(state, run, reading.act, asked)
         return reading.act
     if not heard.is_clear:
         state.memory = state.memory.but(misses=state.memory.misses + 1)
         if not (text.strip() and can_consult(state, run, "strong_model")):
-            return clarify(state, run, reading, text, asked)
+            return clarify(state, run, reading, text, asked, heard.fitting)
         tasks.put_aside(state)
+        state.memory = state.memory.but(last_intent=None)
         state.request, state.plan = text, Plan(hunch=heard.hunch)
         return "needs_planning"
 
     intent = reading.intent or tasks.tool_in_hand(state) or ""
+    if asked and asked.kind == "intent" and reading.text == state.request:
+        text = state.request  # this message only said which request that one was
+    heard = _one_for_each_id(run, heard, intent)
+    reading = heard.reading
     reason = _take(state, run, heard, intent, text)
     tasks.queue(state, [task_for(other, state.request) for other in reading.also])
     for problem in heard.problems:
@@ -38,7 +44,7 @@ async def follow(
         if problem.code == "several" and state.missing_slots[:1] == [problem.slot]:
             await questions.ask_for_slot(state, run, among=problem.options)
     if reason == "no_progress" and not heard.problems and not reading.also:
-        _nudge(state, run, asked)
+        repairs.nudge(state, run, text, asked)
     state.memory = state.memory.but(
         misses=state.memory.misses + 1 if reason == "no_progress" else 0
     )
@@ -49,27 +55,34 @@ def task_for(reading: Reading, request: str) -> Task:
     return Task(request=request, intent=reading.intent, slots=reading.slots)
 
 
-def decline(state: AgentState, run: Run) -> None:
-    run.services.telemetry.confirmations.add(1, {"surefoot.answer": "declined"})
-    conclude(state, run, Outcome(status="declined", message=run.say(state, "declined")))
-
-
 def clarify(
-    state: AgentState, run: Run, reading: Reading, text: str, asked: Question | None
+    state: AgentState,
+    run: Run,
+    reading: Reading,
+    text: str,
+    asked: Question | None,
+    fitting: Sequence[str] = (),
 ) -> str:
     """Nothing is sure and no model can help: ask, never guess."""
     likely = [
         intent for intent, share in reading.ranked[:2] if share >= LIKELY and intent in run.tools
     ]
-    if tasks.is_busy(state) or state.queued:
-        _nudge(state, run, asked)
-        return "not_understood"
+    if len(fitting) <= _MOST_REQUESTS_OFFERED:
+        likely = likely or list(fitting)
     answer = read_consent(text, run.languages(state))
-    if state.cases:
-        run.tell(state, "still_waiting")
-        state.cases[-1] = state.cases[-1].but(opened_by=state.input.nonce)
-        if not likely:
-            return "still_waiting"
+    if asked and asked.kind == "slot" and answer.verdict == "no" and not answer.rest:
+        repairs.repair(state, run, "cancel", asked)
+        return "cancel"
+    if tasks.is_busy(state) or state.queued:
+        repairs.nudge(state, run, text, asked)
+        return "not_understood"
+    if asked and asked.kind == "intent" and answer.verdict == "yes" and not answer.rest:
+        run.tell(state, "hint_choice")
+        questions.ask_which_request(state, run, [i for i in asked.choices if i in run.tools])
+        return "low_confidence"
+    if state.cases and not likely:
+        repairs.tell_still_waiting(state, run)
+        return "still_waiting"
     if answer.verdict in ("yes", "no") and not answer.rest:
         if answer.verdict == "yes" and asked is None:
             run.tell(state, "nothing_to_confirm")
@@ -84,27 +97,38 @@ def clarify(
     return "out_of_scope"
 
 
+def _one_for_each_id(run: Run, heard: Heard, intent: str) -> Heard:
+    """Two ids make two requests. A sum of money is never doubled: it is asked for each."""
+    listed = next((problem for problem in heard.problems if problem.means_each), None)
+    if listed is None:
+        return heard
+    parameters, reading = run.tools[intent].parameters, heard.reading
+    shared = {k: v for k, v in reading.slots.items() if parameters[k].kind != "money"}
+    first, *later = (
+        reading.but(intent=intent, slots=shared | {listed.slot: value}, also=[])
+        for value in listed.options
+    )
+    problems = [problem for problem in heard.problems if problem is not listed]
+    return replace(heard, reading=first.but(also=[*later, *reading.also]), problems=problems)
+
+
 def _take(state: AgentState, run: Run, heard: Heard, intent: str, text: str) -> str:
     cues, slots = read_cues(text, run.languages(state)), heard.reading.slots
     waiting = [task.intent or (task.calls[0].tool if task.calls else None) for task in state.queued]
     if not tasks.is_busy(state) and intent in waiting:
         tasks.take_up(state, run, waiting.index(intent), quietly=True)
-    known = state.calls[0].args if state.calls else state.slots
-    contract = run.tools[intent]
+    known, contract = tasks.slots_in_hand(state), run.tools[intent]
+    doubted = {problem.slot for problem in heard.problems}
     other_id = any(contract.parameters[k].is_id and known.get(k, v) != v for k, v in slots.items())
     if intent != tasks.tool_in_hand(state) or (cues.adds and other_id):
-        # A request with nothing filled in was more likely misread than postponed.
-        if not contract.read_only and (cues.replaces or not (state.slots or state.calls)):
-            tasks.drop(state)
-        tasks.put_aside(state)
-        state.request = text
-        tasks.set_intent(state, run, intent, slots)
+        _begin(state, run, heard, text, cues)
         return "new_request"
 
-    doubted = {problem.slot for problem in heard.problems}
     merged = {name: value for name, value in (known | slots).items() if name not in doubted}
     if contract.fingerprint(merged) == contract.fingerprint(known):
         return "no_progress"
+    if contract.read_only and not known:
+        _answer_both(state, tasks.ids_among(run, intent, slots))
     if state.calls:
         tasks.reopen_call(state, run, merged)
     else:
@@ -112,45 +136,24 @@ def _take(state: AgentState, run: Run, heard: Heard, intent: str, text: str) -> 
     return "corrected" if known.keys() & (slots.keys() | doubted) else "slot_filled"
 
 
-def _nudge(state: AgentState, run: Run, asked: Question | None) -> None:
-    run.tell(state, "yes_or_no" if asked and asked.kind == "confirm" else "not_understood")
-
-
-def _repair(state: AgentState, run: Run, act: Act, asked: Question | None) -> None:
-    contract = run.tools.get(tasks.tool_in_hand(state) or "")
-    if act == "person":
-        hand_over(state, run, "customer_asked")
-    elif act == "restart":
-        tasks.drop_all(state)
-        state.memory = state.memory.but(focus={}, misses=0)
-        run.tell(state, "restarted")
-    elif act == "cancel":
-        _cancel(state, run, asked)
-    elif act == "goodbye":
-        tasks.drop_all(state)
-        run.tell(state, act)
-    elif act in ("greet", "thanks"):
-        run.tell(state, act)
-    elif act == "why" and state.calls:
-        run.tell(state, "why_confirm")
-    elif act == "why" and contract and asked and asked.slot and asked.slot in contract.parameters:
-        own = contract.parameters[asked.slot].slot.why
-        slot, title = replies.slot_name(state, contract, asked.slot), contract.title(state.language)
-        default = run.say(state, "why_slot", slot=slot, action=title)
-        state.lines.append(pick(own, state.language) if own else default)
-    if act in ("greet", "help", "restart", "why", "repeat") and not tasks.is_busy(state):
-        questions.ask_what_next(state, run, with_abilities=act != "restart")
-
-
-def _cancel(state: AgentState, run: Run, asked: Question | None) -> None:
-    reviews = [case for case in state.cases if case.pending.kind == "review"]
-    state.memory = state.memory.but(misses=0)
-    if state.calls:
-        decline(state, run)
-    elif tasks.is_busy(state) or (asked and not reviews):
+def _begin(state: AgentState, run: Run, heard: Heard, text: str, cues: Cues) -> None:
+    """A new request. It replaces the one in hand, or that one waits for it."""
+    contract, slots = run.tools[heard.reading.intent or ""], heard.reading.slots
+    known = tasks.slots_in_hand(state)
+    replaces = not contract.read_only and (cues.replaces or heard.replaces)
+    # "Change the address instead" and "when will it come?" are about the same order.
+    if (replaces or (contract.read_only and cues.question)) and not (cues.widens or heard.problems):
+        slots = tasks.ids_among(run, tasks.tool_in_hand(state), known) | slots
+    # A request with nothing filled in was more likely misread than postponed.
+    if tasks.is_busy(state) and (replaces or not (contract.read_only or known or state.calls)):
+        run.tell(state, "switched", action=contract.title(state.language))
         tasks.drop(state)
-        run.tell(state, "cancelled")
-    elif reviews:
-        withdraw(state, run, reviews[-1])
-    else:
-        run.tell(state, "nothing_to_cancel")
+    tasks.put_aside(state)
+    state.request = text
+    tasks.set_intent(state, run, contract.name, slots)
+
+
+def _answer_both(state: AgentState, ids: Args) -> None:
+    """A lookup made to find "which order?" also answers that for the request put aside."""
+    if state.queued and state.queued[0].intent and state.queued[0].completed is not None:
+        state.queued[0] = state.queued[0].but(slots=ids | state.queued[0].slots)

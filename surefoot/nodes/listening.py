@@ -1,15 +1,22 @@
 """A customer's message or button. Consent is read here, by Surefoot alone."""
 
+import re
+from dataclasses import replace
+
 from surefoot.checkpoints.journal import Decision
 from surefoot.graph.state import AgentState, Pending, Plan, Task
-from surefoot.nodes import dialogue, questions, replies, tasks
+from surefoot.nodes import dialogue, questions, repairs, replies, tasks
 from surefoot.nodes.cases import hand_over
 from surefoot.nodes.consulting import can_consult
-from surefoot.nodes.interpreting import Heard, ask_custom, interpret
+from surefoot.nodes.heard import Heard
+from surefoot.nodes.interpreting import ask_custom, interpret
 from surefoot.nodes.run import Run
 from surefoot.nodes.staff import case_named, withdraw
 from surefoot.understanding.consent import Consent, read_consent
 from surefoot.understanding.talk import detect_language, read_cues
+
+_CLAUSE_END = re.compile("[,.;!，。；！]")
+_MOST_CLAUSES = 8
 
 
 async def press(state: AgentState, run: Run) -> str:
@@ -37,6 +44,8 @@ async def hear(state: AgentState, run: Run, last_lines: list[str]) -> Decision:
             args=shown.args,
             tool=shown.tool or "",
         )
+        if consent.verdict != "yes" and _faults_a_slot(state, run, consent.rest or text):
+            consent = Consent("change")
         if consent.verdict == "no" or (
             consent.verdict == "yes" and not await _vetoed(state, run, shown, consent)
         ):
@@ -44,6 +53,10 @@ async def hear(state: AgentState, run: Run, last_lines: list[str]) -> Decision:
     elif asked and asked.offers_person and (reason := _answer_to_offer(state, run, text)):
         return _by_rule(reason)
 
+    if remark := repairs.answer_remark(state, run, text, asked):
+        if state.question is asked:  # what still stands is checked, and put again
+            state.question = state.pending_confirm = None
+        return _by_rule(remark)
     heard = await interpret(state, run, text, asked)
     if heard.reading.act == "repeat" and (last_lines or asked):
         state.lines += last_lines
@@ -51,8 +64,10 @@ async def hear(state: AgentState, run: Run, last_lines: list[str]) -> Decision:
             state.question = state.pending_confirm = None  # it may have expired: check it again
         return heard.decision("repeat")
     state.question = state.pending_confirm = None
-    if shown and consent and consent.verdict == "change" and _reopen_named(state, run, heard, text):
-        return heard.decision("corrected")
+    if consent and consent.verdict == "change":
+        if _reopen_named(state, run, heard, text):
+            return heard.decision("corrected")
+        heard = replace(heard, replaces=not read_cues(text, run.languages(state)).adds)
     return heard.decision(await dialogue.follow(state, run, heard, text, asked))
 
 
@@ -64,7 +79,7 @@ def _answer(state: AgentState, run: Run, *, is_yes: bool) -> str:
     state.question = state.pending_confirm = None
     state.memory = state.memory.but(misses=0)
     if not is_yes:
-        dialogue.decline(state, run)
+        repairs.decline(state, run)
         return "declined"
     run.services.telemetry.confirmations.add(1, {"surefoot.answer": "confirmed"})
     state.calls[0] = state.calls[0].but(confirmed=True)
@@ -81,22 +96,35 @@ async def _typed_answer(state: AgentState, run: Run, shown: Pending, consent: Co
     else:
         reason = _answer(state, run, is_yes=is_yes)
     if consent.rest:
-        await _queue_rest(state, run, consent.rest)
+        await _queue_rest(state, run, shown, consent)
     return reason
 
 
-async def _queue_rest(state: AgentState, run: Run, rest: str) -> None:
+async def _queue_rest(state: AgentState, run: Run, shown: Pending, consent: Consent) -> None:
+    rest = consent.rest
     # Read as a message of its own, with nothing in hand that it could be taken to correct.
     apart = state.model_copy(update={"intent": None, "calls": [], "slots": {}})
     heard = await interpret(apart, run, rest, None)
     state.memory = apart.memory
-    cues = read_cues(rest, run.languages(state))
-    if heard.reading.intent:
-        readings = [heard.reading, *heard.reading.also]
-        tasks.queue(state, [dialogue.task_for(reading, rest) for reading in readings])
-    elif heard.reading.act == "person":
+    reading, cues = heard.reading, read_cues(rest, run.languages(state))
+    is_no, asks = consent.verdict == "no", cues.question or cues.request
+    is_write = reading.intent in run.services.writes
+    if (
+        is_no
+        and not (asks or reading.act or reading.slots)
+        and (not is_write or reading.intent == shown.tool)
+    ):
+        return  # the reason for the no, as in "no, keep the order"
+    if reading.intent:
+        # A question after a yes, or a request after a no, is about the same order.
+        is_related = (is_no or not is_write) and reading.intent != shown.tool
+        if is_related and not (cues.widens or heard.problems):
+            ids = tasks.ids_among(run, shown.tool, shown.args)
+            reading = reading.but(slots=ids | reading.slots)
+        tasks.queue(state, [dialogue.task_for(each, rest) for each in (reading, *reading.also)])
+    elif reading.act == "person":
         tasks.queue(state, [Task(request=rest, wants_person=True)])
-    elif not heard.reading.act and (cues.question or cues.request):
+    elif asks and not reading.act:
         plan = Plan(hunch=heard.hunch) if can_consult(state, run, "strong_model") else None
         tasks.queue(state, [Task(request=rest, plan=plan)])
 
@@ -133,23 +161,38 @@ def _answer_to_offer(state: AgentState, run: Run, text: str) -> str | None:
 def _reopen_named(state: AgentState, run: Run, heard: Heard, text: str) -> bool:
     """After "the address is wrong", with no new value, ask for that slot again."""
     contract = run.tools.get(tasks.tool_in_hand(state) or "")
-    reading = heard.reading
-    if contract is None or reading.slots or heard.problems or reading.act:
+    reading, args = heard.reading, tasks.slots_in_hand(state)
+    named = _slot_named(state, run, text)
+    if contract is None or named is None or heard.problems or reading.act:
         return False
-    if reading.intent not in (None, contract.name):
+    if any(args.get(slot) != value for slot, value in reading.slots.items()):
         return False
-    args = state.calls[0].args
-    named = [
-        slot
-        for slot in contract.missing({})
-        if _is_named(replies.slot_name(state, contract, slot), text)
-    ]
-    if len(named) != 1:
-        return False
-    tasks.reopen_call(
-        state, run, {slot: value for slot, value in args.items() if slot not in named}
+    # Any sentence may speak of "the order" without wanting another one.
+    is_passing = (
+        contract.parameters[named].is_id and not read_cues(text, run.languages(state)).widens
     )
+    is_other = reading.intent not in (None, contract.name)
+    if (is_passing or is_other) and not _faults_a_slot(state, run, text):
+        return False
+    tasks.reopen_call(state, run, {slot: value for slot, value in args.items() if slot != named})
     return True
+
+
+def _faults_a_slot(state: AgentState, run: Run, text: str) -> bool:
+    """As in "no, the address is wrong", which wants the write mended, not dropped."""
+    return any(
+        _slot_named(state, run, clause) and read_cues(clause, run.languages(state)).faults
+        for clause in _CLAUSE_END.split(text)[:_MOST_CLAUSES]
+    )
+
+
+def _slot_named(state: AgentState, run: Run, text: str) -> str | None:
+    contract = run.tools.get(tasks.tool_in_hand(state) or "")
+    if contract is None:
+        return None
+    slots = contract.missing({})
+    named = [slot for slot in slots if _is_named(replies.slot_name(state, contract, slot), text)]
+    return named[0] if len(named) == 1 else None
 
 
 def _is_named(name: str, text: str) -> bool:

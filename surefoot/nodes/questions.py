@@ -12,18 +12,17 @@ from surefoot.tools.contract import Contract
 from surefoot.tools.text import pick
 from surefoot.understanding.values import Problem
 
-_MISSES_BEFORE_A_PERSON = 3
+MISSES_BEFORE_A_PERSON = 3
 _CHOICES_SHOWN = 12
 _ABILITIES_SHOWN = 8
 
 
 def put(state: AgentState, run: Run, question: Question, *, is_yes_no: bool = False) -> None:
-    if state.memory.misses >= _MISSES_BEFORE_A_PERSON and not question.offers_person:
+    if state.memory.misses >= MISSES_BEFORE_A_PERSON and not question.offers_person:
         # After a yes-or-no question, a second one would make "yes" ambiguous.
         offer = run.say(state, "mention_person" if is_yes_no else "offer_person")
-        question = question.but(
-            text=f"{question.text}\n{offer}".strip(), offers_person=not is_yes_no
-        )
+        text = offer if question.kind == "open" else f"{question.text}\n{offer}".strip()
+        question = question.but(text=text, offers_person=not is_yes_no)
     state.question, state.status = question, "need_user_input"
 
 

@@ -117,7 +117,8 @@ def _news(state: AgentState, run: Run) -> str | None:
     if tasks.is_busy(state) or state.memory.last_intent not in run.services.writes:
         return None
     if setback := tasks.setback(state):
-        return setback.outcome.message
+        action = replies.action(state, run, setback.tool, setback.args)
+        return run.say(state, "not_done", action=action)
     return run.say(state, "last_done", action=state.memory.done[-1]) if state.memory.done else None
 
 

@@ -1,6 +1,6 @@
 """The request in hand and those that wait: beginning, putting aside, taking up and dropping."""
 
-from surefoot.graph.state import AgentState, Args, Task
+from surefoot.graph.state import AgentState, Args, Observation, Task
 from surefoot.nodes.run import Run
 from surefoot.policies.memory import has_succeeded, with_focus
 
@@ -18,6 +18,21 @@ def tool_in_hand(state: AgentState) -> str | None:
     return state.intent
 
 
+def slots_in_hand(state: AgentState) -> Args:
+    return state.calls[0].args if state.calls else state.slots
+
+
+def ids_among(run: Run, tool: str | None, slots: Args) -> Args:
+    parameters = run.tools[tool].parameters if tool and tool in run.tools else {}
+    return {k: v for k, v in slots.items() if k in parameters and parameters[k].is_id}
+
+
+def setback(state: AgentState) -> Observation | None:
+    """The last call, if it was declined or refused and no request has begun since."""
+    ended = (seen for seen in state.observations[-1:] if seen.tool == state.memory.last_intent)
+    return next((seen for seen in ended if seen.outcome.status in ("declined", "refused")), None)
+
+
 def set_intent(state: AgentState, run: Run, intent: str, slots: Args) -> None:
     if (contract := run.tools.get(intent)) is None:  # a deploy took it away
         run.tell(state, "tool_changed")
@@ -25,7 +40,7 @@ def set_intent(state: AgentState, run: Run, intent: str, slots: Args) -> None:
         return
     state.intent, state.slots = intent, contract.usable(slots)
     state.missing_slots = contract.missing(state.slots)
-    state.memory = with_focus(state.memory, contract, state.slots)
+    state.memory = with_focus(state.memory, contract, state.slots).but(last_intent=intent)
 
 
 def reopen_call(state: AgentState, run: Run, slots: Args) -> None:

@@ -28,17 +28,18 @@ from surefoot.understanding.writing import (
     split_words,
 )
 
-__all__ = ["Cues", "check_pack", "detect_language", "read_act", "read_cues"]
+__all__ = ["Cues", "check_pack", "detect_language", "read_act", "read_cues", "read_remark"]
 
 # Of several acts in one message, the first of these wins: "no thanks, forget it" cancels.
 _PRECEDENCE: tuple[Act, ...] = (
     "person", "restart", "cancel", "why", "repeat", "help", "goodbye", "thanks", "greet",
 )  # fmt: skip
 
+Remark = Literal["withdraws", "asks_for_news", "complains", "holds_on"]
 _Person = Literal["summons", "negation", "condition", "mention"]
 _Cue = Literal[
     "question", "question_at_start", "question_at_end", "request", "request_at_start",
-    "refers_back", "adds", "replaces", "shrugs", "neutral",
+    "refers_back", "adds", "replaces", "widens", "faults", "shrugs", "neutral",
 ]  # fmt: skip
 
 
@@ -54,6 +55,10 @@ class Cues:
     """Such as "also" or "another"."""
     replaces: bool
     """Such as "instead" or "actually"."""
+    widens: bool
+    """About something other than the thing in hand, such as "my other orders"."""
+    faults: bool
+    """Such as "wrong" or "a typo"."""
     shrugs: bool
     """No answer at all, such as "I don't know"."""
 
@@ -63,6 +68,7 @@ class _Pack(BaseModel):
 
     words: dict[str, str] = {}
     acts: dict[Act, list[str]]
+    remarks: dict[Remark, list[str]] = {}
     filler: list[str] = []
     person: dict[_Person, list[str]] = {}
     cues: dict[_Cue, list[str]] = {}
@@ -89,6 +95,16 @@ def read_act(text: str, languages: Sequence[Language]) -> Act | None:
     return next((act for act in _PRECEDENCE if any(act in span.kinds for span in spans)), None)
 
 
+def read_remark(text: str, languages: Sequence[Language]) -> Remark | None:
+    """Like an act, but it means something only at some points, as "any news?" does."""
+    words = split_words(both_ends(text), languages).words
+    spans = _said(words, [_remark_phrases(language) for language in languages])
+    remarks: tuple[Remark, ...] = get_args(Remark)
+    if not all(span.any_of("filler", *remarks) for span in spans):
+        return None
+    return next((remark for remark in remarks if has(spans, remark)), None)
+
+
 def read_cues(text: str, languages: Sequence[Language]) -> Cues:
     words = split_words(both_ends(text), languages).words
     books = [_cue_phrases(language) for language in languages]
@@ -101,6 +117,8 @@ def read_cues(text: str, languages: Sequence[Language]) -> Cues:
         refers_back="refers_back" in found,
         adds="adds" in found,
         replaces="replaces" in found,
+        widens="widens" in found,
+        faults="faults" in found,
         shrugs=blank and (not said or any(span.any_of("shrugs") for span in said)),
     )
 
@@ -108,6 +126,7 @@ def read_cues(text: str, languages: Sequence[Language]) -> Cues:
 def check_pack(language: Language) -> None:
     """Raise `DefinitionError` if the pack's `talk.toml` or `writing.toml` is wrong."""
     _act_phrases(language)
+    _remark_phrases(language)
     _person_phrases(language)
     _cue_phrases(language)
 
@@ -117,6 +136,14 @@ def _act_phrases(language: Language) -> Phrases:
     pack = language.section("talk", _Pack)
     kinds = {str(act): patterns for act, patterns in pack.acts.items()}
     return compile_phrases(language, "talk", kinds | {"filler": pack.filler}, pack.words)
+
+
+@cache
+def _remark_phrases(language: Language) -> Phrases:
+    pack = language.section("talk", _Pack)
+    kinds = {str(remark): patterns for remark, patterns in pack.remarks.items()}
+    kinds["filler"] = [*pack.filler, *pack.acts["greet"], *pack.acts["cancel"]]
+    return compile_phrases(language, "talk", kinds, pack.words)
 
 
 @cache

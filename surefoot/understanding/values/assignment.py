@@ -1,6 +1,7 @@
 """Which slot each mention fills, and whether the slot's type accepts it."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from pydantic import ValidationError
 
@@ -86,7 +87,17 @@ def _settle(message: Message, parameter: Parameter, mentions: Sequence[Mention])
         outcomes.pop(show(message.filled[name]), None)
     if len(outcomes) == 1:
         return next(iter(outcomes.values()))
-    return Problem(name, "several", given, tuple(outcomes)[:_MOST_OPTIONS])
+    means_each = parameter.kind == "id" and _is_a_list(message, mentions)
+    options = tuple(outcomes)[:_MOST_OPTIONS]
+    return Problem(name, "several", given, options, means_each=means_each)
+
+
+def _is_a_list(message: Message, mentions: Sequence[Mention]) -> bool:
+    """Whether good values stand side by side, with nothing but "and" or a comma between them."""
+    joints = (message.folded[a.end : b.start] for a, b in pairwise(mentions))
+    return not any(isinstance(v, Problem) for m in mentions for v in m.meanings.values()) and all(
+        not message.pack.talk.additions.remove(joint).strip(" ,，、") for joint in joints
+    )
 
 
 def _checked(parameter: Parameter, value: Json | Problem, given: str) -> Json | Problem:

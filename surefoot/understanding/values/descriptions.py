@@ -102,6 +102,10 @@ def _pick(
     start, end = min(spans)
     given = clip(message.text[start : max(end for _, end in spans)], 200)
     end = max((last for first, last in spans if first <= end + 1), default=end)
+    # A date in passing, as in "tonight's match", must not swap a choice already made.
+    in_passing = name in message.filled and not (asked or terms or message.corrects)
+    if in_passing and not message.is_all(start, end):
+        return None
     apart = len(fits) > 1 and not any(set(fits) <= clue.fits for clue in terms) and bool(terms)
     if len(fits) == 1 or (fits and parameter.many and (every or apart)):
         return (start, end), [value_of(parameter, key) for key in fits]

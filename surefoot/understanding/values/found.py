@@ -1,6 +1,6 @@
 """What reading a message gives: values, and problems to put to the customer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from surefoot.jsonable import Json
@@ -20,6 +20,8 @@ class Problem:
     options: tuple[str, ...] = ()
     reason: str = ""
     limit: str = ""
+    means_each: bool = field(default=False, compare=False)
+    """`several` ids are all meant, as in "PO1001 and PO1002"."""
 
 
 @dataclass(frozen=True)
@@ -28,3 +30,5 @@ class Found:
 
     values: dict[str, Json]
     problems: list[Problem]
+    is_bare: bool = field(default=False, compare=False)
+    """The message holds values and nothing else, as in "and PO1002?"."""

@@ -72,8 +72,11 @@ def _led_in(message: Message, parameter: Parameter) -> int | None:
             leads.append((cue.start(), assigns.end()))
     # "Make it ..." and "no, ..." could be about any slot, so the text has to show which.
     weak = [match.span() for match in islice(topic.weak_leads.finditer(text), _MOST_LEADS)]
-    if parameter.name in message.filled.keys() - {message.asked} and not (
-        leads or weak or cues or "?" in text
+    is_in_play = parameter.name in message.filled or message.asked is not None
+    if (
+        is_in_play
+        and message.asked != parameter.name
+        and not (leads or weak or cues or "?" in text)
     ):
         weak = [(0, _past_openers(message, 0))]
     on_topic = cues or message.asked == parameter.name

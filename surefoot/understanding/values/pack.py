@@ -29,6 +29,7 @@ class Talk(_Section):
     negations: Phrases = _NONE
     refusals: Phrases = _NONE
     conjunctions: Phrases = _NONE
+    additions: Phrases = _NONE
     links: Phrases = _NONE
     filler: Phrases = _NONE
 

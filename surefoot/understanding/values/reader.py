@@ -22,6 +22,8 @@ from surefoot.understanding.values.found import Found
 from surefoot.understanding.values.message import Message, TooManyValues
 from surefoot.understanding.values.pack import merged
 
+_LONGEST_BARE = 300
+
 
 def read_values(
     text: str,
@@ -51,7 +53,7 @@ def read_values(
             _find_typed_values(message)
     except TooManyValues:
         return Found({}, [])
-    return assign(message)
+    return replace(assign(message), is_bare=_is_bare(message))
 
 
 def _find_typed_values(message: Message) -> None:
@@ -79,9 +81,16 @@ def _is_about_another_slot(message: Message, clause: str) -> bool:
     _find_typed_values(aside)
     if not any(mention.sure or aside.corrects for mention in aside.mentions):
         return False
-    rest = aside.folded
-    for mention in aside.mentions:
+    return _is_bare(aside)
+
+
+def _is_bare(message: Message) -> bool:
+    """Whether there are values, and beside them only filler and the names of slots."""
+    if not message.mentions or len(message.text) > _LONGEST_BARE:
+        return False
+    rest = message.folded
+    for mention in message.mentions:
         rest = rest[: mention.start] + " " * (mention.end - mention.start) + rest[mention.end :]
-    for parameter in aside.parameters:
-        rest = aside.cues(parameter).remove(rest)
-    return aside.is_filler(rest)
+    for parameter in message.parameters:
+        rest = message.cues(parameter).remove(rest)
+    return message.is_filler(rest)
