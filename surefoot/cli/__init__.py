@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from surefoot.cli import chat, debugging, looking, project, serving, staff, upkeep
+from surefoot.cli import chat, debugging, evaluating, looking, project, serving, staff, upkeep
 from surefoot.cli.terminal import printable
 from surefoot.errors import SurefootError
 
@@ -22,7 +22,7 @@ class _Commands(click.Group):
             raise click.ClickException(printable(" ".join(str(error).split()))) from error
 
 
-_MODULES = (chat, serving, project, looking, staff, upkeep, debugging)
+_MODULES = (chat, serving, project, looking, staff, upkeep, debugging, evaluating)
 
 
 @click.group(

@@ -19,7 +19,8 @@ class Observer:
         self._landed: set[str] = set()
         self.moment = Moment(did="")
         self.read_as: tuple[str | None, Decision] | None = None
-        self.prompts: dict[str, None] = {}
+        self.first_call: str | None = None
+        """The tool that a model turned to first, in a turn that was left to it."""
 
     def around(self, nodes: Mapping[str, Node]) -> dict[str, Node]:
         return {name: self._watched(name, node) for name, node in nodes.items()}
@@ -40,9 +41,12 @@ class Observer:
             decision = await node(state, run)
             new = [seen for seen in state.observations if not any(seen is old for old in before)]
             if name == "perceive":
-                self.read_as = state.intent, decision
-            elif name == "plan":  # calls that could not even be parsed
-                for seen in new:
+                self.read_as, self.first_call = (state.intent, decision), None
+            elif name == "plan":
+                if decision.by == "strong_model" and state.intent:
+                    self.read_as = state.intent, decision
+                self.first_call = self.first_call or next((c.tool for c in state.calls), None)
+                for seen in new:  # calls that could not even be parsed
                     self._attempt(state, seen.call_id, seen).invalid = seen.outcome.code
             elif name == "safety_check":
                 self._gated(state, call, new, decision)
@@ -87,9 +91,6 @@ class Observer:
         async def answer(
             asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
         ) -> Model:
-            if asked.kind == "model":
-                system = [m["content"] for m in asked.input["messages"] if m["role"] == "system"]
-                self.prompts |= dict.fromkeys(map(str, system[:1]))
             if asked.kind == "tool":
                 self.moment.calls.append(Sent(tool=asked.name, args=asked.input))
             told, truth = await self._stage.answer(asked, shape, act)

@@ -80,8 +80,6 @@ class Trial(BaseModel):
     seed: int
     moments: list[Moment] = []
     failures: list[Failure] = []
-    prompts: list[str] = []
-    """The system prompts that a model was sent."""
 
     @property
     def passed(self) -> bool:

@@ -78,7 +78,7 @@ async def built(target: Target, seed: int) -> AsyncIterator[Agent]:
         elif inspect.isasyncgenfunction(target):
             target = asynccontextmanager(target)
         try:
-            made = target(**{key: value for key, value in offered.items() if key in takes})
+            made: Any = target(**{key: value for key, value in offered.items() if key in takes})
             made = await made if inspect.isawaitable(made) else made
             if hasattr(made, "__enter__"):
                 made = stack.enter_context(made)

@@ -231,7 +231,7 @@ def _parsed(document: Document, name: str) -> Scenario:
 def _cause(fault: dict[str, Any]) -> str:
     key = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "scenario")
     if fault["type"] == "extra_forbidden":
-        shapes = {"steps": Line, "end": Expected, "reads": Read}
+        shapes: dict[str, type[BaseModel]] = {"steps": Line, "end": Expected, "reads": Read}
         around = [shapes[part] for part in fault["loc"][:-1] if part in shapes]
         keys = list((around[-1] if around else Scenario).model_fields)
         close = get_close_matches(_word(key), keys, 1)

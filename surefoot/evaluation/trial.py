@@ -54,7 +54,6 @@ class _Play:
                 break
             self.trial.failures += unmet(self._scenario, where, expected, moments)
             await self._look(where, expected)
-        self.trial.prompts = list(self._observer.prompts)
 
     async def _play(self, where: tuple[str | int, ...], line: Line) -> None:
         [(who, what)] = line.model_dump(
@@ -77,8 +76,8 @@ class _Play:
                 guess=intent or decision.alternative or "none",
                 confidence=decision.confidence if intent or decision.alternative else 0,
             )
-            if (intent or "none") != line.intent:
-                detail = f"expected {line.intent}, got {intent or 'none'}"
+            if (taken := intent or self._observer.first_call or "none") != line.intent:
+                detail = f"expected {line.intent}, got {taken}"
                 self._fail("wrong intent", (*where, "intent"), detail)
 
     async def _act(self, line: Line) -> None:

@@ -1,0 +1,178 @@
+"""The commands that measure an agent."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from surefoot.cli.target import json_option, load_object
+from surefoot.cli.terminal import print_json, print_table, printable
+from surefoot.errors import SurefootError
+
+if TYPE_CHECKING:
+    from surefoot.evaluation.comparison import Comparison
+    from surefoot.evaluation.report import Report
+
+_IN = click.Path(exists=True, dir_okay=False, path_type=Path)
+_OUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+_TRACES_FOR_A_CAUSE = 2
+
+
+@click.command("eval")
+@click.argument("target")
+@click.argument("paths", nargs=-1, required=True)
+@click.option("-k", "--trials", type=click.IntRange(1), default=1, help="Trials of each scenario.")
+@click.option("--seed", type=int, default=0, help="The first trial's seed. The rest count up.")
+@click.option("--only", help="Only the scenarios with this tag, or with this in their name.")
+@click.option("--jobs", type=click.IntRange(1), default=1, help="Trials to run at once.")
+@click.option("--out", type=_OUT, help="Write the run to this JSON file.")
+@click.option("--html", type=_OUT, help="Write a report to this HTML file.")
+@click.option("--compare", "earlier", type=_IN, help="Fail only on what is worse than in this run.")
+@click.option(
+    "--tolerance",
+    type=click.FloatRange(0, 1, max_open=True),
+    default=0,
+    help="With --compare: how far a scenario's share of passes may fall.",
+)
+@json_option
+def evaluate(target: str, paths: tuple[str, ...], **options: Any) -> None:
+    """Run scenario files or folders. Exits with 1 if a trial fails.
+
+    TARGET is an agent, a function that builds one for each trial, or `demo`. Its store is never
+    used, but its real tools are called, writes included, unless a scenario stubs them.
+    """
+    import asyncio
+
+    from surefoot.evaluation import report as reports
+    from surefoot.evaluation.comparison import compare
+    from surefoot.evaluation.page import page
+    from surefoot.evaluation.scenario import load_scenarios
+
+    only, seed = options["only"] or "", options["seed"]
+    scenarios = [s for s in load_scenarios(*paths) if only in s.name or only in s.tags]
+    if not scenarios:
+        raise SurefootError(f"no scenario has {only!r} as a tag or in its name")
+    earlier = options["earlier"] and reports.load_report(options["earlier"])
+    for file in filter(None, (options["out"], options["html"])):
+        file.parent.mkdir(parents=True, exist_ok=True)  # found out before a long run, not after
+    agent, seeds = _target(target), range(seed, seed + options["trials"])
+    with _progress("Trials", len(scenarios) * len(seeds)) as tick:
+        report = asyncio.run(
+            reports.evaluate(agent, scenarios, seeds, jobs=options["jobs"], on_trial=tick)
+        )
+    report = report.but(record={"target": target} | report.record)
+    if options["out"]:
+        options["out"].write_text(report.model_dump_json(indent=1), "utf-8")
+    comparison = compare(earlier, report, options["tolerance"]) if earlier else None
+    if options["html"]:
+        options["html"].write_text(page(report, comparison), "utf-8")
+    if options["as_json"]:
+        print_json(dict(report) | {"comparison": comparison})
+    else:
+        _print_report(report, comparison)
+    has_failed = comparison.worse if comparison else not all(t.passed for t in report.trials)
+    click.get_current_context().exit(1 if has_failed else 0)
+
+
+def _print_report(report: "Report", comparison: "Comparison | None") -> None:
+    from surefoot.evaluation.metrics import by_cause
+
+    for cause, trials in by_cause(report.trials).items():
+        click.secho(f"Failed: {cause} ({len(trials)})", bold=True)
+        for number, trial in enumerate(trials):
+            lines = trial.explain().split("\n")
+            shown = lines if number < _TRACES_FOR_A_CAUSE else lines[:1]
+            click.echo(printable("\n    ".join([f"  {trial.scenario}, seed {trial.seed}", *shown])))
+        click.echo()
+    print_table(("figure", "value (95% interval)", "counted"), report.metrics.rows(), "")
+    click.echo(f"\n{report.metrics.calibration.advice()}")
+    if comparison:
+        click.echo(printable("\n".join(["", *comparison.lines()])))
+
+
+@click.command()
+@click.argument("target")
+@click.argument("file", type=_IN, required=False)
+@json_option
+def intents(target: str, file: Path | None, as_json: bool) -> None:
+    """Report which intents are confused. No tool is called.
+
+    FILE holds labelled phrases, as CSV, JSON Lines or YAML. Without it, each of the tools' own
+    examples is read by a local model that was trained on the others.
+    """
+    import asyncio
+
+    from surefoot.evaluation.confidence import calibrate, confusions
+    from surefoot.evaluation.examples import load_examples
+    from surefoot.evaluation.intents import cross_validate, own_examples, read_phrases
+    from surefoot.evaluation.intervals import share
+    from surefoot.evaluation.results import Guess
+    from surefoot.evaluation.sandbox import built
+
+    phrases = load_examples(file) if file else None
+
+    async def read() -> tuple[list[Guess], float]:
+        async with built(_target(target), 0) as agent:
+            count = sum(map(len, (phrases or own_examples(agent)).values()))
+            with _progress("Phrases", count) as tick:
+                work = (
+                    read_phrases(agent, phrases, tick) if phrases else cross_validate(agent, tick)
+                )
+                return await work, agent.limits.min_confidence
+
+    guesses, min_confidence = asyncio.run(read())
+    confused, calibration = confusions(guesses, min_confidence), calibrate(guesses)
+    wrong = sum(confusion.count for confusion in confused)
+    right = share([(0, 1)] * wrong + [(1, 1)] * (len(guesses) - wrong))
+    if as_json:
+        print_json({"right": right, "confused": confused, "calibration": calibration})
+        return
+    rows = ((c.label, c.guess, c.count, " / ".join(c.examples)) for c in confused)
+    print_table(("meant", "read as", "times", "such as"), rows, "No intents were confused.")
+    click.echo(f"\nRead rightly: {right.as_share()} of {right.count} phrases.")
+    click.echo(calibration.advice())
+
+
+def _target(target: str) -> Any:
+    where, _, name = target.partition(":")
+    # `demo:FILE` gets a new shop too: the file's own orders are not for trials to change.
+    is_demo = where == "demo" and (not name.isidentifier() or Path(name).is_file())
+    return load_object("surefoot.demo.desk:build_agent" if is_demo else target)
+
+
+@contextmanager
+def _progress(what: str, total: int) -> Iterator[Callable[..., None]]:
+    """A bar on a terminal. In a log, a line at each tenth."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console, log = Console(stderr=True), logging.getLogger("surefoot")
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    done = 0
+
+    def is_news(record: logging.LogRecord) -> bool:
+        return " raised" not in record.getMessage()  # a tool's exceptions are in the traces
+
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(what, total=total)
+
+        def tick(*_: object) -> None:
+            nonlocal done
+            done += 1
+            bar.advance(task)
+            if bar.disable and done * 10 // total > (done - 1) * 10 // total:
+                click.echo(f"{what}: {done} of {total}", err=True)
+
+        log.addFilter(is_news)
+        try:
+            yield tick
+        finally:
+            log.removeFilter(is_news)
+
+
+COMMANDS = (evaluate, intents)

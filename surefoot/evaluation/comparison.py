@@ -1,0 +1,60 @@
+"""One run against an earlier one, scenario by scenario: a gain here does not excuse a loss there."""
+
+from surefoot.errors import SurefootError
+from surefoot.evaluation.metrics import by_scenario
+from surefoot.evaluation.report import Report
+from surefoot.graph.state import Frozen
+
+
+class Comparison(Frozen):
+    worse: list[str]
+    """These fail the run."""
+    better: list[str]
+    dropped: list[str]
+    changed: list[str]
+    """The entries of the record that differ."""
+    figures: list[tuple[str, str, str]]
+    """Each figure's name, then and now."""
+
+    def lines(self) -> list[str]:
+        parts = {
+            "Worse": self.worse,
+            "Better": self.better,
+            "No longer run": self.dropped,
+            "Changed": self.changed,
+        }
+        lines = [f"{title}: {line}" for title, some in parts.items() for line in some]
+        return lines + ([] if self.worse else ["No scenario is worse than before."])
+
+
+def compare(earlier: Report, now: Report, tolerance: float = 0) -> Comparison:
+    """A scenario is worse if its share of passes fell by more than `tolerance`.
+
+    A new one is held to passing always.
+    """
+    before, after = _passes(earlier), _passes(now)
+    if not before.keys() & after.keys():
+        raise SurefootError("the two runs have no scenario in common")
+    worse, better = [], []
+    for name, (passed, trials) in after.items():
+        was, of = before.get(name, (1, 1))
+        then = f"{was} of {of}" if name in before else "new"
+        line = f"{name} ({then}, now {passed} of {trials})"
+        if was / of - passed / trials > tolerance + 1e-9:
+            worse.append(line)
+        elif passed / trials > was / of:
+            better.append(line)
+    figures = {name: value for name, value, _ in earlier.metrics.rows()}
+    keys = dict.fromkeys([*now.record, *earlier.record])
+    return Comparison(
+        worse=worse,
+        better=better,
+        dropped=[name for name in before if name not in after],
+        changed=[key for key in keys if earlier.record.get(key) != now.record.get(key)],
+        figures=[(name, figures.get(name, ""), value) for name, value, _ in now.metrics.rows()],
+    )
+
+
+def _passes(report: Report) -> dict[str, tuple[int, int]]:
+    groups = by_scenario(report.trials)
+    return {name: (sum(t.passed for t in trials), len(trials)) for name, trials in groups.items()}

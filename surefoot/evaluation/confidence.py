@@ -1,0 +1,90 @@
+"""Confidence against correctness, and which intents are taken for which."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import fmean
+
+from surefoot.evaluation.intervals import Estimate, share
+from surefoot.evaluation.results import Guess
+from surefoot.graph.state import Frozen
+
+PRECISION = 0.95
+FEWEST_LINES = 20
+_BINS = 5
+
+
+class Bin(Frozen):
+    confidence: float
+    right: Estimate
+
+
+class Confusion(Frozen):
+    label: str
+    guess: str
+    count: int
+    examples: list[str]
+
+
+class Calibration(Frozen):
+    lines: int = 0
+    bins: list[Bin] = []
+    error: float | None = None
+    """The mean gap between confidence and the share that was right."""
+    threshold: float | None = None
+    """The lowest `min_confidence` found at which `PRECISION` of the lines acted on were read rightly."""
+    precision: Estimate = Estimate()
+    coverage: Estimate = Estimate()
+
+    def advice(self) -> str:
+        if self.threshold is not None:
+            return (
+                f"Suggested min_confidence: {self.threshold:.2f}. It acts on "
+                f"{self.coverage.as_share()} of {self.lines} lines, and reads "
+                f"{self.precision.as_share()} of those rightly."
+            )
+        if self.lines < FEWEST_LINES:
+            return f"A threshold needs {FEWEST_LINES} lines with an intent, not {self.lines}."
+        return f"No threshold gets {PRECISION:.0%} of the lines right."
+
+
+def calibrate(guesses: Sequence[Guess]) -> Calibration:
+    lines = len({guess.text for guess in guesses})
+    scored = [guess for guess in guesses if guess.guess != "none"]
+    binned: dict[int, list[Guess]] = defaultdict(list)
+    for guess in scored:
+        binned[min(int(guess.confidence * _BINS), _BINS - 1)].append(guess)
+    bins = [
+        Bin(confidence=fmean(guess.confidence for guess in some), right=_right(some))
+        for _, some in sorted(binned.items())
+    ]
+    gaps = sum(abs(b.confidence * b.right.count - b.right.sum) for b in bins)
+    found = Calibration(lines=lines, bins=bins, error=gaps / len(scored) if scored else None)
+    # Halfway between neighbours, so that a threshold leaves room for lines that were not seen.
+    seen_at = sorted({0.0, *(guess.confidence for guess in scored)})
+    levels = [round((low + high) / 2, 2) for low, high in pairwise(seen_at)]
+    for level in levels if lines >= FEWEST_LINES else ():
+        taken = [guess for guess in scored if guess.confidence >= level]
+        if ((precision := _right(taken)).value or 0) >= PRECISION:
+            acted_on, seen = Counter(g.text for g in taken), Counter(g.text for g in guesses)
+            coverage = share((acted_on[text], count) for text, count in seen.items())
+            return found.but(threshold=level, precision=precision, coverage=coverage)
+    return found
+
+
+def confusions(guesses: Sequence[Guess], min_confidence: float) -> list[Confusion]:
+    """The commonest first. A guess that is too unsure to act on counts as `none`."""
+    texts: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for guess in guesses:
+        taken = guess.guess if guess.confidence >= min_confidence else "none"
+        if taken != guess.label:
+            texts[guess.label, taken].append(guess.text)
+    return [
+        Confusion(label=label, guess=taken, count=len(some), examples=[*dict.fromkeys(some)][:3])
+        for (label, taken), some in sorted(texts.items(), key=lambda pair: -len(pair[1]))
+    ]
+
+
+def _right(guesses: Sequence[Guess]) -> Estimate:
+    right = Counter(guess.text for guess in guesses if guess.guess == guess.label)
+    return share((right[text], count) for text, count in Counter(g.text for g in guesses).items())

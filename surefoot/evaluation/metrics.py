@@ -1,0 +1,95 @@
+"""What a set of trials says of an agent. docs/evaluation.md defines each figure."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+from surefoot.evaluation.confidence import Calibration, calibrate
+from surefoot.evaluation.intervals import Estimate, mean, pass_hat, share
+from surefoot.evaluation.results import Attempt, Moment, Trial
+from surefoot.graph.state import Frozen
+
+
+class Metrics(Frozen):
+    success: Estimate
+    pass_k: list[Estimate]
+    """For k = 1, 2 and so on."""
+    by_tag: dict[str, Estimate]
+    invalid_calls: Estimate
+    necessary_interventions: Estimate
+    false_interventions: Estimate
+    unjudged_interventions: int
+    recovery: Estimate
+    steps: Estimate
+    tokens: Estimate
+    cost: Estimate
+    calibration: Calibration
+
+    def rows(self) -> list[tuple[str, str, str]]:
+        """For people: each figure's name, its value and interval, and what was counted."""
+        k = len(self.pass_k)
+        shares = [
+            ("task success", self.success, "trials"),
+            *([(f"pass^{k}", self.pass_k[-1], "scenarios")] if k > 1 else []),
+            ("invalid calls", self.invalid_calls, "proposed calls"),
+            ("necessary interventions", self.necessary_interventions, "judged stops"),
+            ("false interventions", self.false_interventions, "judged stops"),
+            ("recovery", self.recovery, "failed calls"),
+        ]
+        return [
+            *((name, e.as_share(), f"{e.sum:g} of {e.count} {unit}") for name, e, unit in shares),
+            ("steps", self.steps.as_number(), "a trial"),
+            ("tokens", self.tokens.as_number(0), "a trial"),
+            ("cost", self.cost.as_number(4), "a trial, at the agent's prices"),
+        ]
+
+
+def by_scenario(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
+    groups = defaultdict(list)
+    for trial in trials:
+        groups[trial.scenario].append(trial)
+    return groups
+
+
+def by_cause(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
+    """Each failed trial under its first failure, from which the rest tend to follow."""
+    groups: dict[str, list[Trial]] = defaultdict(list)
+    for trial in trials:
+        if trial.failures:
+            groups[trial.failures[0].cause].append(trial)
+    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
+
+
+def measure(trials: Sequence[Trial]) -> Metrics:
+    groups = list(by_scenario(trials).values())
+    passes = [(sum(trial.passed for trial in group), len(group)) for group in groups]
+    moments = [[moment for trial in group for moment in trial.moments] for group in groups]
+    attempts = [[attempt for moment in some for attempt in moment.attempts] for some in moments]
+
+    def among(counts: Callable[[Attempt], object], hits: Callable[[Attempt], object]) -> Estimate:
+        counted = ([attempt for attempt in some if counts(attempt)] for some in attempts)
+        return share((sum(bool(hits(attempt)) for attempt in some), len(some)) for some in counted)
+
+    def a_trial(amount: Callable[[Moment], float]) -> Estimate:
+        return mean([fmean(sum(map(amount, t.moments)) for t in group) for group in groups])
+
+    tags = sorted({tag for trial in trials for tag in trial.tags})
+    return Metrics(
+        success=share(passes),
+        pass_k=[pass_hat(passes, k + 1) for k in range(min(map(len, groups), default=0))],
+        by_tag={
+            tag: share(p for p, group in zip(passes, groups, strict=True) if tag in group[0].tags)
+            for tag in tags
+        },
+        invalid_calls=among(lambda a: True, lambda a: a.invalid),
+        necessary_interventions=among(lambda a: a.needed is not None, lambda a: a.needed),
+        false_interventions=among(lambda a: a.needed is not None, lambda a: not a.needed),
+        unjudged_interventions=sum(
+            bool(a.stopped) and a.needed is None for some in attempts for a in some
+        ),
+        recovery=among(lambda a: a.failed, lambda a: a.succeeded),
+        steps=a_trial(lambda moment: len(moment.trace)),
+        tokens=a_trial(lambda moment: moment.tokens),
+        cost=a_trial(lambda moment: moment.cost),
+        calibration=calibrate([m.guess for some in moments for m in some if m.guess]),
+    )
