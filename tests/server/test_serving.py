@@ -1,0 +1,134 @@
+"""`surefoot serve`, as a real server with two workers."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import httpx
+import pytest
+
+STAFF = {"Authorization": "Bearer sesame"}
+JSON = {"Content-Type": "application/json"}
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served")
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "surefoot"]
+    subprocess.run([*command, "init", folder], check=True, capture_output=True)
+    server = subprocess.Popen(
+        [*command, "serve", "desk:agent", "--workers", "2", "--port", str(port)],
+        cwd=folder,
+        env=os.environ | {"SUREFOOT_STAFF_TOKEN": "sesame"},
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    try:
+        assert "#token=sesame" in server.stdout.readline() + server.stdout.readline()
+        for _ in range(600):
+            with suppress(httpx.TransportError):
+                httpx.get(f"http://127.0.0.1:{port}/console/", timeout=60)
+                break
+            time.sleep(0.2)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.terminate()
+        server.communicate()
+
+
+@pytest.fixture
+def visitor(url):
+    """Makes browsers. Each request opens a new connection, which either worker may take."""
+    clients = []
+
+    def visitor():
+        clients.append(httpx.Client(base_url=url, timeout=60, headers={"Connection": "close"}))
+        clients[-1].get("/console/")
+        return clients[-1]
+
+    yield visitor
+    for client in clients:
+        client.close()
+
+
+def test_a_customer_reaches_neither_anothers_session_nor_a_staff_route(visitor):
+    ann, ben = visitor(), visitor()
+    asked = ann.post("/sessions/anns/messages", json={"text": "refund 40 on PO1001"}).json()
+    button = {"pending_id": asked["pending"]["id"]}
+    unknown = ben.get("/sessions/nobodys/messages")
+    for answer in (
+        ben.get("/sessions/anns/messages"),
+        ben.get("/sessions/anns/events"),
+        ben.post("/sessions/anns/messages", json={"text": "yes"}),
+        ben.post("/sessions/anns/confirm", json=button),
+        ben.post("/sessions/anns/decline", json=button),
+    ):
+        assert (answer.status_code, answer.text) == (404, unknown.text)
+    for headers in ({}, {"Authorization": "Bearer guess"}):
+        assert ben.get("/staff/sessions/anns/timeline", headers=headers).status_code == 401
+    assert ann.post("/sessions/anns/confirm", json=button).json()["status"] == "done"
+
+
+@pytest.mark.parametrize(
+    ("content", "headers", "status"),
+    [
+        (b'{"text": "' + b"x" * 300_000 + b'"}', JSON, 413),
+        ([b" " * 10_000] * 30, JSON, 413),
+        (b'{"text": ', JSON, 422),
+        (b'{"text": 5}', JSON, 422),
+        (b'{"\\ud800": 5}', JSON, 422),
+        (b"\xff\xfe\x00", JSON, 400),
+        (b"[" * 100_000, JSON, 400),
+        (b'{"text": "hi"}', {"Content-Type": "text/plain"}, 415),
+        (b'{"text": "hi"}', JSON | {"Origin": "http://elsewhere.example"}, 403),
+        (b'{"text": "hi"}', JSON | {"Origin": "null"}, 403),
+        (b'{"text": "hi"}', JSON | {"Host": "rebound.example"}, 403),
+    ],
+    ids=range(11),
+)
+def test_a_bad_request_is_refused_and_records_nothing(visitor, content, headers, status):
+    client = visitor()
+    body = iter(content) if isinstance(content, list) else content
+    assert (
+        client.post("/sessions/bad/messages", content=body, headers=headers).status_code == status
+    )
+    assert client.get("/staff/sessions/bad/timeline", headers=STAFF).status_code == 404
+
+
+def test_the_event_stream_brings_progress_replies_and_what_staff_do(visitor):
+    ann = visitor()
+    with ann.stream("GET", "/sessions/live/events") as stream:
+        lines, deadline = stream.iter_lines(), time.monotonic() + 120
+
+        def until(text):
+            events = []
+            while not events or text not in events[-1].get("text", ""):
+                assert time.monotonic() < deadline, events  # keep-alives would go on for ever
+                if (line := next(lines)).startswith("data: "):
+                    events.append(json.loads(line.removeprefix("data: ")))
+            return events
+
+        ann.post(
+            "/sessions/live/messages", json={"text": "<script>go()</script> refund 500 on PO1001"}
+        )
+        heard, *progress, _ = until("Refund")
+        assert heard["text"].startswith("<script>")
+        assert progress[0] == {"step": "perceive"}
+        held = ann.post("/sessions/live/messages", json={"text": "yes"}).json()["pending"]["id"]
+        ann.post(
+            "/staff/sessions/live/review", json={"pending_id": held, "approve": True}, headers=STAFF
+        )
+        last = until("I have refunded 500")[-1]
+        ann.post("/staff/sessions/live/reply", json={"text": "Sorry!"}, headers=STAFF)
+        assert until("Sorry!")[-1]["role"] == "staff"
+    with ann.stream(
+        "GET", "/sessions/live/events", headers={"Last-Event-ID": str(last["id"])}
+    ) as stream:
+        assert "Sorry!" in next(line for line in stream.iter_lines() if line.startswith("data: "))
