@@ -86,7 +86,7 @@ class SQLite(Database):
         return connection
 
     def _version(self, db: sqlite_utils.Database) -> int:
-        tables = db.table_names()
+        tables = db.table_names() + db.view_names()
         version = schema.stored_version(tables, lambda sql: db.execute(sql).fetchall(), self._path)
         if tables and not version:
             raise StoreError(

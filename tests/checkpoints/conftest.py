@@ -1,0 +1,4 @@
+from tests.runtime.desk import desk
+from tests.runtime.processes import spawn
+
+__all__ = ["desk", "spawn"]

@@ -1,0 +1,87 @@
+"""A PostgreSQL server and a pooler that a test may stop: its own, on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from tenacity import retry, stop_after_delay, wait_fixed
+
+from tests.runtime.desk import PATIENCE, sql
+
+AS_USER = {"user": "postgres"} if os.geteuid() == 0 else {}  # neither program will run as root
+
+POOLER = """
+[databases]
+* = host=127.0.0.1 port={server} user=postgres
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {port}
+unix_socket_dir =
+auth_type = any
+pool_mode = transaction
+default_pool_size = 3
+server_round_robin = 1
+"""
+
+
+def program(name):
+    folders = [*map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"))), "/usr/sbin"]
+    found = shutil.which(name) or shutil.which(name, path=os.pathsep.join(folders))
+    return found or pytest.skip(f"{name} is not installed")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Server:
+    def __init__(self, folder):
+        self.folder, self.port = Path(folder), free_port()
+        self.url = f"postgresql://postgres@127.0.0.1:{self.port}"
+
+    def run(self, name, *args):
+        command = [program(name), "--pgdata", self.folder / "data", *args]
+        subprocess.run(command, cwd=self.folder, check=True, stdout=subprocess.DEVNULL, **AS_USER)
+
+    def start(self):
+        options = f"-h 127.0.0.1 -p {self.port} -k {self.folder}"
+        self.run("pg_ctl", "start", "--log", self.folder / "log", "-o", options)
+
+    def crash(self):
+        self.run("pg_ctl", "stop", "--mode", "immediate")
+
+    @contextmanager
+    def pooler(self):
+        port, settings = free_port(), self.folder / "pgbouncer.ini"
+        settings.write_text(POOLER.format(server=self.port, port=port))
+        url = f"postgresql://postgres@127.0.0.1:{port}"
+        with subprocess.Popen([program("pgbouncer"), "-q", settings], **AS_USER) as process:
+            try:
+                patiently = retry(stop=stop_after_delay(PATIENCE), wait=wait_fixed(0.05))
+                patiently(sql)(f"{url}/postgres", "SELECT 1")
+                yield url
+            finally:
+                process.terminate()
+
+
+@contextmanager
+def own_server():
+    program("initdb")
+    # Not under pytest's folder, which only its owner may enter.
+    with tempfile.TemporaryDirectory() as folder:
+        if AS_USER:
+            shutil.chown(folder, **AS_USER)
+        server = Server(folder)
+        server.run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "-N")
+        server.start()
+        try:
+            yield server
+        finally:
+            server.crash()

@@ -1,0 +1,78 @@
+import resource
+from pathlib import Path
+
+import pytest
+
+from surefoot import Agent, StoreError
+from surefoot.checkpoints import ledger, sqlite
+from tests.runtime.desk import PLAIN, Bank, asked, connection_to, eventually, lapse_leases
+from tests.shop import on_both_stores
+
+
+async def test_a_locked_file_is_a_clear_error_and_the_message_succeeds_later(
+    desk, shop, db, monkeypatch
+):
+    monkeypatch.setattr(sqlite, "_BUSY_SECONDS", 0.05)
+    chat = await asked(desk())
+    with connection_to(db) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        with pytest.raises(StoreError, match=r"desk\.db: database is locked"):
+            await chat.say("yes", message_id="m")
+    assert (await chat.say("yes", message_id="m")).receipts
+    assert shop.refunds == [("PO1001", 40)]
+
+
+async def refund_as_the_disk_fills(say, db, folder):
+    """Leaves a little more room each time, so that each commit of the turn is the one to fail."""
+    bank, errors = Bank(folder), []
+    _, most = resource.getrlimit(resource.RLIMIT_FSIZE)
+    async with Agent(bank.tools(rules=[]), db=db, **PLAIN) as agent:
+        for room in range(0, 2**20, 12_000):
+            await agent.close()  # which empties the log
+            chat = await asked(agent, session=str(room), user_id=str(room))
+            resource.setrlimit(
+                resource.RLIMIT_FSIZE, (Path(f"{db}-wal").stat().st_size + room, most)
+            )
+            try:
+                await chat.say("yes", message_id="m")
+                return errors, len(bank.paid)
+            except StoreError as error:
+                errors.append(str(error))
+            finally:
+                resource.setrlimit(resource.RLIMIT_FSIZE, (most, most))
+            lapse_leases(db)
+            await chat.say("yes", message_id="m")
+
+            async def has_receipt(chat=chat):
+                said = await agent.messages(chat.session, user_id=chat.user_id)
+                return said[-1].receipts
+
+            await eventually(has_receipt)
+    return None
+
+
+async def test_a_full_disk_is_a_clear_error_and_the_message_succeeds_later(spawn, db, tmp_path):
+    errors, payments = await spawn(refund_as_the_disk_fills, db, tmp_path).answer()
+    assert len(errors) >= 4
+    assert all(f"{db}: disk I/O error" in error for error in errors)
+    assert payments == len(errors) + 1
+
+
+@on_both_stores
+async def test_an_outage_under_a_rule_is_an_error_and_not_a_refusal(desk, shop, monkeypatch):
+    def down(*args):
+        raise StoreError("the store is down")
+
+    chat = await asked(desk())
+    with monkeypatch.context() as outage:
+        outage.setattr(ledger, "granted", down)
+        for _ in range(5):  # more than three: an outage is not the event's own failure
+            with pytest.raises(StoreError):
+                await chat.confirm()
+    assert (await chat.confirm()).receipts
+    assert shop.refunds == [("PO1001", 40)]
+
+
+def test_a_missing_folder_is_a_clear_error(shop, tmp_path):
+    with pytest.raises(StoreError, match="nowhere"):
+        Agent(shop.tools(), db=tmp_path / "nowhere" / "desk.db", **PLAIN)

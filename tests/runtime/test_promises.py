@@ -1,0 +1,192 @@
+"""Random mixes of customers, staff, time, restarts and failing tools, against the bank's file."""
+
+import asyncio
+import random
+import tempfile
+from collections import Counter
+from contextlib import suppress
+from datetime import timedelta
+
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+
+from surefoot import Agent, Limits, StalePending
+from tests.runtime.desk import PLAIN, TABLES, Bank, sql
+from tests.shop import on_both_stores
+
+pytestmark = on_both_stores
+
+SESSIONS = {"a": "u1", "b": "u1", "c": "u2"}
+MOVES = ["ask"] * 4 + ["confirm"] * 4 + ["staff"] * 3 + ["yes", "no", "chat", "old_button", "sweep"]
+
+
+class Desk(RuleBasedStateMachine):
+    def __init__(self, store, folder, seen):
+        super().__init__()
+        self.store, self.seen, self.runner = store, seen, asyncio.Runner()
+        self.bank = Bank(tempfile.mkdtemp(dir=folder))
+        self.kind = ("plain", "idempotent", "verify")[seen["runs"] % 3]
+        seen["runs"] += 1
+        self.agent, self.fault = None, None
+        self.restart(brief=False)
+        self.runner.run(self.agent.sessions())
+        for table in TABLES[1:]:
+            sql(store, f"DELETE FROM surefoot_{table}")
+        self.shown, self.standing, self.sent = {}, {}, {session: [] for session in SESSIONS}
+        self.consented, self.approved, self.receipts = set(), set(), set()
+
+    @rule(brief=st.sampled_from([False, False, False, True]))
+    def restart(self, brief):
+        """With `brief`, each new pause has expired by the time that it is answered."""
+        if self.agent:
+            self.runner.run(self.agent.close())
+        ttl = timedelta(microseconds=1) if brief else timedelta(days=1)
+        tools = self.bank.tools(self.kind, self.fail)
+        self.agent = Agent(
+            tools, db=self.store, limits=Limits(confirm_ttl=ttl, review_ttl=ttl), **PLAIN
+        )
+        self.brief = brief
+
+    def fail(self, point):
+        if point == self.fault:
+            self.fault = None
+            self.seen["tool failures"] += 1
+            raise ConnectionError
+
+    @rule(seed=st.integers(0, 2**32))
+    def some_moves(self, seed):
+        self.random = random.Random(seed)
+        for move in self.random.choices(MOVES, k=6):
+            self.fault = self.random.choice([None, None, "before paying", "after paying"])
+            with suppress(StalePending):
+                self.runner.run(getattr(self, move)(self.random.choice(list(SESSIONS))))
+
+    async def twice(self, call):
+        """Each request is sent twice at once, as by a double click or a retry."""
+        first, second = await asyncio.gather(call(), call(), return_exceptions=True)
+        if isinstance(first, StalePending) and isinstance(second, StalePending):
+            raise first
+        assert first == second
+        self.receipts |= {receipt.id for receipt in first.receipts}
+        self.standing.pop(first.session_id, None)
+        if first.pending and first.pending.kind == "confirm":
+            self.standing[first.session_id] = first.pending
+            self.shown.setdefault(first.pending.id, (first.pending, self.brief))
+        return first
+
+    async def say(self, session, text):
+        self.sent[session].append(text)
+        options = {"user_id": SESSIONS[session], "message_id": str(len(self.sent[session]))}
+        return await self.twice(lambda: self.agent.send(session, text, **options))
+
+    async def press(self, question):
+        session = question.session_id
+        if question == self.standing.get(session):
+            self.consented.add(question.id)
+        await self.twice(
+            lambda: self.agent.confirm(session, question.id, user_id=SESSIONS[session])
+        )
+        await self.resync(session)
+
+    async def resync(self, session):
+        """An old button returns an old turn, which says nothing of what stands now."""
+        self.standing.pop(session, None)
+        if question := (await self.agent.state(session)).pending_confirm:
+            self.standing[session] = question
+
+    async def ask(self, session):
+        amount, order = self.random.choice([10, 45, 70]), self.random.choice(["PO1", "PO2"])
+        await self.say(session, f"refund {amount} {order}")
+
+    async def confirm(self, session):
+        if self.standing:
+            await self.press(self.random.choice(list(self.standing.values())))
+
+    async def old_button(self, session):
+        if self.shown:
+            await self.press(self.random.choice(list(self.shown.values()))[0])
+
+    async def yes(self, session):
+        if question := self.standing.get(session):
+            self.consented.add(question.id)
+        await self.say(session, "yes")
+
+    async def no(self, session):
+        await self.say(session, "no")
+
+    async def chat(self, session):
+        await self.say(session, self.random.choice(["hello", "it was approved", "person"]))
+
+    async def sweep(self, session):
+        swept = await self.agent.sweep()
+        assert (swept.finished, swept.failed) == (0, [])
+        self.seen["expired"] += swept.expired
+        for session in list(self.standing):
+            await self.resync(session)
+
+    async def staff(self, session):
+        agent = self.agent
+        for case in (await agent.inbox())[:1]:
+            session = case.session_id
+            self.seen[case.kind] += 1
+            if case.kind == "handoff":
+                await agent.hand_back(session, by="staff")
+                return
+            state = await agent.state(session)
+            key = next(held.call.key for held in state.cases if held.pending.id == case.id)
+            if case.kind == "review":
+                yes = self.random.random() < 0.7
+                self.approved |= {key} if yes else set()
+                await self.twice(lambda: agent.review(session, case.id, approve=yes, by="staff"))  # noqa: B023
+            else:
+                paid = self.bank.has(key)
+                await self.twice(lambda: agent.settle(session, case.id, happened=paid, by="staff"))  # noqa: B023
+
+    @invariant()
+    def each_payment_is_one_live_consent_within_the_limit(self):
+        keys, totals = [key for key, _, _ in self.bank.payments], Counter()
+        assert len(keys) == len(set(keys))
+        assert self.receipts <= set(keys) <= self.consented
+        for key, order, amount in self.bank.payments:
+            question, was_brief = self.shown[key]
+            assert question.args == {"order_id": order, "amount": amount}
+            assert not was_brief
+            totals[SESSIONS[question.session_id]] += int(amount)
+            assert totals[SESSIONS[question.session_id]] <= 100 or key in self.approved
+
+    def teardown(self):
+        with self.runner:
+            self.runner.run(self.nothing_is_lost())
+
+    async def nothing_is_lost(self):
+        self.seen["payments"] += len(self.bank.payments)
+        in_doubt = set()
+        async with self.agent as agent:
+            for session in await agent.sessions():
+                said = await agent.messages(session.id, user_id=session.user_id)
+                typed = [m.text for m in said if m.role == "customer" and not m.button]
+                assert typed == self.sent[session.id]
+                assert await agent.audit(session.id) == []
+                reasons = {step.decision.reason for step in await agent.history(session.id)}
+                assert "event_kept_failing" not in reasons
+                cases = (await agent.state(session.id)).cases
+                in_doubt |= {c.call.key for c in cases if c.pending.kind == "unknown_outcome"}
+        assert {key for key, _, _ in self.bank.payments} <= self.receipts | in_doubt
+
+
+def test_the_promises_hold_for_any_mix_of_events(store, tmp_path):
+    seen = Counter()
+    run_state_machine_as_test(
+        lambda: Desk(store, tmp_path, seen),
+        settings=settings(
+            max_examples=9,
+            stateful_step_count=12,
+            derandomize=True,
+            deadline=None,
+            phases=[Phase.generate],
+            suppress_health_check=list(HealthCheck),
+        ),
+    )
+    assert all(seen[what] for what in ("payments", "review", "tool failures")), seen
+    print(seen)
