@@ -5,10 +5,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
-from surefoot import Agent, AgentState, Message, Pending, Replay, Session, Step, Turn
+from surefoot import Agent, AgentState, Fork, Message, Pending, Replay, Session, Step, Turn
 from surefoot.server.guard import Body
 
 PageSize = Annotated[int, Query(ge=1, le=500)]
+# A session begun through the library may have a slash in its id, and staff must still reach it.
+_SESSION = "/staff/sessions/{session:path}"
 
 
 class Verdict(Body):
@@ -28,6 +30,13 @@ class StaffReply(Body):
 
 class Rerun(Body):
     from_step: int = 1
+    fresh_rules: bool = False
+
+
+class Change(Body):
+    at_step: int
+    text: str | None = None
+    slots: dict[str, Any] | None = None
 
 
 class Timeline(BaseModel):
@@ -51,7 +60,13 @@ def add_staff_routes(routes: APIRouter, agent: Agent, staff: Any) -> None:
         """The latest sessions, newest first."""
         return await agent.sessions(limit, user_id=user_id)
 
-    @routes.get("/staff/sessions/{session}/timeline", **only_staff)
+    @routes.get(f"{_SESSION}/messages", **only_staff)
+    async def transcript(session: str, after: int = 0) -> list[Message]:
+        """Any session's transcript, after the message with this id."""
+        owner = (await agent.state(session)).user_id
+        return await agent.messages(session, user_id=owner, after=after)
+
+    @routes.get(f"{_SESSION}/timeline", **only_staff)
     async def timeline(session: str) -> Timeline:
         """A session's state, transcript and steps, with the graph's edges."""
         state = await agent.state(session)
@@ -62,27 +77,32 @@ def add_staff_routes(routes: APIRouter, agent: Agent, staff: Any) -> None:
             edges=[(edge.source, edge.target) for edge in agent.graph.get_graph().edges],
         )
 
-    @routes.post("/staff/sessions/{session}/review", **only_staff)
+    @routes.post(f"{_SESSION}/review", **only_staff)
     async def review(session: str, body: Verdict, by: Name) -> Turn:
         """Approve or reject a call that waits for review."""
         return await agent.review(session, by=by, **body.model_dump())
 
-    @routes.post("/staff/sessions/{session}/settle", **only_staff)
+    @routes.post(f"{_SESSION}/settle", **only_staff)
     async def settle(session: str, body: Settlement, by: Name) -> Turn:
         """Say whether a write of unknown outcome took place."""
         return await agent.settle(session, by=by, **body.model_dump())
 
-    @routes.post("/staff/sessions/{session}/reply", **only_staff)
+    @routes.post(f"{_SESSION}/reply", **only_staff)
     async def reply(session: str, body: StaffReply, by: Name) -> Turn:
         """Write to the customer."""
         return await agent.reply(session, by=by, **body.model_dump())
 
-    @routes.post("/staff/sessions/{session}/hand-back", **only_staff)
+    @routes.post(f"{_SESSION}/hand-back", **only_staff)
     async def hand_back(session: str, by: Name) -> Turn:
         """End a handoff, so that the agent answers again."""
         return await agent.hand_back(session, by=by)
 
-    @routes.post("/staff/sessions/{session}/replay", **only_staff)
+    @routes.post(f"{_SESSION}/replay", **only_staff)
     async def replay(session: str, body: Rerun) -> Replay:
         """Run today's code over the session's recorded inputs. Nothing is changed."""
         return await agent.replay(session, **body.model_dump())
+
+    @routes.post(f"{_SESSION}/fork", **only_staff)
+    async def fork(session: str, body: Change) -> Fork:
+        """What would have happened with another message or other slots. Nothing is changed."""
+        return await agent.fork(session, **body.model_dump())

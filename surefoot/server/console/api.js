@@ -1,0 +1,52 @@
+// Calls to the routes. Every URL is relative, since a host may mount them under any prefix.
+
+import { say } from "./words.js";
+
+const PATIENCE_MS = 120_000;
+let token = null;
+
+export class Failure extends Error {
+  constructor(status, detail) {
+    super(explain(status, detail));
+    this.status = status;
+    this.mayPass = status === 0 || status === 429 || status >= 500;
+  }
+}
+
+function explain(status, detail) {
+  const known = {
+    0: "The server can't be reached.",
+    401: "Please sign in, then reload this page.",
+    409: "That was already answered, or has expired.",
+    413: "That message is too long.",
+    429: "Too many messages. Wait a minute, then try again.",
+  }[status];
+  if (known) return say(known);
+  return status < 500 && typeof detail === "string" ? detail : say("The server could not answer.");
+}
+
+export function useToken(value) {
+  token = value;
+}
+
+/** A GET, or with a body a POST. Throws a `Failure` whose message is fit to show. */
+export async function call(path, body) {
+  const headers = token ? { Authorization: `Bearer ${token}` } : {};
+  const options = { headers, cache: "no-store", signal: AbortSignal.timeout(PATIENCE_MS) };
+  if (body) {
+    headers["Content-Type"] = "application/json";
+    Object.assign(options, { method: "POST", body: JSON.stringify(body) });
+  }
+  const response = await fetch(`../${path}`, options).catch(() => null);
+  const answer = await response?.json().catch(() => null);
+  if (response?.ok && answer) return answer;
+  throw new Failure(response && !response.ok ? response.status : 0, answer?.detail);
+}
+
+export const staffPath = (session, rest) => `staff/sessions/${encodeURIComponent(session)}/${rest}`;
+
+// Not `randomUUID`, which is missing on plain HTTP.
+export function newId() {
+  const bytes = crypto.getRandomValues(new Uint8Array(12));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}

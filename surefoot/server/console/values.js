@@ -1,0 +1,43 @@
+// Showing data: times, names with their values, and states.
+
+import { html } from "./dom.js";
+import { locale, say } from "./words.js";
+
+const STATUSES = {
+  init: ["New", "plain"],
+  running: ["Running", "plain"],
+  need_user_input: ["Waits for the customer", "plain"],
+  done: ["Done", "good"],
+  error: ["Error", "bad"],
+  escalated: ["With staff", "warn"],
+};
+
+export function time(iso) {
+  const at = new Date(iso);
+  const isToday = at.toDateString() === new Date().toDateString();
+  const shown = at.toLocaleString(locale, { timeStyle: "short", dateStyle: isToday ? undefined : "medium" });
+  return html("time", { datetime: iso, title: at.toLocaleString(locale) }, shown);
+}
+
+export function json(value) {
+  const line = JSON.stringify(value);
+  if (line.length <= 60 || typeof value === "string") return html("code", {}, line);
+  return html("pre", { tabindex: 0 }, JSON.stringify(value, null, 2));
+}
+
+/** A description list of `[name, content]` pairs. A pair with no content is left out. */
+export function facts(pairs) {
+  const rows = pairs.filter(([, content]) => content || content === 0);
+  return html("dl.facts", {}, rows.map(([name, content]) => [html("dt", {}, name), html("dd", {}, content)]));
+}
+
+export const fields = (object) => facts(Object.entries(object).map(([name, value]) => [name, json(value)]));
+
+export const badge = (text, tone = "plain") => html(`span.badge.${tone}`, {}, text);
+
+export function statusBadge(status) {
+  const [text, tone] = STATUSES[status] ?? [status];
+  return badge(say(text), tone);
+}
+
+export const empty = (title, text) => html("div.empty", {}, html("h2", {}, say(title)), html("p", {}, say(text)));
