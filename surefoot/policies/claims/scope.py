@@ -93,7 +93,7 @@ def listed(lead: Sentence, following: list[Sentence]) -> list[str]:
 
 def state_of_all(place: Place, sentence: Sentence) -> str:
     """The state in "all your pending orders", unless the sentence goes on to narrow it."""
-    if sentence.ids or not sentence.roles.isdisjoint(("but", "not", "general")):
+    if not sentence.roles.isdisjoint(("but", "not", "general")):
         return ""
     clause = place.clause[max(place.at - _TOKENS, 0) : place.at + _TOKENS]
     for at in (at for at, token in enumerate(clause) if "every" in token.roles):

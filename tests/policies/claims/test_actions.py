@@ -272,11 +272,11 @@ def test_wrapping_hides_no_claim(desk, reply):
 
 
 def test_a_claim_about_all_pending_orders_needs_a_receipt_for_each(desk):
-    reply = "The address on all your pending orders has been updated."
+    reply = "The address on all your pending orders has been updated to 12 Mill Lane, 20500."
     desk.read("get_order", {"id": "PO1003", "status": "pending"}, order_id="PO1003")
-    desk.write("change_address", order_id="PO1002", address="12 Mill Lane")
+    desk.write("change_address", order_id="PO1002", address="12 Mill Lane, 20500")
     assert desk.faults(reply) == {("action", "contradicted")}
-    desk.write("change_address", order_id="PO1003", address="12 Mill Lane")
+    desk.write("change_address", order_id="PO1003", address="12 Mill Lane, 20500")
     assert not desk.faults(reply)
 
 
