@@ -1,4 +1,4 @@
-"""One run against an earlier one, scenario by scenario: a gain here does not excuse a loss there."""
+"""One run against an earlier one, scenario by scenario: no gain excuses a loss."""
 
 from surefoot.errors import SurefootError
 from surefoot.evaluation.metrics import by_scenario

@@ -32,7 +32,7 @@ class Calibration(Frozen):
     error: float | None = None
     """The mean gap between confidence and the share that was right."""
     threshold: float | None = None
-    """The lowest `min_confidence` found at which `PRECISION` of the lines acted on were read rightly."""
+    """The lowest `min_confidence` at which `PRECISION` of the lines acted on were right."""
     precision: Estimate = Estimate()
     coverage: Estimate = Estimate()
 

@@ -26,6 +26,14 @@ def check_names(scenario: Scenario, tools: Registry) -> None:
     for number, stub in enumerate(scenario.stubs):
         if stub.kind not in ("model", "understanding", "experience"):
             check(("stubs", number), stub.name, list(stub.args))
+        if stub.rule:
+            tool = tools[stub.name]
+            rules = [h.name for h in (*tool.choices.values(), *tool.rules, tool.quote) if h]
+            if stub.rule not in rules:
+                cause = (
+                    f"{tool.name} has no rule {stub.rule!r}: it has {', '.join(rules) or 'none'}"
+                )
+                raise scenario.error(("stubs", number, "rule"), cause)
     for where, expected in scenario.expectations():
         for key in ("calls", "writes", "never_calls", "reads"):
             for number, wanted in enumerate(getattr(expected, key) or ()):

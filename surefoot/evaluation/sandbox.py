@@ -54,9 +54,12 @@ def twin(agent: Agent, scenario: Scenario, store: Store, nodes: Mapping[str, Nod
     stubbed = {stub.name for stub in scenario.stubs if stub.kind == "model"}
     silent = dict.fromkeys(stubbed, GenericFakeChatModel(messages=iter(())))
     models._models = {**silent, **models._models}
+    # No other worker waits for the lease, and a lapse on a busy machine would repeat a step.
+    limits = services.limits.model_copy(update={"lease_timeout": 3600})
+    services = replace(services, models=models, limits=limits, experience=Experience())
     other = copy.copy(agent)
     other._db = store
-    other._worker = Worker(replace(services, models=models, experience=Experience()), store, None)
+    other._worker = Worker(services, store, None)
     other._worker.machine = Machine(store, nodes)
     return other
 

@@ -72,6 +72,7 @@ class Stage:
     ) -> Model:
         stubs = self._scenario.stubs
         fitting = [number for number, stub in enumerate(stubs) if stub.answers(asked)]
+        fitting = [number for number in fitting if stubs[number].rule] or fitting
         # Stubs are used in order, and the last stays. A model that said the same again would loop.
         usable = [n for n in fitting if n not in self._used] or (
             [] if asked.kind in ("model", "experience") else fitting[-1:]

@@ -30,6 +30,8 @@ class Stub(BaseModel):
 
     kind: str
     name: str
+    rule: str | None
+    """The one rule, `choices` function or quote that it answers for. By default, all of them."""
     args: Args
     answer: dict[str, Json]
 
@@ -41,14 +43,16 @@ class Stub(BaseModel):
             raise ValueError(f"a stub has exactly one of: {', '.join(_SHAPES)}")
         [kind], answer = kinds, typed(given)
         name, args = answer.pop(kind), answer.pop("args", {})
+        rule = answer.pop("rule", None) if kind == "rules" else None
         if kind == "model" and name not in ("strong_model", "light_model"):
             raise ValueError("write 'model: strong_model' or 'model: light_model'")
         if shape := _SHAPES[kind]:
             answer = _checked(_with_defaults(kind, answer, given), shape)
-        return {"kind": kind, "name": name, "args": args, "answer": answer}
+        return {"kind": kind, "name": name, "rule": rule, "args": args, "answer": answer}
 
     def answers(self, asked: Exchange) -> bool:
         is_for = (self.kind, self.name) == (asked.kind, asked.name)
+        is_for = is_for and (self.rule is None or self.rule == asked.input["rule"])
         return is_for and fits(self.args, _args_of(asked))
 
 
@@ -60,7 +64,8 @@ def written(exchange: Exchange) -> dict[str, Json]:
     if answer.get("status") == "ok":
         del answer["status"]
     args = _args_of(exchange)
-    return {exchange.kind: exchange.name} | ({"args": args} if args else {}) | answer
+    rule = {"rule": exchange.input["rule"]} if exchange.kind == "rules" else {}
+    return {exchange.kind: exchange.name} | rule | ({"args": args} if args else {}) | answer
 
 
 def fits(wanted: Json, found: Json) -> bool:
