@@ -3,7 +3,7 @@
 pip install -r benchmarks/requirements.txt
 python benchmarks/chaos.py --postgres postgresql://localhost/scratch
 
-Exits with 1 if Surefoot shows any fault, or if fewer kills landed than were asked for.
+Exits with 1 if Surefoot shows any fault, if too few kills landed, or if a run ran out of time.
 """
 
 import argparse
@@ -63,6 +63,7 @@ def parse() -> argparse.Namespace:
     add("--kills", type=int, default=200, help="at random; a quarter as many again are aimed")
     add("--seed", type=int, default=1)
     add("--lease", type=float, default=1.0, help="Limits.lease_timeout, in seconds")
+    add("--time-limit", type=float, default=3600, help="for each run, in seconds")
     add("--contenders", nargs="+", choices=CONTENDERS, default=list(CONTENDERS))
     add("--stores", nargs="+", choices=["sqlite", "postgres"])
     add("--json", action="store_true", help="print every count, with faults by script and tool")
@@ -84,7 +85,7 @@ def run(contender: str, store: str, options: argparse.Namespace) -> dict[str, An
         shop = Shop(str(Path(folder, "shop.db")))
         setup = Setup(CONTENDERS[contender], db, shop, options.lease, contender != "no-ledger")
         trial = Trial(setup, options.sessions, options.workers, options.kills, options.seed)
-        return asyncio.run(trial.run())
+        return asyncio.run(trial.run(options.time_limit))
 
 
 @contextmanager
@@ -104,6 +105,8 @@ def empty_store(folder: str, server: str | None) -> Iterator[str]:
 
 
 def problems_in(result: dict[str, Any], kills: int) -> Iterator[str]:
+    if result["cut_short"]:
+        yield f"{result['contender']} on {result['store']} hit --time-limit: its counts are partial"
     if result["contender"] != "surefoot":
         return
     for fault, found in result["details"].items():

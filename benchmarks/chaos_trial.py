@@ -36,7 +36,7 @@ class Trial:
         self._begun = self._killed = 0
         self._cases: set[Case] = set()
 
-    async def run(self) -> dict[str, Any]:
+    async def run(self, time_limit: float) -> dict[str, Any]:
         started = time.monotonic()
         self._setup.shop.create(self._traps)
         with closing(Fleet(self._setup, self._workers)) as fleet:
@@ -45,10 +45,11 @@ class Trial:
             for customer in self._customers:
                 customer.fleet = fleet
             with suppress(TimeoutError):  # whoever has not left by then counts as stuck
-                async with asyncio.timeout(120 + len(self._customers) / 2):
+                async with asyncio.timeout(time_limit) as limit:
                     await self._storm(fleet)
                     await self._clear_up(fleet)
-        return self._count(fleet) | {"seconds": round(time.monotonic() - started)}
+        seconds = round(time.monotonic() - started)
+        return self._count(fleet) | {"seconds": seconds, "cut_short": limit.expired()}
 
     async def _storm(self, fleet: Fleet) -> None:
         async def play(customer: Customer) -> None:
