@@ -45,7 +45,10 @@ async def _about_an_id(state: AgentState, run: Run, reading: Reading, cues: Cues
         focus = {k: v for k, v in state.memory.focus.items() if k == name}
         found = await values_in(state, run, takers[0], reading.text, focus)
         problems = [problem for problem in found.problems if problem.slot == name]
+        fitting = Heard(reading, "local", fitting=[contract.name for contract in takers])
         if name not in found.values and not problems:
+            if focus and cues.refers_back and not reading.intent:
+                return fitting
             continue
         again = [c for c in takers if c.name == state.memory.last_intent]
         meant = [c for c in again if c.read_only or cues.adds] or [c for c in takers if c.read_only]
@@ -53,7 +56,7 @@ async def _about_an_id(state: AgentState, run: Run, reading: Reading, cues: Cues
         if found.is_bare and len(meant) == 1 and found.values == slots:
             return Heard(Reading(intent=meant[0].name, slots=slots), "local", problems)
         if slots and not reading.intent:
-            return Heard(reading, "local", fitting=[contract.name for contract in takers])
+            return fitting
     return None
 
 

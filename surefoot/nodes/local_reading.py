@@ -111,7 +111,9 @@ async def _as_answer(
         and not (cues.request or cues.replaces)
     ):
         return None
-    is_other = first.intent not in (None, contract.name)
+    # The classifier takes "last month's" for a lookup, though it answers the question.
+    answers = found.is_bare and slot in found.values and not cues.question
+    is_other = first.intent not in (None, contract.name) and not (answers and not takes_anything)
     if is_other and (is_request or (first.confidence >= _CERTAIN and not takes_anything)):
         return None
     also = [(await _with_slots(state, run, reading)).reading for reading in others]

@@ -119,6 +119,19 @@ async def test_an_answer_to_a_later_question_is_kept(me):
     assert me.offered == ("change_address", "PO1002", me.own(ADDRESS))
 
 
+async def test_an_answer_that_sounds_like_a_lookup_is_still_the_answer(me):
+    await me.say(
+        "I have to change an address | 我需要改收货地址", "the keyboard | 上个月那单", ADDRESS
+    )
+    assert me.offered == ("change_address", me.own("PO1004 | PO1002"), me.own(ADDRESS))
+
+
+async def test_an_unclear_remark_about_the_last_order_is_offered_what_can_be_done(me):
+    await me.say("could you cancel order PO1001 | 麻烦取消订单PO1001")
+    await me.say("but its faulty | 可是它有毛病啊", "compensate", "20")
+    assert me.offered == ("compensate", "PO1001", "20")
+
+
 # Stopping
 
 
