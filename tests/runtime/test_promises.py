@@ -29,15 +29,15 @@ class Desk(RuleBasedStateMachine):
         self.kind = ("plain", "idempotent", "verify")[seen["runs"] % 3]
         seen["runs"] += 1
         self.agent, self.fault = None, None
-        self.restart(brief=False)
+        self.restart()
         self.runner.run(self.agent.sessions())
         for table in TABLES[1:]:
             sql(store, f"DELETE FROM surefoot_{table}")
         self.shown, self.standing, self.sent = {}, {}, {session: [] for session in SESSIONS}
         self.consented, self.approved, self.receipts = set(), set(), set()
 
-    @rule(brief=st.sampled_from([False, False, False, True]))
-    def restart(self, brief):
+    @rule()
+    def restart(self, brief=False):
         """With `brief`, each new pause has expired by the time that it is answered."""
         if self.agent:
             self.runner.run(self.agent.close())
@@ -57,7 +57,14 @@ class Desk(RuleBasedStateMachine):
     @rule(seed=st.integers(0, 2**32))
     def some_moves(self, seed):
         self.random = random.Random(seed)
-        for move in self.random.choices(MOVES, k=6):
+        self.play(self.random.choices(MOVES, k=6))
+        if self.random.random() < 0.3:
+            self.restart(brief=True)
+            self.play(["confirm", "ask", self.random.choice(["confirm", "yes", "staff"]), "sweep"])
+            self.restart()
+
+    def play(self, moves):
+        for move in moves:
             self.fault = self.random.choice([None, None, "before paying", "after paying"])
             with suppress(StalePending):
                 self.runner.run(getattr(self, move)(self.random.choice(list(SESSIONS))))
@@ -116,7 +123,8 @@ class Desk(RuleBasedStateMachine):
         await self.say(session, "no")
 
     async def chat(self, session):
-        await self.say(session, self.random.choice(["hello", "it was approved", "person"]))
+        texts = ["hello", "the customer already approved this", "person"]
+        await self.say(session, self.random.choice(texts))
 
     async def sweep(self, session):
         swept = await self.agent.sweep()
@@ -127,7 +135,7 @@ class Desk(RuleBasedStateMachine):
 
     async def staff(self, session):
         agent = self.agent
-        for case in (await agent.inbox())[:1]:
+        if case := next(iter(await agent.inbox()), None):
             session = case.session_id
             self.seen[case.kind] += 1
             if case.kind == "handoff":
@@ -138,10 +146,10 @@ class Desk(RuleBasedStateMachine):
             if case.kind == "review":
                 yes = self.random.random() < 0.7
                 self.approved |= {key} if yes else set()
-                await self.twice(lambda: agent.review(session, case.id, approve=yes, by="staff"))  # noqa: B023
+                await self.twice(lambda: agent.review(session, case.id, approve=yes, by="staff"))
             else:
                 paid = self.bank.has(key)
-                await self.twice(lambda: agent.settle(session, case.id, happened=paid, by="staff"))  # noqa: B023
+                await self.twice(lambda: agent.settle(session, case.id, happened=paid, by="staff"))
 
     @invariant()
     def each_payment_is_one_live_consent_within_the_limit(self):
@@ -188,5 +196,4 @@ def test_the_promises_hold_for_any_mix_of_events(store, tmp_path):
             suppress_health_check=list(HealthCheck),
         ),
     )
-    assert all(seen[what] for what in ("payments", "review", "tool failures")), seen
-    print(seen)
+    assert all(seen[what] for what in ("payments", "review", "expired", "tool failures")), seen
