@@ -12,12 +12,10 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
+import pytest_asyncio
+from playwright.async_api import async_playwright, expect
 
 from surefoot.graph.transitions import TRANSITIONS
-
-playwright = pytest.importorskip("playwright.async_api")
-pytest_asyncio = pytest.importorskip("pytest_asyncio")
-expect = playwright.expect
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = [
@@ -64,7 +62,7 @@ def answers(origin):
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def browser():
     expect.set_options(timeout=PATIENCE_MS)
-    async with playwright.async_playwright() as driver:
+    async with async_playwright() as driver:
         browser = await driver.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
         yield browser
         await browser.close()
@@ -252,3 +250,11 @@ async def test_a_chinese_browser_gets_chinese_and_its_input_method_keeps_enter(s
     await box.press("Enter")
     await expect(button(chat, "确认")).to_be_visible()
     await expect(chat.locator(".message.agent")).to_contain_text("赔偿")
+
+    # The second half of a slow double click must not press the button that took this one's place.
+    await button(chat, "确认").click()
+    await button(chat, "撤回申请").dispatch_event("click", {"detail": 2})
+    await button(await open_case(site, "600"), "Reject").click()
+    await expect(chat.locator(".message.agent")).to_have_count(3)
+    await expect(chat.locator(".message.customer")).to_have_count(2)
+    await expect(chat.locator(".receipt")).to_have_count(0)

@@ -1,7 +1,7 @@
 // One case: its brief, the decision that it asks for, and the conversation.
 
 import { call, newId, staffPath } from "./api.js";
-import { button, fill, html, reconcile, submitOnEnter } from "./dom.js";
+import { askForRefresh, button, fill, html, reconcile, submitOnEnter } from "./dom.js";
 import { bubble, keepingEnd } from "./transcript.js";
 import { badge, facts, fields, json, time } from "./values.js";
 import { say } from "./words.js";
@@ -50,6 +50,7 @@ export function caseView(pending) {
     try {
       const turn = await post(route, verdict ? { pending_id: pending.id, ...verdict } : {});
       decision.remove();
+      askForRefresh(outcome);
       // Approval is no promise: a rule may still refuse, so show what came of it.
       fill(outcome, html("strong", {}, say(recorded)), turn.text && html("p.text", {}, say("The customer was told: {}", turn.text))).focus();
     } catch (failure) {

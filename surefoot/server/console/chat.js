@@ -51,11 +51,12 @@ function showFailure(failure) {
   if (failure?.text && !failure.mayPass) page.text.value ||= failure.text;
 }
 
-const line = (message) => bubble(message, { customer: "You" });
+const line = (message) => bubble(message, "You");
 
 // The button is about to go, so the focus moves first. On a phone that would raise the keyboard.
 function action(label, act, kind) {
   return button(typeof label === "string" ? say(label) : label, (event) => {
+    if (event.detail > 1) return; // a double click's second half could land on the next question
     if (event.pointerType !== "touch") page.text.focus();
     act();
   }, kind);

@@ -42,6 +42,11 @@ export function reconcile(list, items, keyOf, draw) {
   });
 }
 
+/** Has the staff page fetch now, and not at its next tick. */
+export function askForRefresh(element) {
+  element.dispatchEvent(new Event("stale", { bubbles: true }));
+}
+
 export function submitOnEnter(textarea) {
   textarea.addEventListener("keydown", (event) => {
     // Enter also picks an input method's candidate. Safari shows that only by key code 229.

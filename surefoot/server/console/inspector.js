@@ -18,7 +18,6 @@ export function inspector(session) {
   const element = html("div.inspector", {},
     html("div.overview", {}, html("h1", {}, say("Session"), " ", html("code", {}, session)), overview), figure, turns);
   let timeline;
-  let isPinned = false;
 
   const stepsOf = (turn) => timeline.steps.filter((step) => step.turn === turn);
 
@@ -28,22 +27,17 @@ export function inspector(session) {
     for (const card of turns.children) card.ariaCurrent = card.dataset.key === `${turn}` ? "true" : null;
   }
 
-  function select(turn, step) {
-    isPinned = true;
-    mark(turn, step);
-  }
-
   function turnView(turn) {
     const steps = stepsOf(turn);
     // A turn's input has the id before its reply's, which is twice the turn's number.
     const said = (id) => timeline.messages.filter((message) => message.id === id).map((message) => bubble(message));
     return html("section.card.turn", {},
-      html("div.heading", {}, html("h2", {}, button(say("Turn {}", turn), () => select(turn), "quiet")),
+      html("div.heading", {}, html("h2", {}, button(say("Turn {}", turn), () => mark(turn), "quiet")),
         html("span.muted", {}, latency(total(steps, "ms")))),
       said(2 * turn - 1),
       html("div.steps", {}, steps.map((step) => {
         const view = stepView(step, () => reruns(session, step));
-        for (const event of ["click", "focusin"]) view.addEventListener(event, () => select(turn, step));
+        for (const event of ["click", "focusin"]) view.addEventListener(event, () => mark(turn, step));
         return view;
       })),
       said(2 * turn));
@@ -63,7 +57,7 @@ export function inspector(session) {
       ["Latency", latency(total(steps, "ms"))], ["Tokens", `${total(steps, "tokens")}`], ["Cost", cost(total(steps, "cost"))],
     ]));
     reconcile(turns, [...new Set(steps.map((step) => step.turn))], String, turnView);
-    if (steps.length && !isPinned) mark(steps.at(-1).turn);
+    if (steps.length && figure.hidden) mark(steps[0].turn);
   }
 
   return { element, title: `${say("Session")} ${session}`, refresh };

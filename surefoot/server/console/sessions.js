@@ -1,7 +1,7 @@
 // The latest sessions.
 
 import { call } from "./api.js";
-import { fill, html, reconcile } from "./dom.js";
+import { askForRefresh, fill, html, reconcile } from "./dom.js";
 import { empty, statusBadge, time } from "./values.js";
 import { say } from "./words.js";
 
@@ -11,6 +11,7 @@ export function sessions() {
   const rows = html("tbody");
   const note = html("div", {}, html("p.muted", {}, say("Loading…")));
   const customer = html("input", { type: "search", maxlength: 200, "aria-label": say("Customer id"), placeholder: say("Customer id") });
+  customer.addEventListener("input", () => askForRefresh(customer));
   const columns = ["Session", "Customer", "Status", "Steps", "Updated"];
   const table = html("table.card", { hidden: "" }, html("thead", {}, html("tr", {}, columns.map((name) => html("th", {}, say(name))))), rows);
 

@@ -73,6 +73,7 @@ function signIn() {
 }
 
 addEventListener("hashchange", navigate);
+main.addEventListener("stale", refresh);
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 translatePage();
 navigate();

@@ -7,11 +7,11 @@ import { say } from "./words.js";
 const SPEAKERS = { customer: "Customer", agent: "Assistant", staff: "Support team" };
 const BUTTONS = { confirm: "Confirmed", decline: "Declined" };
 
-export function bubble(message, { customer = SPEAKERS.customer, text = message.text } = {}) {
+export function bubble(message, customer = SPEAKERS.customer) {
   const speaker = message.role === "customer" ? customer : SPEAKERS[message.role];
   return html(`article.message.${message.role}`, {},
     html("header", {}, say(speaker), message.at && time(message.at)),
-    html("p.text", { dir: "auto" }, message.button ? say(BUTTONS[message.button]) : text),
+    html("p.text", { dir: "auto" }, message.button ? say(BUTTONS[message.button]) : message.text),
     message.receipts?.map(receipt));
 }
 
