@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -30,8 +31,13 @@ def load_examples(path: str | os.PathLike[str]) -> dict[str, list[str]]:
     if not (read := readers.get(file.suffix.lower())):
         raise SurefootError(f"{file}: examples come in {', '.join(readers)} files")
     found: dict[str, dict[str, None]] = {}
+    spellings: dict[str, str] = {}
     for line, text, intent in read(file):
         text, intent = _cell(file, line, "text", text), _cell(file, line, "intent", intent)
+        intent = unicodedata.normalize("NFKC", intent)
+        first = spellings.setdefault("".join(filter(str.isalnum, intent.casefold())), intent)
+        if first != intent:  # or its phrases would silently go missing from the other
+            raise BadFile(file, line, f"the intent {intent!r} is spelt {first!r} further up")
         found.setdefault(intent, {})[text] = None
     if not found:
         raise BadFile(file, 1, "the file holds no examples")
@@ -61,7 +67,7 @@ def _fields(file: Path, line: int, record: Any) -> Row:
 
 
 def _csv(file: Path) -> Iterator[Row]:
-    lines = read_text(file).split("\n")
+    lines = [line.rstrip() for line in read_text(file).split("\n")]
     start, delimiter, header, (text, intent) = _header(file, lines)
     body = io.StringIO("\n".join(lines[start:]))
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)

@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,7 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _LITERAL = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?(e[-+][0-9]{1,3})?")
+_AFTER_KEY = re.compile("^([ \xa0-]{0,80}[a-z_]{1,40}):\xa0")
 _MOST_VALUES = 200_000
 _QUOTE_IT = "put the whole text in double quotes"
 _HINTS = {
@@ -65,7 +67,8 @@ def read_text(path: Path) -> str:
         cause = f"this is not {encoding.upper()} text: save the file as UTF-8"
         raise BadFile(path, line, cause) from error
     # A mark may also stand in the middle, where files were joined, and DOS ends one with Ctrl-Z.
-    return re.sub("\r\n?", "\n", text.replace("\ufeff", "")).rstrip("\x1a")
+    text = re.sub("\r\n?", "\n", text.replace("\ufeff", "")).rstrip("\x1a")
+    return unicodedata.normalize("NFC", text)
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,7 @@ def read_yaml(path: Path) -> Iterator[Document]:
 
 
 def _plainly_spaced(row: str) -> str:
+    row = _AFTER_KEY.sub(r"\1: ", row)
     words = row.lstrip(" \xa0")
     return (" " * (len(row) - len(words)) + words).rstrip(" \t\xa0")
 

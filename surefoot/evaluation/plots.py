@@ -41,6 +41,7 @@ def reliability(calibration: Calibration) -> str:
         parts.append(_text(at(tick, 0)[0], top + height + 18, f"{tick:g}", "middle"))
     if (threshold := calibration.threshold) is not None:
         parts.append(_line(*at(threshold, 0), *at(threshold, 1), "threshold"))
+        parts.append(_text(at(threshold, 0)[0] - 4, top + height - 6, "suggested", "end"))
     for found in calibration.bins:
         x, right = found.confidence, found.right
         parts.append(_line(*at(x, right.low), *at(x, right.high), "span"))

@@ -72,7 +72,7 @@ async def built(target: Target, seed: int) -> AsyncIterator[Agent]:
         return
     if not callable(target):
         raise SurefootError(f"expected an Agent or a function that builds one, not {target!r}")
-    name, takes = getattr(target, "__name__", "the target"), inspect.signature(target).parameters
+    name = getattr(target, "__name__", "the target")
     async with AsyncExitStack() as stack:
         folder = stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
         offered = {"db": os.fspath(Path(folder, "trial.db")), "seed": seed}
@@ -81,6 +81,7 @@ async def built(target: Target, seed: int) -> AsyncIterator[Agent]:
         elif inspect.isasyncgenfunction(target):
             target = asynccontextmanager(target)
         try:
+            takes = inspect.signature(target).parameters
             made: Any = target(**{key: value for key, value in offered.items() if key in takes})
             made = await made if inspect.isawaitable(made) else made
             if hasattr(made, "__enter__"):

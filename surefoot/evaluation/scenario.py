@@ -48,7 +48,7 @@ def _duration(value: Any) -> Any:
 
 def _date(value: Any) -> date:
     try:
-        day = date.fromisoformat(str(value))
+        day = date.fromisoformat(re.sub("[/.]", "-", str(value)))
     except ValueError:
         day = date.min
     if not 1971 <= day.year <= 2200:
@@ -229,7 +229,7 @@ def _parsed(document: Document, name: str) -> Scenario:
 
 
 def _cause(fault: dict[str, Any]) -> str:
-    key = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "scenario")
+    key = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "")
     if fault["type"] == "extra_forbidden":
         shapes: dict[str, type[BaseModel]] = {"steps": Line, "end": Expected, "reads": Read}
         around = [shapes[part] for part in fault["loc"][:-1] if part in shapes]
@@ -240,6 +240,7 @@ def _cause(fault: dict[str, Any]) -> str:
     plain = {
         "missing": "this key is missing",
         "string_type": "this must be text: put it in double quotes",
-        "model_type": "this must be lines of 'key: value', such as 'customer: hello'",
+        "model_type": "this must be lines of 'key: value', with an English colon and a space",
     }
-    return f"{key}: {plain.get(fault['type']) or fault['msg'].removeprefix('Value error, ')}"
+    cause = plain.get(fault["type"]) or str(fault["msg"]).removeprefix("Value error, ")
+    return f"{key}: {cause}" if key else cause
