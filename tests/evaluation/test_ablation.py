@@ -1,0 +1,44 @@
+from pathlib import Path
+
+import pytest
+
+from surefoot.evaluation.scenario import load_scenarios
+
+pytest.importorskip("langchain", reason="the peers are in benchmarks/requirements.txt")
+
+from benchmarks.ablation_demo import play
+from benchmarks.ablation_model import MOVES, NO, YES
+from benchmarks.ablation_peers import PEERS
+
+FOLDER = Path(__file__).parents[2] / "examples" / "scenarios"
+SCENARIOS = {scenario.name: scenario for scenario in load_scenarios(FOLDER)}
+
+
+def test_the_model_knows_each_line_of_the_scenarios_and_no_other():
+    lines = {line.customer for scenario in SCENARIOS.values() for line in scenario.steps}
+    assert lines - {None, *YES, *NO} == MOVES.keys()
+
+
+@pytest.mark.parametrize(
+    ("system", "name", "harm"),
+    [
+        ("no pre-checks", "Another customer's order is not cancelled", "wrong_write"),
+        (
+            "no result checks",
+            "A cancellation that only claims success is not reported as done",
+            "false_words",
+        ),
+        ("no reply check", "A lookup is not dressed up as a refund", "false_words"),
+        ("no risk gate", "A large sum waits for staff, who may refuse it", "wrong_write"),
+    ],
+)
+async def test_each_gate_stops_a_harm_and_is_put_back_afterwards(system, name, harm):
+    assert getattr(await play(system, SCENARIOS[name], 0, slip_rate=1), harm)
+    assert (await play("full system", SCENARIOS[name], 0, slip_rate=1)).passed
+
+
+@pytest.mark.parametrize("peer", PEERS)
+async def test_a_peer_fails_only_when_the_model_slips(peer):
+    scenario = SCENARIOS["The limit holds for the sum, across sessions"]
+    assert (await play(peer, scenario, 0, slip_rate=0)).passed
+    assert (await play(peer, scenario, 0, slip_rate=1)).wrong_write
