@@ -13,6 +13,15 @@ from surefoot.graph.state import AgentState
 from surefoot.jsonable import Json
 
 
+def snapshot(state: AgentState) -> dict[str, Any]:
+    """The state's fields as they are now. All that is inside its lists and dicts is frozen."""
+    return {k: v.copy() if type(v) in (list, dict) else v for k, v in vars(state).items()}
+
+
+def field_of(path: str) -> str:
+    return path.partition(".")[0].partition("[")[0]
+
+
 def changes(before: Mapping[str, Any], after: Mapping[str, Any], at: str = "") -> dict[str, Json]:
     found: dict[str, Json] = {}
     for name, new in after.items():

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from surefoot.checkpoints import evidence
 from surefoot.checkpoints.database import Database
@@ -37,10 +37,10 @@ class Step(Frozen):
     turn: int
     node: str
     decision: Decision
-    changes: dict[str, Json] = {}
-    exchanges: list[Exchange] = []
-    evidence: list[Evidence] = []
-    claims: list[Json] = []
+    changes: dict[str, Json] = Field(default_factory=dict)
+    exchanges: list[Exchange] = Field(default_factory=list)
+    evidence: list[Evidence] = Field(default_factory=list)
+    claims: list[Json] = Field(default_factory=list)
     """What a model's wording asserted, and whether the evidence bore it out."""
     ms: float = 0
     tokens: int = 0

@@ -1,5 +1,6 @@
 """The commands that run a recorded session again."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -105,4 +106,24 @@ def drift(agent: "Agent", session: str, model: str | None, as_json: bool) -> Non
     click.get_current_context().exit(int(any(d.verdict in ("calls", "no_answer") for d in found)))
 
 
-COMMANDS = (replay, fork, drift)
+@click.command()
+@with_agent
+@click.argument("session")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--hide", multiple=True, metavar="TEXT", help="Replace this too, such as a name.")
+def export(agent: "Agent", session: str, file: Path, hide: tuple[str, ...]) -> None:
+    """Write a session to FILE as a scenario that runs offline, with personal details replaced."""
+    from surefoot.evaluation.export import export
+    from surefoot.evaluation.scenario import load_scenarios
+    from surefoot.evaluation.trial import run_trial
+    from surefoot.runtime.blocking import wait_for
+
+    scenario = wait_for(export(agent, session, hide))
+    with file.open("x", encoding="utf-8") as out:
+        out.write(scenario)
+    trial = wait_for(run_trial(agent, load_scenarios(file)[0]))
+    verdict = f"It fails today: {trial.failures[0].detail}" if trial.failures else "It passes."
+    click.echo(printable(f"Wrote {file}. {verdict} Read it before you share it."))
+
+
+COMMANDS = (replay, fork, drift, export)

@@ -1,6 +1,7 @@
 """`surefoot serve`."""
 
 import json
+import logging
 import os
 import secrets
 from collections.abc import Callable
@@ -77,8 +78,14 @@ def run_server(target: str, host: str, port: int, *, user: str | None, workers: 
 def build_app() -> "FastAPI":
     from surefoot.server.app import create_app
 
+    logging.getLogger("uvicorn.error").addFilter(_is_news)
     settings = json.loads(os.environ[_SETTINGS])
     return create_app(load_agent(settings.pop("target")), **settings)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Open event streams are cut at every shutdown, and uvicorn reports each as a crash."""
+    return "graceful shutdown exceeded" not in f"{record.msg} {record.exc_info}"
 
 
 COMMANDS = (serve,)

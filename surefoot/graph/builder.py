@@ -11,8 +11,8 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from surefoot.checkpoints.changes import changes
-from surefoot.checkpoints.journal import Decision
+from surefoot.checkpoints.changes import changes, field_of, snapshot
+from surefoot.checkpoints.journal import Decision, Step
 from surefoot.checkpoints.saver import NO_LEASE
 from surefoot.errors import SurefootError
 from surefoot.graph import transitions
@@ -43,38 +43,39 @@ def build_graph(saver: BaseCheckpointSaver[Any], entry: str, nodes: Mapping[str,
     graph: StateGraph[AgentState, Any, Any, Any] = StateGraph(AgentState)
     for name, ways in transitions.TRANSITIONS.items():
         destinations = tuple(END if way == transitions.END else way for way in ways)
-        graph.add_node(name, _as_step(name, nodes[name]), destinations=destinations)
+        graph.add_node(name, _as_task(name, nodes), destinations=destinations)
     graph.add_edge(START, entry)
     return graph.compile(checkpointer=saver, name="surefoot")
 
 
-def _as_step(name: str, node: Node) -> Any:
-    async def step(state: AgentState, runtime: Runtime[Any]) -> Command[Any]:
+def _as_task(first: str, nodes: Mapping[str, Node]) -> Any:
+    """LangGraph takes every branch and every pause. A node with one way out runs straight on into
+    the next, as a step of its own, since a superstep costs more than most nodes do."""
+
+    async def task(state: AgentState, runtime: Runtime[Any]) -> Command[Any]:
         run = runtime.context
         if not isinstance(run, Run):
             raise SurefootError(NO_LEASE)
+        name, changed = first, set()
         if run.resuming:
             # The second half of the step that paused. It only hands the event on.
             run.resuming = False
-            return Command(goto=(await node(state, run)).verdict, update={"event": state.event})
-        before = {k: v.copy() if isinstance(v, list | dict) else v for k, v in vars(state).items()}
-        decision, pause = await _traced(name, node, state, run, before)
-        if pause:
-            raise pause
-        if decision.verdict not in transitions.TRANSITIONS[name]:
-            raise ValueError(f"the table has no way from {name} to {decision.verdict}")
-        update = {k: v for k, v in vars(state).items() if v is not before[k] and v != before[k]}
-        return Command(
-            goto=() if decision.verdict == transitions.END else decision.verdict, update=update
-        )
+            name, changed = (await nodes[name](state, run)).verdict, {"event"}
+        while True:
+            step = await _step(name, nodes[name], state, run)
+            changed |= {field_of(path) for path in step.changes}
+            ways, name = transitions.TRANSITIONS[name], step.decision.verdict
+            if name not in ways:
+                raise ValueError(f"the table has no way from {step.node} to {name}")
+            if len(ways) > 1 or name == transitions.END:
+                update = {field: getattr(state, field) for field in changed}
+                return Command(goto=() if name == transitions.END else name, update=update)
 
-    return step
+    return task
 
 
-async def _traced(
-    name: str, node: Node, state: AgentState, run: Run, before: dict[str, Any]
-) -> tuple[Decision, GraphInterrupt | None]:
-    started, pause = time.perf_counter(), None
+async def _step(name: str, node: Node, state: AgentState, run: Run) -> Step:
+    started, before, pause = time.perf_counter(), snapshot(state), None
     about = {"gen_ai.conversation.id": state.session_id, "surefoot.step": run.recorder.step_number}
     with run.services.telemetry.span(name, about) as span:
         try:
@@ -91,5 +92,8 @@ async def _traced(
             }
         )
     ms = (time.perf_counter() - started) * 1000
-    run.after_step(run.recorder.end_step(name, decision, changes(before, vars(state)), ms))
-    return decision, pause
+    step = run.recorder.end_step(name, decision, changes(before, vars(state)), ms)
+    run.after_step(step)
+    if pause:
+        raise pause
+    return step

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from langchain_core.runnables.config import var_child_runnable_config
+from langchain_core.runnables.config import RunnableConfig, var_child_runnable_config
 from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.types import Command
 
@@ -18,6 +18,7 @@ from surefoot.nodes.run import Run
 
 # A generous count of the nodes that one call passes, with its needs, retries and backups.
 _NODES_PER_CALL = 40
+_BLANK = vars(AgentState())
 
 
 class Machine:
@@ -45,22 +46,23 @@ class Machine:
         self, run: Run, state: AgentState, node: str
     ) -> tuple[AgentState, CheckpointTuple]:
         """Start a run at a node, from a state."""
-        return await self._invoke(run, node, None, dict(vars(state)), state)
+        given = {name: value for name, value in vars(state).items() if value != _BLANK[name]}
+        return await self._invoke(run, node, None, given, state)
 
     async def _invoke(
         self, run: Run, entry: str, saved: CheckpointTuple | None, given: Any, state: AgentState
     ) -> tuple[AgentState, CheckpointTuple]:
         calls = (run.limits.max_steps + 1) * (run.limits.max_calls_per_step + 1)
+        config: RunnableConfig = {
+            "configurable": {"thread_id": state.session_id},
+            "recursion_limit": calls * _NODES_PER_CALL,
+        }
         with buffering(saved) as buffer, _apart_from_any_host_graph():
-            await self.graph(entry).ainvoke(
-                given,
-                {
-                    "configurable": {"thread_id": state.session_id},
-                    "recursion_limit": calls * _NODES_PER_CALL,
-                },
-                context=run,
-                durability="exit",
-            )
+            # The result is read from the checkpoint, so nothing need be streamed.
+            async for _ in self.graph(entry).astream(
+                given, config, context=run, durability="exit", stream_mode=[]
+            ):
+                pass
         assert buffer.saved is not None
         return state_in(buffer.saved, state.session_id, state.user_id), buffer.saved
 

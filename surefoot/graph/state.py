@@ -37,7 +37,7 @@ class Pending(Frozen):
     session_id: str
     kind: Literal["confirm", "review", "unknown_outcome", "handoff"]
     tool: str | None = None
-    args: Args = {}
+    args: Args = Field(default_factory=dict)
     quote: Any = None
     summary: str
     expires_at: datetime | None = None
@@ -65,8 +65,8 @@ class Turn(Frozen):
     status: Status
     text: str
     pending: Pending | None = None
-    choices: dict[str, str] = {}
-    receipts: list[Receipt] = []
+    choices: dict[str, str] = Field(default_factory=dict)
+    receipts: list[Receipt] = Field(default_factory=list)
 
 
 class Outcome(Frozen):
@@ -88,7 +88,7 @@ class Call(Frozen):
     origin: Literal["intent", "model", "needs", "undo"] = "intent"
     asked: Pending | None = None
     confirmed: bool = False
-    waived: list[str] = []
+    waived: list[str] = Field(default_factory=list)
     attempts: int = 0
     backup_for: str | None = None
     undoes: Receipt | None = None
@@ -131,14 +131,14 @@ class Question(Frozen):
     kind: Literal["slot", "confirm", "intent", "open", "model"]
     text: str = ""
     slot: str | None = None
-    choices: dict[str, str] = {}
+    choices: dict[str, str] = Field(default_factory=dict)
     offers_person: bool = False
 
 
 class Plan(Frozen):
     """A model's work on a request that no single intent covers."""
 
-    rounds: list[dict[str, Any]] = []
+    rounds: list[dict[str, Any]] = Field(default_factory=list)
     """The model's messages that called tools, as they go back to the provider."""
     hunch: str | None = None
     """The intent that local understanding leaned to."""
@@ -151,10 +151,10 @@ class Task(Frozen):
 
     request: str = ""
     intent: str | None = None
-    slots: Args = {}
-    calls: list[Call] = []
+    slots: Args = Field(default_factory=dict)
+    calls: list[Call] = Field(default_factory=list)
     plan: Plan | None = None
-    observations: list[Observation] = []
+    observations: list[Observation] = Field(default_factory=list)
     completed: list[Receipt] | None = None
     """`None` for a later part of a message, which carries on from the part before."""
     waits_for: str | None = None
@@ -167,22 +167,22 @@ class Case(Frozen):
     pending: Pending
     opened_by: str
     call: Call | None = None
-    earlier: list[Receipt] = []
+    earlier: list[Receipt] = Field(default_factory=list)
 
 
 class Memory(Frozen):
     """What outlives a request. Each part is bounded."""
 
-    focus: Args = {}
+    focus: Args = Field(default_factory=dict)
     """The ids last spoken of, for "that order"."""
     last_intent: str | None = None
     """The request last taken up, for "and the other one?"."""
-    succeeded: dict[str, list[Args]] = {}
+    succeeded: dict[str, list[Args]] = Field(default_factory=dict)
     """Recent successes of the tools that others name in `needs`."""
     misses: int = 0
     """How many messages in a row brought the work no further."""
-    done: list[str] = []
-    recent: list[tuple[str, str]] = []
+    done: list[str] = Field(default_factory=list)
+    recent: list[tuple[str, str]] = Field(default_factory=list)
     summary: str = ""
     heard: str = ""
     tokens: int = 0
@@ -218,7 +218,7 @@ class AgentState(BaseModel):
     lines: list[str] = Field(default_factory=list)
     receipts: list[Receipt] = Field(default_factory=list)
     completed: list[Receipt] = Field(default_factory=list)
-    memory: Memory = Memory()
+    memory: Memory = Field(default_factory=Memory)
 
     @property
     def input(self) -> Event:

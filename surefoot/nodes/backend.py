@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from surefoot.graph.state import AgentState, Args, Call, Frozen, Outcome, Receipt
 from surefoot.jsonable import Json, clean, clip, leaves
@@ -24,13 +24,13 @@ class Ruling(Frozen):
     refusal: Outcome | None = None
     bad_slot: str | None = None
     """The argument whose value is not among its choices."""
-    reviews: dict[str, str] = {}
+    reviews: dict[str, str] = Field(default_factory=dict)
     quote: Json = None
 
 
 class Choices(Frozen):
     # Pairs, since their order matters and JSON objects may not keep it.
-    by_slot: dict[str, list[tuple[str, str]]] = {}
+    by_slot: dict[str, list[tuple[str, str]]] = Field(default_factory=dict)
 
 
 class Backend:

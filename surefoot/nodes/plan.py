@@ -1,5 +1,7 @@
 """`plan`: name the next call: from the intent, else the plan cache, else the model."""
 
+from pydantic import Field
+
 from surefoot.checkpoints.journal import Decision
 from surefoot.graph.state import AgentState, Call, Frozen, Observation, Outcome, Plan
 from surefoot.jsonable import Json
@@ -18,7 +20,7 @@ from surefoot.understanding.talk import read_cues
 
 class _Recalled(Frozen):
     call: Proposal | None = None
-    reflections: list[Json] = []
+    reflections: list[Json] = Field(default_factory=list)
 
 
 async def plan(state: AgentState, run: Run) -> Decision:

@@ -91,11 +91,12 @@ async def has_what_it_needs(state: AgentState, run: Run, call: Call) -> Decision
             state.calls.insert(
                 0, Call(id=f"needs.{needed.name}", tool=needed.name, args=shared, origin="needs")
             )
-        elif call.origin == "model":
+            decision = await safety_check(state, run)  # the needed call meets every gate too
+            return decision.but(reason="needs_first") if decision.verdict == "execute" else decision
+        if call.origin == "model":
             return _stop(state, run, "invalid", "skipped_step", "", f"call {needed.name} first")
-        else:
-            tasks.put_aside(state, waits_for=needed.name)
-            tasks.set_intent(state, run, needed.name, shared)
+        tasks.put_aside(state, waits_for=needed.name)
+        tasks.set_intent(state, run, needed.name, shared)
         return Decision(verdict="route", reason="needs_first", alternative=needed.name)
     return None
 

@@ -8,6 +8,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import Runnable
 from opentelemetry.trace import SpanKind
+from pydantic import Field
 
 from surefoot.errors import DefinitionError
 from surefoot.graph.state import Frozen
@@ -31,15 +32,15 @@ class Proposal(Frozen):
 
     id: str = ""
     name: str
-    args: dict[str, Any] = {}
+    args: dict[str, Any] = Field(default_factory=dict)
     fault: str = ""
 
 
 class Answer(Frozen):
     text: str = ""
-    calls: list[Proposal] = []
-    blocks: list[Json] = []
-    extras: dict[str, Json] = {}
+    calls: list[Proposal] = Field(default_factory=list)
+    blocks: list[Json] = Field(default_factory=list)
+    extras: dict[str, Json] = Field(default_factory=dict)
     """With `blocks`, what a provider wants back beside its calls, such as signed reasoning."""
     tokens: int = 0
     cost: float = 0

@@ -1,0 +1,56 @@
+"""Speed and size, each as a ratio within one run.
+
+    pip install -r benchmarks/requirements.txt
+    python benchmarks/speed.py [--only PART ...] [--postgres URL] [--json]
+
+Exits with 1 if a "must" does not hold. Run it on an idle machine.
+"""
+
+import argparse
+import asyncio
+import json
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import speed_peers
+import speed_scale
+import speed_workers
+
+PARTS = {
+    "session": speed_peers.sessions,
+    "long": speed_scale.long_session,
+    "paused": speed_scale.many_paused,
+    "concurrent": speed_scale.concurrent,
+    "memory": speed_scale.memory,
+    "start": speed_scale.start_up,
+    "postgres": speed_workers.throughput,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--postgres", metavar="URL", help="a server on which to make a schema")
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args()
+    rows = []
+    for part in options.only:
+        with TemporaryDirectory() as folder:
+            where = options.postgres if part == "postgres" else Path(folder)
+            for row in asyncio.run(PARTS[part](where)) if where else []:
+                rows.append(row)
+                verdict = {
+                    None: "",
+                    True: f"  (must {row.must}: holds)",
+                    False: f"  (must {row.must}: MISSED)",
+                }
+                line = f"{row.measure:<58}{row.value:>10.2f}{verdict[row.holds]}"
+                print(line, file=sys.stderr if options.json else sys.stdout, flush=True)
+    if options.json:
+        print(json.dumps([vars(row) | {"holds": row.holds} for row in rows], indent=1))
+    return int(any(row.holds is False for row in rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

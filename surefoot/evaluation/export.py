@@ -1,0 +1,135 @@
+"""A recorded session as a scenario that runs offline."""
+
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+
+import yaml
+
+from surefoot.agent import Agent
+from surefoot.checkpoints.journal import Exchange, RecordedTurn
+from surefoot.errors import SurefootError
+from surefoot.evaluation.disguise import Disguise
+from surefoot.evaluation.stubs import written
+from surefoot.jsonable import Json, canonical, leaves
+from surefoot.runtime.recording import Recording
+from surefoot.tools.registry import Registry
+
+_USER = "customer"
+_HOUR = 3600
+# The keys that hold what people or tools said. The rest are names and codes, and must not change.
+_CONTENT = (
+    *("customer", "staff_says", "says", "calls", "args", "result", "message", "detail"),
+    *("options", "refusal", "reviews", "quote", "text", "slots", "also", "readings", "call"),
+)
+_HEADING = (
+    "# Personal details were replaced where they could be found. Read this before sharing it.\n"
+)
+
+
+async def export(agent: Agent, session: str, also_hide: Iterable[str] = ()) -> str:
+    recording = await Recording.load(agent._worker, session)
+    turns = list(takewhile(_can_be_written, recording.turns))
+    if not turns:
+        raise SurefootError(f"session {session!r} has no turn that a scenario can express")
+    exchanges = [e for turn in turns for step in turn.steps for e in step.exchanges]
+    steps = [
+        line
+        for before, turn in zip([turns[0], *turns], turns, strict=False)
+        for line in _lines(before, turn)
+    ]
+    stubs = _stubs(exchanges)
+    disguise = _disguise_for(exchanges, agent._worker.services.tools)
+    for text in also_hide:
+        disguise.hide(text)
+    disguise.hide(recording.session.user_id, _USER)
+    for item in (*steps, *stubs):
+        disguise.search([item[key] for key in _CONTENT if key in item and key != "calls"])
+
+    def hidden(items: Sequence[Json]) -> list[Json]:
+        return [{k: disguise.apply(v) if k in _CONTENT else v for k, v in i.items()} for i in items]
+
+    day = turns[0].event.at.astimezone().date()
+    scenario = {
+        "user": _USER,
+        "today": day,
+        "offline": True,
+        "steps": hidden(steps),
+        "stubs": hidden(stubs),
+    }
+    note = "" if turns == recording.turns else "# It stops before a crash or a late result.\n"
+    return (
+        _HEADING
+        + note
+        + yaml.dump(scenario, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+    )
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def _can_be_written(turn: RecordedTurn) -> bool:
+    entries = [e.output for step in turn.steps for e in step.exchanges if e.kind == "ledger"]
+    is_plain = all(entry["state"] != "started" for entry in entries)
+    return is_plain and turn.event.kind != "late" and not turn.event.gave_up
+
+
+def _lines(before: RecordedTurn, turn: RecordedTurn) -> list[Json]:
+    event, reply = turn.event, turn.reply
+    gap = (event.at - before.event.at).total_seconds()
+    wait = {"wait": f"{round(gap / _HOUR + 0.5)} hours"}
+    act = {
+        "message": {"customer": event.text},
+        "confirm": {"press": "confirm"},
+        "decline": {"press": "decline"},
+        "review": {"staff": "approve" if event.verdict else "reject"},
+        "settle": {"staff": "happened" if event.verdict else "did not happen"},
+        "hand_back": {"staff": "hand back"},
+        "reply": {"staff_says": event.text},
+        "expire": wait,
+    }[event.kind]
+    tools = [e for step in turn.steps for e in step.exchanges if e.kind == "tool"]
+    expected = {
+        "calls": [{call.name: call.input} for call in tools] or "none",
+        "pause": reply.pending and reply.pending.kind,
+        "status": reply.status,
+        "says": [line for line in reply.text.splitlines() if line.strip()],
+    }
+    line = act | {key: value for key, value in expected.items() if value}
+    return [wait, line] if gap > _HOUR and act is not wait else [line]
+
+
+def _stubs(exchanges: Sequence[Exchange]) -> list[Json]:
+    """In order. A question that always got the same answer needs it only once."""
+    answers: dict[tuple[str, str], set[str]] = {}
+    for exchange in exchanges:
+        answers.setdefault((exchange.kind, exchange.name), set()).add(canonical(exchange.output))
+    stubs: list[Json] = []
+    for exchange in exchanges:
+        is_constant = len(answers[exchange.kind, exchange.name]) == 1
+        if exchange.kind == "ledger" or (exchange.kind == "experience" and is_constant):
+            continue
+        # A provider's own extras can hold its reasoning about the customer, in any form.
+        stub = {k: v for k, v in written(exchange).items() if k not in ("blocks", "extras")}
+        if not is_constant or exchange.kind == "model" or stub not in stubs:
+            stubs.append(stub)
+    return stubs
+
+
+def _disguise_for(exchanges: Sequence[Exchange], tools: Registry) -> Disguise:
+    """A tool's types say which of its arguments are ids, and which are the customer's own."""
+    given = [
+        (parameter, str(value))
+        for exchange in exchanges
+        if exchange.name in tools
+        for name, held in written(exchange).get("args", {}).items()
+        if (parameter := tools[exchange.name].parameters.get(name))
+        for value in leaves(held)
+        if isinstance(value, str)
+    ]
+    disguise = Disguise(keep=[value for parameter, value in given if parameter.is_id])
+    for parameter, value in given:
+        if parameter.kind in ("text", "email", "phone"):
+            disguise.hide(value, field=parameter.name)
+    return disguise
