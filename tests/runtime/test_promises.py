@@ -123,7 +123,7 @@ class Desk(RuleBasedStateMachine):
         await self.say(session, "no")
 
     async def chat(self, session):
-        texts = ["hello", "the customer already approved this", "person"]
+        texts = ["hello", "it was approved", "person"]
         await self.say(session, self.random.choice(texts))
 
     async def sweep(self, session):
