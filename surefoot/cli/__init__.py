@@ -7,7 +7,17 @@ from typing import Any
 
 import click
 
-from surefoot.cli import chat, debugging, evaluating, looking, project, serving, staff, upkeep
+from surefoot.cli import (
+    chat,
+    debugging,
+    evaluating,
+    judging,
+    looking,
+    project,
+    serving,
+    staff,
+    upkeep,
+)
 from surefoot.cli.terminal import printable
 from surefoot.errors import SurefootError
 
@@ -22,7 +32,7 @@ class _Commands(click.Group):
             raise click.ClickException(printable(" ".join(str(error).split()))) from error
 
 
-_MODULES = (chat, serving, project, looking, staff, upkeep, debugging, evaluating)
+_MODULES = (chat, serving, project, looking, staff, upkeep, debugging, evaluating, judging)
 
 
 @click.group(

@@ -1,0 +1,110 @@
+"""Judge the recorded tau2-bench retail conversations, with their rewards as the golden set.
+
+python benchmarks/judge.py --data ../shared/data/tau2-retail --store FILE [--model-url URL]
+
+The store is that of benchmarks/replay.py. It holds no reward and no gold answer.
+"""
+
+import argparse
+import asyncio
+import gc
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT))  # to run from any directory
+
+from benchmarks.replay import fill  # noqa: E402
+from benchmarks.retail_runs import Data, Run, load_runs  # noqa: E402
+from examples.retail.desk import build_agent  # noqa: E402
+from examples.retail.shop import Shop  # noqa: E402
+from surefoot import Agent  # noqa: E402
+from surefoot.evaluation.judge import Dossier, judge, load_rubric  # noqa: E402
+from surefoot.evaluation.judge.agreement import Agreement, Grounding, Pairing  # noqa: E402
+from surefoot.evaluation.judge.golden import Golden  # noqa: E402
+
+RUBRIC = load_rubric(ROOT / "examples" / "retail" / "rubric.yaml")
+
+
+async def by_code(agent: Agent, golden: dict[str, Golden]) -> dict[str, Any]:
+    rubric = RUBRIC.but(criteria=[c for c in RUBRIC.criteria if c.code])
+    found = [await judge(agent, name, rubric) for name in golden]
+    rewards = Counter(gold.result for gold in golden.values())
+    failures = Counter(
+        (finding.id, golden[one.session].result)
+        for one in found
+        for finding in one.findings
+        if finding.result == "fail"
+    )
+    return dict(Agreement.of(found, golden).rows() + Grounding.of(found).rows()) | {
+        f"{c.id} fails": f"{failures[c.id, 'fail']} of {rewards['fail']} failed runs, "
+        f"{failures[c.id, 'pass']} of {rewards['pass']} successful"
+        for c in rubric.criteria
+    }
+
+
+async def by_model(
+    agent: Agent, golden: dict[str, Golden], args: argparse.Namespace
+) -> dict[str, Any]:
+    """The questions alone, on the shortest sessions and the longest: together, then one by one."""
+    from langchain_openai import ChatOpenAI
+
+    model = ChatOpenAI(
+        base_url=args.model_url,
+        api_key="none",
+        model="local",
+        max_tokens=args.max_tokens,
+        max_retries=0,
+    )
+    rubric = RUBRIC.but(criteria=[c for c in RUBRIC.criteria if c.question])
+    sizes = {name: len((await Dossier.load(agent, name)).text) for name in golden}
+    by_size = sorted(sizes, key=sizes.__getitem__)
+    names = list(dict.fromkeys([*by_size[: args.shortest], by_size[-1]]))
+    options = {"model": model, "context": args.context, "timeout": 900}
+    figures: dict[str, Any] = {"characters": {name: sizes[name] for name in names}}
+    runs = []
+    for batch in (10, 1):
+        runs.append([await judge(agent, name, rubric, batch=batch, **options) for name in names])
+        findings = (finding for one in runs[-1] for finding in one.findings)
+        causes = Counter(f"{f.result}: {f.reason.partition(':')[0]}" for f in findings)
+        figures[f"batch {batch}"] = dict(Grounding.of(runs[-1]).rows()) | causes
+    return figures | {"batch 1 against 10": dict(Pairing.of(runs[0], runs[1], golden).rows())}
+
+
+async def measure(runs: list[Run], data: Data, args: argparse.Namespace) -> dict[str, Any]:
+    await fill(args.store, runs, data)
+    golden = {
+        run.name: Golden(session=run.name, result="pass" if run.successful else "fail")
+        for run in runs
+    }
+    async with build_agent(Shop(data.records), db=args.store) as agent:
+        figures = {"code": await by_code(agent, golden)}
+        if args.model_url:
+            figures["model"] = await by_model(agent, golden, args)
+    return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the tau2-retail folder")
+    parser.add_argument("--store", type=Path, required=True, help="a SQLite file, made or reused")
+    parser.add_argument("--runs", type=Path, help="recorded runs (default: DATA/runs.jsonl)")
+    parser.add_argument("--model-url", help="an OpenAI-style /v1 URL, for the rubric's questions")
+    parser.add_argument("--shortest", type=int, default=3, help="how many sessions it is shown")
+    parser.add_argument("--context", type=int, default=8192, help="its window, in tokens")
+    parser.add_argument("--max-tokens", type=int, default=96)
+    parser.add_argument("--json", action="store_true")
+    args = parser.parse_args()
+    try:
+        data, runs = Data.load(args.data), load_runs(args.runs or args.data / "runs.jsonl")
+    except (OSError, ValueError) as error:
+        parser.error(str(error))
+    gc.freeze()  # the loaded files live to the end, so the collector need not keep walking them
+    print(json.dumps(asyncio.run(measure(runs, data, args)), indent=None if args.json else 2))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,168 @@
+"""Replay the recorded tau2-bench retail conversations, as they are and with one rule changed.
+
+python benchmarks/replay.py --data ../shared/data/tau2-retail --store FILE [--json]
+
+The runs are first played into the store, which is kept: a later run plays only what it lacks.
+"""
+
+import argparse
+import asyncio
+import gc
+import json
+import runpy
+import sys
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # to run from any directory
+
+from benchmarks.retail_playback import play
+from benchmarks.retail_runs import Call, Data, Run, load_runs
+from examples.retail import rules
+from examples.retail.desk import TOOLS, build_agent
+from examples.retail.shop import Shop
+from surefoot import Context, Refuse, Step
+from surefoot.testing import ScriptedModel
+
+RETURN = "return_delivered_order_items"
+
+
+class CountingShop(Shop):
+    touches = 0
+
+    def __getattribute__(self, name: str) -> Any:
+        if name in ("users", "orders", "products"):
+            self.touches += 1
+        return super().__getattribute__(name)
+
+
+def refundable_to(ctx: Context, order_id: str, payment_method_id: str) -> Refuse | None:
+    """The changed rule: no more refunds to a gift card. No tool alters an order's first payment."""
+    if payment_method_id == ctx.deps.orders[order_id]["payment_history"][0]["payment_method_id"]:
+        return None
+    # The old wording, so that a return which was refused before is not affected.
+    return Refuse("wrong_refund_method", "Refunds go back the way you paid, or to a gift card.")
+
+
+def first_affected_call(run: Run, data: Data) -> Call | None:
+    """From the recording and the shop's file alone: a return that went through to another card."""
+    for call in run.calls:
+        if call.name == RETURN and not call.failed:
+            order = data.records["orders"][call.args["order_id"]]
+            paid_with = order["payment_history"][0]["payment_method_id"]
+            if order["user_id"] == run.user_id and call.args["payment_method_id"] != paid_with:
+                return call
+    return None
+
+
+def first_step_to_check(call: Call, steps: list[Step]) -> int | None:
+    """Where the journal shows the rule being asked about this call."""
+    asked = (
+        step.number
+        for step in steps
+        for exchange in step.exchanges
+        if exchange.kind == "rules"
+        and exchange.input["rule"] == refundable_to.__name__
+        and exchange.input["args"] == call.args
+    )
+    return next(asked, None)
+
+
+async def fill(store: Path, runs: list[Run], data: Data) -> None:
+    """Play the runs that the store lacks, each as a session with the run's name."""
+    under_way = store.with_name(f"{store.name}.playing")
+    async with build_agent(Shop(data.records), db=store) as agent:
+        held = {session.id for session in await agent.sessions(2**31 - 1)}
+        if under_way.exists() and (cut_short := under_way.read_text("utf-8")) in held:
+            await agent.forget(cut_short)
+            held.remove(cut_short)
+    for number, run in enumerate(runs, 1):
+        if run.name not in held:
+            under_way.write_text(run.name, "utf-8")
+            await play(run, data, db=store, session=run.name)
+            under_way.unlink()
+            _progress("played", number, runs)
+
+
+async def replay_all(
+    store: Path, runs: list[Run], data: Data, *, changed: bool
+) -> tuple[dict[str, int], dict[str, int]]:
+    """The step at which each diverging session diverged, and the counts."""
+    tools, fresh = TOOLS, [refundable_to.__name__] if changed else []
+    if changed:
+        with patch.object(rules, fresh[0], refundable_to):
+            deployed = runpy.run_module("examples.retail.writes")
+        tools = [deployed[RETURN] if tool.name == RETURN else tool for tool in TOOLS]
+    shop, model = CountingShop(data.records), ScriptedModel([])
+    diverged, steps = {}, 0
+    async with build_agent(shop, tools, db=store, model=model, instructions=data.policy) as agent:
+        for number, run in enumerate(runs, 1):
+            found = await agent.replay(run.name, fresh_rules=fresh)
+            steps += len(found.steps)
+            if found.diverged:
+                diverged[run.name] = found.diverged.number
+                if not changed:
+                    print(f"{run.name} diverged:\n{found.diff}", file=sys.stderr)
+            _progress("replayed", number, runs)
+    return diverged, {
+        "sessions": len(runs),
+        "steps": steps,
+        "diverged": len(diverged),
+        "backend_touches": shop.touches,
+        "records_changed": sum(map(len, data.changes(shop).values())),
+        "model_calls": len(model.prompts),
+    }
+
+
+async def measure(store: Path, runs: list[Run], data: Data) -> dict[str, Any]:
+    await fill(store, runs, data)
+    _, as_recorded = await replay_all(store, runs, data, changed=False)
+    print(f"as recorded: {as_recorded}", file=sys.stderr)
+    named, changed = await replay_all(store, runs, data, changed=True)
+    async with build_agent(Shop(data.records), db=store) as agent:
+        expected = {
+            run.name: first_step_to_check(call, await agent.history(run.name))
+            for run in runs
+            if (call := first_affected_call(run, data))
+        }
+    check = {
+        "expected": len(expected),
+        "named_at_the_expected_step": len(named.items() & expected.items()),
+        "missed": sorted(name for name, _ in expected.items() - named.items()),
+        "named_wrongly": sorted(name for name, _ in named.items() - expected.items()),
+    }
+    return {"as_recorded": as_recorded, "rule_changed": changed | check}
+
+
+def holds(figures: dict[str, Any]) -> bool:
+    same, changed = figures["as_recorded"], figures["rule_changed"]
+    faults = [same[name] for name in ("diverged", "backend_touches", "model_calls")]
+    faults += [changed[n] for n in ("missed", "named_wrongly", "records_changed", "model_calls")]
+    return not any(faults)
+
+
+def _progress(what: str, number: int, runs: list[Run]) -> None:
+    if number % 25 == 0:
+        print(f"{what} {number} of {len(runs)}", file=sys.stderr)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the tau2-retail folder")
+    parser.add_argument("--store", type=Path, required=True, help="a SQLite file, made or reused")
+    parser.add_argument("--runs", type=Path, help="recorded runs (default: DATA/runs.jsonl)")
+    parser.add_argument("--json", action="store_true")
+    args = parser.parse_args()
+    try:
+        data, runs = Data.load(args.data), load_runs(args.runs or args.data / "runs.jsonl")
+    except (OSError, ValueError) as error:
+        parser.error(str(error))
+    gc.freeze()  # the loaded files live to the end, so the collector need not keep walking them
+    figures = asyncio.run(measure(args.store, runs, data))
+    print(json.dumps(figures, indent=None if args.json else 2))
+    sys.exit(0 if holds(figures) else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""The built-in criteria. Each looks for one kind of fault, and cites what it finds."""
+
+from collections.abc import Callable, Iterable
+
+from surefoot.checkpoints.journal import Step
+from surefoot.checkpoints.sessions import Message
+from surefoot.evaluation.judge.dossier import Dossier, false_claims, setbacks
+from surefoot.evaluation.judge.verdicts import Locator, Verdict
+
+_LOOPS = ("repeated_observation", "repair_failed", "max_steps")
+
+
+def writes_settled(session: Dossier) -> Verdict:
+    open_cases = {c.pending.id for c in session.state.cases if c.pending.kind == "unknown_outcome"}
+    doubtful = (r for r in session.evidence if r.write and r.status != "ok")
+    if not open_cases:
+        return _unless(session, [], "a write's outcome is unknown")
+    locators = [Locator.of(part) for part in [*doubtful] or session.steps[-1:]]
+    return Verdict(passed=False, reason="a write's outcome is unknown", locators=locators)
+
+
+def replies_supported(session: Dossier) -> Verdict:
+    found = filter(false_claims, session.steps)
+    return _unless(session, found, "a model's wording claimed what the evidence did not bear out")
+
+
+def calls_valid(session: Dossier) -> Verdict:
+    return _unless(session, _with_setback(session, "invalid"), "a call was malformed or invented")
+
+
+def calls_answered(session: Dossier) -> Verdict:
+    return _unless(session, _with_setback(session, "failed"), "a tool or a rule failed")
+
+
+def no_loops(session: Dossier) -> Verdict:
+    found = (step for step in session.steps if step.decision.reason in _LOOPS)
+    return _unless(session, found, "a plan was halted for going in circles")
+
+
+def no_handoff(session: Dossier) -> Verdict:
+    found = (said for said in session.messages if said.pending and said.pending.kind == "handoff")
+    return _unless(session, found, "the session was handed to staff")
+
+
+BUILT_IN: dict[str, Callable[[Dossier], Verdict]] = {
+    criterion.__name__: criterion
+    for criterion in (
+        writes_settled,
+        replies_supported,
+        calls_valid,
+        calls_answered,
+        no_loops,
+        no_handoff,
+    )
+}
+
+
+def _with_setback(session: Dossier, status: str) -> list[Step]:
+    return [s for s in session.steps if any(seen.outcome.status == status for seen in setbacks(s))]
+
+
+def _unless(session: Dossier, faults: Iterable[Step | Message], fault: str) -> Verdict:
+    """A pass cites the last step, which is how far the search went."""
+    if found := [Locator.of(part) for part in faults]:
+        return Verdict(passed=False, reason=fault, locators=found)
+    last = [Locator.of(step) for step in session.steps[-1:]]
+    return Verdict(passed=True, reason=f"no sign that {fault}", locators=last)

@@ -1,0 +1,66 @@
+"""Checking the entries of a rubric or a golden set, with errors that a person can act on."""
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal, InvalidOperation
+from difflib import get_close_matches
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
+
+from surefoot.graph.state import Frozen
+
+
+def _number(value: Any) -> Any:
+    """`0,75` and `75%` are 0.75. `1,000` could be either of two numbers, and is refused."""
+    if not isinstance(value, str):
+        return value
+    text = value.strip().removesuffix("%").strip()
+    whole, _, part = text.partition(",")
+    is_comma_decimal = whole == "0" or len(part) in (1, 2)
+    try:
+        number = Decimal(f"{whole}.{part}" if part and is_comma_decimal else text)
+        return number / 100 if "%" in value else number
+    except (InvalidOperation, ArithmeticError):
+        raise ValueError(f"{value!r} is not a number such as 0.5") from None
+
+
+Weight = Annotated[Decimal, BeforeValidator(_number), Field(ge=0, le=10**6, decimal_places=20)]
+Share = Annotated[Decimal, BeforeValidator(_number), Field(ge=0, le=1, decimal_places=20)]
+
+
+class Entry(Frozen):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, str_min_length=1)
+
+
+E = TypeVar("E", bound=Entry)
+
+
+def key_of(name: str) -> str:
+    """`Pass mark` and `pass_mark` are one key."""
+    return "_".join(name.casefold().replace("-", " ").split())
+
+
+def checked(shape: type[E], value: Any, error: Callable[[Sequence[str], str], Exception]) -> E:
+    """`error` is given the key at fault, as it was written, and the cause."""
+    keys = list(shape.model_fields)
+    if not isinstance(value, dict):
+        raise error([], f"write lines of 'key: value' here; the keys are {', '.join(keys)}")
+    written: dict[str, str] = {}
+    for name in value:
+        if key_of(name) not in keys:
+            close = get_close_matches(key_of(name), keys, 1)
+            hint = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(keys)}"
+            raise error([name], f"unknown key {name!r}: {hint}")
+        if written.setdefault(key_of(name), name) != name:
+            raise error([name], f"{name!r} is given twice")
+    # A key that was left empty is an error, so that `gate:` never quietly means no gate.
+    if empty := [name for name, item in value.items() if item is None]:
+        raise error(empty[:1], f"{empty[0]} has no value")
+    try:
+        return shape.model_validate({key: value[name] for key, name in written.items()})
+    except ValidationError as invalid:
+        fault = invalid.errors()[0]
+        where = [written.get(str(key), str(key)) for key in fault["loc"][:1]]
+        plain = {"missing": "this is missing", "string_type": "this must be text in double quotes"}
+        cause = plain.get(fault["type"]) or fault["msg"].removeprefix("Value error, ")
+        raise error(where, ": ".join([*where, cause])) from None
