@@ -22,9 +22,9 @@ PARTS = {
     "long": speed_scale.long_session,
     "paused": speed_scale.many_paused,
     "concurrent": speed_scale.concurrent,
-    "memory": speed_scale.memory,
     "start": speed_scale.start_up,
     "postgres": speed_workers.throughput,
+    "memory": speed_scale.memory,
 }
 
 

@@ -28,6 +28,8 @@ class Brief(Frozen):
     asked: str
     done: list[str]
     failed: list[str]
+    idempotency_key: str | None = None
+    """What to look for in the backend, to settle a write."""
 
 
 class Pending(Frozen):

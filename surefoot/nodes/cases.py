@@ -45,6 +45,7 @@ def open_case(
             asked=asked,
             done=state.memory.done,
             failed=failed[-5:],
+            idempotency_key=call.key if call and call.confirmed else None,
         ),
     )
     case = Case(pending=pending, opened_by=state.input.nonce, call=call, earlier=state.completed)

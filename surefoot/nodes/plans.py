@@ -18,6 +18,8 @@ async def deliver_draft(state: AgentState, run: Run) -> str:
         state.memory = state.memory if state.queued else state.memory.but(misses=0)
         if not state.queued and any(mark in text for mark in "?？"):
             questions.put(state, run, Question(kind="model"))
+            if state.receipts:  # "anything else?" does not make a finished write unfinished
+                state.status = "done"
     elif not _tell_what_is_known(state, run):
         _ask_for_more(state, run, "cannot_vouch" if reason == "reply_replaced" else None)
     return reason

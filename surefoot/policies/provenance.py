@@ -18,7 +18,7 @@ def ids_in(contract: Contract, args: Args) -> list[tuple[str, str]]:
         for name, parameter in contract.parameters.items()
         if parameter.is_id and args.get(name) != contract.arguments.model_fields[name].default
         for value in leaves(args.get(name))
-        if value is not None
+        if value is not None and str(value) not in parameter.fixed_choices
     ]
 
 

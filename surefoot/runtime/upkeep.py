@@ -40,7 +40,8 @@ async def sweep(worker: Worker) -> Swept:
             expired += 1
         except SurefootError as error:
             note(pending.session_id, error)
-    announced = [await worker.announce(pending) for pending in await db.run(pendings.unannounced)]
+    untold = await db.run(pendings.unannounced) if worker.on_escalation else []
+    announced = [await worker.announce(pending) for pending in untold]
     return Swept(finished=finished, expired=expired, announced=sum(announced), failed=failed)
 
 

@@ -53,7 +53,7 @@ class Worker:
         self.services, self.db, self.machine = services, db, Machine(db)
         self.watchers: list[Callable[[str, Step], None]] = []
         self._limits, self._telemetry = services.limits, services.telemetry
-        self._on_escalation = on_escalation
+        self.on_escalation = on_escalation
         self._sessions, self._users = Queues(), Queues()
         self._turns: set[asyncio.Task[Any]] = set()
         self._stragglers: set[asyncio.Task[Any]] = set()
@@ -74,11 +74,11 @@ class Worker:
 
     async def announce(self, pending: Pending) -> bool:
         """Tell the host of a case. One that could not be told is left for the next sweep."""
-        if self._on_escalation is None:
+        if self.on_escalation is None:
             return False
         try:
             async with asyncio.timeout(self._limits.tool_timeout):
-                told = await self.services.caller.in_thread(self._on_escalation, pending)
+                told = await self.services.caller.in_thread(self.on_escalation, pending)
                 if inspect.isawaitable(told):
                     await told
             await self.db.run(pendings.mark_announced, pending)

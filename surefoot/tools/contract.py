@@ -101,10 +101,14 @@ class Contract:
         schema = self.arguments.model_json_schema(schema_generator=_PlainSchema)
         schema.pop("title", None)
         for name, parameter in self.parameters.items():
-            if parameter.slot.pattern:
-                known = schema["properties"][name].get("description", "")
-                hint = f"{known} Matches {parameter.slot.pattern}"
-                schema["properties"][name]["description"] = hint.strip()
+            described, pattern = schema["properties"][name], parameter.slot.pattern
+            hints = [
+                described.get("description"),
+                pattern and f"Matches {pattern}",
+                (fixed := ", ".join(parameter.fixed_choices)) and f"One of: {fixed}",
+            ]
+            if any(hints):
+                described["description"] = " ".join(filter(None, hints))
         function = {"name": self.name, "description": self.description, "parameters": schema}
         return {"type": "function", "function": function}
 

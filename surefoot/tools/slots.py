@@ -76,6 +76,13 @@ class Parameter:
         """Whether the value names a record, so that a model may not make it up."""
         return self.kind == "id" or _named_as_id(self.name)
 
+    @property
+    def fixed_choices(self) -> list[str]:
+        """Choices that are the same for every customer, and so are no secret and no invention."""
+        choices = self.slot.choices
+        fixed = () if choices is None or callable(choices) else choices
+        return [str(getattr(value, "value", value)) for value in fixed]
+
     def plain(self, value: Any) -> Json:
         """The value as it is stored. Raises `ValidationError` if the parameter refuses it."""
         return self.adapter.dump_python(self.adapter.validate_python(value), mode="json")

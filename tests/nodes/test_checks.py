@@ -152,6 +152,16 @@ async def test_a_write_that_verify_cannot_see_never_ends_in_done(build, shop, ve
     assert "refunded" not in turn.text
 
 
+async def test_staff_are_given_the_key_to_look_for(build):
+    keys = []
+    pay = tool(
+        lambda ctx: keys.append(ctx.idempotency_key) or 1 / 0, name="pay", examples=["pay me"]
+    )
+    agent = build([pay])
+    await Chat(agent).say("pay me", "yes")
+    assert [case.brief.idempotency_key for case in await agent.inbox()] == keys != []
+
+
 @pytest.mark.parametrize("result", [{"error": "no funds"}, {"status": "failed"}, False])
 async def test_a_write_that_returns_an_error_shape_gets_no_receipt(build, result):
     chat = Chat(build([tool(lambda: result, name="pay", examples=["pay me"])]))

@@ -3,12 +3,13 @@
 import json
 from decimal import Decimal
 from itertools import count
+from typing import Annotated
 
 import pytest
 from langchain_core.language_models.fake_chat_models import FakeListChatModel
 from langchain_core.messages import AIMessage, ToolMessage
 
-from surefoot import Limits, tool
+from surefoot import Limits, Slot, tool
 from surefoot.testing import ScriptedModel, call
 from tests.shop import Chat
 
@@ -41,6 +42,7 @@ async def test_a_model_chains_reads_and_a_confirmed_write(planned, shop):
     assert (turn.pending.tool, shop.lookups, shop.refunds) == ("refund", ["PO1001", "PO1002"], [])
     turn = await chat.confirm()
     assert turn.text == "I have refunded 40 on order PO1001.\nIs there anything else?"
+    assert turn.status == "done"
     assert shop.refunds == [("PO1001", Decimal(40))]
 
 
@@ -79,6 +81,14 @@ async def test_a_bad_call_gets_its_exact_error_one_repair_and_then_a_question(
         [],
     )
     assert turn.text.endswith("?")
+
+
+async def test_a_fixed_choice_is_no_invention(build):
+    @tool
+    def change_seat(seat: Annotated[str, Slot(choices={"12A": "window"})]) -> None: ...
+
+    chat = Chat(build([change_seat], model=ScriptedModel([call("change_seat", seat="12A")])))
+    assert (await chat.say("somewhere with a view")).pending.args == {"seat": "12A"}
 
 
 async def test_a_repaired_call_runs(planned, shop):

@@ -98,6 +98,7 @@ function brief({ brief, expires_at }) {
     [say("Reason"), brief && html("code", {}, brief.reasons.join(", "))],
     [say("Done so far"), list(brief?.done)],
     [say("Failed"), list(brief?.failed)],
+    [say("Idempotency key"), brief?.idempotency_key && html("code", {}, brief.idempotency_key)],
     [say("Expires"), expires_at && time(expires_at)],
   ]);
 }

@@ -71,6 +71,7 @@ export const CHINESE = {
   "Reason": "原因",
   "Done so far": "已完成",
   "Failed": "失败",
+  "Idempotency key": "幂等键",
   "Expires": "到期",
   "Exact call": "具体调用",
   "Quote": "报价",

@@ -1,0 +1,67 @@
+"""What is public stays for good. A line may be added to surface.txt, and never taken from it."""
+
+import inspect
+from dataclasses import fields, is_dataclass
+from importlib import import_module
+from pathlib import Path
+
+from fastapi import FastAPI
+from pydantic import BaseModel
+
+from surefoot import Agent, AgentState
+from surefoot.cli import main
+from surefoot.server import router
+from surefoot.tools.definition import Options
+
+MODULES = ("surefoot", "surefoot.server", "surefoot.testing")
+STATE = ("intent", "slots", "missing_slots", "pending_confirm", "step_count", "status")
+
+
+def parameters(name, function):
+    yield name
+    for position, parameter in enumerate(inspect.signature(function).parameters.values()):
+        place = "" if parameter.kind is parameter.KEYWORD_ONLY else f" at {position}"
+        required = " required" if parameter.default is parameter.empty else ""
+        if parameter.name != "self" and not parameter.name.startswith("_"):
+            yield f"{name}({parameter.name}{place}{required})"
+
+
+def members(name, value):
+    yield name
+    if value is AgentState:
+        kept = (*STATE, "session_id", "user_id", "language")
+        yield from (f"{name}.{field}" for field in value.model_fields if field in kept)
+    elif inspect.isfunction(value):
+        yield from parameters(name, value)
+    elif is_dataclass(value):
+        yield from (f"{name}.{field.name}" for field in fields(value) if field.name[0] != "_")
+    elif (
+        issubclass(value, BaseModel)
+        and value.__module__.startswith("surefoot")
+        and "testing" not in name
+    ):
+        yield from (f"{name}.{field}" for field in value.model_fields)
+
+
+def surface(agent):
+    for module in map(import_module, MODULES):
+        for name in module.__all__:
+            yield from members(f"{module.__name__}.{name}", getattr(module, name))
+    for name, member in vars(Agent).items():
+        if name == "__init__" or not name.startswith("_"):
+            is_call = inspect.isfunction(member)
+            yield from parameters(f"Agent.{name}", member) if is_call else [f"Agent.{name}"]
+    yield from (f"@tool({option})" for option in Options.__annotations__)
+    for name, command in main.commands.items():
+        yield f"$ surefoot {name}"
+        for parameter in command.params:
+            yield from (f"$ surefoot {name} {o}" for o in parameter.opts + parameter.secondary_opts)
+    app = FastAPI()
+    app.include_router(router(agent, customer=lambda: "u", staff=lambda: "s"))
+    for path, methods in app.openapi()["paths"].items():
+        yield from (f"{method.upper()} {path}" for method in methods)
+
+
+def test_the_public_surface_is_the_pinned_one(agent):
+    pinned = Path(__file__).with_name("surface.txt").read_text(encoding="utf-8").splitlines()
+    assert set(surface(agent)) == set(pinned)
