@@ -13,6 +13,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any, TypeAlias
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # to run from any directory
@@ -84,9 +85,11 @@ async def measure(
     chosen = random.Random(seed).sample(successful, min(sample, len(successful)))
     counts = Counter(dict.fromkeys(FIGURES, 0))
     faults: dict[str, list[bool]] = {}
+    checks_ms: list[float] = []
     for run in runs:
         played = await player(run)
         counts.update(count(run, played, data, note))
+        checks_ms += [s.ms for s in played.steps if s.decision.reason == "reply_supported"]
         if run.successful and run.name in chosen:
             async for fault in plant(run, played, player, shop_ids, seed):
                 faults.setdefault(fault.kind, []).append(fault.caught)
@@ -96,7 +99,12 @@ async def measure(
         kind: {"planted": len(hits), "caught": sum(hits), "share": round(sum(hits) / len(hits), 4)}
         for kind, hits in sorted(faults.items())
     }
-    return {**counts, "planted_in_runs": len(chosen), "planted": planted}
+    return {
+        **counts,
+        "median_check_ms": round(median(checks_ms or [0]), 2),
+        "planted_in_runs": len(chosen),
+        "planted": planted,
+    }
 
 
 async def measure_gold(folder: Path, data: Data, note: Note) -> dict[str, int]:

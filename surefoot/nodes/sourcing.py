@@ -1,6 +1,9 @@
 """Holding what a model produced against what the session has seen: its ids and its wording."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+
+from pydantic_core import from_json, to_json
 
 from surefoot.checkpoints import evidence as stored
 from surefoot.graph.state import AgentState, Args
@@ -70,8 +73,15 @@ def _fact(record: stored.Evidence) -> Fact | None:
     if record.status == "held" and not record.write:  # a read that handed the session over
         return Fact(pointer, "escalate", {}, None, write=True)
     if record.status == "ok":
-        return Fact(pointer, record.tool, record.args, record.result, record.write)
+        return _kept(pointer, record.tool, to_json([record.args, record.result]), record.write)
     return None
+
+
+@lru_cache(maxsize=512)
+def _kept(pointer: str, tool: str, call: bytes, write: bool) -> Fact:
+    """A fact is indexed when it is first used. Keeping it spares the next reply that work."""
+    args, result = from_json(call)
+    return Fact(pointer, tool, args, result, write)
 
 
 def _words_for(contract: Contract) -> str:
