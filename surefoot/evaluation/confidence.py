@@ -32,7 +32,7 @@ class Calibration(Frozen):
     error: float | None = None
     """The mean gap between confidence and the share that was right."""
     threshold: float | None = None
-    """The lowest `min_confidence` at which `PRECISION` of the lines acted on were right."""
+    """The `min_confidence` with the most right readings less wrong ones, given `PRECISION`."""
     precision: Estimate = Estimate()
     coverage: Estimate = Estimate()
 
@@ -63,13 +63,16 @@ def calibrate(guesses: Sequence[Guess]) -> Calibration:
     # Halfway between neighbours, so that a threshold leaves room for lines that were not seen.
     seen_at = sorted({0.0, *(guess.confidence for guess in scored)})
     levels = [round((low + high) / 2, 2) for low, high in pairwise(seen_at)]
-    for level in levels if lines >= FEWEST_LINES else ():
-        taken = [guess for guess in scored if guess.confidence >= level]
-        if ((precision := _right(taken)).value or 0) >= PRECISION:
-            acted_on, seen = Counter(g.text for g in taken), Counter(g.text for g in guesses)
-            coverage = share((acted_on[text], count) for text, count in seen.items())
-            return found.but(threshold=level, precision=precision, coverage=coverage)
-    return found
+    tried = {level: _right([g for g in scored if g.confidence >= level]) for level in levels}
+    good = [level for level, right in tried.items() if (right.value or 0) >= PRECISION]
+    if lines < FEWEST_LINES or not good:
+        return found
+    # Not simply the lowest: many sure readings would carry a tail of coin tosses with them.
+    best = max(good, key=lambda level: (2 * tried[level].sum - tried[level].count, level))
+    acted_on = Counter(guess.text for guess in scored if guess.confidence >= best)
+    seen = Counter(guess.text for guess in guesses)
+    coverage = share((acted_on[text], count) for text, count in seen.items())
+    return found.but(threshold=best, precision=tried[best], coverage=coverage)
 
 
 def confusions(guesses: Sequence[Guess], min_confidence: float) -> list[Confusion]:

@@ -96,6 +96,11 @@ def test_the_threshold_falls_between_the_unreliable_readings_and_the_reliable():
     assert found.error == approx((20 * 0.05 + 5 * 0.1) / 25)
 
 
+def test_many_sure_readings_do_not_excuse_a_tail_of_coin_tosses():
+    read = guesses(50, 0.9, "a") + guesses(1, 0.1, "a") + guesses(1, 0.1, "b")
+    assert calibrate(read).threshold == 0.5
+
+
 def test_no_threshold_is_suggested_from_few_lines_or_bad_ones():
     assert calibrate(guesses(5, 0.9, "a") * 10).threshold is None
     assert calibrate(guesses(30, 0.9, "b")).threshold is None
