@@ -1,9 +1,10 @@
 """Checking the entries of a rubric or a golden set, with errors that a person can act on."""
 
 from collections.abc import Callable, Sequence
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from difflib import get_close_matches
 from typing import Annotated, Any, TypeVar
+from unicodedata import normalize
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -14,13 +15,14 @@ def _number(value: Any) -> Any:
     """`0,75` and `75%` are 0.75. `1,000` could be either of two numbers, and is refused."""
     if not isinstance(value, str):
         return value
-    text = value.strip().removesuffix("%").strip()
+    written = normalize("NFKC", value).strip()
+    text = written.removesuffix("%").strip()
     whole, _, part = text.partition(",")
     is_comma_decimal = whole == "0" or len(part) in (1, 2)
     try:
         number = Decimal(f"{whole}.{part}" if part and is_comma_decimal else text)
-        return number / 100 if "%" in value else number
-    except (InvalidOperation, ArithmeticError):
+        return number / 100 if "%" in written else number
+    except ArithmeticError:
         raise ValueError(f"{value!r} is not a number such as 0.5") from None
 
 
@@ -37,7 +39,7 @@ E = TypeVar("E", bound=Entry)
 
 def key_of(name: str) -> str:
     """`Pass mark` and `pass_mark` are one key."""
-    return "_".join(name.casefold().replace("-", " ").split())
+    return "_".join(normalize("NFKC", name).casefold().replace("-", " ").split())
 
 
 def checked(shape: type[E], value: Any, error: Callable[[Sequence[str], str], Exception]) -> E:

@@ -27,7 +27,7 @@ class Golden(Entry):
     @field_validator("result", mode="before")
     @classmethod
     def _in_any_spelling(cls, value: Any) -> Any:
-        return _RESULTS.get(str(value).strip().casefold(), value)
+        return _RESULTS.get(key_of(str(value)), value)
 
     @field_validator("failed_gates", mode="before")
     @classmethod
