@@ -25,7 +25,7 @@ _Kind = Literal[
     "yes", "assent", "praise", "courtesy", "glue", "wish", "it", "and", "also", "money",
     "no", "negation", "doubt", "change", "pointer", "bargain", "neutral",
     "ask", "fetch", "detail", "wh", "polar", "polar_if_asked", "particle", "but", "vintage",
-    "perform", "offer", "states", "firm", "approving", "plain", "stake",
+    "perform", "offer", "states", "firm", "approving", "plain", "stake", "musing",
 ]  # fmt: skip
 
 _VETOES: tuple[_Kind, ...] = ("no", "negation", "doubt", "change")
@@ -140,10 +140,20 @@ def _as_yes(reply: Reply) -> Consent | None:
             return None
         agreed += [] if further else head
         further += [tail] if tail else []
-    if not _grants(reply, agreed) or not all(reply.asks(c) or reply.adds(c) for c in further):
+    if not _grants(reply, agreed) or not _are_separate(reply, further):
         return None
     starts = (span.start for clause in further for span in clause if not span.any_of("and"))
     return Consent("yes", reply.message.since(next(starts)) if further else "")
+
+
+def _are_separate(reply: Reply, further: list[Clause]) -> bool:
+    has_asked = False
+    for clause in further:
+        asks = reply.asks(clause) or (has_asked and reply.asks_on(clause))
+        if not (asks or reply.adds(clause)):
+            return False
+        has_asked = asks
+    return True
 
 
 def _grants(reply: Reply, agreed: Clause) -> bool:
@@ -166,7 +176,7 @@ def _as_refusal(reply: Reply) -> Consent:
             "no", "glue", "wish", "it", "value", CANCEL, *write.action, *write.things
         )
 
-    answer = list(dropwhile(lambda span: span.any_of("yes"), said))
+    answer = list(dropwhile(lambda span: span.any_of("yes", "musing"), said))
     refusal = list(takewhile(declines, answer))
     noes = [index for index, span in enumerate(refusal) if span.any_of("no")]
     if refusal and refusal == answer and not reply.questioned(refusal):

@@ -17,6 +17,7 @@ AGREEMENT = ("yes", "assent", "praise")
 
 # "Give me the", then up to three words that lead to the detail wanted.
 _NOUN_PHRASE = 5
+_TOPIC = 3
 # The most that an ending adds to a verb, and the least that it is added to: "stop", "stopping".
 _ENDING = 4
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -99,6 +100,13 @@ class Reply:
             return self._names_detail(body[:_NOUN_PHRASE])
         listed = all(span.any_of("detail", "glue") for span in body)
         return listed and self._names_detail(body) and (questioned or clause[0].any_of("and"))
+
+    def asks_on(self, clause: Clause) -> bool:
+        """Whether a few words only carry on the question before: "Is it heavy? Fragile?"."""
+        body = [span for span in clause if not span.any_of("and", "also", "courtesy")]
+        is_topic = all(not span.kinds or span.kinds == {"detail"} for span in body)
+        is_short = 0 < len(body) <= _TOPIC
+        return is_topic and is_short and self.questioned(clause) and not self._names_terms(clause)
 
     def adds(self, clause: Clause) -> bool:
         """Whether the clause is a request of its own, which leaves this write as it is."""

@@ -33,7 +33,6 @@ _CODE = re.compile(r"[a-z\d@#_./:+-]+")
 
 # Sentences have at least this share of common words, and addresses have less.
 _COMMON_SHARE = 0.15
-_SHORT = 4
 _END = 750
 
 
@@ -105,9 +104,9 @@ def detect_language(text: str, languages: Sequence[Language]) -> Language:
     words = [w for w in split_words(prose, languages).words if w.isalpha() and w not in universal]
 
     best = max(languages, key=lambda language: _evidence(words, _vocabulary(language)))
-    if _evidence(words, _vocabulary(best)) or prose != plain or len(words) > _SHORT:
+    if _evidence(words, _vocabulary(best)) or prose != plain:
         return best
-    # A rare word alone tells only by its script, and every language borrows Latin names.
+    # With no digit it is hardly an address, so its script tells. Any language borrows Latin names.
     scripts = {_script(word) for word in words}
     if "LATIN" not in scripts and scripts.isdisjoint(_vocabulary(best).scripts):
         return next((x for x in languages if scripts & _vocabulary(x).scripts), best)

@@ -109,6 +109,7 @@ NOT_YESES = lines("""
     sounds good but tell me first | sounds good, but where is it? wait | that's right, but Leeds
     sounds good, but can I return it? | sounds good but what about vouchers? | yes, from 2019
     ok, is it 2019? | ok, is it from 50? | yes, how about the blue one? | confirm the refund amount
+    yes, PayPal? | yes, when is it paid? To my card? | yes, when is it paid? Half? | just in case
     process the | process the return | can you process the refund | yes, confirm the amount
     yes, what about the price in euros? | ok, do you accept half? | yes, in case there is a delay
 """)
@@ -138,6 +139,7 @@ def test_anything_less_is_not_a_yes(text):
         ("yes. Was it made in 2019?", "Was it made in 2019?"),
         ("ok, can you tell me if they accept pets?", "can you tell me if they accept pets?"),
         ("好的，另外帮我查一下PO1002", "另外帮我查一下PO1002"),
+        ("yes, how is it sent? Insured?", "how is it sent? Insured?"),
         ("確認，幾天到賬？", "幾天到賬？"),
         ("可以，有手续费吗", "有手续费吗"),
     ],
@@ -153,6 +155,9 @@ def test_a_separate_question_or_request_is_kept_as_typed(text, rest):
         ("No thanks, not now.", Consent("no")),
         ("don't refund it", Consent("no")),
         ("cancel", Consent("no")),
+        ("hmm no", Consent("no")),
+        ("呃，不用了", Consent("no")),
+        ("no, my mistake, keep the order", Consent("no")),
         ("不用了，谢谢", Consent("no")),
         ("好吧，那不退了", Consent("no")),
         ("no, where is PO1002?", Consent("no", "where is PO1002?")),
