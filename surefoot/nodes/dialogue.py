@@ -1,18 +1,22 @@
 """What a reading does to the conversation: begin a request, correct one, or ask what is meant."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from surefoot.graph.state import AgentState, Args, Plan, Question, Task
-from surefoot.nodes import questions, repairs, tasks
+from surefoot.nodes import questions, repairs, replies, tasks
 from surefoot.nodes.consulting import can_consult
 from surefoot.nodes.heard import LIKELY, Heard
 from surefoot.nodes.run import Run
 from surefoot.understanding.consent import read_consent
 from surefoot.understanding.reading import Reading
-from surefoot.understanding.talk import Cues, read_cues
+from surefoot.understanding.talk import Cues, read_act, read_cues
+from surefoot.understanding.writing import both_ends, split_words
 
 _MOST_REQUESTS_OFFERED = 5
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s|(?<=[。！？；\n])")
+_WORDS_OF_OTHER_WORK = 12
 
 
 async def follow(
@@ -20,6 +24,11 @@ async def follow(
 ) -> str:
     """Apply a reading, and return a reason code."""
     reading = heard.reading
+    if reading.act == "person" and _asks_for_more(state, run, text):
+        tasks.put_aside(state)
+        tasks.queue(state, [Task(request=text, wants_person=True)])
+        state.request, state.plan = text, Plan()
+        return "needs_planning"
     if reading.act and not reading.intent:
         repairs.repair(state, run, reading.act, asked)
         return reading.act
@@ -38,11 +47,13 @@ async def follow(
     heard = _one_for_each_id(run, heard, intent)
     reading = heard.reading
     reason = _take(state, run, heard, intent, text)
-    tasks.queue(state, [task_for(other, state.request) for other in reading.also])
+    tasks.queue(state, [task_for(state, run, other, state.request) for other in reading.also])
     for problem in heard.problems:
         questions.explain(state, run, run.tools[intent], problem)
         if problem.code == "several" and state.missing_slots[:1] == [problem.slot]:
             await questions.ask_for_slot(state, run, among=problem.options)
+    if reason == "slot_filled" and asked and asked.slot in state.missing_slots:
+        run.tell(state, "noted", details=replies.details(state, run, intent, reading.slots))
     if reason == "no_progress" and not heard.problems and not reading.also:
         repairs.nudge(state, run, text, asked)
     state.memory = state.memory.but(
@@ -51,7 +62,9 @@ async def follow(
     return reason
 
 
-def task_for(reading: Reading, request: str) -> Task:
+def task_for(state: AgentState, run: Run, reading: Reading, request: str) -> Task:
+    if reading.intent is None and can_consult(state, run, "strong_model"):
+        return Task(request=reading.text or request, plan=Plan())
     return Task(request=request, intent=reading.intent, slots=reading.slots)
 
 
@@ -95,6 +108,19 @@ def clarify(
     run.tell(state, "out_of_scope" if len(text.strip()) > 3 else "not_understood")
     questions.ask_what_next(state, run, with_abilities=True)
     return "out_of_scope"
+
+
+def _asks_for_more(state: AgentState, run: Run, text: str) -> bool:
+    """Whether a long message wants work done as well as a person, and a model can do it first."""
+    languages = run.languages(state)
+    has_waited = any(task.wants_person for task in state.queued)
+    if has_waited or not can_consult(state, run, "strong_model"):
+        return False
+    sentences = _SENTENCE_END.split(both_ends(text))
+    others = " ".join(s for s in sentences if read_act(s, languages) != "person")
+    is_long = len(split_words(others, languages).words) >= _WORDS_OF_OTHER_WORK
+    cues = read_cues(others, languages)
+    return is_long and (cues.request or cues.question or any(map(str.isdigit, others)))
 
 
 def _one_for_each_id(run: Run, heard: Heard, intent: str) -> Heard:

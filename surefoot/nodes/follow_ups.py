@@ -34,9 +34,32 @@ async def follow_up(state: AgentState, run: Run, reading: Reading, cues: Cues) -
         slots = {k: v for k, v in (before | found.values).items() if k not in doubted}
         if found.is_bare and contract.fingerprint(slots) != contract.fingerprint(before):
             return Heard(Reading(intent=last, slots=slots), "local", found.problems)
+    if (
+        cues.adds
+        and (is_open or reading.intent == last)
+        and (more := await _more(state, run, reading))
+    ):
+        return more
     if reading.intent and not (is_open and cues.adds):
         return None
     return await _about_an_id(state, run, reading, cues)
+
+
+async def _more(state: AgentState, run: Run, reading: Reading) -> Heard | None:
+    """After a refund, "another 90" asks for the same write with a new amount."""
+    contract = run.tools.get(state.memory.last_intent or "")
+    if contract is None or contract.read_only:
+        return None
+    ids = tasks.ids_among(run, contract.name, state.memory.focus)
+    found = await values_in(state, run, contract, reading.text, {})
+    kinds = {contract.parameters[slot].kind for slot in found.values}
+    if (
+        kinds != {"money"}
+        or found.problems
+        or not (found.is_bare or reading.intent == contract.name)
+    ):
+        return None
+    return Heard(Reading(intent=contract.name, slots=ids | found.values), "local")
 
 
 async def _about_an_id(state: AgentState, run: Run, reading: Reading, cues: Cues) -> Heard | None:

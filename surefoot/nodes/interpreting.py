@@ -10,7 +10,7 @@ from surefoot.jsonable import clip
 from surefoot.nodes import tasks
 from surefoot.nodes.consulting import can_consult, choose_group, consult, tools_of
 from surefoot.nodes.heard import UNSURE, Heard
-from surefoot.nodes.local_reading import pick_request, read_locally
+from surefoot.nodes.local_reading import pick_request, read_locally, weigh_act
 from surefoot.nodes.run import Run
 from surefoot.nodes.sourcing import invented_ids
 from surefoot.tools.results import to_json
@@ -29,7 +29,9 @@ async def interpret(state: AgentState, run: Run, text: str, question: Question |
     if heard and heard.is_clear:
         return heard
     if act := read_act(text, run.languages(state)):
-        return Heard(Reading(act=act), "rule")
+        talk = Heard(Reading(act=act), "rule")
+        is_open = heard is None and _is_idle(state, question)
+        return await weigh_act(state, run, text, talk) if is_open else talk
     if question and question.kind == "model" and can_consult(state, run, "strong_model"):
         return Heard(UNSURE, "rule")  # only the model that asked knows what the answer means
     if (
@@ -43,6 +45,13 @@ async def interpret(state: AgentState, run: Run, text: str, question: Question |
         second = await ask_model(state, run, "light_model", text, heard.hunch)
         return second if second.is_clear else heard
     return heard
+
+
+def _is_idle(state: AgentState, question: Question | None) -> bool:
+    """Nothing stands that a "cancel" or a "why?" could be about."""
+    is_asking = question is not None and (question.kind != "open" or question.offers_person)
+    in_hand = tasks.is_busy(state) or state.queued or state.cases or tasks.setback(state)
+    return not (is_asking or in_hand)
 
 
 async def ask_custom(state: AgentState, run: Run, text: str) -> Heard:

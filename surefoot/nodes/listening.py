@@ -121,7 +121,8 @@ async def _queue_rest(state: AgentState, run: Run, shown: Pending, consent: Cons
         if is_related and not (cues.widens or heard.problems):
             ids = tasks.ids_among(run, shown.tool, shown.args)
             reading = reading.but(slots=ids | reading.slots)
-        tasks.queue(state, [dialogue.task_for(each, rest) for each in (reading, *reading.also)])
+        requests = (reading, *reading.also)
+        tasks.queue(state, [dialogue.task_for(state, run, each, rest) for each in requests])
     elif reading.act == "person":
         tasks.queue(state, [Task(request=rest, wants_person=True)])
     elif asks and not reading.act:

@@ -1,8 +1,9 @@
 """Reading a message with no model: as an answer, as new requests, or as a follow-up."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from surefoot.graph.state import AgentState, Frozen, Question
+from surefoot.graph.state import AgentState, Args, Frozen, Question
 from surefoot.nodes import tasks
 from surefoot.nodes.follow_ups import follow_up, values_in
 from surefoot.nodes.heard import UNSURE, Heard
@@ -10,8 +11,8 @@ from surefoot.nodes.run import Run
 from surefoot.tools.contract import Contract
 from surefoot.tools.slots import Parameter, Slot
 from surefoot.understanding.consent import read_consent
-from surefoot.understanding.reading import Reading
-from surefoot.understanding.talk import Cues, read_cues
+from surefoot.understanding.reading import Act, Reading
+from surefoot.understanding.talk import Cues, read_act, read_cues
 from surefoot.understanding.values import read_values
 
 _CERTAIN = 0.8
@@ -23,7 +24,7 @@ class _Readings(Frozen):
 
 
 async def read_locally(state: AgentState, run: Run, text: str, question: Question | None) -> Heard:
-    readings = await _requests(run, text)
+    readings, unread = _set_apart(await _requests(run, text))
     sure = [reading for reading in readings if reading.intent]
     cues = read_cues(text, run.languages(state))
     if contract := run.tools.get(tasks.tool_in_hand(state) or ""):
@@ -39,8 +40,54 @@ async def read_locally(state: AgentState, run: Run, text: str, question: Questio
     if not sure:
         return Heard(readings[0], "local")
     sure = await _sharing_a_verb(state, run, sure)
-    first, *later = [await _with_slots(state, run, reading, question) for reading in sure]
-    return replace(first, reading=first.reading.but(also=[heard.reading for heard in later]))
+    first, *later = _lists_merged(run, [await _with_slots(state, run, r, question) for r in sure])
+    also = [*(heard.reading for heard in later), *unread[:1]]
+    return replace(first, reading=first.reading.but(also=also))
+
+
+def _set_apart(readings: list[Reading]) -> tuple[list[Reading], list[Reading]]:
+    """The requests, weakly read ones included, and the parts that ask for nothing known."""
+    requests = []
+    for reading in readings:
+        text, weak = reading.text, [part for part in reading.also if part.intent]
+        for part in weak:
+            text = text.replace(part.text, " ", 1)
+        requests += [reading.but(text=text, also=[]), *weak]
+    return requests, [part for reading in readings for part in reading.also if not part.intent]
+
+
+def _lists_merged(run: Run, requests: list[Heard]) -> list[Heard]:
+    """For a tool that takes a list of ids, "A and B" is one request."""
+    merged = requests[:1]
+    for heard in requests[1:]:
+        last, more = merged[-1].reading, heard.reading
+        parameters = run.tools[more.intent or ""].parameters
+        lists = {
+            name: [*dict.fromkeys([*last.slots[name], *more.slots[name]])]
+            for name in (more.slots if last.intent == more.intent else ())
+            if name in last.slots and parameters[name].many and parameters[name].kind == "id"
+        }
+        if lists and last.slots | lists == more.slots | lists and not heard.problems:
+            both = last.but(slots=last.slots | lists, text=last.text + more.text)
+            merged[-1] = replace(merged[-1], reading=both)
+        else:
+            merged.append(heard)
+    return merged
+
+
+async def weigh_act(state: AgentState, run: Run, text: str, talk: Heard) -> Heard:
+    """A tool of the agent's own for "hello" or "cancel" goes before the built-in answer."""
+    first = (await _requests(run, text))[0]
+    act = talk.reading.act
+    if first.intent and act != "person" and act in _acts_of(state, run, first.intent):
+        return await _with_slots(state, run, first.but(also=[]))
+    return replace(talk, reading=talk.reading.but(ranked=first.ranked))
+
+
+def _acts_of(state: AgentState, run: Run, intent: str) -> Iterator[Act | None]:
+    """The talk that a tool is for. `change_address` is not for "why do you need my address?"."""
+    phrases = [*intent.split("_"), *run.tools[intent].examples]
+    return (read_act(phrase, run.languages(state)) for phrase in phrases)
 
 
 async def _sharing_a_verb(state: AgentState, run: Run, readings: list[Reading]) -> list[Reading]:
@@ -102,6 +149,8 @@ async def _as_answer(
     filled = tasks.slots_in_hand(state)
     shown = list(question.choices) if question and slot else []
     found = await values_in(state, run, contract, part, filled, slot, shown)
+    if amount := _amount_given_early(contract, text, filled, shown):
+        found = await values_in(state, run, contract, text, filled, amount)
     if not (found.values or found.problems):
         return None
     if (
@@ -120,6 +169,22 @@ async def _as_answer(
     return Heard(
         Reading(intent=contract.name, slots=found.values, also=also), "local", found.problems
     )
+
+
+def _amount_given_early(
+    contract: Contract, text: str, filled: Args, shown: list[str]
+) -> str | None:
+    """The slot for a bare "50" that is no place in the list shown, and like none of its ids."""
+    amounts = [
+        slot for slot in contract.missing(filled) if contract.parameters[slot].kind == "money"
+    ]
+    digits = text.strip()
+    if not (shown and len(amounts) == 1 and digits.isdecimal()):
+        return None
+    ids = ["".join(filter(str.isdecimal, value)) for value in shown]
+    points = any(len(digits) >= len(own) or own.endswith(digits) for own in ids if own)
+    is_place = len(digits) == 1 or digits in map(str, range(len(shown) + 1))
+    return None if points or is_place else amounts[0]
 
 
 async def _with_slots(

@@ -75,10 +75,11 @@ def tell_success(state: AgentState, run: Run, call: Call, outcome: Outcome) -> s
 
 
 def tell_what_stands(state: AgentState, run: Run) -> None:
+    just_told = {receipt.id for receipt in state.receipts}
     for receipt in state.completed:
-        run.tell(
-            state, "still_stands", action=replies.action(state, run, receipt.tool, receipt.args)
-        )
+        if receipt.id not in just_told:
+            action = replies.action(state, run, receipt.tool, receipt.args)
+            run.tell(state, "still_stands", action=action)
 
 
 def offer_undo(state: AgentState, run: Run) -> None:

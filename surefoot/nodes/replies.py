@@ -61,6 +61,16 @@ def action(state: AgentState, run: Run, tool: str, args: Args) -> str:
     return run.say(state, "action", action=title, details=details) if details else title
 
 
+def details(state: AgentState, run: Run, tool: str, args: Args) -> str:
+    """Arguments under the names that the customer knows, such as "order id: PO1001"."""
+    contract = run.tools.get(tool)
+    named = {slot_name(state, contract, k): v for k, v in args.items()} if contract else {}
+    if len(named) != len(args):
+        return show(args)
+    given = [run.say(state, "detail", name=k, value=v) for k, v in named.items() if v is not None]
+    return run.say(state, "detail_separator").join(given)
+
+
 def slot_name(state: AgentState, contract: Contract, slot: str) -> str:
     label = contract.parameters[slot].slot.label if slot in contract.parameters else None
     return pick(label, state.language) if label else slot.replace("_", " ")
@@ -72,10 +82,9 @@ def _about(state: AgentState, run: Run, key: str, tool: str, args: Args) -> str:
 
 
 def _parts(state: AgentState, run: Run, tool: str, args: Args) -> tuple[str, str]:
-    if (contract := run.tools.get(tool)) is None:
-        return tool.replace("_", " "), show(args)
-    named = {slot_name(state, contract, slot): value for slot, value in args.items()}
-    return contract.title(state.language), show(named if len(named) == len(args) else args)
+    contract = run.tools.get(tool)
+    title = contract.title(state.language) if contract else tool.replace("_", " ")
+    return title, details(state, run, tool, args)
 
 
 def _filled(state: AgentState, template: Text | None, values: dict[str, Any]) -> str | None:

@@ -72,6 +72,14 @@ def requests(clauses: Sequence[Clause], wording: Wording, judge: Judge) -> list[
     return found or [Request(whole, whole)]
 
 
+def parts(clauses: Sequence[Clause]) -> list[tuple[Clause, bool]]:
+    """The clauses that could be requests, each with whether an "and" sets it apart."""
+    leading = [clause for clause in clauses if not clause.tells]
+    joined = [clause.joined for clause in leading[1:]]
+    apart = [any(joined[max(at - 1, 0) : at + 1]) for at in range(len(leading))]
+    return list(zip(leading, apart, strict=True)) if joined else []
+
+
 def _gist(head: Clause, text: str, judge: Judge) -> str:
     """In "it's late, cancel it", what is asked outweighs the circumstances."""
     if head.wonders and judge(text):

@@ -37,7 +37,10 @@ class IntentModel:
                 self._reader = train(self._examples, self._languages, self._embeddings)
 
     def read(self, text: str, min_confidence: float) -> list[Reading]:
-        """One reading for each request, in order. Their texts add up to the message."""
+        """One reading for each request, in order. Their texts add up to the message.
+
+        A reading's `also` holds the parts of its text that seem to ask for something else.
+        """
         self.prepare()
         if self._reader is None:
             return [Reading(confidence=0, text=text)]

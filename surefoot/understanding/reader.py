@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import Literal, TypeAlias
 
 from surefoot.understanding.classifier import Classifier, Embedder
-from surefoot.understanding.clauses import Request, cut, requests
+from surefoot.understanding.clauses import Request, cut, parts, requests
 from surefoot.understanding.encoder import Encoder, default_encoder
 from surefoot.understanding.language import Language
 from surefoot.understanding.reading import Reading
@@ -17,6 +17,7 @@ Rank: TypeAlias = Callable[[str], Ranking]
 
 _CLEAR = 0.95
 """A part of a message says less than the whole, so it must be this sure to count alone."""
+_FAINT = 0.2
 _MAX_CHARACTERS = 600
 
 
@@ -44,15 +45,27 @@ class IntentReader:
             found = [Request(text, f"{text[:half]}\n{text[-half:]}")]
         else:
             found = requests(cut(text, self._wording), self._wording, judge)
-        return [
-            Reading(
-                intent=_best(rank(request.gist), min_confidence),
-                confidence=rank(request.gist)[0][1],
-                ranked=rank(request.gist),
-                text=request.text,
-            )
-            for request in found
+        readings = [_reading(r.text, rank(r.gist), min_confidence) for r in found]
+        return [r.but(also=self._left_over(r, rank, min_confidence)) for r in readings]
+
+    def _left_over(self, reading: Reading, rank: Rank, min_confidence: float) -> list[Reading]:
+        """Parts too weak to count alone, which the reading's intent would leave unanswered."""
+        if reading.intent is None or len(reading.text) > _MAX_CHARACTERS:
+            return []
+        candidates = parts(cut(reading.text, self._wording))
+        left = [
+            (c, apart) for c, apart in candidates if dict(rank(c.text))[reading.intent] < _FAINT
         ]
+        if len(left) == len(candidates):  # only together do they make the request
+            return []
+        found = []
+        for clause, apart in left:
+            gist = self._wording.conjunction.sub("", clause.text, count=1)
+            part = _reading(clause.text, rank(gist), min_confidence)
+            asks = clause.wonders or (clause.asks and part.confidence >= _FAINT)
+            if (apart and asks) or (part.intent and (apart or clause.wonders)):
+                found.append(part)
+        return found
 
     def _is_negative(self, intent: str, phrases: tuple[str, ...]) -> bool:
         """Whether a negation is the usual way to ask for it: "don't send me e-mail"."""
@@ -88,6 +101,11 @@ def _shared(
 
 
 _wording = lru_cache(maxsize=16)(Wording)
+
+
+def _reading(text: str, ranked: Ranking, min_confidence: float) -> Reading:
+    intent = _best(ranked, min_confidence)
+    return Reading(intent=intent, confidence=ranked[0][1], ranked=ranked, text=text)
 
 
 def _best(ranked: Ranking, at_least: float) -> str | None:

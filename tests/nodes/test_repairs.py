@@ -97,6 +97,42 @@ async def test_a_value_sent_after_a_no_reopens_the_request(me):
     assert (me.offered, me.paid) == (("compensate", "PO1002", "30"), [])
 
 
+async def test_another_amount_after_a_refund_is_proposed_for_the_same_order(me):
+    await me.say(REFUND, YES, "another 15 | 再来15")
+    assert (me.offered, me.paid) == (("compensate", "PO1002", "15"), [("PO1002", 40)])
+
+
+async def test_an_amount_given_before_the_order_is_kept(me):
+    await me.say(SOME_REFUND, "50")
+    assert me.was_told("noted")
+    await me.say("PO1002")
+    assert me.offered == ("compensate", "PO1002", "50")
+
+
+async def test_a_weakly_read_second_question_is_answered(me):
+    turn = await me.say(
+        "can I pay by card and where are my headphones | 能用信用卡付款吗，另外耳机到哪了"
+    )
+    assert "PO1003" in turn.text
+    assert len(turn.text.splitlines()) > 1
+
+
+async def test_a_second_question_that_no_tool_covers_is_not_passed_over(me):
+    turn = await me.say("where is PO1003 and do you sell cats? | PO1003到哪了，另外你们卖猫吗")
+    assert "PO1003" in turn.text
+    assert me.was_told("part_out_of_scope")
+
+
+async def test_a_request_about_something_else_starts_no_write(me):
+    for text in ("cancel my account | 取消我的账户", "what's your address | 你们公司地址在哪"):
+        assert (await me.agent.understand(me.own(text))).intent in (None, "shop_policy")
+
+
+async def test_a_write_just_reported_is_not_reported_again_when_the_next_is_refused(me):
+    turn = await me.say("refund 15 on PO1001 and cancel PO1003 | PO1001退我15，另外取消PO1003", YES)
+    assert (len(turn.receipts), len(turn.text.splitlines())) == (1, 2)
+
+
 async def test_a_value_sent_after_a_write_does_not_repeat_it(me):
     await me.say(REFUND, YES, "30", YES)
     assert me.paid == [("PO1002", 40)]

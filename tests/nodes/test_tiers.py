@@ -2,12 +2,13 @@
 
 import asyncio
 import json
+from typing import Annotated
 
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.messages.utils import count_tokens_approximately
 
-from surefoot import Limits, Reading, tool
+from surefoot import Limits, Reading, Slot, tool
 from surefoot.testing import ScriptedModel, call
 from tests.shop import Chat
 
@@ -38,6 +39,39 @@ async def test_a_known_request_a_yes_and_a_button_cost_no_model_call(build, shop
     await chat.say("I want my money back", "PO1001", "40", "yes", "refund 5 on PO1002")
     await chat.confirm()
     assert (len(shop.refunds), model.prompts) == (2, [])
+
+
+async def test_a_tool_of_the_agents_own_goes_before_the_built_in_talk(build, shop):
+    @tool(read_only=True, examples=["hello", "hi there", "good morning"], reply="{result}")
+    def welcome() -> str:
+        """Greet the customer."""
+        return "Welcome aboard."
+
+    chat = Chat(build([*shop.tools(), welcome]))
+    assert (await chat.say("hello there")).text == "Welcome aboard."
+    for text, act in [("thanks", "thanks"), ("hello, get me a human", "person")]:
+        reading = await chat.agent.understand(text)
+        assert (reading.act, reading.intent, len(reading.ranked) > 1) == (act, None, True)
+
+
+async def test_a_list_of_ids_is_one_request(build):
+    @tool(examples=["cancel my orders", "cancel PO1001"])
+    def cancel(order_ids: list[Annotated[str, Slot(pattern=r"PO\d+")]]) -> None:
+        """Cancel orders."""
+
+    reading = await build([cancel]).understand("cancel PO1001 and PO1002")
+    assert (reading.slots, reading.also) == ({"order_ids": ["PO1001", "PO1002"]}, [])
+
+
+async def test_work_asked_for_beside_a_person_is_done_before_the_handoff(build, shop):
+    model = ScriptedModel([call("refund", **SLOTS), "That is all I can do."])
+    chat = Chat(build(shop.tools(), model=model))
+    turn = await chat.say(
+        "Please go ahead and pay back the 40 on PO1001, as we discussed earlier today. "
+        "After that, transfer me to a human about the fees."
+    )
+    assert turn.pending.kind == "confirm"
+    assert ((await chat.confirm()).pending.kind, len(shop.refunds)) == ("handoff", 1)
 
 
 async def test_a_sure_light_model_spares_the_strong_one(tiered):
