@@ -45,16 +45,16 @@ class Disguise:
         default = f"某某{letters}" if _CJK.search(text) else f"Redacted{letters}"
         self._texts.setdefault(text.lower(), stand_in or default)
 
-    def search(self, value: Json, field: str = "") -> None:
+    def search(self, value: Json, field: str = "", *, is_a_person: bool = False) -> None:
         """Find details by their form, or by the name of a field that they are in."""
         if isinstance(value, dict):
-            is_a_person = any(_PERSON.search(key.lower()) or "address" in key for key in value)
+            is_a_person |= any(_PERSON.search(key.lower()) or "address" in key for key in value)
             for key, item in value.items():
-                name = "full_name" if key == "name" and is_a_person else key.lower()
+                name = "full_name" if key.lower().endswith("name") and is_a_person else key.lower()
                 self.search(item, f"{field} {name}")
         elif isinstance(value, list):
             for item in value:
-                self.search(item, field)
+                self.search(item, field, is_a_person=is_a_person)
         elif isinstance(value, str) and value not in self._keep:
             for email in _EMAIL.findall(value):
                 self.hide(email)

@@ -18,7 +18,7 @@ _USER = "customer"
 _HOUR = 3600
 # The keys that hold what people or tools said. The rest are names and codes, and must not change.
 _CONTENT = (
-    *("customer", "staff_says", "says", "calls", "args", "result", "message", "detail"),
+    *("customer", "staff_says", "says", "calls", "args", "result", "message"),
     *("options", "refusal", "reviews", "quote", "text", "slots", "also", "readings", "call"),
 )
 _HEADING = (
@@ -110,26 +110,35 @@ def _stubs(exchanges: Sequence[Exchange]) -> list[Json]:
         is_constant = len(answers[exchange.kind, exchange.name]) == 1
         if exchange.kind == "ledger" or (exchange.kind == "experience" and is_constant):
             continue
-        # A provider's own extras can hold its reasoning about the customer, in any form.
-        stub = {k: v for k, v in written(exchange).items() if k not in ("blocks", "extras")}
+        # A provider's extras and an exception's message can speak of the customer in any form.
+        stub = _without(written(exchange), "blocks", "extras", "detail", "error")
+        if "refusal" in stub:
+            stub["refusal"] = _without(stub["refusal"], "detail")
+        if exchange.kind == "model" and "error" in exchange.output:
+            stub["error"] = "the provider failed"
         if not is_constant or exchange.kind == "model" or stub not in stubs:
             stubs.append(stub)
     return stubs
 
 
+def _without(fields: dict[str, Json], *keys: str) -> dict[str, Json]:
+    return {key: value for key, value in fields.items() if key not in keys}
+
+
 def _disguise_for(exchanges: Sequence[Exchange], tools: Registry) -> Disguise:
     """A tool's types say which of its arguments are ids, and which are the customer's own."""
     given = [
-        (parameter, str(value))
+        (parameter, held)
         for exchange in exchanges
         if exchange.name in tools
         for name, held in written(exchange).get("args", {}).items()
         if (parameter := tools[exchange.name].parameters.get(name))
-        for value in leaves(held)
-        if isinstance(value, str)
     ]
-    disguise = Disguise(keep=[value for parameter, value in given if parameter.is_id])
-    for parameter, value in given:
-        if parameter.kind in ("text", "email", "phone"):
-            disguise.hide(value, field=parameter.name)
+    disguise = Disguise(keep=[str(id_) for p, held in given if p.is_id for id_ in leaves(held)])
+    for parameter, held in given:
+        if parameter.kind == "object":
+            disguise.search(held, is_a_person=True)
+        elif parameter.kind in ("text", "email", "phone"):
+            for value in filter(None, leaves(held)):
+                disguise.hide(str(value), field=parameter.name)
     return disguise

@@ -16,7 +16,7 @@ from surefoot.tools.contract import Contract
 from surefoot.tools.definition import Options, Tool, name_of
 from surefoot.tools.hooks import RESERVED, Hook
 from surefoot.tools.results import ResultType
-from surefoot.tools.slots import Parameter
+from surefoot.tools.slots import Parameter, Slot
 from surefoot.tools.text import field_paths, versions
 
 _CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, protected_namespaces=())
@@ -100,6 +100,8 @@ def _parameters(
         if getattr(hints[name], "__module__", "") == "surefoot.tools.context":
             raise DefinitionError(f"{where} is a Context: call it `ctx`")
         annotation, default = hints[name], declared.default
+        if isinstance(default, Slot):
+            raise DefinitionError(f"{where} has a Slot for a default: use Annotated[type, Slot()]")
         required = default is declared.empty
         if isinstance(default, FieldInfo):
             annotation, required = Annotated[annotation, default], default.is_required()

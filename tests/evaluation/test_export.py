@@ -2,8 +2,9 @@ import asyncio
 
 import pytest
 from click.testing import CliRunner
+from pydantic import BaseModel
 
-from surefoot import SurefootError
+from surefoot import SurefootError, tool
 from surefoot.cli import main
 from surefoot.demo import desk
 from surefoot.evaluation.disguise import Disguise
@@ -59,6 +60,20 @@ async def test_a_models_answers_are_exported_too(build, shop, tmp_path):
     (file := tmp_path / "s.yaml").write_text(await export(agent, "s"))
     await asyncio.to_thread(check_scenario, agent, file)
     assert (len(model.prompts), len(shop.lookups)) == (2, 1)
+
+
+async def test_a_nested_name_and_an_exceptions_message_are_left_out(build):
+    class Guest(BaseModel):
+        name: str
+
+    @tool
+    def invite(guest: Guest) -> None:
+        raise ValueError("barred by Dr Quill")
+
+    agent = build([invite], model=ScriptedModel([call("invite", guest={"name": "Mo Farley"})]))
+    await Chat(agent).say("I am bringing Mo Farley", "yes")
+    scenario = await export(agent, "s")
+    assert ("Farley" in scenario, "Quill" in scenario, "invite" in scenario) == (False, False, True)
 
 
 def test_one_detail_has_one_stand_in_however_it_is_spelt():
