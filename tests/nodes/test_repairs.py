@@ -117,6 +117,13 @@ async def test_a_weakly_read_second_question_is_answered(me):
     assert len(turn.text.splitlines()) > 1
 
 
+async def test_a_second_question_worded_like_a_statement_is_answered(me):
+    turn = await me.say(
+        "how long is the warranty and has my desk shipped | 保修多久？还有我的升降桌发了没"
+    )
+    assert "PO1002" in turn.text
+
+
 async def test_a_second_question_that_no_tool_covers_is_not_passed_over(me):
     turn = await me.say("where is PO1003 and do you sell cats? | PO1003到哪了，另外你们卖猫吗")
     assert "PO1003" in turn.text

@@ -95,6 +95,7 @@ def test_a_message_without_a_sentence_keeps_the_language(text):
         ("幫我查PO1001", ZH),
         ("我想退 The Lord of the Rings", ZH),
         ("确认", ZH),
+        ("PO1004地址改成武汉市洪山区珞喻路10号", ZH),
         ("咖啡机漏水", ZH),
         ("where is my order", EN),
         ("send it to 北京市朝阳区建国路88号幸福小区3单元", EN),
