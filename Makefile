@@ -20,7 +20,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.runs: pyproject.toml constraints.txt | $(BIN)/pip
-	@echo "Installing Surefoot in .venv (once)…" >&2
+	@echo "Installing Surefoot in .venv (once; it takes a minute or two)…" >&2
 	@$(BIN)/pip install --quiet --constraint constraints.txt --editable . >&2 </dev/null
 	@touch $@
 

@@ -15,11 +15,13 @@ from opentelemetry import context, metrics, trace
 from opentelemetry.trace import Link, Span, SpanKind, StatusCode
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
+from surefoot.errors import DefinitionError
 from surefoot.jsonable import Json, canonical
 
 log = logging.getLogger("surefoot")
 
 _CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
+_MORE = "for the message, see the session's journal or pass capture_content=True"
 _SECONDS = [0.01 * 2**power for power in range(14)]
 _PROPAGATOR = TraceContextTextMapPropagator()
 
@@ -75,9 +77,12 @@ class Telemetry:
         if self._capture:
             log.warning("%s raised", what, exc_info=error)
             return
+        if isinstance(error, DefinitionError):  # our own words, about the host's code
+            log.warning("%s is used wrongly: %s", what, error)
+            return
         frames = traceback.extract_tb(error.__traceback__)
         place = f" at {frames[-1].filename}:{frames[-1].lineno}" if frames else ""
-        log.warning("%s raised %s%s", what, type(error).__name__, place)
+        log.warning("%s raised %s%s (%s)", what, type(error).__name__, place, _MORE)
 
 
 def mark_failed(span: Span, error_type: str) -> None:

@@ -122,7 +122,7 @@ def export(agent: "Agent", session: str, file: Path, hide: tuple[str, ...]) -> N
     with file.open("x", encoding="utf-8") as out:
         out.write(scenario)
     trial = wait_for(run_trial(agent, load_scenarios(file)[0]))
-    verdict = f"It fails today: {trial.failures[0].detail}" if trial.failures else "It passes."
+    verdict = f"It fails today: {trial.failures[0].detail}." if trial.failures else "It passes."
     click.echo(printable(f"Wrote {file}. {verdict} Read it before you share it."))
 
 

@@ -35,6 +35,8 @@ class Disguise:
             return
         if _EMAIL.fullmatch(text):
             stand_in = f"person{number}@example.com"
+        elif re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
+            stand_in = f"{1950 + number % 50}-01-01"
         elif text.isdecimal():
             stand_in = str(number).rjust(len(text), "9")
         elif _PLACE.search(field):

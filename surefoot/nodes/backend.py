@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
+from surefoot.errors import DefinitionError
 from surefoot.graph.state import AgentState, Args, Call, Frozen, Outcome, Receipt
 from surefoot.jsonable import Json, clean, clip, leaves
 from surefoot.nodes.run import Run
@@ -154,7 +155,7 @@ class Backend:
                 return Outcome(status="ok") if found is None else self._refusal(found)
             if role == "verify":
                 if not isinstance(found, bool):
-                    raise TypeError(f"verify must return a bool, not {type(found).__name__}")
+                    raise DefinitionError(f"verify must return a bool, not {type(found).__name__}")
                 return (
                     Outcome(status="ok") if found else Outcome(status="failed", code="unverified")
                 )
@@ -212,7 +213,9 @@ class Backend:
 
     def _refusal(self, said: Any) -> Outcome:
         if not isinstance(said, Refuse | Review):
-            raise TypeError(f"expected None, Refuse or Review, not {type(said).__name__}")
+            raise DefinitionError(
+                f"it must return None, Refuse or Review, not {type(said).__name__}"
+            )
         message = clean(pick(said.message, self._state.language))
         status = "refused" if isinstance(said, Refuse) else "held"
         return Outcome.model_validate(
@@ -254,14 +257,17 @@ class Backend:
         }
 
     def _blame(self, hook: Hook, error: Exception) -> Outcome:
-        self._run.services.telemetry.warn(f"{hook.name} of tool {self._contract.name}", error)
+        part = "" if hook is self._contract.function else f"{hook.name} of "
+        self._run.services.telemetry.warn(f"{part}tool {self._contract.name}", error)
         detail = clip(clean(f"{hook.name} raised {type(error).__name__}: {error}"), 300)
         return Outcome(status="failed", code="raised", detail=detail)
 
     def _granted(self, tool: str, since: datetime | timedelta | None) -> list[Receipt]:
         if (contract := self._run.tools.get(tool)) is None:
             # A misspelt name would find nothing, and so lift the limit.
-            raise LookupError(f"granted() names {tool!r}, which is not one of the agent's tools")
+            raise DefinitionError(
+                f"granted() names {tool!r}, which is not one of the agent's tools"
+            )
         start = self._state.input.at - since if isinstance(since, timedelta) else since
         ctx = self._ctx
         rows = self._run.granted(

@@ -130,6 +130,12 @@ def _choices(parameter: Parameter, tool: str, offered: Sequence[str]) -> Hook:
         raise DefinitionError(
             f"choices of {parameter.name!r} in tool {tool!r} must be a mapping, list or function"
         )
+    options = set(map(str, parameter.options))
+    if options and (strays := set(parameter.fixed_choices) - options):
+        raise DefinitionError(
+            f"choices of {parameter.name!r} in tool {tool!r} offer {min(strays)!r}, "
+            f"but its type allows: {', '.join(sorted(options))}"
+        )
     return Hook.of(choices if callable(choices) else fixed, "choices", tool, offered)
 
 

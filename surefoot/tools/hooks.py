@@ -79,14 +79,14 @@ class Caller:
             return keep(await result if inspect.isawaitable(result) else result)
 
         if hook.is_async or inspect.isasyncgenfunction(inspect.unwrap(factory or print)):
-            return await _inside(factory(ctx.user_id) if factory else None, invoke_async)
+            return await _inside(_opened(factory, ctx.user_id), invoke_async)
         loop = asyncio.get_running_loop()
 
         def on_loop(awaitable: Any) -> Any:
             return asyncio.run_coroutine_threadsafe(_awaited(awaitable), loop).result()
 
         def work() -> Any:
-            manager = factory(ctx.user_id) if factory else None
+            manager = _opened(factory, ctx.user_id)
             if hasattr(manager, "__aenter__") and not hasattr(manager, "__enter__"):
                 return on_loop(_inside(manager, invoke_async))
             with ExitStack() as stack:
@@ -103,6 +103,16 @@ class Caller:
 
 
 _SWALLOWED = "the call raised, and the deps context manager swallowed the exception"
+
+
+def _opened(factory: Callable[[str], Any] | None, user_id: str) -> Any:
+    manager = factory(user_id) if factory else None
+    if factory and not (hasattr(manager, "__enter__") or hasattr(manager, "__aenter__")):
+        raise DefinitionError(
+            f"deps must return a context manager, not {type(manager).__name__}: "
+            "wrap a plain object in contextlib.nullcontext"
+        )
+    return manager
 
 
 async def _awaited(awaitable: Any) -> Any:

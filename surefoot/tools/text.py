@@ -18,10 +18,13 @@ _PART = re.compile(r"[^.\[\]]+")
 
 
 def pick(text: Text, language: str) -> str:
-    """The text in this language, else in English, else in the first one given."""
+    """The text in this language (`zh-CN` will do for `zh`), else in English, else the first."""
     if isinstance(text, str):
         return text
-    return text.get(language) or text.get("en") or next(iter(text.values()), "")
+    regional = (version for code, version in text.items() if re.split("[-_]", code)[0] == language)
+    return (
+        text.get(language) or next(regional, "") or text.get("en") or next(iter(text.values()), "")
+    )
 
 
 def versions(text: Text) -> list[str]:

@@ -57,7 +57,8 @@ class Models:
     ) -> None:
         for role, model in models.items():
             if model is not None and not isinstance(model, Runnable):
-                raise DefinitionError(f"{role} must be a langchain-core chat model, not {model!r}")
+                name = role.removeprefix("strong_")
+                raise DefinitionError(f"{name} must be a langchain-core chat model, not {model!r}")
         self._models = {role: _cooled(model) for role, model in models.items() if model is not None}
         self._prices, self._limits, self._telemetry = prices, limits, telemetry
         self._bound: dict[tuple[Any, ...], Runnable[Any, Any]] = {}

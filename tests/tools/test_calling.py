@@ -82,12 +82,23 @@ async def test_a_rule_that_raises_or_answers_oddly_refuses(build, shop, rule):
     assert "division" not in turn.text
 
 
-async def test_a_misspelt_tool_in_granted_does_not_lift_the_limit(build, shop):
+async def test_deps_that_are_no_context_manager_are_named_in_the_log(build, shop, caplog):
+    await Chat(build(shop.tools(), deps=lambda user: 42)).say("refund 40 on PO1001")
+    assert "deps must return a context manager, not int" in caplog.text
+
+
+async def test_a_regional_code_serves_its_language(build, shop):
+    agent = build(shop.tools(confirm={"en": "Refund?", "zh-CN": "退款吗？"}))
+    assert (await Chat(agent).say("我要退款，PO1001，40元")).text == "退款吗？"
+
+
+async def test_a_misspelt_tool_in_granted_does_not_lift_the_limit(build, shop, caplog):
     def limit(ctx):
         return Refuse("again") if ctx.granted("refnud") else None
 
     turn = await Chat(build(shop.tools(rules=[limit]))).say("refund 40 on PO1001")
     assert turn.status == "error"
+    assert "granted() names 'refnud'" in caplog.text
 
 
 async def test_a_quote_is_shown_and_reaches_rules_and_the_tool_typed(build):

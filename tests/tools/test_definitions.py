@@ -2,7 +2,7 @@
 
 import socket
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 import pytest
 
@@ -37,6 +37,7 @@ def unpicklable(connection: socket.socket): ...
 def bad_pattern(order_id: Annotated[str, Slot(pattern="PO(")]): ...
 def bad_choices(order_id: Annotated[str, Slot(choices=lambda customer: {})]): ...
 def wants_result(result): ...
+def stray(size: Annotated[Literal["S"], Slot(choices=["M"])]): ...
 def misplaced(order_id: str = Slot()): ...
 
 
@@ -78,6 +79,7 @@ MISTAKES = [
     ([tool(bad_pattern)], "unusable signature"),
     ([tool(bad_choices)], "takes 'customer'"),
     ([tool(misplaced)], "use Annotated"),
+    ([tool(stray)], "offer 'M', but its type allows: S"),
     ([tool(wants_result)], "only another tool's undo"),
 ]
 
