@@ -19,13 +19,14 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # to run from any 
 
 from benchmarks.retail_playback import play
 from benchmarks.retail_runs import Call, Data, Run, load_runs
-from examples.retail import rules
+from examples.retail import rules, writes
 from examples.retail.desk import TOOLS, build_agent
 from examples.retail.shop import Shop
 from surefoot import Context, Refuse, Step
 from surefoot.testing import ScriptedModel
 
 RETURN = "return_delivered_order_items"
+OLD_RULE = rules.refundable_to
 
 
 class CountingShop(Shop):
@@ -38,20 +39,21 @@ class CountingShop(Shop):
 
 
 def refundable_to(ctx: Context, order_id: str, payment_method_id: str) -> Refuse | None:
-    """The changed rule: no more refunds to a gift card. No tool alters an order's first payment."""
-    if payment_method_id == ctx.deps.orders[order_id]["payment_history"][0]["payment_method_id"]:
-        return None
-    # The old wording, so that a return which was refused before is not affected.
-    return Refuse("wrong_refund_method", "Refunds go back the way you paid, or to a gift card.")
+    """The changed rule: no refunds to PayPal. No tool alters what this or the old rule reads."""
+    if refusal := OLD_RULE(ctx, order_id, payment_method_id):
+        return refusal
+    if ctx.deps.methods(order_id)[payment_method_id]["source"] == "paypal":
+        return Refuse("no_paypal", "We no longer refund to PayPal.")
+    return None
 
 
 def first_affected_call(run: Run, data: Data) -> Call | None:
-    """From the recording and the shop's file alone: a return that went through to another card."""
+    """From the recording and the shop's file alone: the customer's own return, made to PayPal."""
     for call in run.calls:
-        if call.name == RETURN and not call.failed:
-            order = data.records["orders"][call.args["order_id"]]
-            paid_with = order["payment_history"][0]["payment_method_id"]
-            if order["user_id"] == run.user_id and call.args["payment_method_id"] != paid_with:
+        # The backend accepts a return of no items. Here the tool's contract stops it first.
+        if call.name == RETURN and not call.failed and call.args["item_ids"]:
+            is_own = data.records["orders"][call.args["order_id"]]["user_id"] == run.user_id
+            if is_own and call.args["payment_method_id"].startswith("paypal_"):
                 return call
     return None
 
@@ -92,7 +94,7 @@ async def replay_all(
     tools, fresh = TOOLS, [refundable_to.__name__] if changed else []
     if changed:
         with patch.object(rules, fresh[0], refundable_to):
-            deployed = runpy.run_module("examples.retail.writes")
+            deployed = runpy.run_path(writes.__file__)
         tools = [deployed[RETURN] if tool.name == RETURN else tool for tool in TOOLS]
     shop, model = CountingShop(data.records), ScriptedModel([])
     diverged, steps = {}, 0
@@ -115,10 +117,7 @@ async def replay_all(
     }
 
 
-async def measure(store: Path, runs: list[Run], data: Data) -> dict[str, Any]:
-    await fill(store, runs, data)
-    _, as_recorded = await replay_all(store, runs, data, changed=False)
-    print(f"as recorded: {as_recorded}", file=sys.stderr)
+async def with_rule_changed(store: Path, runs: list[Run], data: Data) -> dict[str, Any]:
     named, changed = await replay_all(store, runs, data, changed=True)
     async with build_agent(Shop(data.records), db=store) as agent:
         expected = {
@@ -132,7 +131,14 @@ async def measure(store: Path, runs: list[Run], data: Data) -> dict[str, Any]:
         "missed": sorted(name for name, _ in expected.items() - named.items()),
         "named_wrongly": sorted(name for name, _ in named.items() - expected.items()),
     }
-    return {"as_recorded": as_recorded, "rule_changed": changed | check}
+    return changed | check
+
+
+async def measure(store: Path, runs: list[Run], data: Data) -> dict[str, Any]:
+    await fill(store, runs, data)
+    _, as_recorded = await replay_all(store, runs, data, changed=False)
+    print(f"as recorded: {as_recorded}", file=sys.stderr)
+    return {"as_recorded": as_recorded, "rule_changed": await with_rule_changed(store, runs, data)}
 
 
 def holds(figures: dict[str, Any]) -> bool:
