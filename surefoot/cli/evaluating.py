@@ -1,13 +1,11 @@
 """The commands that measure an agent."""
 
-import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from surefoot.cli.progress import progress
 from surefoot.cli.target import json_option, load_object
 from surefoot.cli.terminal import print_json, print_table, printable
 from surefoot.errors import SurefootError
@@ -59,7 +57,7 @@ def evaluate(target: str, paths: tuple[str, ...], **options: Any) -> None:
     for file in filter(None, (options["out"], options["html"])):
         file.parent.mkdir(parents=True, exist_ok=True)  # found out before a long run, not after
     agent, seeds = _target(target), range(seed, seed + options["trials"])
-    with _progress("Trials", len(scenarios) * len(seeds)) as tick:
+    with progress("Trials", len(scenarios) * len(seeds)) as tick:
         report = asyncio.run(
             reports.evaluate(agent, scenarios, seeds, jobs=options["jobs"], on_trial=tick)
         )
@@ -117,7 +115,7 @@ def intents(target: str, file: Path | None, as_json: bool) -> None:
     async def read() -> tuple[list[Guess], float]:
         async with built(_target(target), 0) as agent:
             count = sum(map(len, (phrases or own_examples(agent)).values()))
-            with _progress("Phrases", count) as tick:
+            with progress("Phrases", count) as tick:
                 work = (
                     read_phrases(agent, phrases, tick) if phrases else cross_validate(agent, tick)
                 )
@@ -141,38 +139,6 @@ def _target(target: str) -> Any:
     # `demo:FILE` gets a new shop too: the file's own orders are not for trials to change.
     is_demo = where == "demo" and (not name.isidentifier() or Path(name).is_file())
     return load_object("surefoot.demo.desk:build_agent" if is_demo else target)
-
-
-@contextmanager
-def _progress(what: str, total: int) -> Iterator[Callable[..., None]]:
-    """A bar on a terminal. In a log, a line at each tenth."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console, log = Console(stderr=True), logging.getLogger("surefoot")
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    done = 0
-
-    def is_news(record: logging.LogRecord) -> bool:
-        return " raised" not in record.getMessage()  # a tool's exceptions are in the traces
-
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task(what, total=total)
-
-        def tick(*_: object) -> None:
-            nonlocal done
-            done += 1
-            bar.advance(task)
-            if bar.disable and done * 10 // total > (done - 1) * 10 // total:
-                click.echo(f"{what}: {done} of {total}", err=True)
-
-        log.addFilter(is_news)
-        try:
-            yield tick
-        finally:
-            log.removeFilter(is_news)
 
 
 COMMANDS = (evaluate, intents)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from surefoot.cli.evaluating import _progress
+from surefoot.cli.progress import progress
 from surefoot.cli.target import json_option, load_object, with_agent
 from surefoot.cli.terminal import print_json, print_table, printable
 from surefoot.errors import SurefootError
@@ -55,7 +55,7 @@ def judge(agent: "Agent", sessions: tuple[str, ...], **options: Any) -> None:
     settings = list(product(options["models"] or [None], options["batch"]))
     shared = {name: options[name] for name in ("context", "timeout", "explain")}
     runs: list[dict[str, Any]] = []
-    with _progress("Sessions", len(names) * len(settings)) as tick:
+    with progress("Sessions", len(names) * len(settings)) as tick:
         for model, batch in settings:
             setting: dict[str, Any] = shared | {"model": models.get(model), "batch": batch}
             found = []
