@@ -10,7 +10,7 @@ from surefoot.jsonable import clip
 from surefoot.nodes import tasks
 from surefoot.nodes.consulting import can_consult, choose_group, consult, tools_of
 from surefoot.nodes.heard import UNSURE, Heard
-from surefoot.nodes.local_reading import pick_request, read_locally, weigh_act
+from surefoot.nodes.local_reading import pick_request, ranking, read_locally, weigh_act
 from surefoot.nodes.run import Run
 from surefoot.nodes.sourcing import invented_ids
 from surefoot.tools.results import to_json
@@ -33,7 +33,8 @@ async def interpret(state: AgentState, run: Run, text: str, question: Question |
         is_open = heard is None and _is_idle(state, question)
         return await weigh_act(state, run, text, talk) if is_open else talk
     if question and question.kind == "model" and can_consult(state, run, "strong_model"):
-        return Heard(UNSURE, "rule")  # only the model that asked knows what the answer means
+        # Only the model that asked knows what the answer means. The ranking is kept as a hunch.
+        return heard or Heard(UNSURE.but(ranked=await ranking(run, text)), "rule")
     if (
         question
         and question.kind == "intent"

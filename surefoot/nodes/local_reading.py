@@ -75,6 +75,12 @@ def _lists_merged(run: Run, requests: list[Heard]) -> list[Heard]:
     return merged
 
 
+async def ranking(run: Run, text: str) -> list[tuple[str, float]]:
+    """How likely each intent is, if the message holds just one request."""
+    first, *later = await _requests(run, text)
+    return [] if later or first.also else first.ranked
+
+
 async def weigh_act(state: AgentState, run: Run, text: str, talk: Heard) -> Heard:
     """A tool of the agent's own for "hello" or "cancel" goes before the built-in answer."""
     first = (await _requests(run, text))[0]
@@ -161,7 +167,9 @@ async def _as_answer(
     ):
         return None
     # The classifier takes "last month's" for a lookup, though it answers the question.
-    answers = found.is_bare and slot in found.values and not cues.question
+    # So too "改成 50" for a change of address, though it holds nothing but a new amount.
+    mends = cues.replaces and bool(found.values.keys() & filled.keys())
+    answers = found.is_bare and (slot in found.values or mends) and not cues.question
     is_other = first.intent not in (None, contract.name) and not (answers and not takes_anything)
     if is_other and (is_request or (first.confidence >= _CERTAIN and not takes_anything)):
         return None

@@ -33,8 +33,8 @@ async def perceive(state: AgentState, run: Run) -> Decision:
 
 
 def _begin_turn(state: AgentState, run: Run) -> list[str]:
-    last_lines, models = state.lines, run.services.models
-    if models.has("strong_model") or models.has("light_model"):
+    last_lines = state.lines
+    if run.services.models.has_any:
         reply = "\n".join([*last_lines, state.question.text if state.question else ""]).strip()
         event = state.input
         heard = event.text if event.kind == "message" else f"[{event.kind}] {event.text}".strip()

@@ -6,6 +6,7 @@ from itertools import islice
 from surefoot.graph.state import AgentState, Question
 from surefoot.nodes import tasks
 from surefoot.nodes.backend import Backend
+from surefoot.nodes.cases import hand_over
 from surefoot.nodes.replies import slot_name
 from surefoot.nodes.run import Run
 from surefoot.tools.contract import Contract
@@ -27,9 +28,13 @@ def put(state: AgentState, run: Run, question: Question, *, is_yes_no: bool = Fa
 
 
 async def ask_for_slot(state: AgentState, run: Run, among: Sequence[str] = ()) -> bool:
-    """Ask for the first missing slot. If it has no choices at all, end the request instead."""
+    """Ask for the first missing slot. If no answer could be taken, end the request instead."""
     contract, slot = run.tools[state.intent or ""], state.missing_slots[0]
     parameter = contract.parameters[slot]
+    has_reader = run.services.understanding or run.services.models.has_any
+    if parameter.kind == "object" and not has_reader:
+        hand_over(state, run, "unreadable_slot")
+        return False
     choices = {str(option): "" for option in parameter.options}
     if slot in contract.choices:
         listed = await Backend(state, run, contract, state.slots).choices()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum
 from types import NoneType, UnionType
@@ -26,6 +26,7 @@ _KINDS: Mapping[type, Kind] = {
     int: "integer",
     Decimal: "money",
     float: "number",
+    datetime: "object",  # read as a date, "tomorrow at 3pm" would become midnight
     date: "date",
     str: "text",
 }
@@ -124,7 +125,7 @@ def _kind(name: str, item: Any, slot: Slot) -> Kind:
         return "email"
     if "PhoneNumber" in words:
         return "phone"
-    if words & {"PastDate", "FutureDate", "PastDatetime", "FutureDatetime", "NaiveDatetime"}:
+    if words & {"PastDate", "FutureDate"}:
         return "date"
     bases = getattr(item, "__mro__", ())
     kind: Kind = next((_KINDS[base] for base in bases if base in _KINDS), "object")

@@ -63,6 +63,10 @@ class Models:
         self._prices, self._limits, self._telemetry = prices, limits, telemetry
         self._bound: dict[tuple[Any, ...], Runnable[Any, Any]] = {}
 
+    @property
+    def has_any(self) -> bool:
+        return bool(self._models)
+
     def has(self, tier: Tier) -> bool:
         return tier in self._models
 

@@ -2,7 +2,8 @@
 
 import asyncio
 import json
-from typing import Annotated
+from datetime import datetime
+from typing import Annotated, Literal
 
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage
@@ -107,6 +108,31 @@ async def test_a_write_that_both_tiers_lean_to_costs_one_call(build, shop):
     await chat.say(OBSCURE)
     assert (await chat.confirm()).text == "I have refunded 40 on order PO1001."
     assert len(model.prompts) == 1
+
+
+async def test_a_known_request_after_the_models_own_question_still_costs_one_call(build, shop):
+    model = ScriptedModel(["How can I help?", call("refund", **SLOTS)])
+    chat = Chat(build(shop.tools(), model=model))
+    await chat.say("what is the capital of Peru", "refund 40 on PO1001", "yes")
+    assert (len(shop.refunds), len(model.prompts)) == (1, 2)
+
+
+async def test_a_slot_that_nothing_can_read_goes_to_a_person(build):
+    @tool(examples=["book an appointment"])
+    def book(at: datetime) -> None: ...
+
+    agent = build([book])
+    assert (await Chat(agent).say("book an appointment tomorrow at 3pm")).status == "escalated"
+    assert (await agent.inbox())[0].brief.reasons == ["unreadable_slot"]
+
+
+@pytest.mark.parametrize("reply", ["everything except sauna", "all but the sauna", "除了sauna都要"])
+async def test_what_is_excepted_is_left_out_of_a_list(build, reply):
+    @tool(examples=["add extras"])
+    def add(extras: list[Literal["towel", "locker", "sauna"]]) -> None: ...
+
+    turn = await Chat(build([add])).say("add extras", reply)
+    assert turn.pending.args == {"extras": ["towel", "locker"]}
 
 
 async def test_an_id_that_a_reading_made_up_is_asked_for(tiered):

@@ -79,6 +79,8 @@ def _pick(
     clues, terms = ([c for c in group if c not in refused] for group in (clues, terms))
     fits = [key for key in labels if all(key in clue.fits for clue in clues)]
     fits = [key for key in fits if not any(key in clue.fits for clue in refused)]
+    excepted = {str(m.meanings[name]) for m in message.mentions if name in m.meanings and m.sure}
+    fits = [key for key in fits if key not in excepted]  # the slot is open, so all were negated
     if terms:
         fits = _best_named(fits, terms)
     spans = [(clue.start, clue.end) for clue in clues + terms]

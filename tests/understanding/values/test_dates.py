@@ -67,8 +67,8 @@ def test_two_date_slots_go_by_their_cues(read):
     assert read("Jan 3", "start_date end_date") == {}
 
 
-def test_a_datetime_is_read_as_a_date(read):
-    assert read("tomorrow", "at", types={"at": datetime}) == {"at": "2026-12-24T00:00:00"}
+def test_a_datetime_is_not_taken_for_midnight(read):
+    assert read("tomorrow at 3pm", "at", types={"at": datetime}) == {}
 
 
 def test_a_date_that_the_type_refuses_says_why(read):
