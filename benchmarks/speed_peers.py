@@ -197,6 +197,7 @@ CONTENDERS = {
     "stock": stock,
     "Surefoot": surefoot,
     "Surefoot, spans recorded": partial(surefoot, tracer_provider=TracerProvider()),
+    "Surefoot, embeddings=None": partial(surefoot, embeddings=None),
     "Surefoot, no examples": partial(surefoot, known=False),
     'stock, durability="exit"': partial(stock, durability="exit"),
     "Burr": burr,
@@ -225,7 +226,8 @@ async def sessions(folder: Path) -> list[Row]:
                     raise RuntimeError(f"{name} did not refund just once: {reply!r}")
     ms = {name: median(seconds[WARM_UP:]) * 1000 for name, seconds in times.items()}
     rows = [Row(f"ms a session: {name}", value) for name, value in ms.items()]
-    rows.append(Row("times faster than stock", ms["stock"] / ms["Surefoot"], ">= 1.5"))
+    for name in ("Surefoot", "Surefoot, no examples"):
+        rows.append(Row(f"times faster than stock: {name}", ms["stock"] / ms[name], ">= 1.5"))
     for name in ("stock", "Surefoot", "Surefoot, no examples"):
         model = Model(counts={"calls": 0, "tokens": 0})
         async with CONTENDERS[name](folder / f"counted-{len(rows)}.db", model) as session:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, TypeAlias
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.errors import GraphInterrupt
+from langgraph.errors import GraphInterrupt, GraphRecursionError
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
@@ -27,6 +27,7 @@ from surefoot.nodes.route import route
 from surefoot.nodes.run import Run
 from surefoot.nodes.safety_check import safety_check
 from surefoot.nodes.validate import validate
+from surefoot.policies.limits import Limits
 
 Node: TypeAlias = Callable[[AgentState, Run], Awaitable[Decision]]
 """A node changes its own copy of the state, and says where to go."""
@@ -36,6 +37,11 @@ NODES: Mapping[str, Node] = {
     node.__name__: node
     for node in (perceive, route, ask_user, plan, safety_check, execute, validate, answer, escalate)
 }
+
+
+def most_steps(limits: Limits) -> int:
+    """A last guard, far above what `max_steps` allows: one call can pass many nodes."""
+    return (limits.max_steps + 1) * (limits.max_calls_per_step + 1) * 40
 
 
 def build_graph(saver: BaseCheckpointSaver[Any], entry: str, nodes: Mapping[str, Node]) -> Graph:
@@ -49,8 +55,10 @@ def build_graph(saver: BaseCheckpointSaver[Any], entry: str, nodes: Mapping[str,
 
 
 def _as_task(first: str, nodes: Mapping[str, Node]) -> Any:
-    """LangGraph takes every branch and every pause. A node with one way out runs straight on into
-    the next, as a step of its own, since a superstep costs more than most nodes do."""
+    """One LangGraph superstep: this node, and those after it up to the next tool call or pause.
+
+    A superstep costs more than most nodes do, and between those points it has nothing to do.
+    """
 
     async def task(state: AgentState, runtime: Runtime[Any]) -> Command[Any]:
         run = runtime.context
@@ -61,15 +69,16 @@ def _as_task(first: str, nodes: Mapping[str, Node]) -> Any:
             # The second half of the step that paused. It only hands the event on.
             run.resuming = False
             name, changed = (await nodes[name](state, run)).verdict, {"event"}
-        while True:
+        while len(run.recorder.steps) < most_steps(run.limits):
             step = await _step(name, nodes[name], state, run)
             changed |= {field_of(path) for path in step.changes}
             ways, name = transitions.TRANSITIONS[name], step.decision.verdict
             if name not in ways:
                 raise ValueError(f"the table has no way from {step.node} to {name}")
-            if len(ways) > 1 or name == transitions.END:
+            if name in transitions.BOUNDARIES:
                 update = {field: getattr(state, field) for field in changed}
                 return Command(goto=() if name == transitions.END else name, update=update)
+        raise GraphRecursionError("the turn is going round in circles")
 
     return task
 

@@ -11,13 +11,11 @@ from langgraph.types import Command
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.saver import Buffer, TurnSaver, buffering
 from surefoot.checkpoints.sessions import state_in
-from surefoot.graph.builder import NODES, Graph, Node, build_graph
+from surefoot.graph.builder import NODES, Graph, Node, build_graph, most_steps
 from surefoot.graph.state import AgentState, Event
 from surefoot.graph.transitions import ENTRY
 from surefoot.nodes.run import Run
 
-# A generous count of the nodes that one call passes, with its needs, retries and backups.
-_NODES_PER_CALL = 40
 _BLANK = vars(AgentState())
 
 
@@ -52,10 +50,9 @@ class Machine:
     async def _invoke(
         self, run: Run, entry: str, saved: CheckpointTuple | None, given: Any, state: AgentState
     ) -> tuple[AgentState, CheckpointTuple]:
-        calls = (run.limits.max_steps + 1) * (run.limits.max_calls_per_step + 1)
         config: RunnableConfig = {
             "configurable": {"thread_id": state.session_id},
-            "recursion_limit": calls * _NODES_PER_CALL,
+            "recursion_limit": most_steps(run.limits),
         }
         with buffering(saved) as buffer, _apart_from_any_host_graph():
             # The result is read from the checkpoint, so nothing need be streamed.

@@ -15,6 +15,9 @@ TRANSITIONS: dict[str, tuple[str, ...]] = {
     "escalate": ("perceive",),
 }
 
+BOUNDARIES = ("execute", "ask_user", "escalate", END)
+"""Where a LangGraph superstep ends: before a tool call, before a pause, and at the end."""
+
 
 def mermaid() -> str:
     edges = [("START", ENTRY), *((node, to) for node, ways in TRANSITIONS.items() for to in ways)]

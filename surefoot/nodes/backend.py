@@ -39,7 +39,8 @@ class Backend:
 
     def __init__(self, state: AgentState, run: Run, contract: Contract, args: Args, key: str = ""):
         self._state, self._run, self._contract, self._args = state, run, contract, args
-        self._values = contract.revive(args)
+        # A slot being filled has only some arguments. A call has them all, and they must fit.
+        self._values = contract.typed(args) if key else contract.revive(args)
         self._timeout = contract.timeout or run.limits.tool_timeout
         self._ctx = Context(
             state.user_id,
@@ -54,7 +55,6 @@ class Backend:
     def of(cls, state: AgentState, run: Run, call: Call) -> "Backend":
         contract = run.tools[call.tool]
         backend = cls(state, run, contract, call.args, call.key)
-        backend._values = contract.typed(call.args)
         backend._values["result"] = None
         if call.asked and contract.quote:
             backend._values["quote"] = contract.quote_type.revive(call.asked.quote)

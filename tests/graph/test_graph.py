@@ -3,7 +3,9 @@ from itertools import pairwise
 import pytest
 
 from surefoot import SurefootError
+from surefoot.checkpoints.journal import Decision
 from surefoot.graph.transitions import TRANSITIONS
+from surefoot.nodes import safety_check
 from tests.shop import Chat
 
 
@@ -20,6 +22,14 @@ async def test_a_session_passes_every_node_and_only_by_the_tables_edges(agent):
     nodes = [step.node for step in await agent.history("s")]
     assert set(nodes) == set(TRANSITIONS)
     assert all(b in TRANSITIONS[a] or (a, b) == ("answer", "perceive") for a, b in pairwise(nodes))
+
+
+async def test_nodes_that_go_round_in_circles_end_with_a_person(agent, monkeypatch):
+    async def never_decides(state, run, call):
+        return Decision(verdict="route", reason="again")
+
+    monkeypatch.setattr(safety_check, "GATES", [never_decides])
+    assert (await Chat(agent).say("refund 40 on PO1001")).pending.kind == "handoff"
 
 
 async def test_a_pause_is_a_real_interrupt(agent):
