@@ -263,7 +263,7 @@ class Agent:
     @property
     def graph(self) -> Graph:
         """The compiled graph, to draw and inspect. It refuses to run without a lease."""
-        return self._worker.machine.graph()
+        return self._worker.machine.graph
 
     # Upkeep
 

@@ -10,6 +10,7 @@ Json: TypeAlias = Any
 
 # PostgreSQL can't store a NUL, and UTF-8 can't hold half of a surrogate pair.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 
 
 def clean(value: Json) -> Json:
@@ -25,7 +26,7 @@ def clean(value: Json) -> Json:
 
 def canonical(value: Json) -> str:
     """One spelling for one value: sorted keys and no spaces."""
-    return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return _CANONICAL.encode(value)
 
 
 def digest(value: Json) -> str:

@@ -105,7 +105,7 @@ def start(db: Database, lease: Lease, write: Write, seen: int | None, progress: 
 def finish(db: Database, lease: Lease, key: str, outcome: Outcome) -> None:
     # If a power cut loses this, the row reads `started`, which is safe.
     with db.transaction(lease.session_id, durable=False) as tx:
-        fenced(tx, lease, updated_at=tx.now)
+        fenced(tx, lease, fence=lease.fence)
         mark(tx, key, outcome)
 
 

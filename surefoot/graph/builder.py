@@ -44,13 +44,12 @@ def most_steps(limits: Limits) -> int:
     return (limits.max_steps + 1) * (limits.max_calls_per_step + 1) * 40
 
 
-def build_graph(saver: BaseCheckpointSaver[Any], entry: str, nodes: Mapping[str, Node]) -> Graph:
-    """Recovery and replay enter in the middle of a turn. Everything else enters at `perceive`."""
+def build_graph(saver: BaseCheckpointSaver[Any], nodes: Mapping[str, Node]) -> Graph:
     graph: StateGraph[AgentState, Any, Any, Any] = StateGraph(AgentState)
     for name, ways in transitions.TRANSITIONS.items():
         destinations = tuple(END if way == transitions.END else way for way in ways)
         graph.add_node(name, _as_task(name, nodes), destinations=destinations)
-    graph.add_edge(START, entry)
+    graph.add_edge(START, transitions.ENTRY)
     return graph.compile(checkpointer=saver, name="surefoot")
 
 

@@ -5,29 +5,24 @@ from contextlib import contextmanager
 from typing import Any
 
 from langchain_core.runnables.config import RunnableConfig, var_child_runnable_config
-from langgraph.checkpoint.base import CheckpointTuple
+from langgraph.checkpoint.base import CheckpointTuple, empty_checkpoint
 from langgraph.types import Command
 
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.saver import Buffer, TurnSaver, buffering
 from surefoot.checkpoints.sessions import state_in
-from surefoot.graph.builder import NODES, Graph, Node, build_graph, most_steps
+from surefoot.graph.builder import NODES, Node, build_graph, most_steps
 from surefoot.graph.state import AgentState, Event
 from surefoot.graph.transitions import ENTRY
 from surefoot.nodes.run import Run
 
+_CHECKPOINT_VERSION = 4
 _BLANK = vars(AgentState())
 
 
 class Machine:
     def __init__(self, db: Database, nodes: Mapping[str, Node] = NODES) -> None:
-        self._saver, self._nodes = TurnSaver(db), nodes
-        self._graphs: dict[str, Graph] = {}
-
-    def graph(self, entry: str = ENTRY) -> Graph:
-        if entry not in self._graphs:
-            self._graphs[entry] = build_graph(self._saver, entry, self._nodes)
-        return self._graphs[entry]
+        self.graph = build_graph(TurnSaver(db), nodes)
 
     async def take(
         self, run: Run, state: AgentState, saved: CheckpointTuple | None, event: Event
@@ -38,17 +33,28 @@ class Machine:
         # Parsed once here, or LangGraph would parse the stored JSON again at every step.
         saved.checkpoint["channel_values"].update(vars(state))
         run.resuming = True
-        return await self._invoke(run, ENTRY, saved, Command(resume=event), state)
+        return await self._invoke(run, saved, Command(resume=event), state)
 
     async def enter(
         self, run: Run, state: AgentState, node: str
     ) -> tuple[AgentState, CheckpointTuple]:
-        """Start a run at a node, from a state."""
-        given = {name: value for name, value in vars(state).items() if value != _BLANK[name]}
-        return await self._invoke(run, node, None, given, state)
+        """Start a run at a node, from a state. Recovery and replay enter in mid-turn."""
+        # The checkpoint that LangGraph would have made on its way to that node.
+        values = {name: value for name, value in vars(state).items() if value != _BLANK[name]}
+        checkpoint = empty_checkpoint()
+        checkpoint["v"] = _CHECKPOINT_VERSION
+        checkpoint["channel_values"] = values | {f"branch:to:{node}": None}
+        checkpoint["channel_versions"] = dict.fromkeys(checkpoint["channel_values"], 1)
+        where = {
+            "thread_id": state.session_id,
+            "checkpoint_ns": "",
+            "checkpoint_id": checkpoint["id"],
+        }
+        saved = CheckpointTuple({"configurable": where}, checkpoint, {"step": 0}, None, [])
+        return await self._invoke(run, saved, None, state)
 
     async def _invoke(
-        self, run: Run, entry: str, saved: CheckpointTuple | None, given: Any, state: AgentState
+        self, run: Run, saved: CheckpointTuple, given: Any, state: AgentState
     ) -> tuple[AgentState, CheckpointTuple]:
         config: RunnableConfig = {
             "configurable": {"thread_id": state.session_id},
@@ -56,7 +62,7 @@ class Machine:
         }
         with buffering(saved) as buffer, _apart_from_any_host_graph():
             # The result is read from the checkpoint, so nothing need be streamed.
-            async for _ in self.graph(entry).astream(
+            async for _ in self.graph.astream(
                 given, config, context=run, durability="exit", stream_mode=[]
             ):
                 pass
