@@ -55,6 +55,7 @@ async def refund(order_id: str, amount: Decimal) -> dict:
 class Model(BaseChatModel):
     """Looks up, refunds, replies. With `counts`, it adds up its calls and prompt tokens."""
 
+    temperature: float = 0
     seconds: float = 0
     counts: dict | None = None
     schemas: str = ""

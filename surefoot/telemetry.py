@@ -58,6 +58,9 @@ class Telemetry:
     ) -> Iterator[Span]:
         """A current span. Unlike the SDK's own, it records no exception's message."""
         span = self._tracer.start_span(name, None, kind, attributes, _links(follows))
+        if span is trace.INVALID_SPAN:  # nobody is tracing, so there is no context to carry
+            yield span
+            return
         token = context.attach(trace.set_span_in_context(span))
         try:
             yield span

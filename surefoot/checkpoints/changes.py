@@ -59,6 +59,8 @@ def _common_start(old: list[Any], new: list[Any]) -> int:
 
 
 def _plain(value: Any) -> Json:
+    if value is None or type(value) in (str, int):
+        return value
     if isinstance(value, BaseModel):
         return value.model_dump(mode="json", exclude_defaults=True)
     if isinstance(value, list):

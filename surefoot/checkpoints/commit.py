@@ -30,8 +30,8 @@ class Finished:
 def commit(db: Database, lease: Lease, turn: Finished) -> None:
     session, asked = lease.session, turn.after.pending_confirm
     asked_id = asked.id if asked else None
+    chain = evidence.chained(lease.session_id, session["evidence_link"], turn.evidence)
     with db.transaction(lease.session_id) as tx:
-        link = session["evidence_link"]
         fenced(
             tx,
             lease,
@@ -42,14 +42,10 @@ def commit(db: Database, lease: Lease, turn: Finished) -> None:
             asked_id=asked_id,
             asked_at=session["asked_at"] if asked_id == session["asked_id"] else tx.now,
             paused_trace=turn.paused_trace,
+            evidence=session["evidence"] + len(chain),
+            evidence_link=chain[-1].link if chain else session["evidence_link"],
         )
-        if turn.evidence:
-            tx.change(
-                "UPDATE surefoot_sessions SET evidence = ?, evidence_link = ? WHERE id = ?",
-                turn.evidence[-1].number,
-                evidence.append(tx, lease.session_id, link, turn.evidence),
-                lease.session_id,
-            )
+        evidence.append(tx, lease.session_id, chain)
         tx.change(
             "UPDATE surefoot_turns SET event = ?, reply = ?, steps = ?, progress = NULL"
             " WHERE session_id = ? AND number = ?",

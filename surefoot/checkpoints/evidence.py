@@ -47,15 +47,15 @@ class Evidence(Frozen):
         return digest([session_id, previous, self.model_dump(mode="json", exclude={"link"})])
 
 
-def append(tx: Transaction, session_id: str, link: str, records: list[Evidence]) -> str:
-    """Store the records after `link`, and return the new end of the chain."""
+def chained(session_id: str, link: str, records: list[Evidence]) -> list[Evidence]:
+    """The records, each with its link, carrying on from `link`."""
+    return [record.but(link=(link := record.link_after(session_id, link))) for record in records]
+
+
+def append(tx: Transaction, session_id: str, records: list[Evidence]) -> None:
     for record in records:
-        link = record.link_after(session_id, link)
-        sealed = record.but(link=link).model_dump_json()
-        tx.change(
-            "INSERT INTO surefoot_evidence VALUES (?, ?, ?)", session_id, record.number, sealed
-        )
-    return link
+        row = session_id, record.number, record.model_dump_json()
+        tx.change("INSERT INTO surefoot_evidence VALUES (?, ?, ?)", *row)
 
 
 def latest(db: Database, session_id: str, count: int = 2**31) -> list[Evidence]:
