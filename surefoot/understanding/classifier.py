@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from surefoot.understanding.encoder import Encoder
 from surefoot.understanding.ngrams import NgramIndex
 from surefoot.understanding.typos import Typos
-from surefoot.understanding.wording import Wording
+from surefoot.understanding.vocabulary import Vocabulary
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 
@@ -41,18 +41,23 @@ class Embedder(Protocol):
 
 class Classifier:
     def __init__(
-        self, examples: Mapping[str, Sequence[str]], wording: Wording, embedder: Embedder | None
+        self,
+        examples: Mapping[str, Sequence[str]],
+        vocabulary: Vocabulary,
+        embedder: Embedder | None,
     ) -> None:
         self._intents = list(examples)
-        self._wording = wording
+        self._vocabulary = vocabulary
         self._embedder = embedder
         labelled = [
             (text, label)
             for label, (intent, phrases) in enumerate(examples.items())
-            for text in dict.fromkeys(map(wording.plain, [*phrases, intent.replace("_", " ")]))
+            for text in dict.fromkeys(map(vocabulary.plain, [*phrases, intent.replace("_", " ")]))
         ]
         count = len(labelled)
-        texts = [text for text, _ in labelled] + [wording.plain(t) for t in wording.background]
+        texts = [text for text, _ in labelled] + [
+            vocabulary.plain(t) for t in vocabulary.background
+        ]
         targets = np.zeros((len(texts), len(examples)))
         targets[np.arange(count), [label for _, label in labelled]] = 1
         # The more examples an intent has, the closer its own messages come to one of them.
@@ -63,11 +68,11 @@ class Classifier:
 
         # Without a vocabulary, a slip can't be told from a word that the examples lack.
         self._typos = Typos(texts, embedder.knows) if isinstance(embedder, Encoder) else None
-        self._index = NgramIndex([wording.with_gloss(text) for text in texts])
+        self._index = NgramIndex([vocabulary.with_gloss(text) for text in texts])
         spelling = self._index.pairs()
         claimed = spelling[:, :count].max(axis=1) >= reach - _SPELLING_SHORTFALL
         if embedder is not None:
-            vectors = _unit(embedder.embed_documents([wording.gloss(text) for text in texts]))
+            vectors = _unit(embedder.embed_documents([vocabulary.gloss(text) for text in texts]))
             # Some models find all sentences alike; what unrelated phrases share is taken out.
             self._centre = vectors[count:].sum(axis=0) / max(len(texts) - count, 1)
             self._vectors = _unit(vectors - self._centre)
@@ -78,21 +83,21 @@ class Classifier:
         self._by_spelling = _fit(spelling, targets, claimed)
 
     def scores(self, text: str) -> Floats:
-        plain = self._wording.plain(text)
+        plain = self._vocabulary.plain(text)
         plain = self._typos.mend(plain) if self._typos else plain
-        spelling = self._index.compare(self._wording.with_gloss(plain)).astype(np.float32)
+        spelling = self._index.compare(self._vocabulary.with_gloss(plain)).astype(np.float32)
         scores: Floats = spelling @ self._by_spelling
         second, first = np.sort(np.append(scores, 0))[-2:]
         if self._embedder is None or (first - max(second, 0) >= _PLAIN_LEAD):
             return scores
-        vector = _unit(self._embedder.embed_query(self._wording.gloss(plain)))
+        vector = _unit(self._embedder.embed_query(self._vocabulary.gloss(plain)))
         vector = _unit(vector - self._centre)
         scores = _kernel(spelling, self._vectors @ vector) @ self._by_both
         return scores + _PULL * (self._means @ vector - _TYPICAL)
 
     def rank(self, text: str) -> list[tuple[str, float]]:
         """Every intent with its probability, best first. What is missing from 1 is out of scope."""
-        if not self._wording.has_words(text):
+        if not self._vocabulary.has_words(text):
             return [(intent, 0.0) for intent in self._intents]
         odds = np.exp(_SHARPNESS * (self.scores(text).astype(np.float64) - self._bar))
         chances = odds / (1 + odds.sum())

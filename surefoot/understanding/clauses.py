@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeAlias
 
-from surefoot.understanding.wording import Wording, fold, ids_in
+from surefoot.understanding.vocabulary import Vocabulary, fold, ids_in
 
 Judge: TypeAlias = Callable[[str], str | None]
 """Gives the intent that a text clearly has, if any."""
@@ -34,19 +34,21 @@ class Request:
     """The words that show its intent. For "... and 20 on PO1002" they are the earlier request's."""
 
 
-def cut(text: str, wording: Wording) -> list[Clause]:
+def cut(text: str, vocabulary: Vocabulary) -> list[Clause]:
     """Clauses that add up to the text exactly."""
-    joints = {found.start() for found in wording.conjunction.finditer(text)}
+    joints = {found.start() for found in vocabulary.conjunction.finditer(text)}
     edges = [0]
     for edge in sorted(joints | {found.end() for found in _PAUSE.finditer(text)}):
         if len(edges) == _MAX_CLAUSES:
             break
-        if _has_content(text[edges[-1] : edge], wording) and _has_content(text[edge:], wording):
+        if _has_content(text[edges[-1] : edge], vocabulary) and _has_content(
+            text[edge:], vocabulary
+        ):
             edges.append(edge)
-    return [_clause(text[start:end], wording) for start, end in pairwise([*edges, len(text)])]
+    return [_clause(text[start:end], vocabulary) for start, end in pairwise([*edges, len(text)])]
 
 
-def requests(clauses: Sequence[Clause], wording: Wording, judge: Judge) -> list[Request]:
+def requests(clauses: Sequence[Clause], vocabulary: Vocabulary, judge: Judge) -> list[Request]:
     """At least one request. Their texts add up to the message."""
     whole = "".join(clause.text for clause in clauses)
     if len(clauses) == 1:
@@ -63,7 +65,7 @@ def requests(clauses: Sequence[Clause], wording: Wording, judge: Judge) -> list[
             found = [Request(opening, gist)] if judge(gist) else []
         elif _is_echo(clauses, head):
             found.append(Request(text, found[-1].gist))
-        elif _is_another(Request(text, gist), found[-1], wording, judge):
+        elif _is_another(Request(text, gist), found[-1], vocabulary, judge):
             found.append(Request(text, gist))
         else:
             found[-1] = Request(found[-1].text + text, found[-1].gist)
@@ -87,25 +89,27 @@ def _gist(head: Clause, text: str, judge: Judge) -> str:
     return head.text if judge(head.text) not in (None, judge(text)) else text
 
 
-def _is_another(request: Request, earlier: Request, wording: Wording, judge: Judge) -> bool:
+def _is_another(request: Request, earlier: Request, vocabulary: Vocabulary, judge: Judge) -> bool:
     intent = judge(request.gist)
     if intent != judge(earlier.gist):
         return intent is not None
-    corrected = wording.correction.search(fold(earlier.text + request.text))
+    corrected = vocabulary.correction.search(fold(earlier.text + request.text))
     return _names_another(request.text, earlier.text) and not corrected
 
 
-def _clause(text: str, wording: Wording) -> Clause:
+def _clause(text: str, vocabulary: Vocabulary) -> Clause:
     folded = fold(text).strip()
-    supposes = bool(wording.condition.search(folded))
-    wonders = bool(wording.question.search(folded))
-    asks = (wonders or bool(wording.ask.search(folded))) and not wording.condition.match(folded)
-    tells = not asks and (supposes or bool(wording.tell.search(folded)))
-    return Clause(text, bool(wording.conjunction.match(folded)), asks, wonders, tells)
+    supposes = bool(vocabulary.condition.search(folded))
+    wonders = bool(vocabulary.question.search(folded))
+    asks = (wonders or bool(vocabulary.ask.search(folded))) and not vocabulary.condition.match(
+        folded
+    )
+    tells = not asks and (supposes or bool(vocabulary.tell.search(folded)))
+    return Clause(text, bool(vocabulary.conjunction.match(folded)), asks, wonders, tells)
 
 
-def _has_content(text: str, wording: Wording) -> bool:
-    return any(letter.isalnum() for letter in wording.conjunction.sub("", text[:80]))
+def _has_content(text: str, vocabulary: Vocabulary) -> bool:
+    return any(letter.isalnum() for letter in vocabulary.conjunction.sub("", text[:80]))
 
 
 def _may_lead(clauses: Sequence[Clause], at: int, judge: Judge) -> bool:

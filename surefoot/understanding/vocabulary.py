@@ -36,7 +36,7 @@ class _Pack(BaseModel):
     glossary: dict[str, str] = {}
 
 
-class Wording:
+class Vocabulary:
     """The packs of one agent, merged: a message may mix its languages."""
 
     def __init__(self, languages: Sequence[Language], *, glossed: bool) -> None:

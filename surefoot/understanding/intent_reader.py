@@ -9,7 +9,7 @@ from surefoot.understanding.clauses import Request, cut, parts, requests
 from surefoot.understanding.encoder import Encoder, default_encoder
 from surefoot.understanding.language import Language
 from surefoot.understanding.reading import Reading
-from surefoot.understanding.wording import Wording
+from surefoot.understanding.vocabulary import Vocabulary
 
 Examples: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
 Ranking: TypeAlias = list[tuple[str, float]]
@@ -22,9 +22,11 @@ _MAX_CHARACTERS = 600
 
 
 class IntentReader:
-    def __init__(self, examples: Examples, wording: Wording, embedder: Embedder | None) -> None:
-        self._wording = wording
-        self._classifier = Classifier(dict(examples), wording, embedder)
+    def __init__(
+        self, examples: Examples, vocabulary: Vocabulary, embedder: Embedder | None
+    ) -> None:
+        self._vocabulary = vocabulary
+        self._classifier = Classifier(dict(examples), vocabulary, embedder)
         self._negative = {
             intent for intent, phrases in examples if self._is_negative(intent, phrases)
         }
@@ -44,7 +46,7 @@ class IntentReader:
             half = _MAX_CHARACTERS // 2
             found = [Request(text, f"{text[:half]}\n{text[-half:]}")]
         else:
-            found = requests(cut(text, self._wording), self._wording, judge)
+            found = requests(cut(text, self._vocabulary), self._vocabulary, judge)
         readings = [_reading(r.text, rank(r.gist), min_confidence) for r in found]
         return [r.but(also=self._left_over(r, rank, min_confidence)) for r in readings]
 
@@ -52,7 +54,7 @@ class IntentReader:
         """Parts too weak to count alone, which the reading's intent would leave unanswered."""
         if reading.intent is None or len(reading.text) > _MAX_CHARACTERS:
             return []
-        candidates = parts(cut(reading.text, self._wording))
+        candidates = parts(cut(reading.text, self._vocabulary))
         left = [
             (c, apart) for c, apart in candidates if dict(rank(c.text))[reading.intent] < _FAINT
         ]
@@ -60,7 +62,7 @@ class IntentReader:
             return []
         found = []
         for clause, apart in left:
-            gist = self._wording.conjunction.sub("", clause.text, count=1)
+            gist = self._vocabulary.conjunction.sub("", clause.text, count=1)
             part = _reading(clause.text, rank(gist), min_confidence)
             asks = clause.wonders or (clause.asks and part.confidence >= _FAINT)
             if (apart and asks) or (part.intent and (apart or clause.wonders)):
@@ -69,15 +71,15 @@ class IntentReader:
 
     def _is_negative(self, intent: str, phrases: tuple[str, ...]) -> bool:
         """Whether a negation is the usual way to ask for it: "don't send me e-mail"."""
-        spans = filter(None, map(self._wording.negated, phrases))
+        spans = filter(None, map(self._vocabulary.negated, phrases))
         negations = sum(_best(self._classifier.rank(span), 0.5) == intent for span in spans)
         return negations >= len(phrases) / 4
 
     def _rank_wanted(self, text: str, rank: Rank) -> Ranking:
         """The ranking without the clauses that turn an intent down."""
         wanted = ""
-        for clause in cut(text, self._wording):
-            refused = _best(rank(self._wording.negated(clause.text)), 0.5)
+        for clause in cut(text, self._vocabulary):
+            refused = _best(rank(self._vocabulary.negated(clause.text)), 0.5)
             if refused is None or refused in self._negative:
                 wanted += clause.text
         return rank(wanted) if wanted else [(intent, 0.0) for intent, _ in rank(text)]
@@ -90,17 +92,17 @@ def train(
 ) -> IntentReader:
     if embeddings is None or isinstance(embeddings, str):
         return _shared(examples, languages, default_encoder() if embeddings else None)
-    return IntentReader(examples, _wording(languages, glossed=False), embeddings)
+    return IntentReader(examples, _vocabulary(languages, glossed=False), embeddings)
 
 
 @lru_cache(maxsize=16)
 def _shared(
     examples: Examples, languages: tuple[Language, ...], encoder: Encoder | None
 ) -> IntentReader:
-    return IntentReader(examples, _wording(languages, glossed=True), encoder)
+    return IntentReader(examples, _vocabulary(languages, glossed=True), encoder)
 
 
-_wording = lru_cache(maxsize=16)(Wording)
+_vocabulary = lru_cache(maxsize=16)(Vocabulary)
 
 
 def _reading(text: str, ranked: Ranking, min_confidence: float) -> Reading:
