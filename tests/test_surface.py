@@ -13,7 +13,7 @@ from surefoot.cli import main
 from surefoot.server import router
 from surefoot.tools.definition import Options
 
-MODULES = ("surefoot", "surefoot.server", "surefoot.testing")
+MODULES = ("surefoot", "surefoot.server", "surefoot.testing", "surefoot.evaluation.judge")
 STATE = ("intent", "slots", "missing_slots", "pending_confirm", "step_count", "status")
 
 

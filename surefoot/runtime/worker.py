@@ -67,9 +67,8 @@ class Worker:
         """Run the session's unfinished events, unless a live worker holds it."""
         finished = 0
         while lease := await self.db.run(leases.take_over, session_id, self._limits.lease_timeout):
-            finished += (
-                await asyncio.shield(_tracked(self._attempt(lease), self._turns)) is not None
-            )
+            turn = await asyncio.shield(_tracked(self._attempt(lease), self._turns))
+            finished += turn is not None
         return finished
 
     async def announce(self, pending: Pending) -> bool:
@@ -226,7 +225,7 @@ class Worker:
             try:
                 watcher(session_id, step)
             except Exception as error:
-                self._telemetry.warn("on_step", error)
+                self._telemetry.warn("a watcher", error)
 
 
 def _tracked(work: Coroutine[Any, Any, T], tasks: set[asyncio.Task[Any]]) -> asyncio.Task[T]:
