@@ -67,7 +67,7 @@ class Saver(BaseCheckpointSaver[int]):
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
         saved = CheckpointTuple(
-            _config(*_address(config)[:2], checkpoint["id"]),
+            config_of(*_address(config)[:2], checkpoint["id"]),
             checkpoint,
             get_checkpoint_metadata(config, metadata),
             config if config["configurable"].get("checkpoint_id") else None,
@@ -106,10 +106,9 @@ class Buffer:
 
     saved: CheckpointTuple | None
 
-    @property
-    def paused(self) -> bool:
-        writes = (self.saved and self.saved.pending_writes) or ()
-        return any(channel == _INTERRUPT for _, channel, _ in writes)
+
+def is_paused(saved: CheckpointTuple) -> bool:
+    return any(channel == _INTERRUPT for _, channel, _ in saved.pending_writes or ())
 
 
 _buffer: ContextVar[Buffer | None] = ContextVar("surefoot_checkpoint", default=None)
@@ -181,7 +180,7 @@ def _address(config: RunnableConfig) -> tuple[str, str, str]:
     return str(where["thread_id"]), where.get("checkpoint_ns", ""), where.get("checkpoint_id", "")
 
 
-def _config(thread_id: str, namespace: str, checkpoint_id: str) -> RunnableConfig:
+def config_of(thread_id: str, namespace: str, checkpoint_id: str) -> RunnableConfig:
     where = {"thread_id": thread_id, "checkpoint_ns": namespace, "checkpoint_id": checkpoint_id}
     return {"configurable": where}
 
@@ -234,10 +233,10 @@ def _find(db: Database, where: dict[str, Any], limit: int = 2**31) -> list[Check
 def _from_row(row: Row) -> CheckpointTuple:
     thread = row["thread_id"], row["namespace"]
     return CheckpointTuple(
-        _config(*thread, row["id"]),
+        config_of(*thread, row["id"]),
         from_json(row["checkpoint"]),
         from_json(row["metadata"]),
-        _config(*thread, row["parent_id"]) if row["parent_id"] else None,
+        config_of(*thread, row["parent_id"]) if row["parent_id"] else None,
         [(task, c, _revived(c, value)) for task, _, c, value in from_json(row["writes"])],
     )
 

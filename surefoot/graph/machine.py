@@ -9,7 +9,7 @@ from langgraph.checkpoint.base import CheckpointTuple, empty_checkpoint
 from langgraph.types import Command
 
 from surefoot.checkpoints.database import Database
-from surefoot.checkpoints.saver import Buffer, TurnSaver, buffering
+from surefoot.checkpoints.saver import TurnSaver, buffering, config_of, is_paused
 from surefoot.checkpoints.sessions import state_in
 from surefoot.graph.builder import NODES, Node, build_graph, most_steps
 from surefoot.graph.state import AgentState, Event
@@ -28,7 +28,7 @@ class Machine:
         self, run: Run, state: AgentState, saved: CheckpointTuple | None, event: Event
     ) -> tuple[AgentState, CheckpointTuple]:
         """Resume the pause in `saved` with the event, or else start a run with it."""
-        if saved is None or not Buffer(saved).paused:
+        if saved is None or not is_paused(saved):
             return await self.enter(run, state.model_copy(update={"event": event}), ENTRY)
         # Parsed once here, or LangGraph would parse the stored JSON again at every step.
         saved.checkpoint["channel_values"].update(vars(state))
@@ -45,12 +45,8 @@ class Machine:
         checkpoint["v"] = _CHECKPOINT_VERSION
         checkpoint["channel_values"] = values | {f"branch:to:{node}": None}
         checkpoint["channel_versions"] = dict.fromkeys(checkpoint["channel_values"], 1)
-        where = {
-            "thread_id": state.session_id,
-            "checkpoint_ns": "",
-            "checkpoint_id": checkpoint["id"],
-        }
-        saved = CheckpointTuple({"configurable": where}, checkpoint, {"step": 0}, None, [])
+        config = config_of(state.session_id, "", checkpoint["id"])
+        saved = CheckpointTuple(config, checkpoint, {"step": 0}, None, [])
         return await self._invoke(run, saved, None, state)
 
     async def _invoke(

@@ -118,12 +118,7 @@ def _known(run: Run, tool: str) -> str:
 
 def _share_ids(state: AgentState, run: Run, call: Call) -> None:
     """In "look up PO1001 and change its address", the second request takes the first one's id."""
-    contract = run.tools.get(call.tool)
-    ids = {
-        k: v
-        for k, v in call.args.items()
-        if contract and k in contract.parameters and contract.parameters[k].is_id
-    }
+    ids = tasks.ids_among(run, call.tool, call.args)
     state.queued = [
         task.but(slots=ids | task.slots)
         if task.request == state.request and task.intent not in (None, call.tool)

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -29,7 +29,11 @@ class Language:
         return found
 
     def has(self, name: str) -> bool:
-        return (self.folder / f"{name}.toml").exists()
+        return name in self._sections
+
+    @cached_property
+    def _sections(self) -> frozenset[str]:
+        return frozenset(path.stem for path in self.folder.glob("*.toml"))
 
     def table(self, name: str) -> Mapping[str, Any]:
         path = self.folder / f"{name}.toml"
