@@ -6,8 +6,9 @@ from typing import Any
 from unittest.mock import patch
 
 from surefoot.graph.state import AgentState, Call, Outcome, Pending
-from surefoot.nodes import plans, safety_check, validate
-from surefoot.nodes.backend import Backend, Ruling
+from surefoot.nodes import safety_check, validate
+from surefoot.nodes.calls.backend import Backend, Ruling
+from surefoot.nodes.planning import plans
 from surefoot.nodes.run import Run
 
 _consult = Backend._consult

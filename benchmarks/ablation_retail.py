@@ -11,7 +11,7 @@ from benchmarks.retail_playback import Played, play
 from benchmarks.retail_runs import WRITE_TOOLS, Data, Run
 from surefoot.checkpoints.journal import Exchange
 from surefoot.graph.state import Call, Outcome
-from surefoot.nodes.backend import Backend
+from surefoot.nodes.calls.backend import Backend
 
 
 def has_bad_write(run: Run) -> bool:

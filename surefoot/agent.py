@@ -45,8 +45,8 @@ from surefoot.tools.definition import Tool
 from surefoot.tools.hooks import Caller
 from surefoot.tools.registry import register
 from surefoot.tools.text import Text
-from surefoot.understanding.intents import IntentModel
-from surefoot.understanding.models import Models, Prices
+from surefoot.understanding.chat.models import Models, Prices
+from surefoot.understanding.intents.model import IntentModel
 from surefoot.understanding.phrasebook import Phrasebook
 from surefoot.understanding.reading import Reading
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from surefoot.agent import Agent
 from surefoot.errors import SurefootError
 from surefoot.evaluation.results import Guess
-from surefoot.understanding.intents import IntentModel
+from surefoot.understanding.intents.model import IntentModel
 from surefoot.understanding.reading import Reading
 
 _FOLDS = 5

@@ -22,7 +22,7 @@ from surefoot.graph.state import Frozen
 from surefoot.jsonable import Json, clip, digest
 from surefoot.nodes.services import Services
 from surefoot.tools.contract import explain
-from surefoot.understanding import prompts
+from surefoot.understanding.chat import prompts
 
 _PACKAGES = ("surefoot", "langgraph", "langchain-core", "pydantic", "numpy", "onnxruntime")
 

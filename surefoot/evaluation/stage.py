@@ -12,7 +12,7 @@ from surefoot.graph.state import Outcome
 from surefoot.jsonable import canonical, clip
 from surefoot.nodes.run import Model
 from surefoot.tools.contract import explain
-from surefoot.understanding.models import Answer
+from surefoot.understanding.chat.models import Answer
 
 _RAISED = Outcome(status="failed", code="raised", detail="an injected fault")
 _TIMED_OUT = Outcome(status="failed", code="timeout")

@@ -9,9 +9,9 @@ from surefoot.checkpoints.journal import Exchange
 from surefoot.evaluation.files import typed
 from surefoot.graph.state import Args, Outcome
 from surefoot.jsonable import Json
-from surefoot.nodes.backend import Choices, Ruling
+from surefoot.nodes.calls.backend import Choices, Ruling
 from surefoot.tools.contract import explain
-from surefoot.understanding.models import Answer
+from surefoot.understanding.chat.models import Answer
 
 OUTCOMES = ("tool", "check", "verify", "recompute")
 # The answers of `understanding` and `experience` are checked when they are asked for.

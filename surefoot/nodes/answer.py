@@ -2,7 +2,7 @@
 
 from surefoot.checkpoints.journal import Decision
 from surefoot.graph.state import AgentState
-from surefoot.nodes import plans
+from surefoot.nodes.planning import plans
 from surefoot.nodes.run import Run
 
 

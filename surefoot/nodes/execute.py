@@ -2,9 +2,9 @@
 
 from surefoot.checkpoints.journal import Decision
 from surefoot.graph.state import AgentState, Observation
-from surefoot.nodes.backend import Backend
+from surefoot.nodes.calls.backend import Backend
+from surefoot.nodes.calls.writes import write
 from surefoot.nodes.run import Run
-from surefoot.nodes.writing import write
 
 
 async def execute(state: AgentState, run: Run) -> Decision:

@@ -2,7 +2,8 @@
 
 from surefoot.checkpoints.journal import Decision
 from surefoot.graph.state import AgentState
-from surefoot.nodes import listening, staff, tasks
+from surefoot.nodes.hearing import listening, staff
+from surefoot.nodes.moves import tasks
 from surefoot.nodes.run import Run
 from surefoot.policies.memory import after_turn
 

@@ -5,15 +5,16 @@ from pydantic import Field
 from surefoot.checkpoints.journal import Decision
 from surefoot.graph.state import AgentState, Call, Frozen, Observation, Outcome, Plan
 from surefoot.jsonable import Json
-from surefoot.nodes import dialogue, plans
-from surefoot.nodes.cases import hand_over
-from surefoot.nodes.consulting import choose_group, consult, shorten_summary, tools_of
-from surefoot.nodes.interpreting import from_form
+from surefoot.nodes.hearing import dialogue
+from surefoot.nodes.hearing.interpreting import from_form
+from surefoot.nodes.moves.cases import hand_over
+from surefoot.nodes.planning import plans
+from surefoot.nodes.planning.consulting import choose_group, consult, shorten_summary, tools_of
 from surefoot.nodes.run import Run
 from surefoot.policies.experience import next_call, shape_of
 from surefoot.policies.loops import model_call_id
-from surefoot.understanding import forms, prompts
-from surefoot.understanding.models import Answer, Proposal
+from surefoot.understanding.chat import forms, prompts
+from surefoot.understanding.chat.models import Answer, Proposal
 from surefoot.understanding.reading import Reading
 from surefoot.understanding.talk import read_cues
 

@@ -2,8 +2,9 @@
 
 from surefoot.checkpoints.journal import Decision
 from surefoot.graph.state import AgentState
-from surefoot.nodes import plans, questions, tasks
-from surefoot.nodes.cases import hand_over
+from surefoot.nodes.moves import questions, tasks
+from surefoot.nodes.moves.cases import hand_over
+from surefoot.nodes.planning import plans
 from surefoot.nodes.run import Run
 from surefoot.policies.loops import why_plan_ends
 from surefoot.policies.routing import choose_route

@@ -4,12 +4,12 @@ from pydantic import ValidationError
 
 from surefoot.checkpoints.journal import Decision
 from surefoot.graph.state import AgentState, Call, Outcome, Pending, Question
-from surefoot.nodes import questions, replies, tasks
-from surefoot.nodes.backend import Backend, Ruling
-from surefoot.nodes.cases import open_case
-from surefoot.nodes.outcomes import conclude
+from surefoot.nodes.calls.backend import Backend, Ruling
+from surefoot.nodes.calls.outcomes import conclude
+from surefoot.nodes.moves import questions, replies, tasks
+from surefoot.nodes.moves.cases import open_case
+from surefoot.nodes.planning.sourcing import invented_ids
 from surefoot.nodes.run import Run
-from surefoot.nodes.sourcing import invented_ids
 from surefoot.policies.loops import ALREADY_DONE
 from surefoot.policies.memory import has_succeeded
 from surefoot.policies.results import unstorable

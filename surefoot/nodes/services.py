@@ -12,10 +12,10 @@ from surefoot.policies.limits import Limits
 from surefoot.telemetry import Telemetry
 from surefoot.tools.hooks import Caller
 from surefoot.tools.registry import Registry
-from surefoot.understanding.forms import group_form, reading_form
-from surefoot.understanding.intents import IntentModel
+from surefoot.understanding.chat.forms import group_form, reading_form
+from surefoot.understanding.chat.models import Models
+from surefoot.understanding.intents.model import IntentModel
 from surefoot.understanding.language import Language
-from surefoot.understanding.models import Models
 from surefoot.understanding.phrasebook import Phrasebook
 
 _TOOLS_AT_ONCE = 15

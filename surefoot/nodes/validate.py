@@ -2,11 +2,11 @@
 
 from surefoot.checkpoints.journal import Decision
 from surefoot.graph.state import AgentState, Call, Outcome
-from surefoot.nodes.cases import hand_over, open_case
-from surefoot.nodes.judging import judge
-from surefoot.nodes.outcomes import conclude, tell_what_stands
+from surefoot.nodes.calls.judging import judge
+from surefoot.nodes.calls.outcomes import conclude, tell_what_stands
+from surefoot.nodes.calls.writes import VERIFIED, still_fits
+from surefoot.nodes.moves.cases import hand_over, open_case
 from surefoot.nodes.run import Run
-from surefoot.nodes.writing import VERIFIED, still_fits
 
 
 async def validate(state: AgentState, run: Run) -> Decision:

@@ -9,8 +9,8 @@ from surefoot.errors import SurefootError
 from surefoot.graph.state import Frozen
 from surefoot.jsonable import Json
 from surefoot.runtime.recording import Recording
-from surefoot.understanding import forms
-from surefoot.understanding.models import Answer, Tier
+from surefoot.understanding.chat import forms
+from surefoot.understanding.chat.models import Answer, Tier
 
 
 class Drift(Frozen):

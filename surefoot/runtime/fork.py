@@ -11,7 +11,7 @@ from surefoot.errors import SurefootError
 from surefoot.graph.state import AgentState, Call, Event, Frozen, Turn
 from surefoot.graph.transitions import ENTRY
 from surefoot.jsonable import Json
-from surefoot.nodes.replies import turn_of
+from surefoot.nodes.moves.replies import turn_of
 from surefoot.nodes.run import Model
 from surefoot.runtime.recording import Recording, Rerun
 from surefoot.tools.contract import explain

@@ -19,7 +19,7 @@ from surefoot.nodes.run import Past, Run
 from surefoot.nodes.services import Services
 from surefoot.runtime.worker import Worker
 from surefoot.telemetry import Telemetry
-from surefoot.understanding.models import Models
+from surefoot.understanding.chat.models import Models
 
 _SILENT = Telemetry(trace.NoOpTracerProvider(), metrics.NoOpMeterProvider())
 

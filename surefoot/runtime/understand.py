@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 from surefoot.checkpoints.journal import Exchange
 from surefoot.checkpoints.recorder import Recorder
 from surefoot.graph.state import AgentState, Receipt
-from surefoot.nodes.consulting import can_consult
-from surefoot.nodes.interpreting import ask_model, interpret
+from surefoot.nodes.hearing.interpreting import ask_model, interpret
+from surefoot.nodes.planning.consulting import can_consult
 from surefoot.nodes.run import Model, Past, Run
 from surefoot.nodes.services import Services
 from surefoot.runtime.worker import new_event

@@ -21,7 +21,7 @@ from surefoot.checkpoints.sessions import state_in
 from surefoot.errors import SessionBusy, StoreError, SurefootError, UnknownSession
 from surefoot.graph.machine import Machine
 from surefoot.graph.state import AgentState, Call, Event, Outcome, Pending, Turn
-from surefoot.nodes.replies import turn_of
+from surefoot.nodes.moves.replies import turn_of
 from surefoot.nodes.services import Services
 from surefoot.runtime.live import LiveRun
 from surefoot.runtime.queues import Queues

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from langchain_core.embeddings import Embeddings
 
 from surefoot.errors import DefinitionError
-from surefoot.understanding.encoder import default_encoder
-from surefoot.understanding.intents import IntentModel
+from surefoot.understanding.intents.encoder import default_encoder
+from surefoot.understanding.intents.model import IntentModel
 from surefoot.understanding.language import load_language
 
 LANGUAGES = [load_language("en"), load_language("zh")]
@@ -34,7 +34,7 @@ def intents(examples, text, embeddings="default"):
 
 def run_python(code, **environment):
     opening = (
-        "from surefoot.understanding.intents import IntentModel\n"
+        "from surefoot.understanding.intents.model import IntentModel\n"
         "from surefoot.understanding.language import load_language\n"
         f"def model(): return IntentModel({REFUND!r}, [load_language('en')])\n"
     )

@@ -15,7 +15,7 @@ from surefoot.evaluation.judge.verdicts import Locator, Verdict
 from surefoot.jsonable import clean, clip
 from surefoot.policies.limits import Limits
 from surefoot.telemetry import Telemetry
-from surefoot.understanding.models import Answer, Models
+from surefoot.understanding.chat.models import Answer, Models
 
 _JUDGE = """\
 You assess a finished customer-service session. SESSION has one JSON object a line: messages, the \

@@ -13,11 +13,11 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from surefoot.jsonable import Json
-from surefoot.understanding import remarks
+from surefoot.understanding.consent import remarks
+from surefoot.understanding.consent.reply import AGREEMENT, Clause, Reply
+from surefoot.understanding.consent.restatement import ACTION, CANCEL, CURRENCY, THING, describe
 from surefoot.understanding.language import Language
 from surefoot.understanding.phrases import Phrases, Span, compile_phrases, find_all, has, segment
-from surefoot.understanding.reply import AGREEMENT, Clause, Reply
-from surefoot.understanding.restatement import ACTION, CANCEL, CURRENCY, THING, describe
 from surefoot.understanding.typos import Typos
 from surefoot.understanding.writing import STOP, Message, split_words
 

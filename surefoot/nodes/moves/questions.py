@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import islice
 
 from surefoot.graph.state import AgentState, Question
-from surefoot.nodes import tasks
-from surefoot.nodes.backend import Backend
-from surefoot.nodes.cases import hand_over
-from surefoot.nodes.replies import slot_name
+from surefoot.nodes.calls.backend import Backend
+from surefoot.nodes.moves import tasks
+from surefoot.nodes.moves.cases import hand_over
+from surefoot.nodes.moves.replies import slot_name
 from surefoot.nodes.run import Run
 from surefoot.tools.contract import Contract
 from surefoot.tools.text import pick

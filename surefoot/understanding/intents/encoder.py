@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot.errors import DefinitionError
-from surefoot.understanding.vectors import VectorCache
+from surefoot.understanding.intents.vectors import VectorCache
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 # Confidence is calibrated for these very weights.

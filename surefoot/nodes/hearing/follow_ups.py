@@ -1,10 +1,10 @@
 """Messages that give a value and no request, such as "and PO1002?": the last request goes on."""
 
 from surefoot.graph.state import AgentState, Args
-from surefoot.nodes import tasks
-from surefoot.nodes.backend import Backend
-from surefoot.nodes.consulting import can_consult
-from surefoot.nodes.heard import Heard
+from surefoot.nodes.calls.backend import Backend
+from surefoot.nodes.hearing.heard import Heard
+from surefoot.nodes.moves import tasks
+from surefoot.nodes.planning.consulting import can_consult
 from surefoot.nodes.run import Run
 from surefoot.tools.contract import Contract
 from surefoot.understanding.reading import Reading

@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 from surefoot.checkpoints.ledger import Entry, Write
 from surefoot.graph.state import AgentState, Call, Outcome
-from surefoot.nodes.backend import Backend, Ruling
+from surefoot.nodes.calls.backend import Backend, Ruling
 from surefoot.nodes.run import Run
 
 VERIFIED = "verified"

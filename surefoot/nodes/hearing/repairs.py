@@ -1,11 +1,11 @@
 """Talk about the conversation itself, and what is said when a message brings it no further."""
 
 from surefoot.graph.state import AgentState, Outcome, Question
-from surefoot.nodes import questions, replies, tasks
-from surefoot.nodes.cases import hand_over
-from surefoot.nodes.outcomes import conclude
+from surefoot.nodes.calls.outcomes import conclude
+from surefoot.nodes.hearing.staff import withdraw
+from surefoot.nodes.moves import questions, replies, tasks
+from surefoot.nodes.moves.cases import hand_over
 from surefoot.nodes.run import Run
-from surefoot.nodes.staff import withdraw
 from surefoot.tools.text import pick
 from surefoot.understanding.reading import Act
 from surefoot.understanding.talk import read_cues, read_remark

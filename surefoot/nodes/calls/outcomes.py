@@ -3,8 +3,8 @@
 from surefoot.checkpoints.evidence import RESULT_CHARS
 from surefoot.graph.state import AgentState, Call, Observation, Outcome, Receipt, Task
 from surefoot.jsonable import canonical, clip
-from surefoot.nodes import questions, replies, tasks
-from surefoot.nodes.cases import hand_over
+from surefoot.nodes.moves import questions, replies, tasks
+from surefoot.nodes.moves.cases import hand_over
 from surefoot.nodes.run import Run
 from surefoot.policies.loops import ALREADY_DONE
 from surefoot.policies.memory import with_done, with_focus, with_success

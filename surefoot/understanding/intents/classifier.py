@@ -11,10 +11,10 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot.understanding.encoder import Encoder
-from surefoot.understanding.ngrams import NgramIndex
+from surefoot.understanding.intents.encoder import Encoder
+from surefoot.understanding.intents.ngrams import NgramIndex
+from surefoot.understanding.intents.vocabulary import Vocabulary
 from surefoot.understanding.typos import Typos
-from surefoot.understanding.vocabulary import Vocabulary
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 

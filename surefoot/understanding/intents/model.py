@@ -10,7 +10,7 @@ from surefoot.understanding.reading import Reading
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
 
-    from surefoot.understanding.intent_reader import IntentReader
+    from surefoot.understanding.intents.reader import IntentReader
 
 
 class IntentModel:
@@ -32,7 +32,7 @@ class IntentModel:
         """Load and train, once. It blocks, so call it in a worker thread."""
         with self._lock:
             if self._examples and self._reader is None:
-                from surefoot.understanding.intent_reader import train
+                from surefoot.understanding.intents.reader import train
 
                 self._reader = train(self._examples, self._languages, self._embeddings)
 

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from surefoot.jsonable import Json
-from surefoot.understanding.models import Answer
+from surefoot.understanding.chat.models import Answer
 from surefoot.understanding.reading import Reading
 
 READING = "report_reading"

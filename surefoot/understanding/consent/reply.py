@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import TypeAlias
 
+from surefoot.understanding.consent.remarks import Remarks
+from surefoot.understanding.consent.restatement import ACTION, CANCEL, THING, Proposal, named
 from surefoot.understanding.phrases import Span, has
-from surefoot.understanding.remarks import Remarks
-from surefoot.understanding.restatement import ACTION, CANCEL, THING, Proposal, named
 from surefoot.understanding.writing import MARKS, QUERY, Message, is_number
 
 Clause: TypeAlias = list[Span]

@@ -3,7 +3,7 @@
 import asyncio
 
 from surefoot.graph.state import AgentState, Call, Outcome
-from surefoot.nodes.backend import Backend
+from surefoot.nodes.calls.backend import Backend
 from surefoot.nodes.run import Run
 from surefoot.policies.results import fault_in, is_sampled
 

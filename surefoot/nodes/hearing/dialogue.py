@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from surefoot.graph.state import AgentState, Args, Plan, Question, Task
-from surefoot.nodes import questions, repairs, replies, tasks
-from surefoot.nodes.consulting import can_consult
-from surefoot.nodes.heard import LIKELY, Heard
+from surefoot.nodes.hearing import repairs
+from surefoot.nodes.hearing.heard import LIKELY, Heard
+from surefoot.nodes.moves import questions, replies, tasks
+from surefoot.nodes.planning.consulting import can_consult
 from surefoot.nodes.run import Run
 from surefoot.understanding.consent import read_consent
 from surefoot.understanding.reading import Reading

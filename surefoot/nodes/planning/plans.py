@@ -1,11 +1,11 @@
 """The end of a model's plan: its wording if the evidence bears it out, or else what is known."""
 
 from surefoot.graph.state import AgentState, Question
-from surefoot.nodes import questions, replies
-from surefoot.nodes.consulting import consult, tools_of
+from surefoot.nodes.moves import questions, replies
+from surefoot.nodes.planning.consulting import consult, tools_of
+from surefoot.nodes.planning.sourcing import can_check_wording, false_claims
 from surefoot.nodes.run import Run
-from surefoot.nodes.sourcing import can_check_wording, false_claims
-from surefoot.understanding import prompts
+from surefoot.understanding.chat import prompts
 
 
 async def deliver_draft(state: AgentState, run: Run) -> str:

@@ -7,16 +7,16 @@ from pydantic import ValidationError
 
 from surefoot.graph.state import AgentState, Question
 from surefoot.jsonable import clip
-from surefoot.nodes import tasks
-from surefoot.nodes.consulting import can_consult, choose_group, consult, tools_of
-from surefoot.nodes.heard import UNSURE, Heard
-from surefoot.nodes.local_reading import pick_request, ranking, read_locally, weigh_act
+from surefoot.nodes.hearing.heard import UNSURE, Heard
+from surefoot.nodes.hearing.local_reading import pick_request, ranking, read_locally, weigh_act
+from surefoot.nodes.moves import tasks
+from surefoot.nodes.planning.consulting import can_consult, choose_group, consult, tools_of
+from surefoot.nodes.planning.sourcing import invented_ids
 from surefoot.nodes.run import Run
-from surefoot.nodes.sourcing import invented_ids
 from surefoot.tools.results import to_json
 from surefoot.tools.text import show
-from surefoot.understanding import forms, prompts
-from surefoot.understanding.models import Tier
+from surefoot.understanding.chat import forms, prompts
+from surefoot.understanding.chat.models import Tier
 from surefoot.understanding.reading import Reading
 from surefoot.understanding.talk import read_act
 from surefoot.understanding.values import Problem

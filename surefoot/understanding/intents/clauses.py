@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeAlias
 
-from surefoot.understanding.vocabulary import Vocabulary, fold, ids_in
+from surefoot.understanding.intents.vocabulary import Vocabulary, fold, ids_in
 
 Judge: TypeAlias = Callable[[str], str | None]
 """Gives the intent that a text clearly has, if any."""

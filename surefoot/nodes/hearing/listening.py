@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from surefoot.checkpoints.journal import Decision
 from surefoot.graph.state import AgentState, Pending, Plan, Task
-from surefoot.nodes import dialogue, questions, repairs, replies, tasks
-from surefoot.nodes.cases import hand_over
-from surefoot.nodes.consulting import can_consult
-from surefoot.nodes.heard import Heard
-from surefoot.nodes.interpreting import ask_custom, interpret
+from surefoot.nodes.hearing import dialogue, repairs
+from surefoot.nodes.hearing.heard import Heard
+from surefoot.nodes.hearing.interpreting import ask_custom, interpret
+from surefoot.nodes.hearing.staff import case_named, withdraw
+from surefoot.nodes.moves import questions, replies, tasks
+from surefoot.nodes.moves.cases import hand_over
+from surefoot.nodes.planning.consulting import can_consult
 from surefoot.nodes.run import Run
-from surefoot.nodes.staff import case_named, withdraw
 from surefoot.understanding.consent import Consent, read_consent
 from surefoot.understanding.talk import detect_language, read_cues
 

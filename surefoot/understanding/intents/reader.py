@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Literal, TypeAlias
 
-from surefoot.understanding.classifier import Classifier, Embedder
-from surefoot.understanding.clauses import Request, cut, parts, requests
-from surefoot.understanding.encoder import Encoder, default_encoder
+from surefoot.understanding.intents.classifier import Classifier, Embedder
+from surefoot.understanding.intents.clauses import Request, cut, parts, requests
+from surefoot.understanding.intents.encoder import Encoder, default_encoder
+from surefoot.understanding.intents.vocabulary import Vocabulary
 from surefoot.understanding.language import Language
 from surefoot.understanding.reading import Reading
-from surefoot.understanding.vocabulary import Vocabulary
 
 Examples: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
 Ranking: TypeAlias = list[tuple[str, float]]

@@ -9,8 +9,8 @@ from surefoot.jsonable import Json, clip
 from surefoot.nodes.run import Run
 from surefoot.policies.memory import SUMMARY_CHARS
 from surefoot.tools.contract import Contract
-from surefoot.understanding import forms, prompts
-from surefoot.understanding.models import Answer, Tier
+from surefoot.understanding.chat import forms, prompts
+from surefoot.understanding.chat.models import Answer, Tier
 
 
 def can_consult(state: AgentState, run: Run, tier: Tier) -> bool:

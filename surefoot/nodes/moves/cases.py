@@ -5,8 +5,8 @@ from typing import Literal
 
 from surefoot.graph.state import AgentState, Brief, Call, Case, Outcome, Pending
 from surefoot.jsonable import canonical, clip
-from surefoot.nodes import tasks
-from surefoot.nodes.replies import action
+from surefoot.nodes.moves import tasks
+from surefoot.nodes.moves.replies import action
 from surefoot.nodes.run import Run
 
 _ASKED_CHARS = 1000

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from surefoot.graph.state import AgentState, Args, Frozen, Question
-from surefoot.nodes import tasks
-from surefoot.nodes.follow_ups import follow_up, values_in
-from surefoot.nodes.heard import UNSURE, Heard
+from surefoot.nodes.hearing.follow_ups import follow_up, values_in
+from surefoot.nodes.hearing.heard import UNSURE, Heard
+from surefoot.nodes.moves import tasks
 from surefoot.nodes.run import Run
 from surefoot.tools.contract import Contract
 from surefoot.tools.slots import Parameter, Slot

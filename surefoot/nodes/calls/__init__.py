@@ -1,0 +1,1 @@
+"""One tool call: the host's code, the ledger, the checks on its result, and its end."""

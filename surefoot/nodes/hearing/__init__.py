@@ -1,0 +1,1 @@
+"""What `perceive` does with each kind of event. A message begins in `listening`."""

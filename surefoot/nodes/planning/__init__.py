@@ -1,0 +1,1 @@
+"""Working with a chat model: asking it, and holding what it says against the evidence."""

@@ -1,0 +1,1 @@
+"""Chat models: how they are asked, what they are shown, and the forms that they fill in."""

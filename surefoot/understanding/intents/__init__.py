@@ -1,0 +1,1 @@
+"""Reading intents locally, from the tools' examples. `model` is the way in."""
