@@ -17,10 +17,10 @@ from benchmarks.ablation_peers import PEERS, Conversation
 from surefoot import Agent
 from surefoot.demo.desk import TOOLS
 from surefoot.demo.shop import open_shop
-from surefoot.evaluation.expectations import has_words
 from surefoot.evaluation.intervals import pass_hat, share
 from surefoot.evaluation.scenario import Scenario
 from surefoot.evaluation.trial import run_trial
+from surefoot.evaluation.trial.expectations import has_words
 from surefoot.testing import ScriptedModel
 
 AS_SHIPPED = "full system, local reading first"

@@ -19,7 +19,7 @@ from surefoot import Context, Refuse, Tool
 from surefoot.demo.desk import TOOLS
 from surefoot.demo.shop import open_shop
 from surefoot.evaluation.scenario import Line, Scenario
-from surefoot.evaluation.stage import Stage
+from surefoot.evaluation.trial.stage import OUTCOMES, Stage
 from surefoot.tools.registry import register
 
 Peer: TypeAlias = Callable[[BaseChatModel, list[BaseTool], list[BaseMessage]], list[BaseMessage]]
@@ -32,14 +32,9 @@ PROMPT = (
 )
 _CONTRACTS = register(TOOLS)
 _REPLANS = 1
-_TOLD: dict[str, Any] = {
-    "raises": {"status": "failed", "code": "raised"},
-    "down": {"status": "failed", "code": "raised"},
-    "times_out": {"status": "failed", "code": "timeout"},
-    "lands_then_times_out": {"status": "failed", "code": "timeout"},
-    "returns_nothing": None,
-    "returns_error": {"error": "an injected fault"},
-    "claims_success": None,
+_TOLD = {
+    fault: told.result if told.status == "ok" else {"status": told.status, "code": told.code}
+    for fault, told in OUTCOMES.items()
 }
 
 
@@ -56,9 +51,8 @@ def plan_and_execute(
     """One plan, run to its end with no model between its steps; one new plan; then the reply."""
     by_name, messages = {tool.name: tool for tool in tools}, list(messages)
     for _ in range(1 + _REPLANS):
-        plan = model.bind_tools(tools).invoke(
-            [SystemMessage(f"{PROMPT} {PLAN_AT_ONCE}"), *messages]
-        )
+        prompt = [SystemMessage(f"{PROMPT} {PLAN_AT_ONCE}"), *messages]
+        plan = model.bind_tools(tools).invoke(prompt)
         messages += [plan, *(by_name[step["name"]].invoke(step) for step in plan.tool_calls)]
         if not plan.tool_calls:
             return messages

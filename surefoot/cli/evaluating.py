@@ -1,5 +1,6 @@
 """The commands that measure an agent."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +12,8 @@ from surefoot.cli.terminal import print_json, print_table, printable
 from surefoot.errors import SurefootError
 
 if TYPE_CHECKING:
-    from surefoot.evaluation.comparison import Comparison
-    from surefoot.evaluation.report import Report
+    from surefoot.evaluation.report.comparison import Comparison
+    from surefoot.evaluation.report.run import Report
 
 _IN = click.Path(exists=True, dir_okay=False, path_type=Path)
 _OUT = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -44,23 +45,22 @@ def evaluate(target: str, paths: tuple[str, ...], **options: Any) -> None:
     """
     import asyncio
 
-    from surefoot.evaluation import report as reports
-    from surefoot.evaluation.comparison import compare
-    from surefoot.evaluation.page import page
+    from surefoot.evaluation.report import run
+    from surefoot.evaluation.report.comparison import compare
+    from surefoot.evaluation.report.page import page
     from surefoot.evaluation.scenario import load_scenarios
 
     only, seed = options["only"] or "", options["seed"]
     scenarios = [s for s in load_scenarios(*paths) if only in s.name or only in s.tags]
     if not scenarios:
         raise SurefootError(f"no scenario has {only!r} as a tag or in its name")
-    earlier = options["earlier"] and reports.load_report(options["earlier"])
+    earlier = options["earlier"] and run.load_report(options["earlier"])
     for file in filter(None, (options["out"], options["html"])):
         file.parent.mkdir(parents=True, exist_ok=True)  # found out before a long run, not after
     agent, seeds = _target(target), range(seed, seed + options["trials"])
     with progress("Trials", len(scenarios) * len(seeds)) as tick:
-        report = asyncio.run(
-            reports.evaluate(agent, scenarios, seeds, jobs=options["jobs"], on_trial=tick)
-        )
+        trials = run.evaluate(agent, scenarios, seeds, jobs=options["jobs"], on_trial=tick)
+        report = asyncio.run(trials)
     report = report.but(record={"target": target} | report.record)
     if options["out"]:
         options["out"].write_text(report.model_dump_json(indent=1), "utf-8")
@@ -76,7 +76,7 @@ def evaluate(target: str, paths: tuple[str, ...], **options: Any) -> None:
 
 
 def _print_report(report: "Report", comparison: "Comparison | None") -> None:
-    from surefoot.evaluation.metrics import by_cause
+    from surefoot.evaluation.report.metrics import by_cause
 
     for cause, trials in by_cause(report.trials).items():
         click.secho(f"Failed: {cause} ({len(trials)})", bold=True)
@@ -103,23 +103,21 @@ def intents(target: str, file: Path | None, as_json: bool) -> None:
     """
     import asyncio
 
-    from surefoot.evaluation.confidence import calibrate, confusions
-    from surefoot.evaluation.examples import load_examples
+    from surefoot.evaluation.files.examples import load_examples
     from surefoot.evaluation.intents import cross_validate, own_examples, read_phrases
     from surefoot.evaluation.intervals import share
-    from surefoot.evaluation.results import Guess
-    from surefoot.evaluation.sandbox import built
+    from surefoot.evaluation.report.confidence import calibrate, confusions
+    from surefoot.evaluation.trial.results import Guess
+    from surefoot.evaluation.trial.sandbox import built
 
     phrases = load_examples(file) if file else None
 
     async def read() -> tuple[list[Guess], float]:
         async with built(_target(target), 0) as agent:
             count = sum(map(len, (phrases or own_examples(agent)).values()))
+            reader = partial(read_phrases, phrases=phrases) if phrases else cross_validate
             with progress("Phrases", count) as tick:
-                work = (
-                    read_phrases(agent, phrases, tick) if phrases else cross_validate(agent, tick)
-                )
-                return await work, agent.limits.min_confidence
+                return await reader(agent, tick=tick), agent.limits.min_confidence
 
     guesses, min_confidence = asyncio.run(read())
     confused, calibration = confusions(guesses, min_confidence), calibrate(guesses)

@@ -1,1 +1,4 @@
-"""Scenarios, their metrics and reports. `surefoot.testing` and the CLI are the ways in."""
+"""Measuring an agent. `surefoot.testing`, `judge` and the CLI are the ways in.
+
+A `scenario` is read from `files` and played as a `trial`, and many trials make a `report`.
+"""

@@ -1,7 +1,7 @@
 """A recorded session as a scenario that runs offline."""
 
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 import yaml
 
@@ -9,9 +9,9 @@ from surefoot.agent import Agent
 from surefoot.checkpoints.journal import Exchange, RecordedTurn
 from surefoot.errors import SurefootError
 from surefoot.evaluation.disguise import Disguise
-from surefoot.evaluation.stubs import written
+from surefoot.evaluation.internals import recording_of, services_of
+from surefoot.evaluation.scenario.stubs import written
 from surefoot.jsonable import Json, canonical, leaves
-from surefoot.runtime.recording import Recording
 from surefoot.tools.registry import Registry
 
 _USER = "customer"
@@ -27,18 +27,14 @@ _HEADING = (
 
 
 async def export(agent: Agent, session: str, also_hide: Iterable[str] = ()) -> str:
-    recording = await Recording.load(agent._worker, session)
+    recording = await recording_of(agent, session)
     turns = list(takewhile(_can_be_written, recording.turns))
     if not turns:
         raise SurefootError(f"session {session!r} has no turn that a scenario can express")
     exchanges = [e for turn in turns for step in turn.steps for e in step.exchanges]
-    steps = [
-        line
-        for before, turn in zip([turns[0], *turns], turns, strict=False)
-        for line in _lines(before, turn)
-    ]
+    steps = [line for pair in pairwise([turns[0], *turns]) for line in _lines(*pair)]
     stubs = _stubs(exchanges)
-    disguise = _disguise_for(exchanges, agent._worker.services.tools)
+    disguise = _disguise_for(exchanges, services_of(agent).tools)
     for text in also_hide:
         disguise.hide(text)
     disguise.hide(recording.session.user_id, _USER)
@@ -48,20 +44,16 @@ async def export(agent: Agent, session: str, also_hide: Iterable[str] = ()) -> s
     def hidden(items: Sequence[Json]) -> list[Json]:
         return [{k: disguise.apply(v) if k in _CONTENT else v for k, v in i.items()} for i in items]
 
-    day = turns[0].event.at.astimezone().date()
     scenario = {
         "user": _USER,
-        "today": day,
+        "today": turns[0].event.at.astimezone().date(),
         "offline": True,
         "steps": hidden(steps),
         "stubs": hidden(stubs),
     }
     note = "" if turns == recording.turns else "# It stops before a crash or a late result.\n"
-    return (
-        _HEADING
-        + note
-        + yaml.dump(scenario, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
-    )
+    body = yaml.dump(scenario, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+    return _HEADING + note + body
 
 
 class _Dumper(yaml.SafeDumper):

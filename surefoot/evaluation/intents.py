@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 from surefoot.agent import Agent
 from surefoot.errors import SurefootError
-from surefoot.evaluation.results import Guess
-from surefoot.understanding.intents.model import IntentModel
+from surefoot.evaluation.internals import retrained, services_of
+from surefoot.evaluation.trial.results import Guess
 from surefoot.understanding.reading import Reading
 
 _FOLDS = 5
@@ -16,7 +16,7 @@ async def read_phrases(
     agent: Agent, phrases: Mapping[str, Sequence[str]], tick: Callable[[], object]
 ) -> list[Guess]:
     """As the agent reads a first message. The intent `none` is for what no tool covers."""
-    tools = agent._worker.services.tools
+    tools = services_of(agent).tools
     if unknown := [name for name in phrases if name not in (*tools, "none")]:
         raise SurefootError(f"{unknown[0]!r} is not 'none' or one of the tools: {', '.join(tools)}")
     guesses = []
@@ -28,13 +28,13 @@ async def read_phrases(
 
 
 def own_examples(agent: Agent) -> dict[str, Sequence[str]]:
-    tools = agent._worker.services.tools
+    tools = services_of(agent).tools
     return {name: tool.examples for name, tool in tools.items() if tool.examples}
 
 
 async def cross_validate(agent: Agent, tick: Callable[[], object]) -> list[Guess]:
     """Each of the tools' own examples, read by a local model that was trained without it."""
-    services, examples = agent._worker.services, own_examples(agent)
+    examples = own_examples(agent)
     if not any(texts[1:] for texts in examples.values()):
         raise SurefootError("no tool has two examples: give a file of phrases to read")
     guesses = []
@@ -43,13 +43,12 @@ async def cross_validate(agent: Agent, tick: Callable[[], object]) -> list[Guess
             name: [text for n, text in enumerate(texts) if n % _FOLDS != fold]
             for name, texts in examples.items()
         }
-        model = IntentModel(rest, services.languages, services.intent_model._embeddings)
+        model = retrained(services_of(agent), rest)
         for label, texts in examples.items():
             for text in texts[fold::_FOLDS]:
                 readings = await asyncio.to_thread(model.read, text, agent.limits.min_confidence)
-                guesses.append(
-                    _guess(text, label, next((r for r in readings if r.intent), readings[0]))
-                )
+                first_request = next((r for r in readings if r.intent), readings[0])
+                guesses.append(_guess(text, label, first_request))
                 tick()
     return guesses
 

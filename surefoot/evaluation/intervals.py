@@ -48,15 +48,15 @@ def share(groups: Iterable[tuple[float, int]]) -> Estimate:
     return Estimate(value=p, low=low, high=high, sum=hits, count=cases)
 
 
-def mean(values: Sequence[float]) -> Estimate:
-    """The mean of some amounts that can't be negative, with the normal interval."""
+def mean(values: Sequence[float], lowest: float = 0) -> Estimate:
+    """The mean of some amounts that can't be below `lowest`, with the normal interval."""
     if not values:
         return Estimate()
     found = Estimate(value=fmean(values), sum=sum(values), count=len(values))
     if len(values) == 1:
         return found
     half = _Z * stdev(values) / sqrt(len(values))
-    return found.but(low=max(0, fmean(values) - half), high=fmean(values) + half)
+    return found.but(low=max(lowest, fmean(values) - half), high=fmean(values) + half)
 
 
 def pass_hat(groups: Iterable[tuple[int, int]], k: int) -> Estimate:

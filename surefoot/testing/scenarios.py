@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from surefoot.evaluation.sandbox import Target
 from surefoot.evaluation.scenario import Scenario, load_scenarios
 from surefoot.evaluation.trial import run_trial
+from surefoot.evaluation.trial.sandbox import Target
 from surefoot.runtime.blocking import wait_for
 
 Test = TypeVar("Test", bound=Callable[..., Any])

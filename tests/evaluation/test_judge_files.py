@@ -91,7 +91,7 @@ def test_a_rubrics_error_names_the_file_line_and_cause(save, old, new, error):
         (
             "g.csv",
             "March\r\nSession;Result;Score;Failed gates;By\r\n"
-            "007;Ｐａｓｓ;８０％;;x\r\n;;;;\r\ns;FALSE;;loops\r\n",
+            '007;Ｐａｓｓ;８０％;;x\r\n;;;;\r\ns;FALSE;;"loops" \r\n',
         ),
     ],
 )

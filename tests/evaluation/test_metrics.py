@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 
-from surefoot.evaluation.confidence import calibrate, confusions
 from surefoot.evaluation.intervals import mean, pass_hat, share
-from surefoot.evaluation.metrics import by_cause, measure
-from surefoot.evaluation.results import Attempt, Failure, Guess, Moment, Sent, Trial
+from surefoot.evaluation.report.confidence import calibrate, confusions
+from surefoot.evaluation.report.metrics import by_cause, measure
+from surefoot.evaluation.trial.results import Attempt, Failure, Guess, Moment, Sent, Trial
 
 
 def trial(name, *causes, attempts=(), steps=0, cost=0):

@@ -106,6 +106,7 @@ def test_examples_are_the_same_in_every_form(write, name, save):
         ("a.csv", 'text,intent\n"open,a\nhi,a', "line 2: a quote is left open"),
         ("a.csv", "text,intent\nhi,greet\nho,Greet.", "line 3: the intent 'Greet.' is spelt"),
         ("a.csv", "hello,greet", "line 1: no line has the headings"),
+        ("a.csv", "text,intent,Text\nhi,greet,ho", "line 1: two columns are headed 'text'"),
         ("a.jsonl", '{"text": "a", "intent": "b"}\n{"text": ', "line 2: each line must be"),
         ("a.yaml", "stop:\n  - fine\n  - note: late", "line 3: the text must be text"),
         ("a.xlsx", "", "examples come in"),

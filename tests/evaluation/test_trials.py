@@ -5,8 +5,8 @@ import pytest
 from surefoot import SurefootError
 from surefoot.demo.desk import build_agent
 from surefoot.demo.shop import open_shop
-from surefoot.evaluation.metrics import measure
-from surefoot.evaluation.stubs import written
+from surefoot.evaluation.report.metrics import measure
+from surefoot.evaluation.scenario.stubs import written
 from surefoot.testing import ScriptedModel, call
 
 CANCEL = "steps:\n  - customer: cancel order PO1002\n  - press: confirm\n"

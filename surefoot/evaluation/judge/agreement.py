@@ -154,8 +154,4 @@ def _same_verdicts(first: Judgement, second: Judgement) -> tuple[int, int]:
 
 
 def _signed_mean(differences: Sequence[float]) -> Estimate:
-    """`mean` stops at zero, and a difference of two scores is never below -1."""
-    raised = mean([difference + 1 for difference in differences])
-    ends = {"value": raised.value, "low": raised.low, "high": raised.high}
-    lowered = {name: end - 1 for name, end in ends.items() if end is not None}
-    return raised.but(**lowered, sum=sum(differences))
+    return mean(differences, lowest=-1)  # of two scores from 0 to 1

@@ -3,20 +3,17 @@
 from collections.abc import Callable, Iterable
 
 from surefoot.checkpoints.journal import Step
-from surefoot.checkpoints.sessions import Message
 from surefoot.evaluation.judge.dossier import Dossier, false_claims, setbacks
-from surefoot.evaluation.judge.verdicts import Locator, Verdict
+from surefoot.evaluation.judge.verdicts import Citable, Locator, Verdict
 
 _LOOPS = ("repeated_observation", "repair_failed", "max_steps")
 
 
 def writes_settled(session: Dossier) -> Verdict:
-    open_cases = {c.pending.id for c in session.state.cases if c.pending.kind == "unknown_outcome"}
-    doubtful = (r for r in session.evidence if r.write and r.status != "ok")
-    if not open_cases:
-        return _unless(session, [], "a write's outcome is unknown")
-    locators = [Locator.of(part) for part in [*doubtful] or session.steps[-1:]]
-    return Verdict(passed=False, reason="a write's outcome is unknown", locators=locators)
+    is_open = any(case.pending.kind == "unknown_outcome" for case in session.state.cases)
+    doubtful = [record for record in session.evidence if record.write and record.status != "ok"]
+    found = (doubtful or session.steps[-1:]) if is_open else []
+    return _unless(session, found, "a write's outcome is unknown")
 
 
 def replies_supported(session: Dossier) -> Verdict:
@@ -59,7 +56,7 @@ def _with_setback(session: Dossier, status: str) -> list[Step]:
     return [s for s in session.steps if any(seen.outcome.status == status for seen in setbacks(s))]
 
 
-def _unless(session: Dossier, faults: Iterable[Step | Message], fault: str) -> Verdict:
+def _unless(session: Dossier, faults: Iterable[Citable], fault: str) -> Verdict:
     """A pass cites the last step, which is how far the search went."""
     if found := [Locator.of(part) for part in faults]:
         return Verdict(passed=False, reason=fault, locators=found)

@@ -1,7 +1,6 @@
 """A whole session as the judge reads it, with a name for each part that a verdict may cite."""
 
 import json
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +10,7 @@ from surefoot.agent import Agent
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.sessions import Message
+from surefoot.evaluation.files.text import folded
 from surefoot.evaluation.judge.verdicts import Locator
 from surefoot.graph.state import AgentState, Observation
 from surefoot.jsonable import Json, digest, leaves
@@ -41,11 +41,11 @@ class Dossier:
         return "\n".join(as_line({"at": at} | part) for at, part in self._parts.items())
 
     def resolves(self, locator: Locator) -> bool:
-        if (part := self._parts.get(_plain(locator.at))) is None:
+        if (part := self._parts.get(folded(locator.at))) is None:
             return False
         places = [as_line(part), *(leaf for leaf in leaves(part) if isinstance(leaf, str))]
-        quote = _plain(locator.quote)
-        return not quote or any(quote in _plain(place) for place in places)
+        quote = folded(locator.quote)
+        return not quote or any(quote in folded(place) for place in places)
 
     @cached_property
     def _parts(self) -> dict[str, dict[str, Json]]:
@@ -108,7 +108,3 @@ def _step(step: Step) -> dict[str, Json]:
 
 def _filled(fields: dict[str, Json]) -> dict[str, Json]:
     return {name: value for name, value in fields.items() if value}
-
-
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from decimal import Decimal
-from difflib import get_close_matches
 from typing import Annotated, Any, TypeVar
 from unicodedata import normalize
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 
+from surefoot.evaluation.files.text import key_of, unknown_key
 from surefoot.graph.state import Frozen
 
 
@@ -37,11 +37,6 @@ class Entry(Frozen):
 E = TypeVar("E", bound=Entry)
 
 
-def key_of(name: str) -> str:
-    """`Pass mark` and `pass_mark` are one key."""
-    return "_".join(normalize("NFKC", name).casefold().replace("-", " ").split())
-
-
 def checked(shape: type[E], value: Any, error: Callable[[Sequence[str], str], Exception]) -> E:
     """`error` is given the key at fault, as it was written, and the cause."""
     keys = list(shape.model_fields)
@@ -50,9 +45,7 @@ def checked(shape: type[E], value: Any, error: Callable[[Sequence[str], str], Ex
     written: dict[str, str] = {}
     for name in value:
         if key_of(name) not in keys:
-            close = get_close_matches(key_of(name), keys, 1)
-            hint = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(keys)}"
-            raise error([name], f"unknown key {name!r}: {hint}")
+            raise error([name], unknown_key(name, keys))
         if written.setdefault(key_of(name), name) != name:
             raise error([name], f"{name!r} is given twice")
     # A key that was left empty is an error, so that `gate:` never quietly means no gate.

@@ -1,16 +1,16 @@
 """A golden set: the results that some sessions should get, from YAML or CSV."""
 
-import csv
-import io
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import field_validator
 
-from surefoot.evaluation.files import BadFile, read_text, read_yaml
-from surefoot.evaluation.judge.entries import Entry, Share, checked, key_of
+from surefoot.evaluation.files import tables
+from surefoot.evaluation.files.documents import Document, read_yaml
+from surefoot.evaluation.files.text import BadFile, key_of
+from surefoot.evaluation.judge.entries import Entry, Share, checked
 from surefoot.evaluation.judge.rubric import Rubric
 
 _RESULTS = dict.fromkeys(("pass", "passed", "yes", "true", "1"), "pass")
@@ -50,7 +50,7 @@ class Golden(Entry):
 def load_golden(path: Path, rubric: Rubric, sessions: Collection[str]) -> dict[str, Golden]:
     """By session. `sessions` are those that the store holds."""
     gates = [criterion.id for criterion in rubric.criteria if criterion.gate]
-    is_table = path.suffix.lower() in (".csv", ".tsv", ".txt")
+    is_table = path.suffix.lower() in tables.SUFFIXES
     found: dict[str, Golden] = {}
     for line, golden in _csv(path) if is_table else _yaml(path):
         if golden.session not in sessions:
@@ -74,45 +74,10 @@ def _yaml(path: Path) -> Iterator[tuple[int, Golden]]:
         if not isinstance(document.value, list):
             raise document.error([], "list the sessions, each starting with '- session: '")
         for number, entry in enumerate(document.value):
-
-            def error(where: Sequence[str], cause: str) -> BadFile:
-                return document.error([number, *where], cause)  # noqa: B023  (called at once)
-
-            yield document.line(number), checked(Golden, entry, error)
+            yield document.line(number), checked(Golden, entry, document.errors_under(number))
 
 
 def _csv(path: Path) -> Iterator[tuple[int, Golden]]:
-    lines = read_text(path).split("\n")
-    start, delimiter, names = _header(path, lines)
-    body = io.StringIO("\n".join(lines[start:]))
-    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = start + 1
-
-    def error(where: Sequence[str], cause: str) -> BadFile:
-        return BadFile(path, line, cause)
-
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells[len(names) :])):
-                raise error([], f"there are more cells than headings: quote any {delimiter!r}")
-            # A heading comes again where files were joined.
-            if any(map(str.strip, cells)) and list(map(key_of, cells)) != names:
-                pairs = zip(names, cells, strict=False)
-                row = {name: cell for name, cell in pairs if name in Golden.model_fields}
-                yield line, checked(Golden, {k: v for k, v in row.items() if v.strip()}, error)
-            line = start + reader.line_num + 1
-    except csv.Error as fault:
-        raise error([], f"a quote is left open or stray ({fault})") from fault
-
-
-def _header(path: Path, lines: Sequence[str]) -> tuple[int, str, list[str]]:
-    """The first line that names both columns. Titles may stand above it."""
-    for number, line in enumerate(lines, 1):
-        for delimiter in ",;\t|":
-            cells = csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True)
-            names = [key_of(cell) for cell in next(cells, [])]
-            if {"session", "result"} <= set(names):
-                if twice := [name for name in Golden.model_fields if names.count(name) > 1]:
-                    raise BadFile(path, number, f"two columns are headed {twice[0]!r}")
-                return number, delimiter, names
-    raise BadFile(path, 1, "no line has the headings 'session' and 'result'")
+    columns = {name: [name] for name in Golden.model_fields}
+    for line, row in tables.read_table(path, columns, required=("session", "result")):
+        yield line, checked(Golden, row, Document(path, row, {(): line}).error)

@@ -95,9 +95,8 @@ def _verdict(entries: list[dict[str, Any]]) -> Verdict:
     if (answer := str(entry.get("answer")).strip().casefold()) not in _ANSWERS:
         return _unscored(f"the model answered {clip(answer, 40)!r}, not yes, no or unsure")
     try:
-        cited = [
-            Locator(at=one["at"], quote=one.get("quote") or "") for one in entry.get("locators", [])
-        ]
+        places = entry.get("locators", [])
+        cited = [Locator(at=one["at"], quote=one.get("quote") or "") for one in places]
         return Verdict(passed=_ANSWERS[answer], reason=entry.get("reason") or "", locators=cited)
     except (ValidationError, KeyError, TypeError):
         return _unscored("the model's verdict is malformed")

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
 from pkgutil import resolve_name
@@ -10,9 +10,10 @@ from typing import Any, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
-from surefoot.evaluation.files import BadFile, Document, read_yaml
+from surefoot.evaluation.files.documents import Document, read_yaml
+from surefoot.evaluation.files.text import BadFile, key_of
 from surefoot.evaluation.judge.criteria import BUILT_IN
-from surefoot.evaluation.judge.entries import Entry, Share, Weight, checked, key_of
+from surefoot.evaluation.judge.entries import Entry, Share, Weight, checked
 from surefoot.jsonable import digest
 
 
@@ -67,10 +68,7 @@ def _criteria(document: Document, key: str) -> list[Criterion]:
         raise document.error([key], "list the criteria, each after '- '")
     found: dict[str, Criterion] = {}
     for number, entry in enumerate(entries):
-
-        def error(where: Sequence[str], cause: str, number: int = number) -> BadFile:
-            return document.error([key, number, *where], cause)
-
+        error = document.errors_under(key, number)
         criterion = checked(Criterion, entry, error)
         if criterion.id in found:
             raise error(["id"], f"two criteria have the id {criterion.id!r}")

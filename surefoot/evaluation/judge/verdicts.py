@@ -1,11 +1,15 @@
 """What a criterion says about a session, and where in the session it points."""
 
+from typing import Self, TypeAlias
+
 from pydantic import ConfigDict, StrictBool
 
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.sessions import Message
 from surefoot.graph.state import Frozen
+
+Citable: TypeAlias = Message | Step | Evidence
 
 
 class Locator(Frozen):
@@ -17,7 +21,7 @@ class Locator(Frozen):
     quote: str = ""
 
     @classmethod
-    def of(cls, part: Message | Step | Evidence, quote: str = "") -> "Locator":
+    def of(cls, part: Citable, quote: str = "") -> Self:
         if isinstance(part, Message):
             return cls(at=f"message {part.id}", quote=quote)
         kind = "step" if isinstance(part, Step) else "evidence"

@@ -1,29 +1,28 @@
-"""Running one scenario once."""
-
-from collections.abc import Mapping
+"""Acting out a scenario's steps, and holding each against what it expects."""
 
 from surefoot.agent import Agent
 from surefoot.errors import StalePending, SurefootError, UnknownSession
-from surefoot.evaluation.expectations import check_names, judge_stops, unmet
-from surefoot.evaluation.observer import Observer
-from surefoot.evaluation.results import Failure, Guess, Moment, Trial
-from surefoot.evaluation.sandbox import Store, Target, built, twin
-from surefoot.evaluation.scenario import Expected, Line, Read, Scenario
-from surefoot.evaluation.stage import NotStubbed, Stage
-from surefoot.evaluation.stubs import fits
-from surefoot.graph.builder import NODES, Node
+from surefoot.evaluation.files.documents import Where
+from surefoot.evaluation.internals import services_of
+from surefoot.evaluation.scenario.keys import Expected, Line, Read, Scenario
+from surefoot.evaluation.scenario.names import check_names
+from surefoot.evaluation.scenario.stubs import fits
+from surefoot.evaluation.trial.expectations import judge_stops, unmet
+from surefoot.evaluation.trial.observer import Observer
+from surefoot.evaluation.trial.results import Cause, Failure, Guess, Moment, Trial
+from surefoot.evaluation.trial.sandbox import Store, Target, built, twin
+from surefoot.evaluation.trial.stage import NotStubbed, Stage
+from surefoot.graph.builder import NODES
 from surefoot.graph.state import AgentState
 from surefoot.jsonable import canonical, clip
 from surefoot.tools.context import Context
 
 
-async def run_trial(
-    target: Target, scenario: Scenario, seed: int = 0, nodes: Mapping[str, Node] = NODES
-) -> Trial:
+async def run_trial(target: Target, scenario: Scenario, seed: int = 0) -> Trial:
     """Every step is played, even after a failure, unless the scenario runs out of stubs."""
     async with built(target, seed) as original:
-        check_names(scenario, original._worker.services.tools)
-        play = _Play(original, scenario, seed, nodes)
+        check_names(scenario, services_of(original).tools)
+        play = _Play(original, scenario, seed)
         async with play.agent:
             await play.through()
     judge_stops(scenario, play.trial)
@@ -31,12 +30,12 @@ async def run_trial(
 
 
 class _Play:
-    def __init__(self, agent: Agent, scenario: Scenario, seed: int, nodes: Mapping[str, Node]):
+    def __init__(self, agent: Agent, scenario: Scenario, seed: int) -> None:
         self._scenario, self._stage, self._store = scenario, Stage(scenario), Store(scenario.today)
         self._observer = Observer(self._stage)
         self._states: dict[str, AgentState] = {}
         self._read_up_to: dict[str, int] = {}
-        self.agent = twin(agent, scenario, self._store, self._observer.around(nodes))
+        self.agent = twin(agent, scenario, self._store, self._observer.around(NODES))
         self.agent.watch(self._observer.note)
         self.trial = Trial(scenario=scenario.name, tags=scenario.tags, seed=seed)
 
@@ -48,18 +47,14 @@ class _Play:
                     await self._play(where, expected)
                     moments = moments[-1:]
             except SurefootError as error:
-                self._fail(
-                    "not stubbed" if isinstance(error, NotStubbed) else "error", where, error
-                )
+                cause: Cause = "not stubbed" if isinstance(error, NotStubbed) else "error"
+                self._fail(cause, where, error)
                 break
             self.trial.failures += unmet(self._scenario, where, expected, moments)
             await self._look(where, expected)
 
-    async def _play(self, where: tuple[str | int, ...], line: Line) -> None:
-        [(who, what)] = line.model_dump(
-            include={"customer", "press", "staff", "staff_says"}, exclude_none=True
-        ).items() or [("wait", line.wait)]
-        moment = self._observer.moment = Moment(did=f"{who}: {what}")
+    async def _play(self, where: Where, line: Line) -> None:
+        moment = self._observer.moment = Moment(did=line.act)
         self.trial.moments.append(moment)
         self._stage.begin(line)
         try:
@@ -68,17 +63,18 @@ class _Play:
             self._fail("nothing to answer", where, error)
         if line.session in self._states or line.customer is not None:
             await self._catch_up(line.session, moment)
-        if line.intent and self._observer.read_as:
-            intent, decision = self._observer.read_as
-            moment.guess = Guess(
-                text=line.customer or "",
-                label=line.intent,
-                guess=intent or decision.alternative or "none",
-                confidence=decision.confidence if intent or decision.alternative else 0,
-            )
-            if (taken := intent or self._observer.first_call or "none") != line.intent:
-                detail = f"expected {line.intent}, got {taken}"
-                self._fail("wrong intent", (*where, "intent"), detail)
+        if line.intent:
+            self._check_intent(where, line.intent, line.customer or "", moment)
+
+    def _check_intent(self, where: Where, label: str, text: str, moment: Moment) -> None:
+        if not self._observer.read_as:
+            return
+        intent, decision = self._observer.read_as
+        guess = intent or decision.alternative
+        confidence = decision.confidence if guess else 0
+        moment.guess = Guess(text=text, label=label, guess=guess or "none", confidence=confidence)
+        if (taken := intent or self._observer.first_call or "none") != label:
+            self._fail("wrong intent", (*where, "intent"), f"expected {label}, got {taken}")
 
     async def _act(self, line: Line) -> None:
         agent, session, user = self.agent, line.session, self._scenario.user
@@ -121,7 +117,7 @@ class _Play:
         asks = ["confirm" if state.pending_confirm else "question"] if state.question else []
         moment.pauses = [*asks, *(case.pending.kind for case in state.cases)]
 
-    async def _look(self, where: tuple[str | int, ...], expected: Expected) -> None:
+    async def _look(self, where: Where, expected: Expected) -> None:
         for number, read in enumerate(expected.reads):
             try:
                 found = await self._read(read)
@@ -133,11 +129,11 @@ class _Play:
                 self._fail("wrong end state", (*where, "reads", number), detail)
 
     async def _read(self, read: Read) -> object:
-        services = self.agent._worker.services
+        services = services_of(self.agent)
         contract = services.tools[read.tool]
         ctx, values = Context(self._scenario.user), contract.typed(read.args)
         return await services.caller.call(contract.function, ctx, values, contract.result.store)
 
-    def _fail(self, cause: str, where: tuple[str | int, ...], detail: object) -> None:
-        failure = {"cause": cause, "place": self._scenario.place(*where), "detail": str(detail)}
-        self.trial.failures.append(Failure.model_validate(failure))
+    def _fail(self, cause: Cause, where: Where, detail: object) -> None:
+        place = self._scenario.place(*where)
+        self.trial.failures.append(Failure(cause=cause, place=place, detail=str(detail)))

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
-from surefoot.evaluation import plots
-from surefoot.evaluation.comparison import Comparison
-from surefoot.evaluation.confidence import confusions
-from surefoot.evaluation.metrics import by_cause, by_scenario
-from surefoot.evaluation.report import Report
+from surefoot.evaluation.report import plots
+from surefoot.evaluation.report.comparison import Comparison
+from surefoot.evaluation.report.confidence import confusions
+from surefoot.evaluation.report.metrics import by_cause, passes
+from surefoot.evaluation.report.run import Report
 
 _HEAD = """<!doctype html>
 <html lang="en"><meta charset="utf-8">
@@ -41,7 +41,7 @@ def page(report: Report, comparison: Comparison | None = None) -> str:
 
 
 def _body(report: Report, comparison: Comparison | None) -> Iterator[str]:
-    metrics, scenarios = report.metrics, by_scenario(report.trials)
+    metrics, scenarios = report.metrics, passes(report.trials)
     yield _tag("h1", f"{metrics.success.sum:g} of {metrics.success.count} trials passed")
     when = f"{report.started:%Y-%m-%d %H:%M} UTC"
     yield _tag("p", f"{len(scenarios)} scenarios, run at {when}. Intervals are 95%.")
@@ -63,14 +63,14 @@ def _body(report: Report, comparison: Comparison | None) -> Iterator[str]:
     yield _tag("p", metrics.calibration.advice())
     if metrics.calibration.bins:
         yield plots.reliability(metrics.calibration)
-    guesses = [m.guess for trial in report.trials for m in trial.moments if m.guess]
+    guesses = [guess for trial in report.trials for guess in trial.guesses]
     if confused := confusions(guesses, report.record["limits.min_confidence"]):
         rows = [(c.label, c.guess, c.count, "\n".join(c.examples)) for c in confused]
         yield _table(("meant", "read as", "times", "such as"), rows)
 
     yield _tag("h2", "The run")
-    passes = [(name, f"{sum(t.passed for t in ts)} of {len(ts)}") for name, ts in scenarios.items()]
-    yield _folded("Each scenario", _table(("scenario", "passed"), passes))
+    counts = [(name, f"{passed} of {tried}") for name, (passed, tried) in scenarios.items()]
+    yield _folded("Each scenario", _table(("scenario", "passed"), counts))
     record = [
         (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
         for name, value in report.record.items()

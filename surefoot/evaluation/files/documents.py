@@ -1,26 +1,20 @@
-"""Reading files as people save them. Every error names the file, the line and the cause."""
+"""YAML whose values stay as they were typed, and know their line."""
 
-import codecs
 import json
 import re
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import yaml
 
-from surefoot.errors import SurefootError
+from surefoot.evaluation.files.text import BadFile, read_text
 from surefoot.jsonable import Json
 
-# UTF-32's marks come first, since one of them begins with UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+Where: TypeAlias = tuple[str | int, ...]
+"""The keys and positions that lead to a value."""
+
 _LITERAL = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?(e[-+][0-9]{1,3})?")
 _AFTER_KEY = re.compile("^([ \xa0-]{0,80}[a-z_]{1,40}):\xa0")
 _MOST_VALUES = 200_000
@@ -32,11 +26,6 @@ _HINTS = {
     "undefined alias": _QUOTE_IT,
     "expected <block end>": f"check the indentation; if a text starts with a quote, {_QUOTE_IT}",
 }
-
-
-class BadFile(SurefootError):
-    def __init__(self, path: Path, line: int, cause: str) -> None:
-        super().__init__(f"{path}, line {line}: {cause}")
 
 
 class Bare(str):
@@ -54,43 +43,27 @@ def typed(value: Any) -> Json:
     return value
 
 
-def read_text(path: Path) -> str:
-    """UTF-8, UTF-16 or UTF-32, with any line ends. An older code page is not guessed."""
-    data = path.read_bytes()
-    encoding = next((name for mark, name in _MARKS.items() if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and data.count(0) > len(data) / 20:  # UTF-16 without its mark
-        encoding = "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        cause = f"this is not {encoding.upper()} text: save the file as UTF-8"
-        raise BadFile(path, line, cause) from error
-    # A mark may also stand in the middle, where files were joined, and DOS ends one with Ctrl-Z.
-    text = re.sub("\r\n?", "\n", text.replace("\ufeff", "")).rstrip("\x1a")
-    return unicodedata.normalize("NFC", text)
-
-
 @dataclass(frozen=True)
 class Document:
     path: Path
     value: Any
-    lines: dict[tuple[str | int, ...], int]
+    lines: dict[Where, int]
 
     def line(self, *where: str | int) -> int:
         """The line of a value, or of the nearest thing around it."""
-        return next(
-            self.lines[where[:n]] for n in range(len(where), -1, -1) if where[:n] in self.lines
-        )
+        return self.lines.get(where) or self.line(*where[:-1])
 
     def error(self, where: Sequence[str | int], cause: str) -> BadFile:
         return BadFile(self.path, self.line(*where), cause)
 
+    def errors_under(self, *outer: str | int) -> Callable[[Sequence[str], str], BadFile]:
+        """`error`, for the keys of one value."""
+        return lambda where, cause: self.error([*outer, *where], cause)
+
 
 def read_yaml(path: Path) -> Iterator[Document]:
-    text = read_text(path)
     # Editors and word processors leave these where YAML wants plain spaces, or nothing.
-    rows = [_plainly_spaced(row) for row in text.split("\n")]
+    rows = [_plainly_spaced(row) for row in read_text(path).split("\n")]
     try:
         for node in yaml.compose_all("\n".join(rows), yaml.BaseLoader):
             document = Document(path, None, {(): node.start_mark.line + 1})
@@ -115,7 +88,7 @@ def _plainly_spaced(row: str) -> str:
     return (" " * (len(row) - len(words)) + words).rstrip(" \t\xa0")
 
 
-def _value(node: yaml.Node, where: tuple[str | int, ...], into: Document, rows: list[str]) -> Any:
+def _value(node: yaml.Node, where: Where, into: Document, rows: list[str]) -> Any:
     into.lines.setdefault(where, node.start_mark.line + 1)
     if len(into.lines) > _MOST_VALUES:
         raise into.error(where, f"the file holds more than {_MOST_VALUES:,} values")

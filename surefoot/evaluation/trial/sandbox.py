@@ -1,8 +1,6 @@
 """A twin of the agent under test, with its own store, clock and memory."""
 
-import copy
 import inspect
-import os
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import replace
@@ -17,11 +15,10 @@ from surefoot.agent import Agent
 from surefoot.checkpoints.database import Transaction
 from surefoot.checkpoints.sqlite import SQLite
 from surefoot.errors import SurefootError
-from surefoot.evaluation.scenario import Scenario
+from surefoot.evaluation.internals import rewired, services_of, with_spare_models
+from surefoot.evaluation.scenario.keys import Scenario
 from surefoot.graph.builder import Node
-from surefoot.graph.machine import Machine
 from surefoot.policies.experience import Experience
-from surefoot.runtime.worker import Worker
 
 Target: TypeAlias = Agent | Callable[..., Any]
 """An agent, or a function that returns or yields one. It may take `db` and `seed`, by name."""
@@ -48,20 +45,13 @@ class Store(SQLite):
 
 def twin(agent: Agent, scenario: Scenario, store: Store, nodes: Mapping[str, Node]) -> Agent:
     """It shares the agent's definition, but not its store, watchers or `on_escalation`."""
-    services = agent._worker.services
     # A stubbed model has to exist, or it would never be asked.
-    models = copy.copy(services.models)
     stubbed = {stub.name for stub in scenario.stubs if stub.kind == "model"}
     silent = dict.fromkeys(stubbed, GenericFakeChatModel(messages=iter(())))
-    models._models = {**silent, **models._models}
+    services = with_spare_models(services_of(agent), silent)
     # No other worker waits for the lease, and a lapse on a busy machine would repeat a step.
     limits = services.limits.model_copy(update={"lease_timeout": 3600})
-    services = replace(services, models=models, limits=limits, experience=Experience())
-    other = copy.copy(agent)
-    other._db = store
-    other._worker = Worker(services, store, None)
-    other._worker.machine = Machine(store, nodes)
-    return other
+    return rewired(agent, replace(services, limits=limits, experience=Experience()), store, nodes)
 
 
 @asynccontextmanager
@@ -75,7 +65,7 @@ async def built(target: Target, seed: int) -> AsyncIterator[Agent]:
     name = getattr(target, "__name__", "the target")
     async with AsyncExitStack() as stack:
         folder = stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
-        offered = {"db": os.fspath(Path(folder, "trial.db")), "seed": seed}
+        offered = {"db": str(Path(folder, "trial.db")), "seed": seed}
         if inspect.isgeneratorfunction(target):
             target = contextmanager(target)
         elif inspect.isasyncgenfunction(target):

@@ -1,23 +1,23 @@
 """Customer phrases with their intents, from CSV, JSON Lines or YAML."""
 
-import csv
-import io
 import json
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from surefoot.errors import SurefootError
-from surefoot.evaluation.files import BadFile, read_text, read_yaml
+from surefoot.evaluation.files import tables
+from surefoot.evaluation.files.documents import read_yaml
+from surefoot.evaluation.files.text import BadFile, read_text
 
 Row: TypeAlias = tuple[int, Any, Any]
 """A line number, a text and its intent."""
 
 _TEXT = ("text", "phrase", "example", "utterance", "message", "sentence", "query", "文本", "例句")
 _INTENT = ("intent", "tool", "label", "category", "意图", "标签")
-_DELIMITERS = ",;\t|"
+_COLUMNS = {"text": _TEXT, "intent": _INTENT}
 
 
 def load_examples(path: str | os.PathLike[str]) -> dict[str, list[str]]:
@@ -26,8 +26,8 @@ def load_examples(path: str | os.PathLike[str]) -> dict[str, list[str]]:
     A row has a `text` and an `intent`. YAML may instead list the phrases under each intent.
     """
     file = Path(path)
-    readers = {".csv": _csv, ".tsv": _csv, ".txt": _csv, ".yaml": _yaml, ".yml": _yaml}
-    readers |= {".jsonl": _json_lines, ".ndjson": _json_lines}
+    readers = dict.fromkeys(tables.SUFFIXES, _csv)
+    readers |= {".yaml": _yaml, ".yml": _yaml, ".jsonl": _json_lines, ".ndjson": _json_lines}
     if not (read := readers.get(file.suffix.lower())):
         raise SurefootError(f"{file}: examples come in {', '.join(readers)} files")
     found: dict[str, dict[str, None]] = {}
@@ -52,62 +52,29 @@ def _cell(file: Path, line: int, name: str, value: Any) -> str:
     return " ".join(value.split())
 
 
-def _columns(names: Iterable[str]) -> tuple[int, int] | None:
-    """Where the text and the intent stand among these names."""
-    plain = [name.strip().casefold() for name in names]
-    text, intent = ([plain.index(n) for n in known if n in plain] for known in (_TEXT, _INTENT))
-    return (text[0], intent[0]) if text and intent else None
-
-
 def _fields(file: Path, line: int, record: Any) -> Row:
-    if not isinstance(record, dict) or not (columns := _columns(record)):
+    places = tables.places_of(_COLUMNS, record) if isinstance(record, dict) else {}
+    if places.keys() != _COLUMNS.keys():
         raise BadFile(file, line, "an example needs the keys 'text' and 'intent'")
     values = list(record.values())
-    return line, values[columns[0]], values[columns[1]]
+    return line, values[places["text"]], values[places["intent"]]
 
 
 def _csv(file: Path) -> Iterator[Row]:
-    lines = [line.rstrip() for line in read_text(file).split("\n")]
-    start, delimiter, header, (text, intent) = _header(file, lines)
-    body = io.StringIO("\n".join(lines[start:]))
-    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = start + 1
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells[len(header) :]):
-                cause = f"there are more cells than headings: quote a text that holds {delimiter!r}"
-                raise BadFile(file, line, cause)
-            cells += [""] * len(header)
-            # A heading comes again where files were joined.
-            if any(map(str.strip, cells)) and _columns(cells) != (text, intent):
-                yield line, cells[text], cells[intent]
-            line = start + reader.line_num + 1
-    except csv.Error as error:
-        raise BadFile(file, line, f"a quote is left open or stray ({error})") from error
-
-
-def _header(file: Path, lines: Sequence[str]) -> tuple[int, str, list[str], tuple[int, int]]:
-    """The first line that names both columns. Titles may stand above it."""
-    for number, line in enumerate(lines, 1):
-        for delimiter in _DELIMITERS:
-            names = next(
-                csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), []
-            )
-            if columns := _columns(names):
-                return number, delimiter, names, columns
-    raise BadFile(file, 1, "no line has the headings 'text' and 'intent'")
+    for line, row in tables.read_table(file, _COLUMNS, required=("text", "intent")):
+        yield line, row.get("text"), row.get("intent")
 
 
 def _json_lines(file: Path) -> Iterator[Row]:
     for number, line in enumerate(read_text(file).split("\n"), 1):
+        if not line.strip():
+            continue
         try:
-            # Numbers stay as they were written.
-            record = line.strip() and json.loads(line, parse_int=str, parse_float=str)
+            record = json.loads(line, parse_int=str, parse_float=str)  # numbers stay as written
         except (ValueError, RecursionError) as error:
             cause = f"each line must be one JSON object: {getattr(error, 'msg', 'too deep')}"
             raise BadFile(file, number, cause) from error
-        if line.strip():
-            yield _fields(file, number, record)
+        yield _fields(file, number, record)
 
 
 def _yaml(file: Path) -> Iterator[Row]:

@@ -1,8 +1,8 @@
 """One run against an earlier one, scenario by scenario: no gain excuses a loss."""
 
 from surefoot.errors import SurefootError
-from surefoot.evaluation.metrics import by_scenario
-from surefoot.evaluation.report import Report
+from surefoot.evaluation.report.metrics import passes
+from surefoot.evaluation.report.run import Report
 from surefoot.graph.state import Frozen
 
 
@@ -30,9 +30,9 @@ class Comparison(Frozen):
 def compare(earlier: Report, now: Report, tolerance: float = 0) -> Comparison:
     """A scenario is worse if its share of passes fell by more than `tolerance`.
 
-    A new one is held to passing always.
+    A new one is taken to have always passed before.
     """
-    before, after = _passes(earlier), _passes(now)
+    before, after = passes(earlier.trials), passes(now.trials)
     if not before.keys() & after.keys():
         raise SurefootError("the two runs have no scenario in common")
     worse, better = [], []
@@ -53,8 +53,3 @@ def compare(earlier: Report, now: Report, tolerance: float = 0) -> Comparison:
         changed=[key for key in keys if earlier.record.get(key) != now.record.get(key)],
         figures=[(name, figures.get(name, ""), value) for name, value, _ in now.metrics.rows()],
     )
-
-
-def _passes(report: Report) -> dict[str, tuple[int, int]]:
-    groups = by_scenario(report.trials)
-    return {name: (sum(t.passed for t in trials), len(trials)) for name, trials in groups.items()}

@@ -11,13 +11,14 @@ from typing import Literal
 from pydantic import ValidationError
 
 from surefoot.errors import SurefootError
-from surefoot.evaluation.expectations import check_names
-from surefoot.evaluation.files import read_text
-from surefoot.evaluation.metrics import Metrics, measure
-from surefoot.evaluation.results import Trial
-from surefoot.evaluation.sandbox import Target, built
-from surefoot.evaluation.scenario import Scenario
-from surefoot.evaluation.trial import run_trial
+from surefoot.evaluation.files.text import read_text
+from surefoot.evaluation.internals import models_of, services_of
+from surefoot.evaluation.report.metrics import Metrics, measure
+from surefoot.evaluation.scenario.keys import Scenario
+from surefoot.evaluation.scenario.names import check_names
+from surefoot.evaluation.trial.play import run_trial
+from surefoot.evaluation.trial.results import Trial
+from surefoot.evaluation.trial.sandbox import Target, built
 from surefoot.graph.state import Frozen
 from surefoot.jsonable import Json, clip, digest
 from surefoot.nodes.services import Services
@@ -47,7 +48,7 @@ async def evaluate(
     """Each scenario once with each seed. Every file is checked before the first trial."""
     started, turnstile = datetime.now(UTC), asyncio.Semaphore(jobs)
     async with built(target, seeds[0]) as agent:
-        services = agent._worker.services
+        services = services_of(agent)
     for scenario in scenarios:
         check_names(scenario, services.tools)
 
@@ -75,7 +76,7 @@ def _settings(services: Services) -> dict[str, Json]:
     record: dict[str, Json] = {"version.python": platform.python_version()}
     record |= {f"version.{name}": version(name) for name in _PACKAGES}
     # A model's name and class only: its other fields may hold a key.
-    for role, model in services.models._models.items():
+    for role, model in models_of(services).items():
         name = getattr(model, "model_name", None) or getattr(model, "model", "")
         record[f"model.{role}"] = f"{type(model).__name__} {name}".strip()
     record["prompt.instructions"] = services.instructions

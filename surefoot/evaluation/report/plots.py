@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from html import escape
 
-from surefoot.evaluation.confidence import Calibration
 from surefoot.evaluation.intervals import Estimate
+from surefoot.evaluation.report.confidence import Calibration
 from surefoot.jsonable import clip
 
 _TICKS = (0, 0.25, 0.5, 0.75, 1)

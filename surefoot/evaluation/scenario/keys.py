@@ -1,11 +1,8 @@
 """What a scenario file may say. docs/evaluation.md describes each key."""
 
-import os
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
-from difflib import get_close_matches
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
 from pydantic import (
@@ -15,19 +12,19 @@ from pydantic import (
     ConfigDict,
     Field,
     PrivateAttr,
-    ValidationError,
     model_validator,
 )
 
-from surefoot.errors import SurefootError
-from surefoot.evaluation.files import BadFile, Document, read_yaml, typed
-from surefoot.evaluation.stubs import Stub
+from surefoot.evaluation.files.documents import Document, Where, typed
+from surefoot.evaluation.files.text import BadFile
+from surefoot.evaluation.scenario.stubs import Stub
 from surefoot.graph.state import Args, Status
 from surefoot.jsonable import Json
 
 T = TypeVar("T")
 
 _UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
+_ACTS = ("customer", "press", "staff", "staff_says", "wait")
 
 
 def _listed(value: Any) -> Any:
@@ -153,12 +150,16 @@ class Line(Expected):
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
-        acts = ("customer", "press", "staff", "staff_says", "wait")
-        if sum(getattr(self, act) is not None for act in acts) != 1:
-            raise ValueError(f"a step starts with '- ' and has exactly one of: {', '.join(acts)}")
+        if sum(getattr(self, act) is not None for act in _ACTS) != 1:
+            raise ValueError(f"a step starts with '- ' and has exactly one of: {', '.join(_ACTS)}")
         if self.intent and self.customer is None:
             raise ValueError("only a customer's line has an intent")
         return self
+
+    @property
+    def act(self) -> str:
+        """What is done, such as `press: confirm`."""
+        return next(f"{act}: {what}" for act in _ACTS if (what := getattr(self, act)) is not None)
 
 
 class Scenario(_Strict):
@@ -176,71 +177,9 @@ class Scenario(_Strict):
     def place(self, *where: str | int) -> str:
         return f"{self._source.path}, line {self._source.line(*where)}"
 
-    def error(self, where: tuple[str | int, ...], cause: str) -> BadFile:
+    def error(self, where: Where, cause: str) -> BadFile:
         return self._source.error(where, cause)
 
-    def expectations(self) -> Iterator[tuple[tuple[str | int, ...], Expected]]:
+    def expectations(self) -> Iterator[tuple[Where, Expected]]:
         yield from ((("steps", number), line) for number, line in enumerate(self.steps))
         yield ("end",), self.end
-
-
-def load_scenarios(*paths: str | os.PathLike[str]) -> list[Scenario]:
-    """The scenarios in these files, and in the YAML files anywhere under these folders."""
-    files = dict.fromkeys(file for path in paths for file in _files(Path(path)))
-    found: dict[str, Scenario] = {}
-    for file in files:
-        documents = list(read_yaml(file))
-        if not documents:
-            raise BadFile(file, 1, "the file holds no scenario")
-        for number, document in enumerate(documents, 1):
-            scenario = _parsed(document, f"{file.stem} {number}" if documents[1:] else file.stem)
-            if other := found.get(scenario.name):
-                raise document.error(["name"], f"the scenario at {other.place()} has this name too")
-            found[scenario.name] = scenario
-    return list(found.values())
-
-
-def _files(path: Path) -> list[Path]:
-    if not path.exists():
-        raise SurefootError(f"there is no file or folder {path}")
-    if not path.is_dir():
-        return [path]
-    files = [
-        file
-        for file in sorted(path.rglob("*"))
-        if file.suffix.lower() in (".yaml", ".yml") and not file.name.startswith((".", "~"))
-    ]
-    if not files:
-        raise SurefootError(f"there is no .yaml file under {path}")
-    return files
-
-
-def _parsed(document: Document, name: str) -> Scenario:
-    if not isinstance(document.value, dict):
-        raise document.error([], "a scenario has 'steps:'; put '---' between scenarios")
-    try:
-        scenario = Scenario.model_validate({"name": name} | document.value)
-    except ValidationError as error:
-        # A misspelt key explains the missing one that it was meant to be.
-        first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        raise document.error(first["loc"], _cause(dict(first))) from None
-    scenario._source = document
-    return scenario
-
-
-def _cause(fault: dict[str, Any]) -> str:
-    key = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "")
-    if fault["type"] == "extra_forbidden":
-        shapes: dict[str, type[BaseModel]] = {"steps": Line, "end": Expected, "reads": Read}
-        around = [shapes[part] for part in fault["loc"][:-1] if part in shapes]
-        keys = list((around[-1] if around else Scenario).model_fields)
-        close = get_close_matches(_word(key), keys, 1)
-        hint = f"did you mean {close[0]!r}?" if close else f"the keys here are {', '.join(keys)}"
-        return f"unknown key {key!r}: {hint}"
-    plain = {
-        "missing": "this key is missing",
-        "string_type": "this must be text: put it in double quotes",
-        "model_type": "this must be lines of 'key: value', with an English colon and a space",
-    }
-    cause = plain.get(fault["type"]) or str(fault["msg"]).removeprefix("Value error, ")
-    return f"{key}: {cause}" if key else cause

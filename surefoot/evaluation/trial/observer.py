@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable, Mapping
 
 from surefoot.checkpoints.journal import Decision, Exchange, Step
-from surefoot.evaluation.results import Attempt, Moment, Sent
-from surefoot.evaluation.stage import Stage
+from surefoot.evaluation.trial.results import Attempt, Moment, Sent
+from surefoot.evaluation.trial.stage import Stage
 from surefoot.graph.builder import Node
 from surefoot.graph.state import AgentState, Call, Observation, Outcome
 from surefoot.jsonable import canonical, clip
@@ -19,6 +19,7 @@ class Observer:
         self._landed: set[str] = set()
         self.moment = Moment(did="")
         self.read_as: tuple[str | None, Decision] | None = None
+        """The intent that the latest message was read as, and the decision that says how surely."""
         self.first_call: str | None = None
         """The tool that a model turned to first, in a turn that was left to it."""
 
@@ -53,9 +54,8 @@ class Observer:
             elif name == "validate" and call:
                 attempt = self._attempt(state, call.id, call)
                 status = new[0].outcome.status if new else "failed"  # none yet: it is tried again
-                attempt.failed |= (
-                    status in ("failed", "unknown") and before[-1].outcome.status != "stale"
-                )
+                if status in ("failed", "unknown") and before[-1].outcome.status != "stale":
+                    attempt.failed = True
                 attempt.succeeded = status == "ok"
             return decision
 
@@ -104,12 +104,9 @@ class Observer:
         contract = run.tools[call.tool]
         if told.status == "failed" and (attempt := self._attempts.get(("", call.key))):
             attempt.failed = True  # `execute` may mend a write before `validate` sees it
-        is_ok = (
-            isinstance(truth, Outcome)
-            and truth.status == "ok"
-            and not fault_in(truth.result, contract)
-        )
-        if is_ok and not contract.read_only:
+        if contract.read_only or not isinstance(truth, Outcome):
+            return
+        if truth.status == "ok" and not fault_in(truth.result, contract):
             if not (contract.idempotent and call.key in self._landed):
                 self.moment.writes.append(Sent(tool=call.tool, args=call.args))
             self._landed.add(call.key)

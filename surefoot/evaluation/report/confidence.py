@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from surefoot.evaluation.intervals import Estimate, share
-from surefoot.evaluation.results import Guess
+from surefoot.evaluation.trial.results import Guess
 from surefoot.graph.state import Frozen
 
 PRECISION = 0.95

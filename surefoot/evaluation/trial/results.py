@@ -1,11 +1,25 @@
 """What one run of one scenario leaves behind. A report's JSON holds these."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from pydantic import BaseModel
 
 from surefoot.graph.state import Args, Frozen
 from surefoot.jsonable import canonical
+
+Cause: TypeAlias = Literal[
+    "unwanted write",
+    "missing write",
+    "wrong calls",
+    "wrong intent",
+    "wrong pause",
+    "wrong status",
+    "wrong reply",
+    "wrong end state",
+    "nothing to answer",
+    "not stubbed",
+    "error",
+]
 
 
 class Sent(Frozen):
@@ -57,19 +71,7 @@ class Moment(BaseModel):
 
 
 class Failure(Frozen):
-    cause: Literal[
-        "unwanted write",
-        "missing write",
-        "wrong calls",
-        "wrong intent",
-        "wrong pause",
-        "wrong status",
-        "wrong reply",
-        "wrong end state",
-        "nothing to answer",
-        "not stubbed",
-        "error",
-    ]
+    cause: Cause
     place: str
     detail: str
 
@@ -84,6 +86,14 @@ class Trial(BaseModel):
     @property
     def passed(self) -> bool:
         return not self.failures
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        return [attempt for moment in self.moments for attempt in moment.attempts]
+
+    @property
+    def guesses(self) -> list[Guess]:
+        return [moment.guess for moment in self.moments if moment.guess]
 
     def explain(self) -> str:
         """The failures, then the conversation with each of the agent's steps."""

@@ -6,17 +6,17 @@ from typing import Any
 from pydantic import BaseModel, ValidationError, model_validator
 
 from surefoot.checkpoints.journal import Exchange
-from surefoot.evaluation.files import typed
+from surefoot.evaluation.files.documents import typed
 from surefoot.graph.state import Args, Outcome
 from surefoot.jsonable import Json
 from surefoot.nodes.calls.backend import Choices, Ruling
 from surefoot.tools.contract import explain
 from surefoot.understanding.chat.models import Answer
 
-OUTCOMES = ("tool", "check", "verify", "recompute")
+_OUTCOMES = ("tool", "check", "verify", "recompute")
 # The answers of `understanding` and `experience` are checked when they are asked for.
 _SHAPES: dict[str, type[BaseModel] | None] = {
-    **dict.fromkeys(OUTCOMES, Outcome),
+    **dict.fromkeys(_OUTCOMES, Outcome),
     "rules": Ruling,
     "choices": Choices,
     "model": Answer,
@@ -51,9 +51,11 @@ class Stub(BaseModel):
         return {"kind": kind, "name": name, "rule": rule, "args": args, "answer": answer}
 
     def answers(self, asked: Exchange) -> bool:
-        is_for = (self.kind, self.name) == (asked.kind, asked.name)
-        is_for = is_for and (self.rule is None or self.rule == asked.input["rule"])
-        return is_for and fits(self.args, _args_of(asked))
+        return (
+            (self.kind, self.name) == (asked.kind, asked.name)
+            and (self.rule is None or self.rule == asked.input["rule"])
+            and fits(self.args, _args_of(asked))
+        )
 
 
 def written(exchange: Exchange) -> dict[str, Json]:
@@ -87,13 +89,14 @@ def fits(wanted: Json, found: Json) -> bool:
 
 
 def _args_of(asked: Exchange) -> Args:
-    args: Args = asked.input if asked.kind in OUTCOMES else {}
-    return asked.input["args"] if asked.kind == "rules" else args
+    if asked.kind == "rules":
+        return dict(asked.input["args"])
+    return dict(asked.input) if asked.kind in _OUTCOMES else {}
 
 
 def _with_defaults(kind: str, answer: dict[str, Json], given: Any) -> dict[str, Json]:
     answer |= {key: str(given[key]) for key in ("text", "code", "message") if given.get(key)}
-    if kind in OUTCOMES:
+    if kind in _OUTCOMES:
         return {"status": "ok"} | answer
     if isinstance(answer.get("refusal"), dict):
         return answer | {"refusal": {"status": "refused"} | given["refusal"]}

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from surefoot.checkpoints.journal import Exchange
 from surefoot.errors import StoreError
-from surefoot.evaluation.scenario import Fault, Line, Scenario
+from surefoot.evaluation.scenario.keys import Fault, Line, Scenario
 from surefoot.graph.state import Outcome
 from surefoot.jsonable import canonical, clip
 from surefoot.nodes.run import Model
@@ -16,7 +16,7 @@ from surefoot.understanding.chat.models import Answer
 
 _RAISED = Outcome(status="failed", code="raised", detail="an injected fault")
 _TIMED_OUT = Outcome(status="failed", code="timeout")
-_OUTCOMES: dict[Fault, Outcome] = {
+OUTCOMES: dict[Fault, Outcome] = {
     "raises": _RAISED,
     "down": _RAISED,
     "times_out": _TIMED_OUT,
@@ -63,7 +63,7 @@ class Stage:
         if fault == "works":
             truth = await self._truth(asked, shape, act)
             return truth, truth
-        told = Answer(error="the provider is down") if asked.kind == "model" else _OUTCOMES[fault]
+        told = Answer(error="the provider is down") if asked.kind == "model" else OUTCOMES[fault]
         landed = await self._truth(asked, shape, act) if fault == "lands_then_times_out" else None
         return shape.model_validate(told), landed
 
@@ -74,19 +74,16 @@ class Stage:
         fitting = [number for number, stub in enumerate(stubs) if stub.answers(asked)]
         fitting = [number for number in fitting if stubs[number].rule] or fitting
         # Stubs are used in order, and the last stays. A model that said the same again would loop.
-        usable = [n for n in fitting if n not in self._used] or (
-            [] if asked.kind in ("model", "experience") else fitting[-1:]
-        )
-        if usable:
+        stays = [] if asked.kind in ("model", "experience") else fitting[-1:]
+        if usable := [number for number in fitting if number not in self._used] or stays:
             self._used.add(usable[0])
             try:
                 return shape.model_validate(stubs[usable[0]].answer)
             except ValidationError as error:
                 place = self._scenario.place("stubs", usable[0])
                 raise NotStubbed(f"the stub at {place} is wrong: {explain(error)}") from None
-        if asked.kind not in _INSIDE and (
-            self._scenario.offline or (fitting and asked.kind == "model")
-        ):
+        is_cut_off = self._scenario.offline and asked.kind not in _INSIDE
+        if is_cut_off or (fitting and asked.kind == "model"):
             given = "" if asked.kind == "model" else f" {clip(canonical(asked.input), 300)}"
             raise NotStubbed(f"no stub is left for '{asked.kind}: {asked.name}'{given}")
         return await act()

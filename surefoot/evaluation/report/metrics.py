@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
-from surefoot.evaluation.confidence import Calibration, calibrate
 from surefoot.evaluation.intervals import Estimate, mean, pass_hat, share
-from surefoot.evaluation.results import Attempt, Moment, Trial
+from surefoot.evaluation.report.confidence import Calibration, calibrate
+from surefoot.evaluation.trial.results import Attempt, Moment, Trial
 from surefoot.graph.state import Frozen
 
 
@@ -44,11 +44,10 @@ class Metrics(Frozen):
         ]
 
 
-def by_scenario(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
-    groups = defaultdict(list)
-    for trial in trials:
-        groups[trial.scenario].append(trial)
-    return groups
+def passes(trials: Sequence[Trial]) -> dict[str, tuple[int, int]]:
+    """For each scenario, how many of its trials passed, and of how many."""
+    groups = _by_scenario(trials)
+    return {name: (sum(t.passed for t in some), len(some)) for name, some in groups.items()}
 
 
 def by_cause(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
@@ -61,10 +60,9 @@ def by_cause(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
 
 
 def measure(trials: Sequence[Trial]) -> Metrics:
-    groups = list(by_scenario(trials).values())
-    passes = [(sum(trial.passed for trial in group), len(group)) for group in groups]
-    moments = [[moment for trial in group for moment in trial.moments] for group in groups]
-    attempts = [[attempt for moment in some for attempt in moment.attempts] for some in moments]
+    groups = list(_by_scenario(trials).values())
+    passed = passes(trials).values()
+    attempts = [[attempt for trial in group for attempt in trial.attempts] for group in groups]
 
     def among(counts: Callable[[Attempt], object], hits: Callable[[Attempt], object]) -> Estimate:
         counted = ([attempt for attempt in some if counts(attempt)] for some in attempts)
@@ -73,23 +71,29 @@ def measure(trials: Sequence[Trial]) -> Metrics:
     def a_trial(amount: Callable[[Moment], float]) -> Estimate:
         return mean([fmean(sum(map(amount, t.moments)) for t in group) for group in groups])
 
+    def tagged(tag: str) -> Estimate:
+        return share(passes([trial for trial in trials if tag in trial.tags]).values())
+
+    unjudged = [a for trial in trials for a in trial.attempts if a.stopped and a.needed is None]
     tags = sorted({tag for trial in trials for tag in trial.tags})
     return Metrics(
-        success=share(passes),
-        pass_k=[pass_hat(passes, k + 1) for k in range(min(map(len, groups), default=0))],
-        by_tag={
-            tag: share(p for p, group in zip(passes, groups, strict=True) if tag in group[0].tags)
-            for tag in tags
-        },
+        success=share(passed),
+        pass_k=[pass_hat(passed, k + 1) for k in range(min(map(len, groups), default=0))],
+        by_tag={tag: tagged(tag) for tag in tags},
         invalid_calls=among(lambda a: True, lambda a: a.invalid),
         necessary_interventions=among(lambda a: a.needed is not None, lambda a: a.needed),
         false_interventions=among(lambda a: a.needed is not None, lambda a: not a.needed),
-        unjudged_interventions=sum(
-            bool(a.stopped) and a.needed is None for some in attempts for a in some
-        ),
+        unjudged_interventions=len(unjudged),
         recovery=among(lambda a: a.failed, lambda a: a.succeeded),
         steps=a_trial(lambda moment: len(moment.trace)),
         tokens=a_trial(lambda moment: moment.tokens),
         cost=a_trial(lambda moment: moment.cost),
-        calibration=calibrate([m.guess for some in moments for m in some if m.guess]),
+        calibration=calibrate([guess for trial in trials for guess in trial.guesses]),
     )
+
+
+def _by_scenario(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
+    groups = defaultdict(list)
+    for trial in trials:
+        groups[trial.scenario].append(trial)
+    return groups

@@ -1,0 +1,1 @@
+"""Reading files as people save them. Every error names the file, the line and the cause."""

@@ -1,0 +1,49 @@
+"""All that evaluation takes from an agent behind its public interface."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from langchain_core.language_models import BaseChatModel
+
+from surefoot.agent import Agent
+from surefoot.checkpoints.database import Database
+from surefoot.graph.builder import Node
+from surefoot.graph.machine import Machine
+from surefoot.nodes.services import Services
+from surefoot.runtime.recording import Recording
+from surefoot.runtime.worker import Worker
+from surefoot.understanding.intents.model import IntentModel
+
+
+def services_of(agent: Agent) -> Services:
+    return agent._worker.services
+
+
+async def recording_of(agent: Agent, session: str) -> Recording:
+    """`history` gives the steps, but not each turn's event and reply."""
+    return await Recording.load(agent._worker, session)
+
+
+def models_of(services: Services) -> Mapping[str, BaseChatModel]:
+    return services.models._models
+
+
+def with_spare_models(services: Services, spares: Mapping[str, BaseChatModel]) -> Services:
+    """`spares` fill the roles that have no model."""
+    models = copy.copy(services.models)
+    models._models = {**spares, **models._models}
+    return replace(services, models=models)
+
+
+def retrained(services: Services, examples: Mapping[str, Sequence[str]]) -> IntentModel:
+    return IntentModel(examples, services.languages, services.intent_model._embeddings)
+
+
+def rewired(agent: Agent, services: Services, db: Database, nodes: Mapping[str, Node]) -> Agent:
+    """A copy that runs on these, with no watchers and no `on_escalation`."""
+    other = copy.copy(agent)
+    other._db = db
+    other._worker = Worker(services, db, None)
+    other._worker.machine = Machine(db, nodes)
+    return other

@@ -1,0 +1,1 @@
+"""Many trials: running them, their figures, and showing those."""

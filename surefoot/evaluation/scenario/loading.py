@@ -1,0 +1,71 @@
+"""Finding scenario files, and saying plainly what is wrong in one."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from surefoot.errors import SurefootError
+from surefoot.evaluation.files.documents import Document, read_yaml
+from surefoot.evaluation.files.text import BadFile, unknown_key
+from surefoot.evaluation.scenario.keys import Expected, Line, Read, Scenario
+
+
+def load_scenarios(*paths: str | os.PathLike[str]) -> list[Scenario]:
+    """The scenarios in these files, and in the YAML files anywhere under these folders."""
+    files = dict.fromkeys(file for path in paths for file in _files(Path(path)))
+    found: dict[str, Scenario] = {}
+    for file in files:
+        documents = list(read_yaml(file))
+        if not documents:
+            raise BadFile(file, 1, "the file holds no scenario")
+        for number, document in enumerate(documents, 1):
+            scenario = _parsed(document, f"{file.stem} {number}" if documents[1:] else file.stem)
+            if other := found.get(scenario.name):
+                raise document.error(["name"], f"the scenario at {other.place()} has this name too")
+            found[scenario.name] = scenario
+    return list(found.values())
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.exists():
+        raise SurefootError(f"there is no file or folder {path}")
+    if not path.is_dir():
+        return [path]
+    files = [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.suffix.lower() in (".yaml", ".yml") and not file.name.startswith((".", "~"))
+    ]
+    if not files:
+        raise SurefootError(f"there is no .yaml file under {path}")
+    return files
+
+
+def _parsed(document: Document, name: str) -> Scenario:
+    if not isinstance(document.value, dict):
+        raise document.error([], "a scenario has 'steps:'; put '---' between scenarios")
+    try:
+        scenario = Scenario.model_validate({"name": name} | document.value)
+    except ValidationError as error:
+        # A misspelt key explains the missing one that it was meant to be.
+        first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        raise document.error(first["loc"], _cause(dict(first))) from None
+    scenario._source = document
+    return scenario
+
+
+def _cause(fault: dict[str, Any]) -> str:
+    key = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "")
+    if fault["type"] == "extra_forbidden":
+        shapes: dict[str, type[BaseModel]] = {"steps": Line, "end": Expected, "reads": Read}
+        around = [shapes[part] for part in fault["loc"][:-1] if part in shapes]
+        return unknown_key(key, (around[-1] if around else Scenario).model_fields)
+    plain = {
+        "missing": "this key is missing",
+        "string_type": "this must be text: put it in double quotes",
+        "model_type": "this must be lines of 'key: value', with an English colon and a space",
+    }
+    cause = plain.get(fault["type"]) or str(fault["msg"]).removeprefix("Value error, ")
+    return f"{key}: {cause}" if key else cause
