@@ -12,12 +12,13 @@ from pydantic.fields import FieldInfo
 from pydantic_core import SchemaError
 
 from surefoot.errors import DefinitionError
+from surefoot.tools.context import Context
 from surefoot.tools.contract import Contract
 from surefoot.tools.definition import Options, Tool, name_of
 from surefoot.tools.hooks import RESERVED, Hook
 from surefoot.tools.results import ResultType
 from surefoot.tools.slots import Parameter, Slot
-from surefoot.tools.text import field_paths, versions
+from surefoot.tools.templates import check_texts
 
 _CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, protected_namespaces=())
 _ONLY_FOR_WRITES = ("quote", "confirm", "undo")
@@ -32,7 +33,7 @@ def compile_tool(tool: Tool[..., Any]) -> Contract:
     except (NameError, PydanticUserError, SchemaError, re.error) as error:
         cause = str(error).splitlines()[0]
         raise DefinitionError(f"tool {tool.name!r} has an unusable signature: {cause}") from error
-    _check_texts(contract)
+    check_texts(contract)
     return contract
 
 
@@ -50,15 +51,13 @@ def _contract(tool: Tool[..., Any]) -> Contract:
 
     with warnings.catch_warnings(action="ignore"):  # an argument may be called `json` or `copy`
         arguments = create_model(name, __config__=_CONFIG, **fields)
-    examples = options.get("examples", ())
-    groups = examples.values() if isinstance(examples, Mapping) else [examples]
     backup, undo = options.get("backup"), options.get("undo")
     return Contract(
         name=name,
         description=inspect.getdoc(tool._function) or name.replace("_", " "),
         label=options.get("label"),
         read_only=options.get("read_only", False),
-        examples=tuple(phrase for group in groups for phrase in _phrases(name, group)),
+        examples=_examples(name, options.get("examples", ())),
         parameters=parameters,
         arguments=arguments,
         result=ResultType.of(hints.get("return", Any), options.get("fields", ())),
@@ -88,6 +87,7 @@ def _contract(tool: Tool[..., Any]) -> Contract:
 def _parameters(
     tool: Tool[..., Any], hints: Mapping[str, Any]
 ) -> tuple[dict[str, Parameter], dict[str, Any]]:
+    """Each argument as a slot, and as a field for `create_model`."""
     parameters, fields = {}, {}
     for name, declared in inspect.signature(tool._function).parameters.items():
         where = f"argument {name!r} of tool {tool.name!r}"
@@ -97,7 +97,7 @@ def _parameters(
             continue
         if name not in hints:
             raise DefinitionError(f"{where} has no type: annotate it, as in `{name}: str`")
-        if getattr(hints[name], "__module__", "") == "surefoot.tools.context":
+        if hints[name] is Context:
             raise DefinitionError(f"{where} is a Context: call it `ctx`")
         annotation, default = hints[name], declared.default
         if isinstance(default, Slot):
@@ -121,30 +121,30 @@ def _returned_by(function: Any) -> Any:
 
 
 def _choices(parameter: Parameter, tool: str, offered: Sequence[str]) -> Hook:
-    choices = parameter.slot.choices
+    choices, where = parameter.slot.choices, f"choices of {parameter.name!r} in tool {tool!r}"
+    if callable(choices):
+        return Hook.of(choices, "choices", tool, offered)
+    if isinstance(choices, str) or not isinstance(choices, Collection):
+        raise DefinitionError(f"{where} must be a mapping, list or function")
+    options = set(map(str, parameter.options))
+    if options and (strays := set(parameter.fixed_choices) - options):
+        allowed = ", ".join(sorted(options))
+        raise DefinitionError(f"{where} offer {min(strays)!r}, but its type allows: {allowed}")
 
     async def fixed() -> Any:
         return choices
 
-    if not callable(choices) and (isinstance(choices, str) or not isinstance(choices, Collection)):
-        raise DefinitionError(
-            f"choices of {parameter.name!r} in tool {tool!r} must be a mapping, list or function"
-        )
-    options = set(map(str, parameter.options))
-    if options and (strays := set(parameter.fixed_choices) - options):
-        raise DefinitionError(
-            f"choices of {parameter.name!r} in tool {tool!r} offer {min(strays)!r}, "
-            f"but its type allows: {', '.join(sorted(options))}"
-        )
-    return Hook.of(choices if callable(choices) else fixed, "choices", tool, offered)
+    return Hook.of(fixed, "choices", tool, offered)
 
 
-def _phrases(tool: str, group: Any) -> Sequence[str]:
-    if not isinstance(group, list | tuple) or not all(
-        isinstance(phrase, str) and phrase.strip() for phrase in group
-    ):
+def _examples(tool: str, given: Any) -> tuple[str, ...]:
+    def is_phrase(phrase: Any) -> bool:
+        return isinstance(phrase, str) and bool(phrase.strip())
+
+    groups = given.values() if isinstance(given, Mapping) else [given]
+    if not all(isinstance(group, list | tuple) and all(map(is_phrase, group)) for group in groups):
         raise DefinitionError(f"examples of tool {tool!r} must be a list of phrases, none blank")
-    return group
+    return tuple(phrase for group in groups for phrase in group)
 
 
 def _check_options(name: str, options: Options) -> None:
@@ -170,33 +170,3 @@ def _check_options(name: str, options: Options) -> None:
             raise refuse(f"is read-only, but {option} is only for writes")
     elif options.get("backup"):
         raise refuse("is a write, and only a read may have a backup: the first try may have landed")
-
-
-def _check_texts(contract: Contract) -> None:
-    names = [*contract.parameters, *(["quote"] if contract.quote else [])]
-    _check_text(contract, "label", contract.label, None)
-    _check_text(contract, "confirm", contract.confirm, names)
-    _check_text(contract, "reply", contract.reply, [*names, "result"])
-    for name, parameter in contract.parameters.items():
-        for role in ("ask", "label", "why"):
-            _check_text(contract, f"{role} of {name!r}", getattr(parameter.slot, role), None)
-
-
-def _check_text(contract: Contract, role: str, text: Any, names: Sequence[str] | None) -> None:
-    where = f"{role} of tool {contract.name!r}"
-    if text is None:
-        return
-    texts = versions(text) if isinstance(text, str | Mapping) else []
-    if not texts or not all(isinstance(version, str) for version in texts):
-        raise DefinitionError(f"{where} must be a string, or one per language: {{'en': ...}}")
-    if names is None:
-        return
-    try:
-        paths = [path for version in texts for path in field_paths(version)]
-    except ValueError as error:
-        raise DefinitionError(f"{where} is not a valid template: {error}") from error
-    for root, *rest in paths:
-        if root not in names:
-            raise DefinitionError(f"{where} uses {{{root}}}, but it can use: {', '.join(names)}")
-        if root == "result" and rest and contract.result.lacks(rest[0]):
-            raise DefinitionError(f"{where} uses {{result.{rest[0]}}}, which the result lacks")

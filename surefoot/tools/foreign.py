@@ -4,9 +4,12 @@ import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from inspect import Parameter, Signature
+from keyword import iskeyword
+from types import NoneType
 from typing import Annotated, Any, Literal, Union
 
 from pydantic import Field
+from pydantic.fields import FieldInfo
 
 from surefoot.errors import DefinitionError
 from surefoot.tools.hooks import RESERVED
@@ -19,7 +22,6 @@ _TYPES: Mapping[str, Any] = {
     "object": dict[str, Any],
 }
 _BOUNDS = {
-    "description": "description",
     "minimum": "ge",
     "maximum": "le",
     "exclusiveMinimum": "gt",
@@ -34,7 +36,7 @@ _BOUNDS = {
 
 def as_function(foreign: Any) -> Callable[..., Any]:
     arguments = _arguments(foreign.tool_call_schema)
-    if taken := [name for name in arguments if name in RESERVED or not name.isidentifier()]:
+    if taken := [name for name in arguments if not _is_usable(name)]:
         raise DefinitionError(
             f"tool {foreign.name!r} has an argument named {taken[0]!r}, which Surefoot can't "
             "use: call the tool from a function of your own, with another name for it"
@@ -61,24 +63,28 @@ def as_function(foreign: Any) -> Callable[..., Any]:
     return function
 
 
+def _is_usable(name: str) -> bool:
+    return name.isidentifier() and not iskeyword(name) and name not in RESERVED
+
+
 def _arguments(schema: Any) -> dict[str, tuple[Any, Any]]:
     """Each argument's type and default, from a pydantic model or, as MCP has it, a JSON Schema."""
     if not isinstance(schema, Mapping):
-        return {
-            name: (
-                Annotated[field.rebuild_annotation(), Field(description=field.description)],
-                Parameter.empty
-                if field.is_required()
-                else field.get_default(call_default_factory=True),
-            )
-            for name, field in schema.model_fields.items()
-        }
-    return {
-        name: (_type(field), Parameter.empty)
-        if name in schema.get("required", ())
-        else (_type(field) | None, field.get("default"))
-        for name, field in schema.get("properties", {}).items()
-    }
+        return {name: _from_model(field) for name, field in schema.model_fields.items()}
+    fields, required = schema.get("properties", {}), schema.get("required", ())
+    return {name: _from_schema(field, name in required) for name, field in fields.items()}
+
+
+def _from_model(field: FieldInfo) -> tuple[Any, Any]:
+    is_required = field.is_required()
+    default = Parameter.empty if is_required else field.get_default(call_default_factory=True)
+    return Annotated[field.rebuild_annotation(), Field(description=field.description)], default
+
+
+def _from_schema(field: Mapping[str, Any], is_required: bool) -> tuple[Any, Any]:
+    kind = _type(field) if is_required else _type(field) | None
+    default = Parameter.empty if is_required else field.get("default")
+    return Annotated[kind, Field(description=field.get("description"))], default
 
 
 def _type(schema: Mapping[str, Any]) -> Any:
@@ -90,7 +96,7 @@ def _type(schema: Mapping[str, Any]) -> Any:
     if options := schema.get("anyOf") or schema.get("oneOf"):
         return Union[tuple(map(_type, options))]  # noqa: UP007
     if kinds == "null":
-        return None
+        return NoneType
     bare: Any = _TYPES.get(str(kinds), Any)
     if kinds == "array":
         bare = list.__class_getitem__(_type(schema.get("items", {})))

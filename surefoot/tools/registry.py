@@ -42,10 +42,10 @@ def _check_links(contract: Contract, registry: Registry) -> None:
             raise DefinitionError(f"{where}, but the agent's tools are: {', '.join(registry)}")
         if other is contract:
             raise DefinitionError(f"{where}, which is the tool itself")
-        if role != "needs" and other.read_only != (role == "backup"):
-            raise DefinitionError(
-                f"{where}, which must be a {'read' if role == 'backup' else 'write'}"
-            )
+        if role == "backup" and not other.read_only:
+            raise DefinitionError(f"{where}, which must be a read")
+        if role == "undo" and other.read_only:
+            raise DefinitionError(f"{where}, which must be a write")
         for argument in other.missing(dict(contract.parameters)):
             if role == "backup" or (role == "undo" and contract.result.lacks(argument)):
                 raise DefinitionError(f"{where}, whose argument {argument!r} nothing would supply")

@@ -68,7 +68,7 @@ class ResultType:
     def is_collection(self) -> bool:
         """Whether `{}` means "none of them", as with `dict[str, Order]`, or a missing record."""
         origin, args = get_origin(self.declared), get_args(self.declared)
-        return origin in (dict, Mapping) and args[-1] not in (Any, object, str)
+        return origin in (dict, Mapping) and bool(args) and args[-1] not in (Any, object, str)
 
     def lacks(self, name: str) -> bool:
         """Whether the type is known to have no such field."""

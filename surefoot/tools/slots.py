@@ -63,7 +63,7 @@ class Parameter:
 
     @classmethod
     def of(cls, name: str, annotation: Any, *, required: bool = True) -> "Parameter":
-        item, many, notes = _unwrap(annotation)
+        item, many, notes = unwrap(annotation)
         slot = next((note for note in notes if isinstance(note, Slot)), Slot())
         if slot.pattern is not None:
             annotation = Annotated[annotation, AfterValidator(_matching(re.compile(slot.pattern)))]
@@ -89,24 +89,24 @@ class Parameter:
         return self.adapter.dump_python(self.adapter.validate_python(value), mode="json")
 
 
-def _unwrap(annotation: Any) -> tuple[Any, bool, list[Any]]:
+def unwrap(annotation: Any) -> tuple[Any, bool, list[Any]]:
     """Strip `Annotated`, `| None` and `list[...]`: the item type, whether many, the notes."""
     annotation = getattr(annotation, "__value__", annotation)  # a `type` statement's alias
     origin, args = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
-        item, many, notes = _unwrap(args[0])
-        own = [n for note in args[1:] for n in (note.metadata if _is_field(note) else [note])]
+        item, many, notes = unwrap(args[0])
+        own = [note for given in args[1:] for note in _notes_in(given)]
         return item, many, [*reversed(own), *notes]
     if origin in (Union, UnionType) and len(rest := [a for a in args if a is not NoneType]) == 1:
-        return _unwrap(rest[0])
+        return unwrap(rest[0])
     if args and (origin in (list, set, frozenset, Sequence) or args[-1] is Ellipsis):
-        item, nested, notes = _unwrap(args[0])
+        item, nested, notes = unwrap(args[0])
         return (object if nested else item), True, notes
     return annotation, False, []
 
 
-def _is_field(note: Any) -> bool:
-    return isinstance(note, FieldInfo)
+def _notes_in(note: Any) -> list[Any]:
+    return note.metadata if isinstance(note, FieldInfo) else [note]
 
 
 def _options(item: Any) -> tuple[Json, ...]:

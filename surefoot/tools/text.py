@@ -21,21 +21,25 @@ def pick(text: Text, language: str) -> str:
     """The text in this language (`zh-CN` will do for `zh`), else in English, else the first."""
     if isinstance(text, str):
         return text
-    regional = (version for code, version in text.items() if re.split("[-_]", code)[0] == language)
-    return (
-        text.get(language) or next(regional, "") or text.get("en") or next(iter(text.values()), "")
-    )
+    regional = [code for code in text if re.split("[-_]", code)[0] == language]
+    return next(filter(None, map(text.get, [language, *regional, "en", *text])), "")
 
 
 def versions(text: Text) -> list[str]:
     return [text] if isinstance(text, str) else list(text.values())
 
 
-def field_paths(template: str) -> Iterator[list[str]]:
-    """`"{result.id} {amount}"` gives `["result", "id"]` and `["amount"]`."""
-    for _, field, _, _ in Formatter().parse(template):
+def fields_of(template: str) -> Iterator[tuple[list[str], str | None, str | None]]:
+    """Each field's path, format spec and conversion. Raises `ValueError` if one is malformed."""
+    for _, field, spec, conversion in Formatter().parse(template):
         if field is not None:
-            yield _PART.findall(field) or [""]
+            Formatter().convert_field("", conversion)  # parsing lets an unknown one through
+            yield _PART.findall(field) or [""], spec, conversion
+
+
+def field_paths(template: str) -> list[list[str]]:
+    """`"{result.id} {amount}"` gives `["result", "id"]` and `["amount"]`."""
+    return [path for path, _, _ in fields_of(template)]
 
 
 def fill(template: str, values: Mapping[str, Any]) -> str:
@@ -62,6 +66,15 @@ def show(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def format_value(value: Any, spec: str) -> str:
+    if isinstance(value, str):
+        # An untyped result has been through JSON, where amounts and dates are strings.
+        for revive in (str, Decimal, datetime.fromisoformat):
+            with suppress(ValueError, ArithmeticError):
+                return format(revive(value), spec)
+    return format(value, spec)
+
+
 class _Filler(Formatter):
     def get_field(self, field_name: str, args: Any, kwargs: Mapping[str, Any]) -> tuple[Any, str]:
         # `result.id` and `result[id]` mean the same, for a dict and for an object.
@@ -74,11 +87,4 @@ class _Filler(Formatter):
         return value, field_name
 
     def format_field(self, value: Any, format_spec: str) -> str:
-        if not format_spec:
-            return show(value)
-        if isinstance(value, str):
-            # An untyped result has been through JSON, where amounts and dates are strings.
-            for revive in (str, Decimal, datetime.fromisoformat):
-                with suppress(ValueError, ArithmeticError):
-                    return format(revive(value), format_spec)
-        return format(value, format_spec)
+        return format_value(value, format_spec) if format_spec else show(value)

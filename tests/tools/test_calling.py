@@ -6,7 +6,7 @@ import sqlite3
 from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Dict  # noqa: UP035
 
 import pytest
 from pydantic import Field
@@ -140,6 +140,16 @@ async def test_a_customers_braces_stay_text(build, shop):
     chat = Chat(agent)
     assert (await chat.say("move it")).text == f"To {address}?"
     assert (await chat.confirm()).text == f"To {address}."
+
+
+async def test_an_empty_record_is_no_answer_under_a_bare_typing_dict(build):
+    @tool(read_only=True)
+    def find() -> Dict:  # noqa: UP006
+        return {}
+
+    chat = Chat(build([find], understanding=asking_for("find")))
+    await chat.say("find")
+    assert "empty_result" in await chat.reasons()
 
 
 @dataclass

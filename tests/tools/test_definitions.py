@@ -2,11 +2,15 @@
 
 import socket
 from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
 from typing import Annotated, Literal
 
 import pytest
+from langchain_core.tools import StructuredTool
 
 from surefoot import Agent, Context, DefinitionError, Limits, Slot, tool
+from surefoot.tools.compile import compile_tool
 
 
 @dataclass
@@ -24,6 +28,10 @@ def lookup(order_id: str) -> dict:
 
 def search(words: str) -> list:
     return []
+
+
+def price() -> Paid:
+    return Paid(1)
 
 
 def delivered(order):
@@ -62,6 +70,8 @@ MISTAKES = [
     ([tool(refund, confirm={"zh": "退款 {result}？"})], "uses {result}"),
     ([tool(refund, confirm="Refund {amount?")], "not a valid template"),
     ([tool(refund, reply="Paid: {result.numbr}")], "which the result lacks"),
+    ([tool(refund, quote=price, confirm="{quote.numbr}?")], "which the quote lacks"),
+    ([tool(refund, confirm="Refund {amount!z}?")], "Unknown conversion"),
     ([tool(refund, needs=["lookup"])], "the agent's tools are: refund"),
     ([tool(refund, needs=["lookup"]), tool(lookup, needs=["refund"])], "in a circle"),
     ([tool(refund, backup=READ), READ], "only a read may have a backup"),
@@ -89,6 +99,71 @@ def test_a_mistake_in_a_tool_is_named(tools, cause):
     with pytest.raises(DefinitionError) as raised:
         Agent(tools, db=":memory:")
     assert cause in str(raised.value)
+
+
+class Points(int):
+    def __format__(self, spec):
+        return f"{int(self)} {spec}"
+
+
+@dataclass
+class Booked:
+    fee: Decimal | None
+    extras: dict
+
+    @property
+    def points(self):
+        return Points(1)
+
+
+def book(room: str, amount: Annotated[Decimal, Slot()], day: date, beds: list[int]) -> Booked: ...
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        "{amount:zz}",
+        "{amount:d}",
+        "{room:zz}",
+        "{day:.2f}",
+        "{beds:>5}",
+        "{quote.number:s}",
+        "{result.fee:%d %b}",
+        "{result.extras.tax:zz}",
+    ],
+)
+def test_a_format_spec_that_its_value_cannot_take_is_named(field):
+    with pytest.raises(DefinitionError, match="no format spec") as raised:
+        Agent([tool(book, quote=price, reply=field)], db=":memory:")
+    assert field in str(raised.value)
+
+
+def test_a_format_spec_that_may_fit_is_let_through():
+    fitting = (
+        "{amount:,.2f} {amount!s:.3s} {amount:>{beds[0]}} {room:>8} {room:.2f} {day:%d %b} "
+        "{beds[0]:02d} {result.points:stars} {result.extras.tax:.1%} {result.extras.due:%x}"
+    )
+    Agent([tool(book, reply=fitting)], db=":memory:")
+
+
+def mcp_tool(**properties):
+    schema = {"type": "object", "properties": properties}
+    return StructuredTool(name="send", description="Send.", args_schema=schema, func=print)
+
+
+@pytest.mark.parametrize(
+    "kind", [{"enum": ["air"]}, {"anyOf": [{"type": "string"}, {"type": "null"}]}, {"type": "null"}]
+)
+def test_a_model_is_told_the_description_of_an_mcp_tools_argument(kind):
+    contract = compile_tool(tool(mcp_tool(by=kind | {"description": "How it goes."})))
+    told = contract.schema["function"]["parameters"]["properties"]["by"]
+    assert told["description"] == "How it goes."
+
+
+@pytest.mark.parametrize("name", ["from", "result", "reply-to"])
+def test_an_mcp_tools_argument_that_cannot_be_passed_is_named(name):
+    with pytest.raises(DefinitionError, match=f"an argument named '{name}'"):
+        tool(mcp_tool(**{name: {"type": "string"}}))
 
 
 @pytest.mark.parametrize(
