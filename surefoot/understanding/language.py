@@ -1,19 +1,26 @@
 """Language packs: folders of TOML files that hold every word Surefoot reads or writes."""
 
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from surefoot.errors import DefinitionError
 
 Section = TypeVar("Section", bound=BaseModel)
 
 _BUILT_IN = Path(__file__).parent / "packs"
+
+
+class Table(BaseModel):
+    """The shape of a pack's file, or of a table in one. A misspelt key is a mistake."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +43,18 @@ class Language:
         return frozenset(path.stem for path in self.folder.glob("*.toml"))
 
     def table(self, name: str) -> Mapping[str, Any]:
-        path = self.folder / f"{name}.toml"
+        path, text = self.folder / f"{name}.toml", ""
         try:
-            return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            text = path.read_text(encoding="utf-8-sig")
+            # Some editors save "é" as two characters, which would match nothing that is typed.
+            return tomllib.loads(unicodedata.normalize("NFC", text))
         except (OSError, ValueError) as error:
-            raise DefinitionError(f"can't read the language file {path}: {error}") from error
+            hint = "; it holds a no-break space, which TOML allows only in quotes"
+            cause = f"{error}{hint}" if "\N{NO-BREAK SPACE}" in text else error
+            raise DefinitionError(f"can't read the language file {path}: {cause}") from error
+
+    def mistake(self, name: str, fault: str) -> DefinitionError:
+        return DefinitionError(f"{self.folder / name}.toml is wrong: {fault}")
 
 
 @cache
@@ -61,4 +75,4 @@ def _section(language: Language, name: str, shape: type[BaseModel]) -> Any:
         return shape.model_validate(language.table(name))
     except ValidationError as error:
         faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-        raise DefinitionError(f"{language.folder / name}.toml is wrong: {faults}") from error
+        raise language.mistake(name, faults) from error

@@ -1,17 +1,17 @@
 """Everything that Surefoot itself says to a customer, by key and language."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import RootModel
+from pydantic import Field, RootModel
 
 from surefoot.errors import DefinitionError
 from surefoot.tools.text import Text, field_paths, fill
 from surefoot.understanding.language import Language, load_language
 
 
-class _Wording(RootModel[dict[str, str]]):
-    pass
+class _Wording(RootModel[dict[str, Annotated[str, Field(min_length=1)]]]):
+    """A pack's `wording.toml`. An entry left empty would be an empty reply."""
 
 
 class Phrasebook:
@@ -23,8 +23,10 @@ class Phrasebook:
         for language in languages:
             own = dict(language.section("wording", _Wording).root)
             for key, text in overrides.items():
-                if not isinstance(text, Mapping) or language.code in text:
-                    own[key] = text[language.code] if isinstance(text, Mapping) else text
+                if not isinstance(text, Mapping):
+                    own[key] = text
+                elif language.code in text:
+                    own[key] = text[language.code]
             for key, template in own.items():
                 self._check(key, template)
             self._phrases[language.code] = self._english | own

@@ -9,12 +9,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from surefoot.errors import DefinitionError
 from surefoot.understanding.language import Language
 from surefoot.understanding.writing import split_words
 
 _PIECE = re.compile(r"<[\w-]+>|[()\[\]|<>]|[^()\[\]|<>]+")
-_CLOSERS = {"(": ")", "[": "]"}
+_OPENERS = {")": "(", "]": "["}
 
 
 @dataclass(eq=False)
@@ -63,19 +62,15 @@ def merge(states: Iterable[Phrases]) -> Phrases:
 def compile_phrases(
     language: Language, file: str, kinds: Mapping[str, Iterable[str]], words: Mapping[str, str]
 ) -> Phrases:
-    states = []
+    compiler, states = _Compiler(language, words), []
     for kind, patterns in kinds.items():
         for pattern in patterns:
             try:
-                state = _Compiler(language, words).pattern(
-                    pattern, Phrases(kinds=frozenset([kind]))
-                )
+                state = compiler.pattern(pattern, Phrases(kinds=frozenset([kind])))
                 if state.kinds:
                     raise ValueError("matches the empty text")
             except ValueError as error:
-                raise DefinitionError(
-                    f"{language.folder / file}.toml is wrong: {kind}: {pattern!r} {error}"
-                ) from error
+                raise language.mistake(file, f"{kind}: {pattern!r} {error}") from error
             states.append(state)
     return merge(states)
 
@@ -144,8 +139,8 @@ class _Compiler:
             if piece == "|":
                 options.append(state)
                 state = then
-            elif piece in _CLOSERS.values():
-                state = self._choice(pieces, "(" if piece == ")" else "[", state)
+            elif piece in _OPENERS:
+                state = self._choice(pieces, _OPENERS[piece], state)
             elif piece.startswith("<"):
                 state = self._named(piece[1:-1], state)
             else:

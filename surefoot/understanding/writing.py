@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import Field, field_validator
 
-from surefoot.understanding.language import Language
+from surefoot.understanding.language import Language, Table
 
 PAUSE, STOP, QUERY = ",", ".", "?"
 MARKS = frozenset([PAUSE, STOP, QUERY])
@@ -33,13 +33,11 @@ _CODE = re.compile(r"[a-z\d@#_./:+-]+")
 
 # Sentences have at least this share of common words, and addresses have less.
 _COMMON_SHARE = 0.15
-_END = 750
+_END_CHARS = 750
 
 
-class Writing(BaseModel):
+class Writing(Table):
     """A pack's `writing.toml`."""
-
-    model_config = ConfigDict(extra="forbid")
 
     script: Annotated[list[str], Field(min_length=1)]
     """How the Unicode names of its letters begin, such as "LATIN" or "CJK"."""
@@ -59,7 +57,7 @@ class Writing(BaseModel):
 
 
 @dataclass(frozen=True)
-class Message:
+class SplitText:
     """A text as plain lower-case words, numbers and the three `MARKS`."""
 
     text: str
@@ -71,7 +69,14 @@ class Message:
         return self.text[self.offsets[word] :].strip() if word < len(self.words) else ""
 
 
-def split_words(text: str, languages: Sequence[Language]) -> Message:
+@dataclass(frozen=True)
+class _Vocabulary:
+    scripts: frozenset[str]
+    common: frozenset[str]
+    universal: frozenset[str]
+
+
+def split_words(text: str, languages: Sequence[Language]) -> SplitText:
     text = unicodedata.normalize("NFC", text)
     folded, origin = _fold(text, languages)
     words: list[str] = []
@@ -84,12 +89,14 @@ def split_words(text: str, languages: Sequence[Language]) -> Message:
         else:
             words.append(word)
             offsets.append(origin[match.start()])
-    return Message(text, words, offsets)
+    return SplitText(text, words, offsets)
 
 
 def both_ends(text: str) -> str:
     """A long message without its middle, to bound the work: people ask at the start or the end."""
-    return text if len(text) <= 2 * _END else f"{text[:_END]} * {text[-_END:]}"
+    if len(text) <= 2 * _END_CHARS:
+        return text
+    return f"{text[:_END_CHARS]} * {text[-_END_CHARS:]}"
 
 
 def is_number(word: str) -> bool:
@@ -113,20 +120,13 @@ def detect_language(text: str, languages: Sequence[Language]) -> Language:
     return best
 
 
-def _evidence(words: list[str], vocabulary: "_Vocabulary") -> float:
+def _evidence(words: list[str], vocabulary: _Vocabulary) -> float:
     own = sum(_script(word) in vocabulary.scripts for word in words)
     common = sum(word in vocabulary.common for word in words)
     if not common or common < own * _COMMON_SHARE:
         return 0
     # A sentence opens in its own language more often than with a quoted name.
     return common + 1.5 * (words[0] in vocabulary.common)
-
-
-@dataclass(frozen=True)
-class _Vocabulary:
-    scripts: frozenset[str]
-    common: frozenset[str]
-    universal: frozenset[str]
 
 
 @cache
@@ -147,7 +147,7 @@ def _variants(language: Language) -> dict[int, str]:
 
 def _fold(text: str, languages: Sequence[Language]) -> tuple[str, Sequence[int]]:
     """The text in its plain forms, and where each of their characters came from."""
-    variants = [_variants(language) for language in languages]
+    variants = [_variants(language) for language in languages]  # which also checks the file
     if text.isascii():
         return text.lower(), range(len(text))
     letters = [_plain(character) for character in text]
@@ -169,7 +169,7 @@ def _spelling(word: str) -> str:
         return "🙂"
     if not word.isalpha():
         return word.translate(_APOSTROPHES) or word
-    return _STRETCHED.sub(r"\1", word) if _STRETCHED.search(word) else word
+    return _STRETCHED.sub(lambda run: run[1], word)
 
 
 def _script(word: str) -> str:

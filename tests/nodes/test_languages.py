@@ -1,5 +1,6 @@
 """The language of a reply, the host's own wording, and a pack for a third language."""
 
+import unicodedata
 from decimal import Decimal
 
 import pytest
@@ -52,15 +53,23 @@ async def desk(db):
 
 
 @pytest.fixture
-def spanish(build, shop, tmp_path):
-    (folder := tmp_path / "es").mkdir()
-    for name, text in SPANISH.items():
-        (folder / f"{name}.toml").write_text(text, encoding="utf-8")
+def pack(tmp_path):
+    def pack(**changed):
+        (folder := tmp_path / "es").mkdir()
+        for name, text in (SPANISH | changed).items():
+            (folder / f"{name}.toml").write_text(text, encoding="utf-8")
+        return folder
+
+    return pack
+
+
+@pytest.fixture
+def spanish(build, shop, pack):
     refund = shop.refund_tool(
         examples=["quiero mi dinero", "quiero un reembolso"],
         confirm={"en": "Refund {amount}?", "es": "¿Devuelvo {amount}?"},
     )
-    return Chat(build([refund, shop.lookup_tool()], languages=["en", folder]))
+    return Chat(build([refund, shop.lookup_tool()], languages=["en", pack()]))
 
 
 async def test_the_reply_follows_the_customer_from_one_language_to_the_other(desk):
@@ -117,3 +126,23 @@ async def test_a_third_language_needs_only_a_pack(spanish, shop):
 async def test_what_a_pack_does_not_word_is_said_in_english(spanish):
     lines = (await spanish.say("hola")).text.splitlines()
     assert (lines[0], lines[-1]) == ("¡Hola!", "What can I do for you?")
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"claims": ""}, "claims.toml is wrong: actions"),
+        ({"wording": 'greet = ""'}, "wording.toml is wrong: greet"),
+        ({"wording": 'greet =\N{NO-BREAK SPACE}"Hola"'}, "line 1.*no-break space"),
+    ],
+)
+async def test_a_blank_that_would_do_harm_is_named(build, shop, pack, files, cause):
+    with pytest.raises(DefinitionError, match=cause):
+        build(shop.tools(), languages=["en", pack(**files)])
+
+
+async def test_a_pack_may_be_saved_with_its_accents_apart(build, shop, pack):
+    values = unicodedata.normalize("NFD", '[numbers]\ncurrencies = ["dólares"]')
+    refund = shop.refund_tool(examples=["quiero un reembolso"], confirm="¿Devuelvo {amount}?")
+    chat = Chat(build([refund], languages=[pack(values=values)]))
+    assert (await chat.say("quiero un reembolso de 40 dólares, PO1001")).text == "¿Devuelvo 40?"

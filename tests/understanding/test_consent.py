@@ -176,6 +176,20 @@ def test_declining_changing_and_digressing_are_told_apart(text, consent):
 
 
 @pytest.mark.parametrize(
+    "text",
+    lines("那取消吧 | 取消 | 不要了，取消吧 | cancel | cancel it please | no, cancel the order"),
+)
+def test_cancel_is_unclear_where_cancelling_is_on_offer(text):
+    assert read(text, CANCEL) == Consent("unclear")
+    assert read(text, REFUND) == Consent("no")
+
+
+@pytest.mark.parametrize("text", lines("no, don't cancel it | 别取消 | 算了，不取消了 | 取消操作"))
+def test_a_cancellation_can_still_be_declined(text):
+    assert read(text, CANCEL) == Consent("no")
+
+
+@pytest.mark.parametrize(
     ("write", "text", "agreed"),
     [
         (CANCEL, "yes, cancel it", True),

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 # Scripts written without spaces are read one character at a time.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -46,7 +46,8 @@ class ClaimWords(_Strict):
     """Plain phrases, never patterns. The longest phrase at each place in a reply wins."""
 
     roles: dict[Role, list[str]] = {}
-    actions: dict[str, ActionWords] = {}
+    actions: Annotated[dict[str, ActionWords], Field(min_length=1)]
+    """Required: with none, the pack would let every false claim through."""
     things: dict[str, list[str]] = {}
     states: dict[str, list[str]] = {}
     implies: dict[str, list[str]] = {}

@@ -10,16 +10,16 @@ from functools import cache
 from itertools import dropwhile, takewhile
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import field_validator
 
 from surefoot.jsonable import Json
 from surefoot.understanding.consent import remarks
 from surefoot.understanding.consent.reply import AGREEMENT, Clause, Reply
 from surefoot.understanding.consent.restatement import ACTION, CANCEL, CURRENCY, THING, describe
-from surefoot.understanding.language import Language
-from surefoot.understanding.phrases import Phrases, Span, compile_phrases, find_all, has, segment
+from surefoot.understanding.language import Language, Table
+from surefoot.understanding.phrases import Phrases, compile_phrases, find_all, has, segment
 from surefoot.understanding.typos import Typos
-from surefoot.understanding.writing import STOP, Message, split_words
+from surefoot.understanding.writing import STOP, SplitText, split_words
 
 _Kind = Literal[
     "yes", "assent", "praise", "courtesy", "glue", "wish", "it", "and", "also", "money",
@@ -35,14 +35,13 @@ _LONGEST = 1000
 
 @dataclass(frozen=True)
 class Consent:
-    verdict: Literal["yes", "no", "change", "other"]
+    verdict: Literal["yes", "no", "change", "unclear", "other"]
+    """`unclear` may be a yes or a no, so only the question put again can settle it."""
     rest: str = ""
     """After a yes, the further question or request. After a no, what else was said."""
 
 
-class _Pack(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _Pack(Table):
     mended: str = ""
     words: dict[str, str] = {}
     phrases: dict[_Kind, list[str]]
@@ -115,7 +114,7 @@ def _books(language: Language) -> _Books:
     )
 
 
-def _mended(message: Message, books: Sequence[Phrases], typos: Sequence[Typos]) -> Message:
+def _mended(message: SplitText, books: Sequence[Phrases], typos: Sequence[Typos]) -> SplitText:
     """The message with slips such as "confrim" put right."""
     words = list(message.words)
     for span in segment(words, books):
@@ -169,20 +168,18 @@ def _grants(reply: Reply, agreed: Clause) -> bool:
 
 def _as_refusal(reply: Reply) -> Consent:
     write = reply.proposal
-    said = [span for clause in reply.clauses() for span in clause if span.kinds != {"courtesy"}]
-
-    def declines(span: Span) -> bool:
-        return span.any_of(
-            "no", "glue", "wish", "it", "value", CANCEL, *write.action, *write.things
-        )
-
+    clauses = [[s for s in clause if s.kinds != {"courtesy"}] for clause in reply.clauses()]
+    said = [span for clause in clauses for span in clause]
+    declining = ("no", "glue", "wish", "it", "value", CANCEL, *write.action, *write.things)
     answer = list(dropwhile(lambda span: span.any_of("yes", "musing"), said))
-    refusal = list(takewhile(declines, answer))
+    refusal = list(takewhile(lambda span: span.any_of(*declining), answer))
     noes = [index for index, span in enumerate(refusal) if span.any_of("no")]
     if refusal and refusal == answer and not reply.questioned(refusal):
         # A bare "cancel" backs out, unless cancelling is the very thing on offer.
-        backs_out = answer == said and has(refusal, CANCEL) and CANCEL not in write.action
-        if noes or backs_out:
+        cancels = any(has(clause, CANCEL) and not has(clause, "no") for clause in clauses)
+        if cancels and CANCEL in write.action:
+            return Consent("unclear")
+        if noes or (cancels and answer == said):
             return Consent("no")
     elif noes and not reply.questioned(answer[: noes[-1] + 1]):
         return _after_no(reply, answer[noes[-1] + 1 :])

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from surefoot.understanding.consent.remarks import Remarks
 from surefoot.understanding.consent.restatement import ACTION, CANCEL, THING, Proposal, named
 from surefoot.understanding.phrases import Span, has
-from surefoot.understanding.writing import MARKS, QUERY, Message, is_number
+from surefoot.understanding.writing import MARKS, QUERY, SplitText, is_number
 
 Clause: TypeAlias = list[Span]
 
@@ -25,7 +25,7 @@ _YEAR = re.compile(r"(19|20)\d\d")
 
 @dataclass(frozen=True)
 class Reply:
-    message: Message
+    message: SplitText
     proposal: Proposal
     spans: list[Span]
     haggled: Set[int]
@@ -76,7 +76,7 @@ class Reply:
 
     def asks(self, clause: Clause) -> bool:
         """Whether the clause asks for information, and proposes nothing."""
-        body = [span for span in clause if not span.any_of("and", "also", "courtesy")]
+        body = _body(clause)
         if not body or has(body, "change", "assent") or self._names_terms(clause):
             return False
         for cut, (joint, verb) in enumerate(pairwise(clause[1:]), start=1):
@@ -103,7 +103,7 @@ class Reply:
 
     def asks_on(self, clause: Clause) -> bool:
         """Whether a few words only carry on the question before: "Is it heavy? Fragile?"."""
-        body = [span for span in clause if not span.any_of("and", "also", "courtesy")]
+        body = _body(clause)
         is_topic = all(not span.kinds or span.kinds == {"detail"} for span in body)
         is_short = 0 < len(body) <= _TOPIC
         return is_topic and is_short and self.questioned(clause) and not self._names_terms(clause)
@@ -175,20 +175,16 @@ class Reply:
 
     def _ids(self, spans: Clause) -> list[Span]:
         """Those of the numbers that end an id, such as PO1002."""
+        return [span for before, span in pairwise(spans) if self._make_an_id(before, span)]
+
+    def _make_an_id(self, letters: Span, digits: Span) -> bool:
         words, offsets = self.message.words, self.message.offsets
-        return [
-            span
-            for before, span in pairwise(spans)
-            if self.numbers([span])
-            and len(words[span.start]) > 2
-            and not before.kinds
-            and words[before.start].isascii()
-            and words[before.start].isalpha()
-            and (
-                words[before.start] in self.proposal.prefixes
-                or " " not in self.message.text[offsets[before.start] : offsets[span.start]]
-            )
-        ]
+        if letters.kinds or not self.numbers([digits]) or len(words[digits.start]) < 3:
+            return False
+        prefix = words[letters.start]
+        spaced = " " in self.message.text[offsets[letters.start] : offsets[digits.start]]
+        is_latin = prefix.isascii() and prefix.isalpha()
+        return is_latin and (prefix in self.proposal.prefixes or not spaced)
 
     def _names_terms(self, clause: Clause) -> bool:
         harmless = [*self._ids(clause), *self._vintages(clause)]
@@ -214,6 +210,10 @@ class Reply:
             return False
         ending = _ENDING if len(word) >= _ENDING else 0
         return any(s.startswith(word) and len(s) - len(word) <= ending for s in self.proposal.shown)
+
+
+def _body(clause: Clause) -> Clause:
+    return [span for span in clause if not span.any_of("and", "also", "courtesy")]
 
 
 def _unfinished(clause: Clause) -> bool:

@@ -55,17 +55,11 @@ def describe(
     in_args = segment(split_words(_HUMP.sub(" ", " ".join(args)), languages).words, books)
     # Only the first verb counts: `cancel_refund` does not refund.
     actions = (named([span], ACTION) for span in (*in_name, *in_question))
-    values = [
-        split_words(str(leaf), languages).words
-        for leaf in leaves(dict(args))
-        if leaf is not None and not isinstance(leaf, bool)
-    ]
+    given = (leaf for leaf in leaves(dict(args)) if not isinstance(leaf, bool | None))
+    values = [words for leaf in given if (words := split_words(str(leaf), languages).words)]
     own_words = [literal(name[s.start : s.end], "own") for s in in_name if not s.kinds]
-    own_words += [
-        literal([noun], "subject")
-        for noun in _subjects(args)
-        if not segment([noun], books)[0].kinds
-    ]
+    unknown = (noun for noun in _subjects(args) if not segment([noun], books)[0].kinds)
+    own_words += [literal([noun], "subject") for noun in unknown]
     action = next(filter(None, actions), frozenset())
     if not action:
         own_words += _offered_verb(shown, in_question)
@@ -75,8 +69,8 @@ def describe(
         things=named([*in_name, *in_args, *in_question], THING),
         currencies=named(in_question, CURRENCY),
         shown=frozenset(shown),
-        prefixes=frozenset(value[0] for value in values if value and _shape(value) == "id"),
-        phrases=merge([*_value_phrases([v for v in values if v], shown), *own_words]),
+        prefixes=frozenset(value[0] for value in values if _shape(value) == "id"),
+        phrases=merge([*_value_phrases(values, shown), *own_words]),
     )
 
 
