@@ -20,6 +20,7 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 _COOKIE = "surefoot_visitor"
 _SWEEP_SECONDS = 5
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
 def create_app(agent: Agent, *, token: str, user: str | None, loopback_only: bool) -> FastAPI:
@@ -28,17 +29,10 @@ def create_app(agent: Agent, *, token: str, user: str | None, loopback_only: boo
     async def customer(request: Request) -> str:
         return user or f"visitor-{digest(request.state.visitor)[:24]}"
 
-    async def staff(
-        given: Annotated[
-            HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))
-        ],
-    ) -> str:
+    async def staff(given: _Bearer) -> str:
         if given is None or not secrets.compare_digest(given.credentials.encode(), token.encode()):
-            raise HTTPException(
-                401,
-                "Staff need the token that was printed at start.",
-                {"WWW-Authenticate": "Bearer"},
-            )
+            problem = "Staff need the token that was printed at start."
+            raise HTTPException(401, problem, {"WWW-Authenticate": "Bearer"})
         return "staff"
 
     @asynccontextmanager

@@ -1,6 +1,5 @@
 """The customer's routes."""
 
-import json
 from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
 from typing import Annotated, Any
@@ -49,10 +48,11 @@ def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any) -> None:
     async def start(
         session: str, user_id: User, after: int = 0, last_event_id: Annotated[int, Header()] = 0
     ) -> int:
-        # Checked before the stream begins, while a status can still be sent.
+        after = max(after, last_event_id)
+        # The owner is checked before the stream begins, while a status can still be sent.
         with suppress(UnknownSession):
-            await agent.messages(session, user_id=user_id, after=max(after, last_event_id))
-        return max(after, last_event_id)
+            await agent.messages(session, user_id=user_id, after=after)
+        return after
 
     @routes.get("/sessions/{session}/events", tags=tags, response_class=EventSourceResponse)
     async def follow(
@@ -62,8 +62,10 @@ def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any) -> None:
         with suppress(SurefootError):  # the browser reconnects, and then gets the status
             async with aclosing(agent.follow(session, user_id=user_id, after=after)) as news:
                 async for item in news:
-                    if isinstance(item, str):
-                        yield ServerSentEvent(event="progress", raw_data=json.dumps({"step": item}))
-                    else:
-                        data = item.model_dump_json()
-                        yield ServerSentEvent(event="message", id=str(item.id), raw_data=data)
+                    yield _event(item)
+
+
+def _event(item: Message | str) -> ServerSentEvent:
+    if isinstance(item, str):
+        return ServerSentEvent(event="progress", data={"step": item})
+    return ServerSentEvent(event="message", id=str(item.id), data=item)

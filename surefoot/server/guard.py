@@ -1,4 +1,4 @@
-"""What every route does around its handler: bound the body, and turn errors into statuses."""
+"""What every route does around its handler: insist on JSON, and turn errors into statuses."""
 
 from collections.abc import Callable, Coroutine
 from typing import Any
@@ -11,7 +11,6 @@ from pydantic import BaseModel, ConfigDict
 
 from surefoot import (
     InputTooLarge,
-    Limits,
     NotYourSession,
     SessionBusy,
     StalePending,
@@ -51,59 +50,30 @@ ERRORS: dict[int | str, dict[str, Any]] = {
     }.items()
 }
 
-_STATUSES = {
-    StalePending: 409,
-    InputTooLarge: 413,
-    TooManyMessages: 429,
-    SessionBusy: 503,
-}
-# The longest way to write one character in JSON is two \u escapes.
-_BYTES_PER_CHARACTER = 12
+_STATUSES = {StalePending: 409, InputTooLarge: 413, TooManyMessages: 429, SessionBusy: 503}
+_RETRY_AFTER = {429: {"Retry-After": "60"}, 503: {"Retry-After": "1"}}
 
 
-def guarded_route(limits: Limits) -> type[APIRoute]:
-    most = limits.max_message_chars * _BYTES_PER_CHARACTER + 8192
+class GuardedRoute(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
 
-    class Guarded(APIRoute):
-        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-            handle = super().get_route_handler()
+        async def guarded(request: Request) -> Response:
+            if request.method == "POST":
+                # A form on another site can't send JSON, so it can't act with a cookie.
+                kind = request.headers.get("content-type", "").partition(";")[0]
+                if kind.strip().lower() != "application/json":
+                    return _problem(415, "NotJson", "the body must be application/json")
+                await request.body()  # or a route that reads none would act, and then answer 413
+            try:
+                return await handle(request)
+            except RequestValidationError as error:
+                faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+                return _problem(422, "BadRequest", "; ".join(faults))
+            except SurefootError as error:
+                return _answer_for(error)
 
-            async def guarded(request: Request) -> Response:
-                try:
-                    if request.method == "POST":
-                        # A form on another site can't send JSON, so it can't act with a cookie.
-                        kind = request.headers.get("content-type", "").partition(";")[0]
-                        if kind.strip().lower() != "application/json":
-                            return _problem(415, "NotJson", "the body must be application/json")
-                        request = await _bounded(request, most)
-                    return await handle(request)
-                except RequestValidationError as error:
-                    faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-                    return _problem(422, "BadRequest", "; ".join(faults))
-                except SurefootError as error:
-                    return _answer_for(error)
-
-            return guarded
-
-    return Guarded
-
-
-async def _bounded(request: Request, most: int) -> Request:
-    """The request with its body read, unless that is too long. The length header may lie."""
-    declared, body = request.headers.get("content-length", ""), bytearray()
-    is_too_long = declared.isdecimal() and int(declared) > most
-    if not is_too_long:
-        async for chunk in request.stream():
-            body += chunk
-            if is_too_long := len(body) > most:
-                break
-    if is_too_long:
-        raise InputTooLarge(f"the body is larger than {most} bytes")
-
-    async def receive() -> dict[str, Any]:
-        return {"type": "http.request", "body": bytes(body)}
-
-    return Request(request.scope, receive)
+        return guarded
 
 
 def _answer_for(error: SurefootError) -> Response:
@@ -116,5 +86,5 @@ def _answer_for(error: SurefootError) -> Response:
 
 
 def _problem(status: int, error: str, detail: str) -> Response:
-    headers = {"Retry-After": "60" if status == 429 else "1"} if status in (429, 503) else None
-    return JSONResponse({"error": error, "detail": clip(clean(detail), 500)}, status, headers)
+    problem = Problem(error=error, detail=clip(clean(detail), 500))
+    return JSONResponse(problem.model_dump(), status, _RETRY_AFTER.get(status))

@@ -8,9 +8,13 @@ from fastapi import APIRouter, Depends, HTTPException
 
 from surefoot import Agent, DefinitionError
 from surefoot.server.customers import add_customer_routes
-from surefoot.server.guard import ERRORS, guarded_route
+from surefoot.server.guard import ERRORS, GuardedRoute
 from surefoot.server.pages import add_console
 from surefoot.server.staff import add_staff_routes
+
+# The longest way to write one character in JSON is two \u escapes.
+_BYTES_PER_CHARACTER = 12
+_BYTES_FOR_IDS = 8192
 
 
 def router(
@@ -29,11 +33,13 @@ def router(
         raise DefinitionError(
             "router() needs customer= and staff=: two dependencies that return who is calling"
         )
-    routes = APIRouter(route_class=guarded_route(agent.limits), responses=ERRORS)
-    add_customer_routes(routes, agent, Depends(_identity(customer, 401)))
+    most = agent.limits.max_message_chars * _BYTES_PER_CHARACTER + _BYTES_FOR_IDS
+    routes = APIRouter(route_class=GuardedRoute, responses=ERRORS, max_body_size=most)
+    logged_in = Depends(_identity(customer, 401))
+    add_customer_routes(routes, agent, logged_in)
     add_staff_routes(routes, agent, Depends(_identity(staff, 403)))
     if console:
-        add_console(routes)
+        add_console(routes, agent, logged_in)
     return routes
 
 

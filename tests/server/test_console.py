@@ -1,21 +1,15 @@
 """The console in headless Chromium, against a real `surefoot demo --web`."""
 
-import os
 import re
 import shutil
-import socket
-import subprocess
-import sys
-import time
-from contextlib import suppress
 from types import SimpleNamespace
 
-import httpx
 import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
 from surefoot.graph.transitions import TRANSITIONS
+from tests.server.live import TOKEN, serving
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = [
@@ -24,7 +18,6 @@ FLAGS = [
     "--disable-sync",
     "--no-first-run",
 ]
-TOKEN = "a-token-for-this-test"
 PATIENCE_MS = 30_000
 MARKUP = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 
@@ -36,27 +29,8 @@ pytestmark = [
 
 @pytest.fixture(scope="module")
 def origin(tmp_path_factory):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    db = tmp_path_factory.mktemp("console") / "demo.db"
-    command = [sys.executable, "-m", "surefoot", "demo", "--web", f"--port={port}", f"--db={db}"]
-    server = subprocess.Popen(command, env={**os.environ, "SUREFOOT_STAFF_TOKEN": TOKEN})
-    origin, deadline = f"http://127.0.0.1:{port}", time.monotonic() + 120
-    try:
-        while not answers(origin):
-            assert server.poll() is None, "the server ended"
-            assert time.monotonic() < deadline, "the server did not start"
-            time.sleep(0.1)
+    with serving("demo", "--web", cwd=tmp_path_factory.mktemp("console")) as origin:
         yield origin
-    finally:
-        server.kill()
-        server.wait()
-
-
-def answers(origin):
-    with suppress(httpx.TransportError):
-        return httpx.get(f"{origin}/console/", trust_env=False).is_success
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
@@ -218,6 +192,25 @@ async def test_the_keyboard_alone_confirms_and_withdraws(site):
 
     await button(chat, "New conversation").press("Enter")
     await expect(chat.locator(".message")).to_have_count(0)
+
+
+async def test_a_review_can_be_withdrawn_for_as_long_as_it_waits(site):
+    chat = await site.tab()
+    for amount in (310, 320):
+        await write(chat, f"I want {amount} in compensation for PO1003")
+        await button(chat, "Confirm").click()
+        await expect(chat.locator(".offer.waiting").last).to_contain_text(str(amount))
+    await write(chat, "Where is order PO1002?")
+    await expect(chat.locator(".message.agent").last).to_contain_text("PO1002")
+    await chat.reload()
+    await expect(button(chat, "Withdraw request")).to_have_count(2)
+
+    await button(chat, "Withdraw request").first.click()
+    await expect(chat.locator(".message.agent").last).to_contain_text("310")
+    await expect(chat.locator(".offer.waiting")).to_contain_text(["320"])
+    await write(chat, "never mind")
+    await expect(chat.locator(".message.agent").last).to_contain_text("320")
+    await expect(chat.locator("#outbox .message, .offer.waiting")).to_have_count(0)
 
 
 async def test_a_message_whose_answer_was_lost_is_sent_again_but_heard_once(site):

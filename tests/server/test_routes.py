@@ -1,5 +1,7 @@
 """The router inside a host's app."""
 
+from pathlib import Path
+
 import httpx
 import pytest
 from fastapi import FastAPI
@@ -30,10 +32,8 @@ def test_the_router_is_not_built_without_both_logins(agent, given):
 async def test_a_refund_goes_from_customer_to_staff_and_back(app, shop):
     alice, kim = client(app, "alice"), client(app, "kim")
     message = {"text": "refund 500 on PO1001", "message_id": "m1"}
-    asked, retried = [
-        (await alice.post("/sessions/s/messages", json=message)).json() for _ in range(2)
-    ]
-    assert asked == retried
+    asked = (await alice.post("/sessions/s/messages", json=message)).json()
+    assert (await alice.post("/sessions/s/messages", json=message)).json() == asked
     held = await alice.post("/sessions/s/confirm", json={"pending_id": asked["pending"]["id"]})
     assert held.json()["pending"]["brief"] is None
     (case,) = (await kim.get("/staff/inbox")).json()
@@ -43,6 +43,20 @@ async def test_a_refund_goes_from_customer_to_staff_and_back(app, shop):
     assert [(m["role"], len(m["receipts"])) for m in news] == [("agent", 1), ("staff", 0)]
     assert len(shop.refunds) == 1
     assert (await kim.get("/staff/sessions/s/timeline")).json()["steps"][0]["node"] == "perceive"
+
+
+async def test_a_body_that_is_too_large_is_refused_even_where_none_is_read(app):
+    alice, kim = client(app, "alice"), client(app, "kim")
+    await alice.post("/sessions/s/messages", json={"text": "let me talk to a person"})
+    assert (await kim.post("/staff/sessions/s/hand-back", json="x" * 300_000)).status_code == 413
+    assert (await kim.post("/staff/sessions/s/hand-back", json={})).status_code == 200
+
+
+def test_the_manual_has_every_route(app):
+    manual = (Path(__file__).parents[2] / "docs/hosting.md").read_text(encoding="utf-8")
+    for path, methods in app.openapi()["paths"].items():
+        for method in methods:
+            assert f"`{method.upper()} {path.removeprefix('/help')}`" in manual
 
 
 async def test_every_route_needs_a_login_and_every_staff_route_needs_staff(app):
@@ -61,9 +75,8 @@ def test_openapi_describes_every_route_and_asks_for_no_identity_in_a_body(app):
     for operation in (o for methods in spec["paths"].values() for o in methods.values()):
         assert operation["description"]
         assert {"200", "404", "409", "422", "503"} <= operation["responses"].keys()
-        assert all(
-            any(content.values()) for content in operation["responses"]["200"]["content"].values()
-        )
+        answers = operation["responses"]["200"]["content"].values()
+        assert all(any(answer.values()) for answer in answers)
         if body := operation.get("requestBody"):
             name = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
             assert not {"user_id", "by"} & spec["components"]["schemas"][name]["properties"].keys()

@@ -1,46 +1,25 @@
 """`surefoot serve`, as a real server with two workers."""
 
 import json
-import os
-import socket
-import subprocess
-import sys
 import time
-from contextlib import suppress
 
 import httpx
 import pytest
+from click.testing import CliRunner
 
-STAFF = {"Authorization": "Bearer sesame"}
+from surefoot.cli import main
+from tests.server.live import TOKEN, serving
+
+STAFF = {"Authorization": f"Bearer {TOKEN}"}
 JSON = {"Content-Type": "application/json"}
 
 
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "surefoot"]
-    subprocess.run([*command, "init", folder], check=True, capture_output=True)
-    server = subprocess.Popen(
-        [*command, "serve", "desk:agent", "--workers", "2", "--port", str(port)],
-        cwd=folder,
-        env=os.environ | {"SUREFOOT_STAFF_TOKEN": "sesame"},
-        stdout=subprocess.PIPE,
-        text=True,
-    )
-    try:
-        assert "#token=sesame" in server.stdout.readline() + server.stdout.readline()
-        for _ in range(600):
-            with suppress(httpx.TransportError):
-                httpx.get(f"http://127.0.0.1:{port}/console/", timeout=60)
-                break
-            time.sleep(0.2)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        server.terminate()
-        server.communicate()
+    CliRunner().invoke(main, ["init", str(folder)], catch_exceptions=False)
+    with serving("serve", "desk:agent", "--workers=2", cwd=folder) as origin:
+        yield origin
 
 
 @pytest.fixture
@@ -66,6 +45,7 @@ def test_a_customer_reaches_neither_anothers_session_nor_a_staff_route(visitor):
     for answer in (
         ben.get("/sessions/anns/messages"),
         ben.get("/sessions/anns/events"),
+        ben.get("/console/sessions/anns/reviews"),
         ben.post("/sessions/anns/messages", json={"text": "yes"}),
         ben.post("/sessions/anns/confirm", json=button),
         ben.post("/sessions/anns/decline", json=button),
@@ -96,14 +76,20 @@ def test_a_customer_reaches_neither_anothers_session_nor_a_staff_route(visitor):
 def test_a_bad_request_is_refused_and_records_nothing(visitor, content, headers, status):
     client = visitor()
     body = iter(content) if isinstance(content, list) else content
-    assert (
-        client.post("/sessions/bad/messages", content=body, headers=headers).status_code == status
-    )
+    answer = client.post("/sessions/bad/messages", content=body, headers=headers)
+    assert answer.status_code == status
     assert client.get("/staff/sessions/bad/timeline", headers=STAFF).status_code == 404
 
 
 def test_the_event_stream_brings_progress_replies_and_what_staff_do(visitor):
     ann = visitor()
+
+    def say(text):
+        return ann.post("/sessions/live/messages", json={"text": text}).json()
+
+    def as_staff(route, **body):
+        ann.post(f"/staff/sessions/live/{route}", json=body, headers=STAFF)
+
     with ann.stream("GET", "/sessions/live/events") as stream:
         lines, deadline = stream.iter_lines(), time.monotonic() + 120
 
@@ -115,20 +101,14 @@ def test_the_event_stream_brings_progress_replies_and_what_staff_do(visitor):
                     events.append(json.loads(line.removeprefix("data: ")))
             return events
 
-        ann.post(
-            "/sessions/live/messages", json={"text": "<script>go()</script> refund 500 on PO1001"}
-        )
+        say("<script>go()</script> refund 500 on PO1001")
         heard, *progress, _ = until("Refund")
         assert heard["text"].startswith("<script>")
         assert progress[0] == {"step": "perceive"}
-        held = ann.post("/sessions/live/messages", json={"text": "yes"}).json()["pending"]["id"]
-        ann.post(
-            "/staff/sessions/live/review", json={"pending_id": held, "approve": True}, headers=STAFF
-        )
+        as_staff("review", pending_id=say("yes")["pending"]["id"], approve=True)
         last = until("I have refunded 500")[-1]
-        ann.post("/staff/sessions/live/reply", json={"text": "Sorry!"}, headers=STAFF)
+        as_staff("reply", text="Sorry!")
         assert until("Sorry!")[-1]["role"] == "staff"
-    with ann.stream(
-        "GET", "/sessions/live/events", headers={"Last-Event-ID": str(last["id"])}
-    ) as stream:
+    resumed = {"Last-Event-ID": str(last["id"])}
+    with ann.stream("GET", "/sessions/live/events", headers=resumed) as stream:
         assert "Sorry!" in next(line for line in stream.iter_lines() if line.startswith("data: "))

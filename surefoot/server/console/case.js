@@ -6,28 +6,30 @@ import { bubble, keepingEnd } from "./transcript.js";
 import { badge, facts, fields, json, time } from "./values.js";
 import { say } from "./words.js";
 
-// Each answer is its label, its route, what it sends, and what is said once it is recorded.
 const KINDS = {
   review: {
     name: "Review",
     tone: "warn",
     advice: "Approval covers these arguments only. The rules run again before the write.",
-    answers: [["Approve", "review", { approve: true }, "Approved."], ["Reject", "review", { approve: false }, "Rejected."]],
+    answers: [
+      { label: "Approve", route: "review", verdict: { approve: true }, recorded: "Approved.", look: "primary" },
+      { label: "Reject", route: "review", verdict: { approve: false }, recorded: "Rejected." },
+    ],
   },
   unknown_outcome: {
     name: "Unknown outcome",
     tone: "bad",
     advice: "This write may or may not have taken place. Look in the backend before you answer.",
     answers: [
-      ["It happened", "settle", { happened: true }, "Recorded as done."],
-      ["It did not happen", "settle", { happened: false }, "Recorded as not done."],
+      { label: "It happened", route: "settle", verdict: { happened: true }, recorded: "Recorded as done." },
+      { label: "It did not happen", route: "settle", verdict: { happened: false }, recorded: "Recorded as not done." },
     ],
   },
   handoff: {
     name: "Handoff",
     tone: "plain",
     advice: "The assistant stays silent until you hand the conversation back.",
-    answers: [["Hand back", "hand-back", null, "Handed back."]],
+    answers: [{ label: "Hand back", route: "hand-back", recorded: "Handed back.", look: "primary" }],
   },
 };
 
@@ -35,16 +37,16 @@ export const kindBadge = (kind) => badge(say(KINDS[kind].name), KINDS[kind].tone
 
 export function caseView(pending) {
   const post = (route, body) => call(staffPath(pending.session_id, route), body);
+  const kind = KINDS[pending.kind];
   const transcript = html("div.transcript", { role: "log", tabindex: 0, "aria-label": say("Conversation") });
   const outcome = html("div.notice", { role: "status", tabindex: -1 });
   const problem = html("p.problem", { role: "alert" });
   const decision = html("fieldset.decision", {},
-    html("p.muted", {}, say(KINDS[pending.kind].advice)),
-    html("div.actions", {}, KINDS[pending.kind].answers.map(([label, ...answer], at) =>
-      button(say(label), () => decide(...answer), at || pending.kind === "unknown_outcome" ? "plain" : "primary"))));
+    html("p.muted", {}, say(kind.advice)),
+    html("div.actions", {}, kind.answers.map((answer) => button(say(answer.label), () => decide(answer), answer.look))));
   const messages = new Map();
 
-  async function decide(route, verdict, recorded) {
+  async function decide({ route, verdict, recorded }) {
     decision.disabled = true;
     fill(problem);
     try {
@@ -71,10 +73,11 @@ export function caseView(pending) {
     try {
       const after = [...messages.keys()].at(-1) ?? 0;
       for (const message of await call(staffPath(pending.session_id, `messages?after=${after}`))) messages.set(message.id, message);
-      keepingEnd(transcript, () => reconcile(transcript, [...messages.values()], ({ id }) => `${id}`, bubble));
+      keepingEnd(transcript, () => reconcile(transcript, [...messages.values()], ({ id }) => id, bubble));
     } catch (failure) {
       // An unsettled write outlives its session, and must still be settled.
-      if (!(isForgotten = failure.status === 404)) throw failure;
+      if (failure.status !== 404) throw failure;
+      isForgotten = true;
       fill(transcript, html("p.muted", {}, say("This conversation has been deleted.")));
     }
   }
@@ -84,7 +87,7 @@ export function caseView(pending) {
     html("section.card", {},
       html("div.heading", {}, kindBadge(pending.kind),
         html("a", { href: `#sessions=${encodeURIComponent(pending.session_id)}` }, say("Open the timeline"))),
-      html("h2.text", { tabindex: -1 }, pending.summary || say(KINDS[pending.kind].name)),
+      html("h2.text", { tabindex: -1 }, pending.summary || say(kind.name)),
       brief(pending), pending.tool && exactCall(pending), decision, problem, outcome),
     html("section.card.talk", {}, html("h3", {}, say("Conversation")), transcript, replyForm(post, refresh)));
   return { element, refresh, close };

@@ -2,7 +2,7 @@
 
 import { newId } from "./api.js";
 import { Conversation } from "./conversation.js";
-import { button, fill, html, reconcile, submitOnEnter } from "./dom.js";
+import { button, fill, html, reconcile, submitOnEnter, tell } from "./dom.js";
 import { bubble, keepingEnd } from "./transcript.js";
 import { say, translatePage } from "./words.js";
 
@@ -23,21 +23,17 @@ function open(session) {
 }
 
 function draw() {
-  const { messages, outbox, unseen, standing, step, failure, outage } = conversation;
+  const { messages, outbox, unseen, standing, reviews, step, failure, outage } = conversation;
   keepingEnd(page.scroller, () => {
     page.welcome.hidden = messages.length + outbox.length > 0;
-    reconcile(page.transcript, messages, ({ id }) => `${id}`, line);
-    reconcile(page.offers, standing && !outbox.length ? [standing] : [], ({ id }) => `${id}`, offers);
+    reconcile(page.transcript, messages, ({ id }) => id, line);
+    reconcile(page.offers, standing && !outbox.length ? [standing] : [], ({ id }) => id, offers);
+    reconcile(page.reviews, outbox.length ? [] : reviews, ({ id }) => id, review);
     fill(page.outbox, unseen.map((item) => line({ role: "customer", ...item })));
     tell(page.progress, outbox.length && !failure ? say(PROGRESS[step] ?? "Working on it…") : "");
     tell(page.connection, outage && !failure ? whyNoNews(outage) : "");
     if (failure !== shownFailure) showFailure((shownFailure = failure));
   });
-}
-
-// A live region is read aloud at every write, even of the same words.
-function tell(region, text) {
-  if (region.textContent !== text) region.textContent = text;
 }
 
 function whyNoNews({ status, mayPass, message }) {
@@ -62,20 +58,24 @@ function action(label, act, kind) {
   }, kind);
 }
 
+const group = (kind, name, ...parts) => html(`div.offer.${kind}`, { role: "group", "aria-label": name }, parts);
+const press = (name, id) => () => conversation.press(name, id);
+
 function offers({ pending, choices }) {
-  const press = (name) => () => conversation.press(name, pending.id);
-  const group = (kind, name, ...parts) => html(`div.offer.${kind}`, { role: "group", "aria-label": name }, parts);
   if (pending?.kind === "confirm") {
     return group("confirm", pending.summary,
-      action("Confirm", press("confirm"), "primary"), action("Decline", press("decline")));
+      action("Confirm", press("confirm", pending.id), "primary"), action("Decline", press("decline", pending.id)));
   }
-  if (pending) {
-    const waits = pending.kind === "review" ? "Waiting for approval" : "With the support team";
-    return group("waiting", say(waits), html("span", {}, say(waits)),
-      pending.kind === "review" && action("Withdraw request", press("decline")));
+  if (pending && pending.kind !== "review") {
+    return group("waiting", say("With the support team"), html("span", {}, say("With the support team")));
   }
   return group("choices", say("Choices"), Object.entries(choices).map(([value, label]) =>
     action(html("span", {}, label), () => conversation.send(value))));
+}
+
+function review({ id, summary }) {
+  const waits = say("Waiting for approval: {}", summary);
+  return group("waiting", waits, html("span", {}, waits), action("Withdraw request", press("decline", id)));
 }
 
 page.composer.addEventListener("submit", (event) => {

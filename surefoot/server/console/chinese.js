@@ -18,7 +18,7 @@ export const CHINESE = {
   "Declined": "已取消",
   "Choices": "选项",
   "Receipt": "回执",
-  "Waiting for approval": "等待审批",
+  "Waiting for approval: {}": "等待审批：{}",
   "With the support team": "已转人工客服",
   "Withdraw request": "撤回申请",
   "Working on it…": "正在处理…",

@@ -7,6 +7,8 @@ const RECONNECT_MS = 3000;
 export class Conversation {
   messages = [];
   outbox = [];
+  /** The requests that wait for approval, each as `{id, summary}`. */
+  reviews = [];
   step = null;
   /** Why the first item of the outbox, or the last one tried, did not go through. */
   failure = null;
@@ -96,11 +98,19 @@ export class Conversation {
   }
 
   async #catchUp() {
-    this.#take(await call(`${this.#path}/messages?after=${this.lastId}`));
+    await this.#take(await call(`${this.#path}/messages?after=${this.lastId}`));
   }
 
-  #take(messages) {
-    this.#set({ messages: [...this.messages, ...messages.filter(({ id }) => id > this.lastId)] });
+  async #take(messages) {
+    const news = messages.filter(({ id }) => id > this.lastId);
+    this.#set({ messages: [...this.messages, ...news] });
+    if (news.length && this.messages.some(({ pending }) => pending?.kind === "review")) await this.#findReviews();
+  }
+
+  async #findReviews() {
+    const asOf = this.lastId;
+    const reviews = await call(`console/${this.#path}/reviews`).catch(() => this.reviews);
+    if (asOf === this.lastId) this.#set({ reviews });
   }
 
   #set(changes) {

@@ -32,7 +32,7 @@ export function button(label, onclick, kind = "plain") {
 
 /** Makes `list` show `items`. An element whose key is unchanged stays, and so keeps its focus. */
 export function reconcile(list, items, keyOf, draw) {
-  const keys = items.map(keyOf);
+  const keys = items.map((item) => String(keyOf(item)));
   for (const child of [...list.children]) if (!keys.includes(child.dataset.key)) child.remove();
   const kept = new Map([...list.children].map((child) => [child.dataset.key, child]));
   items.forEach((item, at) => {
@@ -40,6 +40,11 @@ export function reconcile(list, items, keyOf, draw) {
     child.dataset.key = keys[at];
     if (list.children[at] !== child) list.insertBefore(child, list.children[at] ?? null);
   });
+}
+
+/** Writes to a live region only on a change, since every write is read aloud. */
+export function tell(region, text) {
+  if (region.textContent !== text) region.textContent = text;
 }
 
 /** Has the staff page fetch now, and not at its next tick. */

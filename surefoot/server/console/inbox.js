@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { caseView, kindBadge } from "./case.js";
-import { fill, html, reconcile } from "./dom.js";
+import { fill, html, reconcile, tell } from "./dom.js";
 import { empty } from "./values.js";
 import { say } from "./words.js";
 
@@ -21,8 +21,7 @@ export function inbox() {
 
   function draw() {
     if (!waiting) return;
-    const counted = say("{} waiting", waiting.length < PAGE ? waiting.length : `${PAGE}+`);
-    if (count.textContent !== counted) count.textContent = counted;
+    tell(count, say("{} waiting", waiting.length < PAGE ? waiting.length : `${PAGE}+`));
     reconcile(list, waiting, ({ id }) => id, row);
     for (const { dataset, firstChild } of list.children) firstChild.ariaCurrent = dataset.key === selected ? "true" : null;
 

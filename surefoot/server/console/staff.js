@@ -1,7 +1,7 @@
 // The staff's page: the token, and which view the address names.
 
 import { useToken } from "./api.js";
-import { fill, html } from "./dom.js";
+import { fill, html, tell } from "./dom.js";
 import { inbox } from "./inbox.js";
 import { inspector } from "./inspector.js";
 import { sessions } from "./sessions.js";
@@ -46,8 +46,7 @@ async function refresh() {
   const asked = view;
   const failure = await asked.refresh?.().then(() => null, (error) => error);
   if (asked !== view) return;
-  const problem = failure && failure.status !== 401 ? failure.message : "";
-  if (connection.textContent !== problem) connection.textContent = problem;
+  tell(connection, failure && failure.status !== 401 ? failure.message : "");
   clearTimeout(timer);
   if (failure?.status === 401) show(signIn());
   else if (!failure || failure.mayPass) timer = setTimeout(() => document.hidden || refresh(), REFRESH_MS);
