@@ -31,8 +31,12 @@ class Disguise:
     def hide(self, text: str, stand_in: str | None = None, *, field: str = "") -> None:
         """Hide this text. Its stand-in looks enough like it to be read the same way."""
         text, number = text.strip(), len(self._texts) + 1
-        if len(text) < _SHORTEST or self._is_phone(text):
+        if len(text) < _SHORTEST:
             return
+        if _LONG_NUMBER.fullmatch(text.removeprefix("+")):
+            self._hide_number(text)
+            return
+        is_chinese = _CJK.search(text)
         if _EMAIL.fullmatch(text):
             stand_in = f"person{number}@example.com"
         elif re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
@@ -40,11 +44,9 @@ class Disguise:
         elif text.isdecimal():
             stand_in = str(number).rjust(len(text), "9")
         elif _PLACE.search(field):
-            stand_in = (
-                f"示例市样本路{number}号" if _CJK.search(text) else f"{number} Example Street"
-            )
+            stand_in = f"示例市样本路{number}号" if is_chinese else f"{number} Example Street"
         letters = "".join(chr(ord("a") + int(digit)) for digit in str(number))
-        default = f"某某{letters}" if _CJK.search(text) else f"Redacted{letters}"
+        default = f"某某{letters}" if is_chinese else f"Redacted{letters}"
         self._texts.setdefault(text.lower(), stand_in or default)
 
     def search(self, value: Json, field: str = "", *, is_a_person: bool = False) -> None:
@@ -54,6 +56,8 @@ class Disguise:
             for key, item in value.items():
                 name = "full_name" if key.lower().endswith("name") and is_a_person else key.lower()
                 self.search(item, f"{field} {name}")
+                if self._is_data(key):
+                    self.search(key, field)
         elif isinstance(value, list):
             for item in value:
                 self.search(item, field, is_a_person=is_a_person)
@@ -67,28 +71,30 @@ class Disguise:
 
     def apply(self, value: Json) -> Json:
         if isinstance(value, dict):
-            return {key: self.apply(item) for key, item in value.items()}
+            keys = [self.apply(key) if self._is_data(key) else key for key in value]
+            return dict(zip(keys, map(self.apply, value.values()), strict=True))
         if isinstance(value, list):
             return [self.apply(item) for item in value]
         if not isinstance(value, str):
             return value
         if self._texts:
-            longest_first = "|".join(map(re.escape, sorted(self._texts, key=len, reverse=True)))
-            pattern = f"(?i)(?<![a-z0-9])(?:{longest_first})(?![a-z0-9])"
-            # A Chinese detail may touch a Latin id, so it needs no boundary.
-            touching = [re.escape(text) for text in self._texts if _CJK.search(text)]
-            pattern = "|".join([pattern, *sorted(touching, key=len, reverse=True)])
-            value = re.sub(
-                pattern, lambda found: self._texts.get(found[0].lower(), "Redacted"), value
-            )
+            value = re.sub(self._any_text(), self._stand_in, value)
         for digits, stand_in in self._numbers.items():
             value = re.sub("[ ()-]{0,2}".join(digits) + "(?![0-9])", _respell(stand_in), value)
         return value
 
-    def _is_phone(self, text: str) -> bool:
-        if is_number := bool(_LONG_NUMBER.fullmatch(text.removeprefix("+"))):
-            self._hide_number(text)
-        return is_number
+    def _is_data(self, key: str) -> bool:
+        """A key may be a detail, such as an address to choose, and not the name of a field."""
+        return key.lower() in self._texts or not (key.isascii() and key.isidentifier())
+
+    def _any_text(self) -> str:
+        texts = [re.escape(text) for text in sorted(self._texts, key=len, reverse=True)]
+        whole_words = f"(?i)(?<![a-z0-9])(?:{'|'.join(texts)})(?![a-z0-9])"
+        # A Chinese detail may touch a Latin id, so it needs no boundary.
+        return "|".join([whole_words, *filter(_CJK.search, texts)])
+
+    def _stand_in(self, found: re.Match[str]) -> str:
+        return self._texts.get(found[0].lower(), "Redacted")
 
     def _hide_number(self, number: str) -> None:
         digits = re.sub("[^0-9]", "", number)

@@ -13,8 +13,8 @@ from surefoot.evaluation.internals import recording_of, services_of
 from surefoot.evaluation.scenario.stubs import written
 from surefoot.jsonable import Json, canonical, leaves
 from surefoot.tools.registry import Registry
+from surefoot.tools.slots import Parameter
 
-_USER = "customer"
 _HOUR = 3600
 # The keys that hold what people or tools said. The rest are names and codes, and must not change.
 _CONTENT = (
@@ -34,10 +34,11 @@ async def export(agent: Agent, session: str, also_hide: Iterable[str] = ()) -> s
     exchanges = [e for turn in turns for step in turn.steps for e in step.exchanges]
     steps = [line for pair in pairwise([turns[0], *turns]) for line in _lines(*pair)]
     stubs = _stubs(exchanges)
-    disguise = _disguise_for(exchanges, services_of(agent).tools)
+    user = recording.session.user_id
+    disguise = _disguise_for(exchanges, services_of(agent).tools, user)
     for text in also_hide:
         disguise.hide(text)
-    disguise.hide(recording.session.user_id, _USER)
+    disguise.hide(user, "customer")
     for item in (*steps, *stubs):
         disguise.search([item[key] for key in _CONTENT if key in item and key != "calls"])
 
@@ -45,7 +46,7 @@ async def export(agent: Agent, session: str, also_hide: Iterable[str] = ()) -> s
         return [{k: disguise.apply(v) if k in _CONTENT else v for k, v in i.items()} for i in items]
 
     scenario = {
-        "user": _USER,
+        "user": disguise.apply(user),
         "today": turns[0].event.at.astimezone().date(),
         "offline": True,
         "steps": hidden(steps),
@@ -117,7 +118,7 @@ def _without(fields: dict[str, Json], *keys: str) -> dict[str, Json]:
     return {key: value for key, value in fields.items() if key not in keys}
 
 
-def _disguise_for(exchanges: Sequence[Exchange], tools: Registry) -> Disguise:
+def _disguise_for(exchanges: Sequence[Exchange], tools: Registry, user: str) -> Disguise:
     """A tool's types say which of its arguments are ids, and which are the customer's own."""
     given = [
         (parameter, held)
@@ -126,7 +127,8 @@ def _disguise_for(exchanges: Sequence[Exchange], tools: Registry) -> Disguise:
         for name, held in written(exchange).get("args", {}).items()
         if (parameter := tools[exchange.name].parameters.get(name))
     ]
-    disguise = Disguise(keep=[str(id_) for p, held in given if p.is_id for id_ in leaves(held)])
+    ids = {str(id_) for parameter, held in given if _is_code(parameter) for id_ in leaves(held)}
+    disguise = Disguise(keep=ids - {user})
     for parameter, held in given:
         if parameter.kind == "object":
             disguise.search(held, is_a_person=True)
@@ -134,3 +136,9 @@ def _disguise_for(exchanges: Sequence[Exchange], tools: Registry) -> Disguise:
             for value in filter(None, leaves(held)):
                 disguise.hide(str(value), field=parameter.name)
     return disguise
+
+
+def _is_code(parameter: Parameter) -> bool:
+    """A customer's own choices count as ids too, but they may be such things as saved addresses."""
+    is_own_choice = callable(parameter.slot.choices) and parameter.slot.pattern is None
+    return parameter.is_id and (not is_own_choice or parameter.name.endswith(("_id", "_ids")))

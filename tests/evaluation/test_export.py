@@ -1,10 +1,11 @@
 import asyncio
+from typing import Annotated
 
 import pytest
 from click.testing import CliRunner
 from pydantic import BaseModel
 
-from surefoot import SurefootError, tool
+from surefoot import Slot, SurefootError, tool
 from surefoot.cli import main
 from surefoot.demo import desk
 from surefoot.evaluation.disguise import Disguise
@@ -74,6 +75,34 @@ async def test_a_nested_name_and_an_exceptions_message_are_left_out(build):
     await Chat(agent).say("I am bringing Mo Farley", "yes")
     scenario = await export(agent, "s")
     assert ("Farley" in scenario, "Quill" in scenario, "invite" in scenario) == (False, False, True)
+
+
+@pytest.mark.parametrize("user", ["alice", "48213", "zw@mail.test", "13812345678"])
+async def test_the_user_has_one_stand_in_as_owner_and_as_argument(build, tmp_path, user):
+    @tool(read_only=True)
+    def points(user_id: str) -> int:
+        return 7
+
+    agent = build([points], model=ScriptedModel([call("points", user_id=user), "You have 7."]))
+    await Chat(agent, user_id=user).say("how many points do I have?")
+    (file := tmp_path / "s.yaml").write_text(await export(agent, "s"))
+    assert user not in file.read_text()
+    await asyncio.to_thread(check_scenario, agent, file)
+
+
+async def test_details_that_are_keys_are_left_out(build, tmp_path):
+    saved = Slot(choices=lambda: ["9 Elm Road", "12 Harbour Road"])
+
+    @tool(examples=["send me a catalogue"], reply="It is on its way.")
+    def post(address: Annotated[str, saved]) -> dict:
+        return {"zw@mail.test": "notified"}
+
+    agent = build([post])
+    await Chat(agent).say("send me a catalogue", "9 Elm Road", "yes")
+    (file := tmp_path / "s.yaml").write_text(await export(agent, "s"))
+    assert "notified" in file.read_text()
+    assert [detail for detail in PRIVATE if detail in file.read_text()] == []
+    await asyncio.to_thread(check_scenario, agent, file)
 
 
 def test_one_detail_has_one_stand_in_however_it_is_spelt():
