@@ -42,9 +42,8 @@ def main() -> int:
     for contender in options.contenders:
         for store in options.stores:
             print(f"{contender} on {store}...", file=sys.stderr)
-            results.append(
-                {"contender": contender, "store": store} | run(contender, store, options)
-            )
+            counts = run(contender, store, options)
+            results.append({"contender": contender, "store": store} | counts)
     print(json.dumps(results, indent=2) if options.json else table(results))
     problems = [problem for result in results for problem in problems_in(result, options.kills)]
     for problem in problems:
@@ -62,7 +61,7 @@ def parse() -> argparse.Namespace:
     add("--workers", type=int, default=4)
     add("--kills", type=int, default=200, help="at random; a quarter as many again are aimed")
     add("--seed", type=int, default=1)
-    add("--lease", type=float, default=1.0, help="Limits.lease_timeout, in seconds")
+    add("--lease", type=float, default=3.0, help="Limits.lease_timeout, in seconds")
     add("--time-limit", type=float, default=3600, help="for each run, in seconds")
     add("--contenders", nargs="+", choices=CONTENDERS, default=list(CONTENDERS))
     add("--stores", nargs="+", choices=["sqlite", "postgres"])

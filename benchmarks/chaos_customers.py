@@ -97,13 +97,12 @@ class Customer:
         shown = self.transcript or Transcript([], [])
         sent, kept = Counter(self.answered.values()), Counter(shown.said)
         allowed = {question.amount for question in self.agreed - self.declined}
+        is_owed = self.wants_refund and not paid
         return {
             "double_writes": len(paid) > 1,
             "unconfirmed_writes": not set(paid) <= allowed,
             "lost_messages": self.was_ignored or bool(self.transcript and sent - kept),
-            "stuck_sessions": bool(self.trouble)
-            or self.transcript is None
-            or (self.wants_refund and not paid),
+            "stuck_sessions": bool(self.trouble) or self.transcript is None or is_owed,
             "repeated_messages": any(kept[text] > count for text, count in sent.items()),
             "wrong_receipts": self.transcript is not None and set(shown.refunded) != set(paid),
         }

@@ -51,9 +51,8 @@ class Desk:
         """Surefoot has made its tables by now."""
 
     async def send(self, session: str, user: str, text: str, key: str, shown: str | None) -> Reply:
-        return await _reply(
-            self._agent.send(session, text, user_id=user, message_id=key, pending_id=shown)
-        )
+        sending = self._agent.send(session, text, user_id=user, message_id=key, pending_id=shown)
+        return await _reply(sending)
 
     async def press(self, session: str, user: str, button: str, question: str) -> Reply:
         return await _reply(getattr(self._agent, button)(session, question, user_id=user))
@@ -76,9 +75,8 @@ class Desk:
         cases = (await self._agent.state(case.session)).cases
         keys = [c.call.key for c in cases if c.pending.id == case.id and c.call]
         happened = any(map(self._shop.has_paid, keys))
-        return await _reply(
-            self._agent.settle(case.session, case.id, happened=happened, by="staff")
-        )
+        settling = self._agent.settle(case.session, case.id, happened=happened, by="staff")
+        return await _reply(settling)
 
 
 async def _reply(call: Awaitable[Turn]) -> Reply:
