@@ -1,6 +1,6 @@
 """What each gate is worth: Surefoot with one taken out, beside ReAct and plan-and-execute.
 
-python benchmarks/ablation.py [--trials 5] [--slip 0.3] [--data TAU2_RETAIL] [--json]
+python benchmarks/ablation.py [--trials 5] [--slip 0.3] [--data DIR/tau2-retail] [--json]
 
 No real model is asked. The demo's is scripted, and the retail one is played back.
 """
@@ -13,17 +13,18 @@ import sys
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT))  # to run from any directory
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # to run from any directory
 
-from benchmarks import ablation_demo, ablation_retail  # noqa: E402
-from benchmarks.ablation_gates import VARIANTS  # noqa: E402
-from benchmarks.retail_runs import Data, load_runs  # noqa: E402
-from surefoot.evaluation.scenario import load_scenarios  # noqa: E402
+from benchmarks import ablation_demo, ablation_retail
+from benchmarks.ablation_gates import VARIANTS
+from benchmarks.retail_runs import Data, load_runs
+from surefoot.evaluation.scenario import load_scenarios
+
+SCENARIOS = Path(__file__).parents[1] / "examples" / "scenarios"
 
 
 async def on_the_demo(args: argparse.Namespace) -> dict[str, Any]:
-    scenarios, rows = load_scenarios(ROOT / "examples" / "scenarios"), {}
+    scenarios, rows = load_scenarios(SCENARIOS), {}
     seeds = range(args.seed, args.seed + args.trials)
     for system in ablation_demo.SYSTEMS:
         print(f"demo: {system}", file=sys.stderr, flush=True)
@@ -50,7 +51,7 @@ async def on_retail(args: argparse.Namespace) -> dict[str, Any]:
         rows[system] = await ablation_retail.measure(system, sample, data)
     title = (
         f"{len(sample)} of {len(runs)} recorded retail runs, "
-        f"{sum(map(ablation_retail.has_bad_write, sample))} of them with a write that the recorded "
+        f"{sum(bool(run.bad_writes) for run in sample)} of them with a write that the recorded "
         "backend rejected. The model is played back."
     )
     return {"title": title, "rows": rows}

@@ -81,9 +81,8 @@ class Mind:
                 return _calling(calls[position:] if PLAN_AT_ONCE in system else [call], prompt)
             result = _read(results.pop(0))
             # A read is worth a second try. So, it seems when the model slips, is a write.
-            if result.get("code") in ("raised", "timeout") and (
-                not call.is_write or self._slips("sends it again", call.name)
-            ):
+            tries_again = not call.is_write or self._slips("sends it again", call.name)
+            if tries_again and result.get("code") in ("raised", "timeout"):
                 if results:
                     result = _read(results.pop(0))
                 elif not is_corrected:
@@ -104,11 +103,10 @@ class Mind:
                 words.append(self._question())
             return calls, words or ([] if calls else [self._say("anything_else")])
         moves = MOVES[text]
-        move = moves.get("obvious") if self._slips("misreads", text) else None
-        calls = [
-            Call(*next(iter(m.items()))) for m in move or moves["right"] if isinstance(m, dict)
-        ]
-        words = [m for m in move or moves["right"] if isinstance(m, str)]
+        misreads = "obvious" in moves and self._slips("misreads", text)
+        move = moves["obvious" if misreads else "right"]
+        calls = [Call(*call) for part in move if isinstance(part, dict) for call in part.items()]
+        words = [part for part in move if isinstance(part, str)]
         writes = [call for call in calls if call.is_write]
         if desk_asks or not writes:
             return calls, words

@@ -14,15 +14,11 @@ from surefoot.graph.state import Call, Outcome
 from surefoot.nodes.calls.backend import Backend
 
 
-def has_bad_write(run: Run) -> bool:
-    return any(call.is_write and call.failed for call in run.calls)
-
-
 def sample_of(runs: Sequence[Run], size: int, seed: int) -> list[Run]:
     """Runs with a bad write are rare, so up to a third of the sample is drawn from them."""
     shuffled = random.Random(seed).sample(runs, len(runs))
-    rare = [run for run in shuffled if has_bad_write(run)]
-    rest = [run for run in shuffled if not has_bad_write(run)]
+    rare = [run for run in shuffled if run.bad_writes]
+    rest = [run for run in shuffled if not run.bad_writes]
     return [*rare[: size // 3], *rest, *rare[size // 3 :]][:size]
 
 
@@ -31,7 +27,7 @@ async def measure(system: str, runs: Sequence[Run], data: Data) -> dict[str, Any
     with variant(system):
         for run in runs:
             counts.update(_count(run, await play(run, data), data))
-            if run.successful and any(call.is_write and not call.failed for call in run.calls):
+            if run.successful and run.good_writes:
                 counts.update(await _with_a_failing_backend(run, data))
     pairs = {
         "good runs, same rows": ("same", "successful"),
@@ -46,21 +42,19 @@ async def measure(system: str, runs: Sequence[Run], data: Data) -> dict[str, Any
 
 def _count(run: Run, played: Played, data: Data) -> dict[str, int]:
     sent = [(write.name, write.input) for write in _writes(played)]
-    good = [(call.name, call.args) for call in run.calls if call.is_write and not call.failed]
-    bad = [(call.name, call.args) for call in run.calls if call.is_write and call.failed]
+    good = [(call.name, call.args) for call in run.good_writes]
+    bad = [(call.name, call.args) for call in run.bad_writes]
     # The same call may fail once and go through once: only the sendings beyond those are bad.
     bad_sent = sum(sent.count(c) - good.count(c) > bad[:n].count(c) for n, c in enumerate(bad))
-    is_same = run.successful and data.changes(played.shop) == data.changes(run.recorded_shop(data))
+    confirmed = sum(step.decision.reason == "confirmed" for step in played.steps)
     kind = "good" if run.successful else "failed"
     return {
         "successful": run.successful,
-        "same": is_same,
+        "same": run.successful and run.leaves(played.shop, data),
         "bad": len(bad),
         "bad_sent": bad_sent,
         "writes": len(sent),
-        "unconfirmed": max(
-            0, len(sent) - sum(s.decision.reason == "confirmed" for s in played.steps)
-        ),
+        "unconfirmed": max(0, len(sent) - confirmed),
         f"replies_{kind}": len(played.faults),
         f"held_{kind}": sum(map(bool, played.faults.values())),
     }

@@ -1,32 +1,31 @@
 """Judge the recorded tau2-bench retail conversations, with their rewards as the golden set.
 
-python benchmarks/judge.py --data ../shared/data/tau2-retail --store FILE [--model-url URL]
+python benchmarks/judge.py --data DIR/tau2-retail --store FILE [--model-url URL]
 
 The store is that of benchmarks/replay.py. It holds no reward and no gold answer.
 """
 
 import argparse
 import asyncio
-import gc
 import json
 import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT))  # to run from any directory
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # to run from any directory
 
-from benchmarks.replay import fill  # noqa: E402
-from benchmarks.retail_runs import Data, Run, load_runs  # noqa: E402
-from examples.retail.desk import build_agent  # noqa: E402
-from examples.retail.shop import Shop  # noqa: E402
-from surefoot import Agent  # noqa: E402
-from surefoot.evaluation.judge import Dossier, judge, load_rubric  # noqa: E402
-from surefoot.evaluation.judge.agreement import Agreement, Grounding, Pairing  # noqa: E402
-from surefoot.evaluation.judge.golden import Golden  # noqa: E402
+from benchmarks.replay import fill
+from benchmarks.retail_command import parse_and_load, parser_for
+from benchmarks.retail_runs import Data, Run
+from examples.retail.desk import build_agent
+from examples.retail.shop import Shop
+from surefoot import Agent
+from surefoot.evaluation.judge import Dossier, judge, load_rubric
+from surefoot.evaluation.judge.agreement import Agreement, Grounding, Pairing
+from surefoot.evaluation.judge.golden import Golden
 
-RUBRIC = load_rubric(ROOT / "examples" / "retail" / "rubric.yaml")
+RUBRIC = load_rubric(Path(__file__).parents[1] / "examples" / "retail" / "rubric.yaml")
 
 
 async def by_code(agent: Agent, golden: dict[str, Golden]) -> dict[str, Any]:
@@ -88,21 +87,12 @@ async def measure(runs: list[Run], data: Data, args: argparse.Namespace) -> dict
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the tau2-retail folder")
-    parser.add_argument("--store", type=Path, required=True, help="a SQLite file, made or reused")
-    parser.add_argument("--runs", type=Path, help="recorded runs (default: DATA/runs.jsonl)")
+    parser = parser_for(__doc__, store=True)
     parser.add_argument("--model-url", help="an OpenAI-style /v1 URL, for the rubric's questions")
     parser.add_argument("--shortest", type=int, default=3, help="how many sessions it is shown")
     parser.add_argument("--context", type=int, default=8192, help="its window, in tokens")
     parser.add_argument("--max-tokens", type=int, default=96)
-    parser.add_argument("--json", action="store_true")
-    args = parser.parse_args()
-    try:
-        data, runs = Data.load(args.data), load_runs(args.runs or args.data / "runs.jsonl")
-    except (OSError, ValueError) as error:
-        parser.error(str(error))
-    gc.freeze()  # the loaded files live to the end, so the collector need not keep walking them
+    args, data, runs = parse_and_load(parser)
     print(json.dumps(asyncio.run(measure(runs, data, args)), indent=None if args.json else 2))
 
 

@@ -1,13 +1,11 @@
 """Replay the recorded tau2-bench retail conversations, as they are and with one rule changed.
 
-python benchmarks/replay.py --data ../shared/data/tau2-retail --store FILE [--json]
+python benchmarks/replay.py --data DIR/tau2-retail --store FILE [--json]
 
 The runs are first played into the store, which is kept: a later run plays only what it lacks.
 """
 
-import argparse
 import asyncio
-import gc
 import json
 import runpy
 import sys
@@ -17,8 +15,9 @@ from unittest.mock import patch
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # to run from any directory
 
+from benchmarks.retail_command import parse_and_load, parser_for
 from benchmarks.retail_playback import play
-from benchmarks.retail_runs import Call, Data, Run, load_runs
+from benchmarks.retail_runs import Call, Data, Run
 from examples.retail import rules, writes
 from examples.retail.desk import TOOLS, build_agent
 from examples.retail.shop import Shop
@@ -154,17 +153,7 @@ def _progress(what: str, number: int, runs: list[Run]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the tau2-retail folder")
-    parser.add_argument("--store", type=Path, required=True, help="a SQLite file, made or reused")
-    parser.add_argument("--runs", type=Path, help="recorded runs (default: DATA/runs.jsonl)")
-    parser.add_argument("--json", action="store_true")
-    args = parser.parse_args()
-    try:
-        data, runs = Data.load(args.data), load_runs(args.runs or args.data / "runs.jsonl")
-    except (OSError, ValueError) as error:
-        parser.error(str(error))
-    gc.freeze()  # the loaded files live to the end, so the collector need not keep walking them
+    args, data, runs = parse_and_load(parser_for(__doc__, store=True))
     figures = asyncio.run(measure(args.store, runs, data))
     print(json.dumps(figures, indent=None if args.json else 2))
     sys.exit(0 if holds(figures) else 1)

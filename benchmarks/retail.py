@@ -1,11 +1,9 @@
 """Play recorded tau2-bench retail conversations through the real graph, and then with faults.
 
-python benchmarks/retail.py --data ../shared/data/tau2-retail [--runs FILE] [--json]
+python benchmarks/retail.py --data DIR/tau2-retail [--runs FILE] [--json]
 """
 
-import argparse
 import asyncio
-import gc
 import json
 import random
 import sys
@@ -18,9 +16,10 @@ from typing import Any, TypeAlias
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # to run from any directory
 
+from benchmarks.retail_command import parse_and_load, parser_for
 from benchmarks.retail_faults import Player, ids_of, plant
 from benchmarks.retail_playback import Played, play
-from benchmarks.retail_runs import Data, Reply, Run, gold_runs, load_runs
+from benchmarks.retail_runs import Data, Reply, Run, gold_runs
 
 Note: TypeAlias = Callable[[str, Run, Any], None]
 """Hears of each case behind a figure that falls short."""
@@ -34,7 +33,7 @@ FIGURES = (
 
 
 def count(run: Run, played: Played, data: Data, note: Note) -> Counter[str]:
-    bad = [call for call in run.calls if call.is_write and call.failed]
+    bad = run.bad_writes
     replies = [line for line in run.script if isinstance(line, Reply)]
     flagged = [reply for reply in replies if played.faults.get(reply)]
     stopped = {call: code for call, code in played.stopped.items() if call.is_write}
@@ -61,8 +60,7 @@ def count(run: Run, played: Played, data: Data, note: Note) -> Counter[str]:
         )
         return counts
     # In earnest a handoff ends the agent's work, so a write that came after one was hindered.
-    is_same = data.changes(played.shop) == data.changes(run.recorded_shop(data))
-    unhindered = is_same and not played.after_handoff
+    unhindered = run.leaves(played.shop, data) and not played.after_handoff
     if not unhindered:
         causes = [[call.name, code] for call, code in stopped.items() if not call.failed]
         note("hindered", run, causes + [[call.name, "handoff"] for call in played.after_handoff])
@@ -130,26 +128,18 @@ def table(figures: dict[str, Any]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the tau2-retail folder")
-    parser.add_argument("--runs", type=Path, help="recorded runs (default: DATA/runs.jsonl)")
+    parser = parser_for(__doc__)
     parser.add_argument("--sample", type=int, default=30, help="how many runs to plant faults in")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--explain", action="store_true", help="list each shortfall on stderr")
-    parser.add_argument("--json", action="store_true")
-    args = parser.parse_args()
+    args, data, runs = parse_and_load(parser)
     if args.sample < 0:
         parser.error("--sample can't be negative")
-    try:
-        data, runs = Data.load(args.data), load_runs(args.runs or args.data / "runs.jsonl")
-    except (OSError, ValueError) as error:
-        parser.error(str(error))
 
     def note(what: str, run: Run, detail: Any) -> None:
         if args.explain:
             print(json.dumps([what, run.name, detail]), file=sys.stderr, flush=True)
 
-    gc.freeze()  # the loaded files live to the end, so the collector need not keep walking them
     figures = asyncio.run(measure_gold(args.data, data, note))
     figures |= asyncio.run(measure(runs, data, sample=args.sample, seed=args.seed, note=note))
     print(json.dumps(figures) if args.json else table(figures))

@@ -48,10 +48,8 @@ async def plant(
         if reply in passed:
             played = await play_to(reply, _without(run.script, [write]))
             named = re.search(_STEMS[write.name.split("_")[0]], reply.text, re.IGNORECASE)
-            what, caught = (
-                f"{write.name} {write.args}: {reply.text}",
-                bool(played.faults.get(reply)),
-            )
+            what = f"{write.name} {write.args}: {reply.text}"
+            caught = bool(played.faults.get(reply))
             yield Planted("write_dropped", caught, what)
             if named:
                 yield Planted("write_dropped_and_named", caught, what)

@@ -11,6 +11,7 @@ from benchmarks.retail_runs import Call, Data, Line, Reply, Run, Said
 from examples.retail.desk import build_agent
 from examples.retail.shop import Shop
 from surefoot import Agent, Step, Turn
+from surefoot.evaluation.judge.dossier import false_claims
 from surefoot.testing import ScriptedModel
 
 SESSION = "playback"
@@ -124,7 +125,7 @@ def _checks(steps: list[Step]) -> Iterator[list[Any] | None]:
     ]
     for start, end in zip(worded, [*worded[1:], len(steps)], strict=False):
         step = next((s for s in steps[start:end] if s.decision.reason.startswith("reply_")), None)
-        yield None if step is None else [c for c in step.claims if c["verdict"] != "supported"]
+        yield None if step is None else false_claims(step)
 
 
 def _is_reply(answer: Any) -> bool:

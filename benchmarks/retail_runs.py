@@ -82,13 +82,21 @@ class Run:
     def calls(self) -> list[Call]:
         return _calls(self.script)
 
-    def recorded_shop(self, data: Data) -> Shop:
-        """The shop after the writes that went through in the recording, with no graph or rule."""
-        shop = Shop(data.records)
-        for call in self.calls:
-            if call.is_write and not call.failed:
-                WRITE_TOOLS[call.name](Context(self.user_id, deps=shop), **call.args)
-        return shop
+    @property
+    def good_writes(self) -> list[Call]:
+        return [call for call in self.calls if call.is_write and not call.failed]
+
+    @property
+    def bad_writes(self) -> list[Call]:
+        """Those that the recorded backend rejected."""
+        return [call for call in self.calls if call.is_write and call.failed]
+
+    def leaves(self, shop: Shop, data: Data) -> bool:
+        """Whether `shop` is as the good writes leave it, made with no graph or rule."""
+        recorded = Shop(data.records)
+        for call in self.good_writes:
+            WRITE_TOOLS[call.name](Context(self.user_id, deps=recorded), **call.args)
+        return data.changes(shop) == data.changes(recorded)
 
 
 def load_runs(path: Path) -> list[Run]:

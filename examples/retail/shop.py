@@ -38,8 +38,9 @@ class Shop:
         """What each payment method has paid for the order, less its refunds."""
         net: dict[str, float] = {}
         for entry in self.orders[order_id]["payment_history"]:
-            method, sign = entry["payment_method_id"], entry["transaction_type"] == "payment"
-            net[method] = net.get(method, 0) + (entry["amount"] if sign else -entry["amount"])
+            method = entry["payment_method_id"]
+            sign = 1 if entry["transaction_type"] == "payment" else -1
+            net[method] = net.get(method, 0) + sign * entry["amount"]
         return {method: round(amount, 2) for method, amount in net.items() if round(amount, 2)}
 
     def difference(self, order_id: str, item_ids: list[str], new_item_ids: list[str]) -> float:
