@@ -58,9 +58,8 @@ async def test_a_clean_session_passes_with_no_model_and_is_left_as_it_was(desk, 
     before = await desk.history("s")
     found = await judge(desk, "s", load_rubric())
     assert (found.result, found.score, found.calls) == ("pass", 1, 0)
-    assert [f.reason for f in found.findings if f.result == "unscored"] == [
-        "no model was given"
-    ] * 2
+    unscored = [f.reason for f in found.findings if f.result == "unscored"]
+    assert unscored == ["no model was given"] * 2
     assert (await desk.history("s"), len(shop.refunds)) == (before, 1)
 
 

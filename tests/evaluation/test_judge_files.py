@@ -29,26 +29,17 @@ criteria:
 """
 
 
-@pytest.fixture
-def save(tmp_path):
-    def save(name, text, encoding="utf-8"):
-        (tmp_path / name).write_bytes(text.encode(encoding))
-        return tmp_path / name
-
-    return save
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_rubric_reads_as_it_was_meant(save, encoding):
-    rubric = load_rubric(save("r.yaml", RUBRIC.replace("\n", "\r\n"), encoding))
+def test_a_rubric_reads_as_it_was_meant(write, encoding):
+    rubric = load_rubric(write(RUBRIC.replace("\n", "\r\n").encode(encoding)))
     assert (rubric.name, rubric.version, rubric.pass_mark) == ("售后", "1.10", Decimal("0.75"))
     read = [(c.id, c.weight, c.gate) for c in rubric.criteria]
     assert read == [("loops", 1, True), ("no", 0.5, False), ("kind", 1, False)]
 
 
-def test_an_edit_shows_in_the_label_though_the_version_stays(save):
+def test_an_edit_shows_in_the_label_though_the_version_stays(write):
     texts = (RUBRIC, RUBRIC + "\n# a comment\n", RUBRIC.replace("0,5", "2"))
-    first, same, edited = (load_rubric(save("r.yaml", text)).label for text in texts)
+    first, same, edited = (load_rubric(write(text)).label for text in texts)
     assert first == same != edited
 
 
@@ -70,9 +61,9 @@ def test_an_edit_shows_in_the_label_though_the_version_stays(save):
         (RUBRIC, "- a", "line 1: write lines of 'key: value'"),
     ],
 )
-def test_a_rubrics_error_names_the_file_line_and_cause(save, old, new, error):
-    with pytest.raises(SurefootError, match=f"r.yaml, {error}"):
-        load_rubric(save("r.yaml", RUBRIC.replace(old, new)))
+def test_a_rubrics_error_names_the_file_line_and_cause(write, old, new, error):
+    with pytest.raises(SurefootError, match=f"case.yaml, {error}"):
+        load_rubric(write(RUBRIC.replace(old, new)))
 
 
 @pytest.mark.parametrize(
@@ -95,9 +86,9 @@ def test_a_rubrics_error_names_the_file_line_and_cause(save, old, new, error):
         ),
     ],
 )
-def test_a_golden_set_reads_alike_in_each_form(save, name, text):
-    rubric = load_rubric(save("r.yaml", RUBRIC))
-    golden = load_golden(save(name, text, "utf-16"), rubric, ["007", "s"]).values()
+def test_a_golden_set_reads_alike_in_each_form(write, name, text):
+    rubric = load_rubric(write(RUBRIC))
+    golden = load_golden(write(text.encode("utf-16"), name), rubric, ["007", "s"]).values()
     read = [(gold.session, gold.result, gold.value, gold.gates_failed) for gold in golden]
     assert read == [("007", "pass", 0.8, []), ("s", "fail", 0, ["loops"])]
 
@@ -115,10 +106,10 @@ def test_a_golden_set_reads_alike_in_each_form(save, name, text):
         ('t,"fail', "a quote is left open"),
     ],
 )
-def test_a_golden_sets_error_names_the_file_line_and_cause(save, row, error):
-    path = save("g.csv", f"session,result,failed_gates\ns,pass\n\n{row}\n")
+def test_a_golden_sets_error_names_the_file_line_and_cause(write, row, error):
+    path = write(f"session,result,failed_gates\ns,pass\n\n{row}\n", "g.csv")
     with pytest.raises(SurefootError, match=f"g.csv, line 4: {error}"):
-        load_golden(path, load_rubric(save("r.yaml", RUBRIC)), ["s", "t"])
+        load_golden(path, load_rubric(write(RUBRIC)), ["s", "t"])
 
 
 NO = {"answer": "no", "reason": "\x1b[31mcurt", "locators": [{"at": "message 2"}]}
@@ -127,7 +118,7 @@ STERN = ScriptedModel(
 )
 
 
-def test_the_command_scores_explains_measures_and_compares(db, save):
+def test_the_command_scores_explains_measures_and_compares(db, write):
     def run(*arguments, status):
         words = ["judge", f"demo:{db}", *map(str, arguments)]
         result = CliRunner().invoke(main, words, catch_exceptions=False)
@@ -137,12 +128,12 @@ def test_the_command_scores_explains_measures_and_compares(db, save):
     CliRunner().invoke(main, ["demo", "--db", db, "--session", "s"], "where is PO1001\n")
     assert "1 passed, 0 failed, 0 unscored" in run(status=0)
     assert "there is no session 'x'" in run("x", status=1)
-    own = ("--rubric", save("r.yaml", RUBRIC))
+    own = ("--rubric", write(RUBRIC))
     assert "0 passed, 0 failed, 1 unscored" in run("s", *own, status=1)
 
     own += ("--model", "tests.evaluation.test_judge_files:STERN")
     assert "\ufffd[31mcurt" in run(*own, "--explain", status=1)
-    own += ("--golden", save("g.csv", "session,result\ns,pass"), "--batch", 10, "--batch", 1)
+    own += ("--golden", write("session,result\ns,pass", "g.csv"), "--batch", 10, "--batch", 1)
     assert "2 against 1" in run(*own, status=0)
     first, second = run(*own, "--json", status=0)["runs"]
     assert first["agreement"]["bias"]["value"] == pytest.approx(1 / 2.5 - 1)

@@ -88,10 +88,8 @@ def test_a_trial_is_filed_once_under_its_first_failure():
 
 
 def test_the_threshold_falls_between_the_unreliable_readings_and_the_reliable():
-    read = (
-        guesses(19, 0.9, "a") + guesses(1, 0.9, "b") + guesses(2, 0.5, "a") + guesses(3, 0.5, "b")
-    )
-    found = calibrate(read)
+    reliable = guesses(19, 0.9, "a") + guesses(1, 0.9, "b")
+    found = calibrate(reliable + guesses(2, 0.5, "a") + guesses(3, 0.5, "b"))
     assert (found.threshold, found.precision.value, found.coverage.value) == (0.7, 0.95, 0.8)
     assert found.error == approx((20 * 0.05 + 5 * 0.1) / 25)
 
