@@ -9,9 +9,12 @@ from surefoot.jsonable import Json, clip
 from surefoot.tools.slots import Parameter
 from surefoot.tools.text import show
 from surefoot.understanding.values.found import Found, Problem
-from surefoot.understanding.values.message import Mention, Message
+from surefoot.understanding.values.message import NUMERIC, Mention, Message
 
-_LIMITS = ("gt", "ge", "lt", "le", "decimal_places", "max_digits", "whole_digits", "multiple_of")
+_LIMITS = (
+    "gt", "ge", "lt", "le", "decimal_places", "max_digits", "whole_digits", "multiple_of",
+    "min_length", "max_length",
+)  # fmt: skip
 _NAMED_FAULTS = ("id", "email", "phone")
 _MOST_OPTIONS = 10
 _LONGEST_QUOTE = 200
@@ -38,6 +41,10 @@ def assign(message: Message) -> Found:
     return found
 
 
+def accepts(parameter: Parameter, item: Json) -> bool:
+    return not isinstance(_checked(parameter, [item] if parameter.many else item, ""), Problem)
+
+
 def _slot_of(message: Message, mention: Mention) -> str | None:
     """The one slot that a mention is for, or `None` where that would be a guess."""
     rivals = [p for p in message.parameters if p.name in mention.meanings]
@@ -45,7 +52,7 @@ def _slot_of(message: Message, mention: Mention) -> str | None:
         return rivals[0].name
     for named in (
         [p for p in rivals if message.is_cued(p, mention.start)],
-        [p for p in rivals if message.cues(p).after(message.folded, mention.end)],
+        [p for p in rivals if message.cues[p.name].starting_at(message.folded, mention.end)],
     ):
         if len(named) == 1:
             return named[0].name
@@ -74,10 +81,8 @@ def _settle(message: Message, parameter: Parameter, mentions: Sequence[Mention])
     if parameter.many:
         items = [mention.meanings[name] for mention in mentions]
         problem = next((item for item in items if isinstance(item, Problem)), None)
-        repeatable = parameter.kind in ("integer", "money", "number")
-        return problem or _checked(
-            parameter, items if repeatable else [*dict.fromkeys(items)], given
-        )
+        distinct = items if parameter.kind in NUMERIC else [*dict.fromkeys(items)]
+        return problem or _checked(parameter, distinct, given)
     outcomes: dict[str, Json | Problem] = {}
     for mention in mentions:
         typed = clip(message.text[mention.start : mention.end], _LONGEST_QUOTE)
@@ -94,10 +99,10 @@ def _settle(message: Message, parameter: Parameter, mentions: Sequence[Mention])
 
 def _is_a_list(message: Message, mentions: Sequence[Mention]) -> bool:
     """Whether good values stand side by side, with nothing but "and" or a comma between them."""
+    if any(isinstance(meaning, Problem) for m in mentions for meaning in m.meanings.values()):
+        return False
     joints = (message.folded[a.end : b.start] for a, b in pairwise(mentions))
-    return not any(isinstance(v, Problem) for m in mentions for v in m.meanings.values()) and all(
-        not message.pack.talk.additions.remove(joint).strip(" ,，、") for joint in joints
-    )
+    return not any(message.pack.talk.additions.remove(joint).strip(" ,，、") for joint in joints)
 
 
 def _checked(parameter: Parameter, value: Json | Problem, given: str) -> Json | Problem:
@@ -108,13 +113,7 @@ def _checked(parameter: Parameter, value: Json | Problem, given: str) -> Json | 
     except ValidationError as error:
         fault = error.errors()[0]
         context = fault.get("ctx", {})
-        bounds = (context[key] for key in (*_LIMITS, "min_length", "max_length") if key in context)
+        limit = next((show(context[key]) for key in _LIMITS if key in context), "")
         misshapen = parameter.kind in _NAMED_FAULTS and not fault["type"].startswith("too_")
         reason = f"bad_{parameter.kind}" if misshapen else fault["type"]
-        return Problem(
-            parameter.name, "invalid", given, reason=reason, limit=show(next(bounds, ""))
-        )
-
-
-def accepts(parameter: Parameter, item: Json) -> bool:
-    return not isinstance(_checked(parameter, [item] if parameter.many else item, ""), Problem)
+        return Problem(parameter.name, "invalid", given, reason=reason, limit=limit)

@@ -4,11 +4,14 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from surefoot.tools.slots import Parameter
 from surefoot.understanding.values.assignment import accepts
+from surefoot.understanding.values.folding import narrow
 from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.message import Message
-from surefoot.understanding.values.numbers import is_quantity
-from surefoot.understanding.values.phrases import LETTERS, narrow
+from surefoot.understanding.values.numerals import digits_of
+from surefoot.understanding.values.quantities import is_quantity
+from surefoot.understanding.values.wordlists import LETTERS
 
 _LOCAL = f"[{LETTERS}0-9._%+'-]"
 _AT_SIGN = re.compile(f"(?<!{_LOCAL}){_LOCAL}{{1,64}}@[{LETTERS}0-9@.-]{{0,255}}")
@@ -22,13 +25,10 @@ def find_emails(message: Message) -> None:
     for match in _AT_SIGN.finditer(message.rest) if "@" in message.rest else ():
         start = match.end() - len(match[0].lstrip(".'"))
         end = match.start() + len(match[0].rstrip(".-"))
-        given = message.text[start:end]
-        local, _, domain = narrow(given).rpartition("@")
-        valid = _EMAIL.fullmatch(message.folded, start, end)
+        local, _, domain = narrow(message.text[start:end]).rpartition("@")
+        address = _EMAIL.fullmatch(message.folded, start, end) and f"{local}@{domain.lower()}"
         meanings = {
-            p.name: f"{local}@{domain.lower()}"
-            if valid
-            else Problem(p.name, "invalid", given, reason="bad_email")
+            p.name: address or message.invalid(p, start, end, "bad_email")
             for p in message.wanting("email")
         }
         message.take(start, end, meanings)
@@ -36,34 +36,31 @@ def find_emails(message: Message) -> None:
 
 def find_phones(message: Message) -> None:
     for match in _PHONE.finditer(message.rest):
-        start, end = match.span()
-        if _AMOUNT.fullmatch(match[0]) or is_quantity(message, start, end):
+        typed, (start, end) = match[0], match.span()
+        if _AMOUNT.fullmatch(typed) or is_quantity(message, start, end):
             continue
-        digits = sum(map(str.isdigit, match[0]))
-        meanings: dict[str, str | Problem] = {}
-        for parameter in message.wanting("phone"):
-            answers = message.asked == parameter.name and message.is_clause(start, end)
-            meant = answers or message.is_cued(parameter, start)
-            if not meant and (digits < _FEWEST_DIGITS or _may_be_an_id(message, start)):
-                continue
-            if number := _international(match[0], message.pack.contacts.regions):
-                # A type may have room only for the number as it is dialled at home.
-                local = "".join(filter(str.isdigit, match[0]))
-                prefers_local = not accepts(parameter, number) and accepts(parameter, local)
-                meanings[parameter.name] = local if prefers_local else number
-            elif meant:
-                given = message.text[start:end]
-                meanings[parameter.name] = Problem(
-                    parameter.name, "invalid", given, reason="bad_phone"
-                )
+        wanted = message.wanting("phone")
+        meanings = {p.name: phone for p in wanted if (phone := _as_phone(message, p, match))}
         # An unbroken run of digits is left for the ids, and is too long to be taken for money.
-        broken_up = not match[0].isdigit() and digits >= _FEWEST_DIGITS + (" " in match[0]) * 2
+        fewest = _FEWEST_DIGITS + 2 if " " in typed else _FEWEST_DIGITS
+        broken_up = not typed.isdigit() and len(digits_of(typed)) >= fewest
         if meanings or (broken_up and not _may_be_an_id(message, start)):
             message.take(start, end, meanings)
 
 
+def _as_phone(message: Message, parameter: Parameter, match: re.Match[str]) -> str | Problem | None:
+    (start, end), local = match.span(), digits_of(match[0])
+    meant = message.answers(parameter, start, end) or message.is_cued(parameter, start)
+    if not meant and (len(local) < _FEWEST_DIGITS or _may_be_an_id(message, start)):
+        return None
+    if number := _international(match[0], message.pack.contacts.regions):
+        # A type may have room only for the number as it is dialled at home.
+        return local if not accepts(parameter, number) and accepts(parameter, local) else number
+    return message.invalid(parameter, start, end, "bad_phone") if meant else None
+
+
 def _may_be_an_id(message: Message, start: int) -> bool:
-    return message.asks_for("id") or bool(message.pack.ids.before.before(message.folded, start))
+    return message.asks_for("id") or bool(message.pack.ids.before.ending_at(message.folded, start))
 
 
 def _international(typed: str, regions: Sequence[str]) -> str | None:
@@ -74,12 +71,9 @@ def _international(typed: str, regions: Sequence[str]) -> str | None:
     for region in regions or ["ZZ"]:  # the library's name for no region
         with suppress(phonenumbers.NumberParseException):
             numbers.append(phonenumbers.parse(typed, region))
-    possible = phonenumbers.ValidationResult.IS_POSSIBLE
-    fits = [number for number in numbers if phonenumbers.is_valid_number(number)] or [
-        number
-        for number in numbers[:1]
-        if phonenumbers.is_possible_number_with_reason(number) == possible
-    ]
-    return (
-        phonenumbers.format_number(fits[0], phonenumbers.PhoneNumberFormat.E164) if fits else None
-    )
+    fits = [number for number in numbers if phonenumbers.is_valid_number(number)]
+    if not fits and numbers:
+        verdict = phonenumbers.is_possible_number_with_reason(numbers[0])
+        fits = numbers if verdict == phonenumbers.ValidationResult.IS_POSSIBLE else []
+    e164 = phonenumbers.PhoneNumberFormat.E164
+    return phonenumbers.format_number(fits[0], e164) if fits else None

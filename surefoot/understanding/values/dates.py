@@ -10,7 +10,7 @@ from surefoot.understanding.values.calendar import Period, resolve
 from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.message import Message
 from surefoot.understanding.values.pack import Pack
-from surefoot.understanding.values.phrases import EDGE
+from surefoot.understanding.values.wordlists import EDGE
 
 _ALONE = r"(?<![0-9a-z#])(?<![0-9a-z][-/.]){}(?![0-9]|[-/.][0-9])"
 _NUMERIC = [
@@ -43,6 +43,10 @@ class Dated:
     end: int
     parts: Mapping[str, str]
     until: Mapping[str, str] | None = None
+
+    @property
+    def names_a_month(self) -> bool:
+        return "month" in self.parts or "month_name" in self.parts
 
     def readings(self, pack: Pack, today: date, *, past: bool) -> list[Period]:
         if self.until is None:
@@ -108,7 +112,7 @@ def _ranges(message: Message, found: list[Dated]) -> list[Dated]:
     joined: list[Dated] = []
     for dated in found:
         last = joined[-1] if joined and not joined[-1].until else None
-        link = last and message.pack.dates.until.after(message.folded, last.end)
+        link = last and message.pack.dates.until.starting_at(message.folded, last.end)
         if last and link and not message.folded[link.end() : dated.start].strip():
             month = {k: v for k, v in last.parts.items() if k in ("year", "month", "month_name")}
             until = {**month, **dated.parts} if dated.parts.keys() == {"day"} else dated.parts
@@ -119,7 +123,6 @@ def _ranges(message: Message, found: list[Dated]) -> list[Dated]:
 
 
 def _meaning(message: Message, parameter: Parameter, dated: Dated) -> object:
-    given = message.text[dated.start : dated.end]
     is_period = parameter.kind == "period"
     readings = dated.readings(message.pack, message.today, past=is_period)
     if not is_period and any(first != last for first, last in readings):
@@ -127,14 +130,12 @@ def _meaning(message: Message, parameter: Parameter, dated: Dated) -> object:
             return None
         readings = []
     if not readings:
-        return Problem(parameter.name, "invalid", given, reason="bad_date")
-    if (
-        is_period
-        and not dated.until
-        and message.pack.dates.since.before(message.folded, dated.start)
-    ):
+        return message.invalid(parameter, dated.start, dated.end, "bad_date")
+    since = message.pack.dates.since.ending_at(message.folded, dated.start)
+    if is_period and since and not dated.until:
         readings = [(first, max(last, message.today)) for first, last in readings]
     if len(readings) > 1:
         options = (str(first) if first == last else f"{first} ~ {last}" for first, last in readings)
+        given = message.text[dated.start : dated.end]
         return Problem(parameter.name, "ambiguous", given, tuple(options))
     return readings[0] if is_period else readings[0][0]

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from itertools import islice
 
 from surefoot.tools.slots import Parameter
-from surefoot.understanding.values.message import CLAUSE_END, Message, name_words
+from surefoot.understanding.values.cues import name_words
+from surefoot.understanding.values.folding import TAKEN
+from surefoot.understanding.values.message import CLAUSE_END, Message
 from surefoot.understanding.values.pack import Topic
 
 _TRIM = " \n,;:，。、!?\"'“”「」"
@@ -39,9 +41,8 @@ def _with_first_claim(
     if asked.name in starts and _topic(message, asked).shape.root:
         return starts
     # A lead-in further on is part of the answer, as in "it broke because it fell".
-    opened = [
-        p for p in message.parameters if p.name in starts and _opens(message, p, starts[p.name])
-    ]
+    led_in = (p for p in message.parameters if p.name in starts)
+    opened = [p for p in led_in if _opens(message, p, starts[p.name])]
     if asked in opened or (opened and message.corrects):
         return starts
     start = _answer(message, asked, is_aside)
@@ -50,13 +51,13 @@ def _with_first_claim(
 
 def _topic(message: Message, parameter: Parameter) -> Topic:
     topics = message.pack.text.topics
-    return next((topics[w] for w in name_words(parameter)[-1:] if w in topics), _NO_TOPIC)
+    return next((topics[w] for w in name_words(parameter.name)[-1:] if w in topics), _NO_TOPIC)
 
 
 def _opens(message: Message, parameter: Parameter, start: int) -> bool:
     """Whether nothing but a lead-in and filler comes before this slot's value."""
     before = _topic(message, parameter).leads.remove(message.folded[:start])
-    before = message.pack.text.assigns.remove(message.cues(parameter).remove(before))
+    before = message.pack.text.assigns.remove(message.cues[parameter.name].remove(before))
     return message.is_filler(before)
 
 
@@ -64,20 +65,17 @@ def _led_in(message: Message, parameter: Parameter) -> int | None:
     """Where the value starts after a lead-in such as "send it to" or "the note is"."""
     words, text, topic = message.pack.text, message.folded, _topic(message, parameter)
     leads = [match.span() for match in topic.leads.finditer(text)]
-    cues = list(islice(message.cues(parameter).finditer(text), _MOST_LEADS))
+    cues = list(islice(message.cues[parameter.name].finditer(text), _MOST_LEADS))
     for cue in cues:
-        assigns = words.assigns.after(text, cue.end())
+        assigns = words.assigns.starting_at(text, cue.end())
         ahead = text[cue.end() : cue.end() + _LOOK_AHEAD]
         if assigns and not (topic.shape.root and words.disowned.search(ahead)):
             leads.append((cue.start(), assigns.end()))
     # "Make it ..." and "no, ..." could be about any slot, so the text has to show which.
     weak = [match.span() for match in islice(topic.weak_leads.finditer(text), _MOST_LEADS)]
     is_in_play = parameter.name in message.filled or message.asked is not None
-    if (
-        is_in_play
-        and message.asked != parameter.name
-        and not (leads or weak or cues or "?" in text)
-    ):
+    has_no_lead = not (leads or weak or cues or "?" in text)
+    if is_in_play and has_no_lead and message.asked != parameter.name:
         weak = [(0, _past_openers(message, 0))]
     on_topic = cues or message.asked == parameter.name
     leads += [
@@ -103,7 +101,7 @@ def _ahead(message: Message, start: int) -> str:
 
 def _could_be(message: Message, topic: Topic, start: int) -> bool:
     ahead = _ahead(message, start)
-    if not ahead or message.pack.text.not_values.after(ahead, 0):
+    if not ahead or message.pack.text.not_values.starting_at(ahead, 0):
         return False
     return not topic.shape.root or bool(topic.shape.search(ahead))
 
@@ -111,7 +109,7 @@ def _could_be(message: Message, topic: Topic, start: int) -> bool:
 def _answer(message: Message, parameter: Parameter, is_aside: Callable[[str], bool]) -> int | None:
     text, topic = message.folded, _topic(message, parameter)
     start = 0
-    if topic.certain.after(text, 0):
+    if topic.certain.starting_at(text, 0):
         return _past_openers(message, start)
     if len(text) <= _LOOK_AHEAD and _may_stand_aside(message) and is_aside(message.text):
         return None
@@ -121,29 +119,24 @@ def _answer(message: Message, parameter: Parameter, is_aside: Callable[[str], bo
     start = _past_openers(message, start)
     if topic.shape.root and not topic.shape.search(text[start:]):
         # With no look of an address, a question or talk about the address is not one.
-        talk = "?" in text or message.cues(parameter).search(text) or message.corrects
-        if (
-            talk
-            or not any(map(str.isalpha, text))
-            or message.is_filler(text)
-            or message.pack.text.not_values.after(text, start)
-        ):
+        talk = "?" in text or message.cues[parameter.name].search(text) or message.corrects
+        is_empty = not any(map(str.isalpha, text)) or message.is_filler(text)
+        if talk or is_empty or message.pack.text.not_values.starting_at(text, start):
             return None
     return start
 
 
 def _may_stand_aside(message: Message) -> bool:
     """A whole answer goes to another slot only as a correction or as an id."""
-    return message.corrects or (
-        any(map(str.isdigit, message.folded)) and bool(message.wanting("id"))
-    )
+    has_digits = any(map(str.isdigit, message.folded))
+    return message.corrects or (has_digits and bool(message.wanting("id")))
 
 
 def _past_openers(message: Message, start: int) -> int:
     text = message.folded
     for _ in range(_MOST_LEADS):
         start = len(text) - len(text[start:].lstrip(_TRIM))
-        opener = message.pack.text.openers.after(text, start)
+        opener = message.pack.text.openers.starting_at(text, start)
         if not opener or not text[opener.end() :].strip(_TRIM + "."):
             break
         start = opener.end()
@@ -153,7 +146,7 @@ def _past_openers(message: Message, start: int) -> int:
 def _end(
     message: Message, parameter: Parameter, start: int, is_aside: Callable[[str], bool]
 ) -> int:
-    text = message.rest[start:].partition("\0")[0]
+    text = message.rest[start:].partition(TAKEN)[0]
     topic = _topic(message, parameter)
     answers = message.asked == parameter.name
     ends: list[re.Match[str] | None] = []

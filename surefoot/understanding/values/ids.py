@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from surefoot.tools.slots import Parameter
+from surefoot.understanding.values.folding import narrow
 from surefoot.understanding.values.found import Problem
-from surefoot.understanding.values.message import Message
-from surefoot.understanding.values.numbers import is_quantity
-from surefoot.understanding.values.phrases import narrow
+from surefoot.understanding.values.message import NUMERIC, Message
+from surefoot.understanding.values.numerals import digits_of
+from surefoot.understanding.values.quantities import is_quantity
 
 _TOKEN = re.compile(r"#?[a-z0-9]+(?:[-_]+[a-z0-9]+)*")
 _GAP = re.compile(r"[ #:./-]{1,3}")
@@ -106,9 +107,8 @@ def _by_pattern(message: Message, parameter: Parameter, start: int, end: int) ->
         return typed if message.asked == parameter.name and re.fullmatch(pattern, typed) else None
     # "is 40" and "a 40" are not IS40 and A40.
     doubtful = " " in typed and len(letters) < 2 and not typed.isupper()
-    if doubtful and not (
-        message.asked == parameter.name and len(message.text.strip()) == len(typed)
-    ):
+    is_the_answer = message.asked == parameter.name and len(message.text.strip()) == len(typed)
+    if doubtful and not is_the_answer:
         return None
     bare, runs = typed.lstrip("#"), _RUN.findall(typed)
     forms = [typed, bare, *(joint.join(runs) for joint in ("", "-", "_"))]
@@ -122,19 +122,19 @@ def _by_pattern(message: Message, parameter: Parameter, start: int, end: int) ->
 
 def _by_shape(message: Message, parameter: Parameter, start: int, end: int) -> str | Problem | None:
     typed = narrow(message.text[start:end]).lstrip("#")
-    answers = message.asked == parameter.name and message.is_clause(start, end)
+    answers = message.answers(parameter, start, end)
     meant = answers or _is_introduced(message, start, end) or message.is_cued(parameter, start)
     if parameter.slot.pattern:
         letters = _key(_prefix(parameter.slot.pattern))
         if meant or (len(letters) > 1 and _key(typed).startswith(letters)):
-            return Problem(parameter.name, "invalid", message.text[start:end], reason="bad_id")
+            return message.invalid(parameter, start, end, "bad_id")
         return None
     if meant:
         return typed
     if parameter.name in message.choices:
         alike = any(_outline(typed) == _outline(v) for v in message.choices[parameter.name])
         return typed if alike else None
-    return typed if len(_DIGIT.findall(typed)) >= _FEWEST_DIGITS else None
+    return typed if len(digits_of(typed)) >= _FEWEST_DIGITS else None
 
 
 def _outline(value: str) -> str:
@@ -145,8 +145,8 @@ def _is_introduced(message: Message, start: int, end: int) -> bool:
     words = message.pack.ids
     return bool(
         message.folded[start] == "#"
-        or words.before.before(message.folded, start)
-        or words.after.after(message.folded, end)
+        or words.before.ending_at(message.folded, start)
+        or words.after.starting_at(message.folded, end)
     )
 
 
@@ -160,14 +160,15 @@ def _take_digits(message: Message, start: int, end: int) -> None:
         return
     long_enough = len(digits) >= _FEWEST_DIGITS or folded[start] == "#"
     introduced = long_enough and _is_introduced(message, start, end)
-    if not introduced and message.asks_for("money", "integer", "number"):
+    if not introduced and message.asks_for(*NUMERIC):
         return
     meanings: dict[str, object] = {}
     for parameter in message.wanting("id"):
         known = message.choices.get(parameter.name, {})
-        answers = message.asked == parameter.name and message.is_clause(start, end)
+        answers = message.answers(parameter, start, end)
         meant = introduced or answers or (long_enough and message.is_cued(parameter, start))
-        own = [v for v in (*known, message.filled.get(parameter.name)) if _digits_of(v) == digits]
+        at_hand = (*known, message.filled.get(parameter.name))
+        own = [value for value in at_hand if digits_of(str(value)) == digits]
         if meant:
             meanings[parameter.name] = _completed(parameter, digits, list(known))
         elif own and len(digits) > _FEWEST_DIGITS:
@@ -178,12 +179,8 @@ def _take_digits(message: Message, start: int, end: int) -> None:
         message.take(start, end, meanings, sure=introduced)
 
 
-def _digits_of(value: object) -> str:
-    return "".join(_DIGIT.findall(str(value)))
-
-
 def _completed(parameter: Parameter, digits: str, known: list[str]) -> str | Problem:
-    fits = [value for value in known if _digits_of(value) == digits]
+    fits = [value for value in known if digits_of(value) == digits]
     if not fits and len(digits) >= _FEWEST_DIGITS:
         fits = [value for value in known if value.endswith(digits)]
     if len(fits) > 1:

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 
 from surefoot.jsonable import Json
 from surefoot.tools.slots import Parameter
+from surefoot.understanding.values.folding import fold
 from surefoot.understanding.values.found import Problem
-from surefoot.understanding.values.message import Message, phrases_of
-from surefoot.understanding.values.numbers import is_quantity
-from surefoot.understanding.values.phrases import fold
+from surefoot.understanding.values.message import NUMERIC, Message
+from surefoot.understanding.values.quantities import is_quantity
+from surefoot.understanding.values.wordlists import wordlist_of
 
 _SHORT_NUMBER = re.compile(r"(?<![0-9a-z])(?<![0-9][.,])#?([0-9]{1,2})(?![0-9a-z]|[.,][0-9])")
 _NUMBER = re.compile("[0-9]{1,3}")
@@ -42,15 +43,13 @@ def find_named(message: Message) -> None:
     """Values that are words, such as an enum's, where the message spells them out."""
     spans: dict[tuple[int, int], dict[str, Json]] = {}
     for parameter in message.parameters:
-        if parameter.kind in ("money", "integer", "number", "boolean"):
+        if parameter.kind in (*NUMERIC, "boolean"):
             continue
-        keys = [
-            k for k in labels_of(message, parameter) if parameter.options or not _NUMBER.search(k)
-        ]
-        names = {
-            fold(name).strip("/ "): key for key in keys for name in (key, re.sub("[_-]", " ", key))
-        }
-        for match in phrases_of(tuple(names)).finditer(message.rest) if names else ():
+        labels = labels_of(message, parameter)
+        keys = [key for key in labels if parameter.options or not _NUMBER.search(key)]
+        spellings = ((name, key) for key in keys for name in (key, re.sub("[_-]", " ", key)))
+        names = {fold(name).strip("/ "): key for name, key in spellings}
+        for match in wordlist_of(tuple(names)).finditer(message.rest) if names else ():
             if _is_meant(message, parameter, *match.span()):
                 value = value_of(parameter, names[match[0]])
                 spans.setdefault(match.span(), {})[parameter.name] = value
@@ -74,15 +73,12 @@ def _is_meant(message: Message, parameter: Parameter, start: int, end: int) -> b
 def find_positions(message: Message) -> None:
     """The "second one", or a bare "2", of the list just shown."""
     parameter = next((p for p in message.parameters if p.name == message.asked), None)
-    if (
-        not parameter
-        or not message.shown
-        or any(message.asked in m.meanings for m in message.mentions)
-    ):
+    is_answered = any(message.asked in mention.meanings for mention in message.mentions)
+    if not parameter or not message.shown or is_answered:
         return
     words = message.pack.choices
     places = [(m, _place(message, m[0])) for m in words.positions.finditer(message.rest)]
-    if parameter.kind not in ("money", "integer", "number") and not places:
+    if parameter.kind not in NUMERIC and not places:
         small = message.pack.numbers.small
         bare = [(m, int(m[1])) for m in _SHORT_NUMBER.finditer(message.rest)]
         bare = bare or [(m, small[m[0]]) for m in small.phrases.finditer(message.rest)]

@@ -4,20 +4,21 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from surefoot.jsonable import Json
 from surefoot.tools.slots import Kind, Parameter
-from surefoot.tools.text import versions
+from surefoot.understanding.values.cues import cues_of
+from surefoot.understanding.values.folding import TAKEN, fold
 from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.pack import Pack
-from surefoot.understanding.values.phrases import Phrases, fold
+from surefoot.understanding.values.wordlists import Wordlist
 
 CLAUSE_END = re.compile(r"[,;!?\n，。]|\.(?: |$)")
-TAKEN = "\0"
+NUMERIC: tuple[Kind, ...] = ("money", "integer", "number")
 
 _ALPHANUMERIC = re.compile(r"[^\W_]")
-_NAME_WORD = re.compile(r"[A-Z]?[^\W_A-Z]+")
+_PAUSE = re.compile("[,，。;!?]")
 _NEAR = 80
 _MOST_VALUES = 300
 _MOST_NUMERALS = 600
@@ -55,12 +56,13 @@ class Message:
     filled: Mapping[str, Json]
     folded: str = field(init=False)
     rest: str = field(init=False)
+    cues: Mapping[str, Wordlist] = field(init=False)
     mentions: list[Mention] = field(init=False, default_factory=list)
     _taken: int = field(init=False, default=0)
-    _cues: dict[str, Phrases] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         self.folded = self.rest = fold(self.text)
+        self.cues = cues_of(self.parameters, self.pack)
         if len(self.text) > _MOST_NUMERALS and len(_NUMERAL.findall(self.folded)) > _MOST_NUMERALS:
             raise TooManyValues
 
@@ -81,6 +83,9 @@ class Message:
         if meanings:
             self.mentions.append(Mention(start, end, meanings, sure))
 
+    def invalid(self, parameter: Parameter, start: int, end: int, reason: str) -> Problem:
+        return Problem(parameter.name, "invalid", self.text[start:end], reason=reason)
+
     def is_free(self, start: int, end: int) -> bool:
         return TAKEN not in self.rest[start:end]
 
@@ -96,6 +101,14 @@ class Message:
         after = CLAUSE_END.split(self.rest[end : end + _NEAR], maxsplit=1)[0]
         return self.is_filler(f"{before} {after}")
 
+    def ends_at(self, position: int) -> bool:
+        """Whether only filler comes between here and the next pause."""
+        return self.is_filler(_PAUSE.split(self.rest[position : position + 20])[0])
+
+    def answers(self, parameter: Parameter, start: int, end: int) -> bool:
+        """Whether this slot was asked for, and the stretch stands as the answer."""
+        return self.asked == parameter.name and self.is_clause(start, end)
+
     def is_filler(self, text: str) -> bool:
         talk = self.pack.talk
         for phrases in (talk.corrections, talk.filler, talk.conjunctions):
@@ -106,49 +119,26 @@ class Message:
 
     def is_negated(self, start: int) -> bool:
         """As in "not PO1001": this is not the value."""
-        return self.pack.talk.negations.before(self.folded, start) is not None
+        return self.pack.talk.negations.ending_at(self.folded, start) is not None
 
     def is_refused(self, start: int) -> bool:
         """As in "I don't want PO1001", which still says which order is meant."""
         talk = self.pack.talk
-        match = talk.refusals.before(self.folded, start)
-        opens_correction = self.corrects and talk.corrections.after(self.folded, 0)
+        match = talk.refusals.ending_at(self.folded, start)
+        opens_correction = self.corrects and talk.corrections.starting_at(self.folded, 0)
         return bool(match and not (opens_correction and match.start() == 0))
 
     @cached_property
     def corrects(self) -> bool:
         return bool(self.filled) and self.pack.talk.corrections.search(self.folded) is not None
 
-    def cues(self, parameter: Parameter) -> Phrases:
-        """The words that name this slot and no other of the tool."""
-        if parameter.name not in self._cues:
-            others = {cue for p in self.parameters if p is not parameter for cue in self._names(p)}
-            own = tuple(cue for cue in self._names(parameter) if cue not in others)
-            self._cues[parameter.name] = phrases_of(own)
-        return self._cues[parameter.name]
-
     def is_cued(self, parameter: Parameter, start: int) -> bool:
         """Whether the slot is named just before this position, as in "the amount is"."""
-        cues = self.cues(parameter)
+        cues = self.cues[parameter.name]
         for _ in range(3):
-            if cues.before(self.folded, start):
+            if cues.ending_at(self.folded, start):
                 return True
-            if not (link := self.pack.talk.links.before(self.folded, start)):
+            if not (link := self.pack.talk.links.ending_at(self.folded, start)):
                 break
             start = link.start()
         return False
-
-    def _names(self, parameter: Parameter) -> list[str]:
-        words = name_words(parameter)
-        labels = versions(parameter.slot.label) if parameter.slot.label else []
-        synonyms = [cue for word in words for cue in self.pack.cues.get(word, ())]
-        return [" ".join(words), *(word for word in words if len(word) > 1), *labels, *synonyms]
-
-
-def name_words(parameter: Parameter) -> list[str]:
-    return [word.lower() for word in _NAME_WORD.findall(parameter.name)]
-
-
-@lru_cache(maxsize=1024)
-def phrases_of(plain: tuple[str, ...]) -> Phrases:
-    return Phrases.of(plain)

@@ -16,6 +16,10 @@ _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([.,])(?:[0-9]{2}\1)*[0-9]{3}(?:\1[0-9
 _LONGEST = 24
 
 
+def digits_of(text: str) -> str:
+    return re.sub("[^0-9]", "", text)
+
+
 def from_digits(numeral: str) -> list[Decimal]:
     """Its readings: none if malformed, and for "1,200" the grouped one, then the decimal one."""
     numeral = numeral.replace(" ", "").replace("'", "")

@@ -18,6 +18,7 @@ from surefoot.understanding.values import (
     numbers,
 )
 from surefoot.understanding.values.assignment import assign
+from surefoot.understanding.values.folding import blank
 from surefoot.understanding.values.found import Found
 from surefoot.understanding.values.message import Message, TooManyValues
 from surefoot.understanding.values.pack import merged
@@ -88,9 +89,7 @@ def _is_bare(message: Message) -> bool:
     """Whether there are values, and beside them only filler and the names of slots."""
     if not message.mentions or len(message.text) > _LONGEST_BARE:
         return False
-    rest = message.folded
-    for mention in message.mentions:
-        rest = rest[: mention.start] + " " * (mention.end - mention.start) + rest[mention.end :]
-    for parameter in message.parameters:
-        rest = message.cues(parameter).remove(rest)
+    rest = blank(message.folded, ((m.start, m.end) for m in message.mentions), " ")
+    for cues in message.cues.values():
+        rest = cues.remove(rest)
     return message.is_filler(rest)

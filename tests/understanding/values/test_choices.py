@@ -85,6 +85,28 @@ def test_a_passing_word_does_not_swap_a_choice_but_a_correction_does(read):
     assert read("sorry, I meant the lamp", "order_id amount", **context) == {"order_id": "PO1003"}
 
 
+@pytest.mark.parametrize(
+    ("text", "charge"),
+    [
+        ("december fee", "F3"),
+        ("I dispute the November fee", "F2"),
+        ("the fee for Nov", "F2"),
+        ("the may fee", "F1"),
+        ("12月的话费", "F5"),
+        ("退11月话费", "F4"),
+        ("the October fee", ("no_match",)),
+        ("refund the fee today", ("several", "F1", "F2", "F3")),
+        ("the fee is too high, December was hard", ("several", "F1", "F2", "F3")),
+        ("I got the lamp in December", "F6"),
+    ],
+)
+def test_a_month_beside_a_word_of_the_labels_says_which(read, text, charge):
+    labels = ["May fee", "November fee", "December fee", "11月话费", "12月话费", "Lamp, 2026-11-30"]
+    choices = {"charge_id": {f"F{n}": label for n, label in enumerate(labels, 1)}}
+    found = read(text, "charge_id", types={"charge_id": str}, choices=choices)
+    assert found == {"charge_id": charge}
+
+
 def test_a_list_takes_several_choices(read):
     found = read("the lamp and the kettle", "order_ids", orders=True)
     assert found == {"order_ids": ["PO1003", "PO1004"]}

@@ -103,6 +103,11 @@ def test_counts_and_amounts_are_told_apart(read):
     assert read("两件，一共40元", "amount quantity") == both
 
 
+@pytest.mark.parametrize(("name", "value"), [("refundAmount", 40), ("fee", 40), ("seats", None)])
+def test_an_integer_takes_a_sum_only_if_named_as_money(read, name, value):
+    assert read("$40", name, types={name: int}).get(name) == value
+
+
 def test_a_count_of_the_chosen_thing_is_no_amount(read):
     found = read("refund 40 for 2 lamps", "order_id amount", orders=True)
     assert found == {"order_id": "PO1003", "amount": "40"}

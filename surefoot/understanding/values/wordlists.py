@@ -1,12 +1,13 @@
-"""Lists of a pack's phrases, and how they are matched against folded text."""
+"""A pack's lists of phrases, and how they are matched against folded text."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Generic, TypeVar
 
 from pydantic import RootModel, field_validator
+
+from surefoot.understanding.values.folding import fold
 
 Meaning = TypeVar("Meaning")
 
@@ -16,31 +17,6 @@ EDGE = f"(?!(?<=[{LETTERS}])[{LETTERS}])"
 WORD = re.compile(f"[{LETTERS}]+")
 
 _REACH = 60
-_SPECIAL = {"’": "'", "‘": "'", "−": "-", "–": "-", "‐": "-", "‑": "-", "\t": " ", "\r": " "}
-_WIDE_GROUP = re.compile("(?<=[0-9])，(?=[0-9]{3}(?![0-9]))")
-
-
-def narrow(text: str) -> str:
-    """Full-width and other variant characters as plain ones, each in its own place."""
-    return _WIDE_GROUP.sub(",", "".join(map(_narrow, text)))
-
-
-def fold(text: str) -> str:
-    """Narrow and in lower case. Positions stay those of the original."""
-    return narrow(text).replace("İ", "i").lower()
-
-
-@lru_cache(maxsize=8192)
-def _narrow(char: str) -> str:
-    category = unicodedata.category(char)
-    if char == "，" or category == "No":  # "40，50" is two numbers, and "40²" is not 402
-        return char
-    if category == "Nd":
-        return str(unicodedata.digit(char))
-    if category in ("Cf", "Cs") or char == "\0":
-        return " "
-    plain = _SPECIAL.get(char) or unicodedata.normalize("NFKC", char)
-    return plain if len(plain) == 1 else char
 
 
 def _source(entry: str) -> str:
@@ -48,7 +24,7 @@ def _source(entry: str) -> str:
     return f"(?:{entry[1:-1]})" if is_regex else re.escape(fold(entry))
 
 
-class Phrases(RootModel[list[str]]):
+class Wordlist(RootModel[list[str]]):
     """Each entry is a phrase, or a regular expression between slashes. None splits a word."""
 
     root: list[str] = []
@@ -65,10 +41,6 @@ class Phrases(RootModel[list[str]]):
                 raise ValueError(f"{entry!r} is not a regular expression: {error}") from error
         return entries
 
-    @classmethod
-    def of(cls, plain: Iterable[str]) -> "Phrases":
-        return cls.model_construct([entry.strip("/ ") for entry in plain if entry.strip("/ ")])
-
     @cached_property
     def source(self) -> str:
         entries = sorted(dict.fromkeys(self.root), key=len, reverse=True)
@@ -77,6 +49,10 @@ class Phrases(RootModel[list[str]]):
     @cached_property
     def _anywhere(self) -> re.Pattern[str]:
         return re.compile(f"{EDGE}{self.source}{EDGE}")
+
+    @cached_property
+    def _last(self) -> re.Pattern[str]:
+        return re.compile(rf"{EDGE}{self.source}\Z")
 
     def search(self, text: str) -> re.Match[str] | None:
         return self._anywhere.search(text)
@@ -87,20 +63,22 @@ class Phrases(RootModel[list[str]]):
     def remove(self, text: str) -> str:
         return self._anywhere.sub(" ", text)
 
-    def after(self, text: str, position: int) -> re.Match[str] | None:
+    def starting_at(self, text: str, position: int) -> re.Match[str] | None:
         """The phrase that comes next, past a space or two."""
         gap = text[position : position + 3]
         return self._anywhere.match(text, position + len(gap) - len(gap.lstrip(" ")))
 
-    def before(self, text: str, position: int) -> re.Match[str] | None:
+    def ending_at(self, text: str, position: int) -> re.Match[str] | None:
         """The phrase that has just ended, but for spaces and a colon."""
         start = max(0, position - _REACH)
         end = start + len(text[start:position].rstrip(" :"))
         return self._last.search(text, start, end)
 
-    @cached_property
-    def _last(self) -> re.Pattern[str]:
-        return re.compile(rf"{EDGE}{self.source}\Z")
+
+@lru_cache(maxsize=1024)
+def wordlist_of(plain: tuple[str, ...]) -> Wordlist:
+    """Names and labels, none of which may pass for a regular expression."""
+    return Wordlist.model_construct([phrase for entry in plain if (phrase := entry.strip("/ "))])
 
 
 class Glossary(RootModel[dict[str, Meaning]], Generic[Meaning]):
@@ -116,8 +94,8 @@ class Glossary(RootModel[dict[str, Meaning]], Generic[Meaning]):
         return {fold(phrase): meaning for phrase, meaning in entries.items()}
 
     @cached_property
-    def phrases(self) -> Phrases:
-        return Phrases.of(self.root)
+    def phrases(self) -> Wordlist:
+        return wordlist_of(tuple(self.root))
 
     def __getitem__(self, phrase: str) -> Meaning:
         return self.root[phrase]
