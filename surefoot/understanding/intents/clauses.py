@@ -86,7 +86,7 @@ def _gist(head: Clause, text: str, judge: Judge) -> str:
     """In "it's late, cancel it", what is asked outweighs the circumstances."""
     if head.wonders and judge(text):
         return text
-    return head.text if judge(head.text) not in (None, judge(text)) else text
+    return head.text if judge(head.text) else text
 
 
 def _is_another(request: Request, earlier: Request, vocabulary: Vocabulary, judge: Judge) -> bool:
