@@ -18,7 +18,7 @@ from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.sessions import Message, Session
 from surefoot.errors import DefinitionError, UnknownSession
 from surefoot.graph.builder import Graph
-from surefoot.graph.state import AgentState, Outcome, Pending, Turn
+from surefoot.graph.state import AgentState, Event, Outcome, Pending, Turn
 from surefoot.nodes.services import Services
 from surefoot.policies.limits import Limits
 from surefoot.runtime import upkeep
@@ -39,7 +39,7 @@ from surefoot.runtime.recording import Recording
 from surefoot.runtime.replay import Replay, replay
 from surefoot.runtime.understand import understand
 from surefoot.runtime.upkeep import Swept
-from surefoot.runtime.worker import Worker, new_event
+from surefoot.runtime.worker import Worker
 from surefoot.telemetry import Telemetry
 from surefoot.tools.definition import Tool
 from surefoot.tools.hooks import Caller
@@ -321,10 +321,10 @@ class Agent:
         self, session: str, user_id: str, kind: str, key: str | None, **fields: Any
     ) -> Turn:
         session, user_id = checked_id("session", session), checked_id("user_id", user_id)
-        return await self._worker.submit(session, user_id, new_event(kind, key, **fields))
+        return await self._worker.submit(session, user_id, Event.new(kind, key, **fields))
 
     async def _from_staff(
         self, session: str, by: str, kind: str, key: str | None, **fields: Any
     ) -> Turn:
-        event = new_event(kind, key, by=checked_id("by", by), **fields)
+        event = Event.new(kind, key, by=checked_id("by", by), **fields)
         return await self._worker.submit(checked_id("session", session), None, event)

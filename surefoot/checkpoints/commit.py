@@ -10,12 +10,11 @@ from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import STEPS, Step
 from surefoot.checkpoints.lease import Lease, fenced
-from surefoot.graph.state import AgentState, Event, Outcome, Turn
+from surefoot.graph.state import AgentState, Outcome, Turn
 
 
 @dataclass(frozen=True)
 class Finished:
-    event: Event
     before: AgentState
     after: AgentState
     saved: CheckpointTuple
@@ -49,7 +48,7 @@ def commit(db: Database, lease: Lease, turn: Finished) -> None:
         tx.change(
             "UPDATE surefoot_turns SET event = ?, reply = ?, steps = ?, progress = NULL"
             " WHERE session_id = ? AND number = ?",
-            turn.event.model_dump_json(exclude_defaults=True),
+            turn.after.input.model_dump_json(exclude_defaults=True),
             turn.reply.model_dump_json(exclude_defaults=True),
             STEPS.dump_json(turn.steps, exclude_defaults=True).decode(),
             lease.session_id,

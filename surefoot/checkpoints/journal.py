@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 
 from surefoot.checkpoints import evidence
 from surefoot.checkpoints.database import Database
@@ -28,6 +28,9 @@ class Exchange(Frozen):
     name: str
     input: Json = None
     output: Json = None
+
+    def answered(self, answer: BaseModel) -> "Exchange":
+        return self.but(output=answer.model_dump(mode="json", exclude_defaults=True))
 
 
 class Step(Frozen):

@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic_core import from_json
 
-from surefoot.checkpoints.database import Database, Transaction
+from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.checkpoints.journal import Progress
 from surefoot.checkpoints.lease import Lease, fenced
 from surefoot.graph.state import Args, Frozen, Outcome, Receipt
@@ -44,23 +44,25 @@ def user_key(user_id: str) -> str:
     return digest(user_id)[:32]
 
 
-def head(db: Database, lease: Lease) -> int | None:
+def head(source: Database | Transaction, session: Row) -> int | None:
     """The number of this user's last write, or `None` while another session is sending one.
 
     Rules that run after this has been read have seen every write up to that number.
     """
-    user = user_key(lease.session["user_id"])
-    (row,) = db.rows(
+    user = user_key(session["user_id"])
+    (row,) = source.rows(
         "SELECT (SELECT coalesce(max(number), 0) FROM surefoot_ledger WHERE user_key = ?) AS last,"
         " (SELECT max(lease_until) FROM surefoot_ledger JOIN surefoot_sessions ON id = session_id"
         f"  WHERE user_key = ? AND {_UNSETTLED} AND state = 'started' AND id <> ?"
         " ) AS sending_until",
         user,
         user,
-        lease.session_id,
+        session["id"],
     )
-    sending = row["sending_until"] is not None and row["sending_until"] > db.now()
-    return None if sending else int(row["last"])
+    if row["sending_until"] is None:
+        return int(row["last"])
+    now = source.now if isinstance(source, Transaction) else source.now()
+    return None if row["sending_until"] > now else int(row["last"])
 
 
 def start(db: Database, lease: Lease, write: Write, seen: int | None, progress: Progress) -> Entry:
@@ -69,7 +71,7 @@ def start(db: Database, lease: Lease, write: Write, seen: int | None, progress: 
     with db.transaction(lease.session_id) as tx:
         fenced(tx, lease, lease_until=tx.now + lease.seconds)
         tx.lock(f"user:{user}")
-        if (entry := _entry(tx, write.key)).state != "absent":
+        if (entry := find(tx, write.key)).state != "absent":
             return entry
         (last,) = tx.rows("SELECT max(number) AS n FROM surefoot_ledger WHERE user_key = ?", user)
         if seen != (last["n"] or 0):
@@ -119,10 +121,6 @@ def mark(tx: Transaction, key: str, outcome: Outcome) -> None:
     )
 
 
-def find(db: Database, key: str) -> Entry:
-    return _entry(db, key)
-
-
 def granted(db: Database, user_id: str, tool: str, since: float, but_for: str) -> list[Receipt]:
     rows = db.rows(
         "SELECT write_key, args, outcome, at FROM surefoot_ledger WHERE user_key = ? AND tool = ?"
@@ -144,7 +142,7 @@ def granted(db: Database, user_id: str, tool: str, since: float, but_for: str) -
     ]
 
 
-def _entry(source: Database | Transaction, key: str) -> Entry:
+def find(source: Database | Transaction, key: str) -> Entry:
     for row in source.rows("SELECT state, outcome FROM surefoot_ledger WHERE write_key = ?", key):
         outcome = Outcome.model_validate_json(row["outcome"]) if row["outcome"] else None
         return Entry(state=row["state"], outcome=outcome)

@@ -3,10 +3,7 @@
 The stock savers commit on their own, so they can't be fenced with the ledger and the reply.
 """
 
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -23,7 +20,6 @@ from langgraph.types import Interrupt
 from pydantic_core import from_json, to_json
 
 from surefoot.checkpoints.database import Database, Row, Transaction
-from surefoot.errors import SurefootError
 
 _INTERRUPT = "__interrupt__"
 _WHERE_ONE = "WHERE thread_id = ? AND namespace = ? AND id = ?"
@@ -67,7 +63,7 @@ class Saver(BaseCheckpointSaver[int]):
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
         saved = CheckpointTuple(
-            config_of(*_address(config)[:2], checkpoint["id"]),
+            config_of(*address_of(config)[:2], checkpoint["id"]),
             checkpoint,
             get_checkpoint_metadata(config, metadata),
             config if config["configurable"].get("checkpoint_id") else None,
@@ -83,7 +79,7 @@ class Saver(BaseCheckpointSaver[int]):
         task_id: str,
         task_path: str = "",
     ) -> None:
-        await self._db.run(_add_writes, _address(config), _numbered(task_id, writes))
+        await self._db.run(_add_writes, address_of(config), _numbered(task_id, writes))
 
     async def adelete_thread(self, thread_id: str) -> None:
         def delete(db: Database) -> None:
@@ -94,68 +90,14 @@ class Saver(BaseCheckpointSaver[int]):
 
     async def _keep(self, saved: CheckpointTuple) -> None:
         def insert(db: Database) -> None:
-            with db.transaction(_address(saved.config)[0]) as tx:
+            with db.transaction(address_of(saved.config)[0]) as tx:
                 _insert(tx, saved)
 
         await self._db.run(insert)
 
 
-@dataclass
-class Buffer:
-    """A turn's latest checkpoint, held back until the turn commits."""
-
-    saved: CheckpointTuple | None
-
-
 def is_paused(saved: CheckpointTuple) -> bool:
     return any(channel == _INTERRUPT for _, channel, _ in saved.pending_writes or ())
-
-
-_buffer: ContextVar[Buffer | None] = ContextVar("surefoot_checkpoint", default=None)
-
-NO_LEASE = (
-    "agent.graph is for drawing and inspecting: run directly it has no lease and no ledger, so it "
-    "refuses. Use agent.send, agent.confirm or agent.as_node()."
-)
-
-
-@contextmanager
-def buffering(saved: CheckpointTuple | None) -> Iterator[Buffer]:
-    buffer = Buffer(saved)
-    token = _buffer.set(buffer)
-    try:
-        yield buffer
-    finally:
-        _buffer.reset(token)
-
-
-class TurnSaver(Saver):
-    """The agent's saver. Inside a turn it only buffers, and outside one it only reads."""
-
-    async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        buffer = _buffer.get()
-        return buffer.saved if buffer else await super().aget_tuple(config)
-
-    async def aput_writes(
-        self,
-        config: RunnableConfig,
-        writes: Sequence[tuple[str, Any]],
-        task_id: str,
-        task_path: str = "",
-    ) -> None:
-        saved = _leased().saved
-        if (
-            saved
-            and saved.pending_writes is not None
-            and _address(saved.config) == _address(config)
-        ):
-            saved.pending_writes.extend((task_id, channel, value) for channel, value in writes)
-
-    async def adelete_thread(self, thread_id: str) -> None:
-        raise SurefootError("use agent.forget(session), which deletes the rest of the session too")
-
-    async def _keep(self, saved: CheckpointTuple) -> None:
-        _leased().saved = saved
 
 
 def load(tx: Transaction, session_id: str) -> CheckpointTuple | None:
@@ -169,13 +111,7 @@ def replace(tx: Transaction, session_id: str, saved: CheckpointTuple) -> None:
     _insert(tx, saved)
 
 
-def _leased() -> Buffer:
-    if (buffer := _buffer.get()) is None:
-        raise SurefootError(NO_LEASE)
-    return buffer
-
-
-def _address(config: RunnableConfig) -> tuple[str, str, str]:
+def address_of(config: RunnableConfig) -> tuple[str, str, str]:
     where = config["configurable"]
     return str(where["thread_id"]), where.get("checkpoint_ns", ""), where.get("checkpoint_id", "")
 
@@ -195,8 +131,8 @@ def _insert(tx: Transaction, saved: CheckpointTuple) -> None:
         "INSERT INTO surefoot_checkpoints VALUES (?, ?, ?, ?, ?, ?, ?)"
         " ON CONFLICT (thread_id, namespace, id) DO UPDATE SET parent_id = excluded.parent_id,"
         " checkpoint = excluded.checkpoint, metadata = excluded.metadata",
-        *_address(saved.config),
-        _address(saved.parent_config)[2] if saved.parent_config else None,
+        *address_of(saved.config),
+        address_of(saved.parent_config)[2] if saved.parent_config else None,
         *(to_json(part).decode() for part in (saved.checkpoint, saved.metadata, writes)),
     )
 

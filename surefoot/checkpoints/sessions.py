@@ -6,9 +6,8 @@ from typing import Literal
 from langgraph.checkpoint.base import CheckpointTuple
 
 from surefoot.checkpoints.database import Database, Row
-from surefoot.checkpoints.lease import check_owner
 from surefoot.checkpoints.saver import Saver
-from surefoot.errors import UnknownSession
+from surefoot.errors import NotYourSession, UnknownSession
 from surefoot.graph.state import AgentState, Event, Frozen, Pending, Receipt, Status, Turn
 
 
@@ -39,6 +38,11 @@ def find(db: Database, session_id: str, user_id: str | None = None) -> Session:
         check_owner(row, user_id)
         return _session(row)
     raise UnknownSession(f"there is no session {session_id!r}")
+
+
+def check_owner(session: Row, user_id: str | None) -> None:
+    if user_id is not None and session["user_id"] != user_id:
+        raise NotYourSession(f"session {session['id']!r} belongs to another user")
 
 
 def recent(db: Database, limit: int, user_id: str | None) -> list[Session]:

@@ -11,9 +11,9 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
+from surefoot.checkpoints.buffer import NO_LEASE
 from surefoot.checkpoints.changes import changes, field_of, snapshot
 from surefoot.checkpoints.journal import Decision, Step
-from surefoot.checkpoints.saver import NO_LEASE
 from surefoot.errors import SurefootError
 from surefoot.graph import transitions
 from surefoot.graph.state import AgentState
@@ -83,14 +83,15 @@ def _as_task(first: str, nodes: Mapping[str, Node]) -> Any:
 
 
 async def _step(name: str, node: Node, state: AgentState, run: Run) -> Step:
-    started, before, pause = time.perf_counter(), snapshot(state), None
+    started, before, interrupts = time.perf_counter(), snapshot(state), None
     about = {"gen_ai.conversation.id": state.session_id, "surefoot.step": run.recorder.step_number}
     with run.services.telemetry.span(name, about) as span:
         try:
             decision = await node(state, run)
-        except GraphInterrupt as interrupt:
-            # Caught inside the span, since a pause is no error.
-            decision, pause = Decision(verdict="pause", reason=state.status), interrupt
+        except GraphInterrupt as pause:
+            # Caught inside the span, since a pause is no error. To keep the exception itself would
+            # tie the whole turn into a cycle, which only the garbage collector could free.
+            decision, interrupts = Decision(verdict="pause", reason=state.status), pause.args[0]
         span.set_attributes(
             {
                 "surefoot.decision": decision.verdict,
@@ -102,6 +103,6 @@ async def _step(name: str, node: Node, state: AgentState, run: Run) -> Step:
     ms = (time.perf_counter() - started) * 1000
     step = run.recorder.end_step(name, decision, changes(before, vars(state)), ms)
     run.after_step(step)
-    if pause:
-        raise pause
+    if interrupts:
+        raise GraphInterrupt(interrupts)
     return step

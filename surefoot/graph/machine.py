@@ -8,8 +8,9 @@ from langchain_core.runnables.config import RunnableConfig, var_child_runnable_c
 from langgraph.checkpoint.base import CheckpointTuple, empty_checkpoint
 from langgraph.types import Command
 
+from surefoot.checkpoints.buffer import TurnSaver, buffering
 from surefoot.checkpoints.database import Database
-from surefoot.checkpoints.saver import TurnSaver, buffering, config_of, is_paused
+from surefoot.checkpoints.saver import config_of, is_paused
 from surefoot.checkpoints.sessions import state_in
 from surefoot.graph.builder import NODES, Node, build_graph, most_steps
 from surefoot.graph.state import AgentState, Event
@@ -62,7 +63,6 @@ class Machine:
                 given, config, context=run, durability="exit", stream_mode=[]
             ):
                 pass
-        assert buffer.saved is not None
         return state_in(buffer.saved, state.session_id, state.user_id), buffer.saved
 
 

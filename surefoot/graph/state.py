@@ -4,7 +4,8 @@ All of it is stored, so a field may be added with a default, but never renamed o
 a migration.
 """
 
-from datetime import datetime
+import secrets
+from datetime import UTC, datetime
 from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -125,6 +126,13 @@ class Event(Frozen):
     """The write whose result came late, or that was under way when the event kept failing."""
     outcome: Outcome | None = None
     gave_up: bool = False
+
+    @classmethod
+    def new(cls, kind: str, key: str | None = None, **fields: Any) -> Self:
+        """An event of this moment. Without a `key`, it is unlike any other."""
+        nonce = secrets.token_hex(8)
+        own = {"kind": kind, "key": f"{kind}:{key or nonce}", "nonce": nonce}
+        return cls.model_validate({**own, "at": datetime.now(UTC), **fields})
 
 
 class Question(Frozen):

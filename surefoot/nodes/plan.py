@@ -16,7 +16,6 @@ from surefoot.policies.loops import model_call_id
 from surefoot.understanding.chat import forms, prompts
 from surefoot.understanding.chat.models import Answer, Proposal
 from surefoot.understanding.reading import Reading
-from surefoot.understanding.talk import read_cues
 
 
 class _Recalled(Frozen):
@@ -101,7 +100,7 @@ def _drop_superseded(state: AgentState, run: Run) -> None:
         task = state.queued[0]
         tool = task.calls[0].tool if task.calls else task.intent
         is_proposed = any(call.tool == tool for call in state.calls)
-        if is_proposed and not read_cues(state.request, run.languages(state)).adds:
+        if is_proposed and not run.cues(state, state.request).adds:
             rest = (
                 [task.but(calls=task.calls[1:], intent=None, plan=None)] if task.calls[1:] else []
             )

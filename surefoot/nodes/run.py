@@ -17,6 +17,7 @@ from surefoot.graph.state import AgentState, Call, Outcome, Receipt
 from surefoot.jsonable import Json, digest
 from surefoot.nodes.services import Services
 from surefoot.understanding.language import Language
+from surefoot.understanding.talk import Cues, read_cues
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -43,6 +44,7 @@ class Run(ABC):
         """What this turn has learnt of writes in the ledger, stored when it commits."""
         self.returned: dict[str, Any] = {}
         """The objects that tools returned in this process, for their checks."""
+        self._cues: dict[tuple[str, str], Cues] = {}
 
     def say(self, state: AgentState, key: str, /, **values: Any) -> str:
         return self.services.phrasebook.say(state.language, key, **values)
@@ -53,6 +55,12 @@ class Run(ABC):
     def languages(self, state: AgentState) -> list[Language]:
         """The session's language first."""
         return sorted(self.services.languages, key=lambda other: other.code != state.language)
+
+    def cues(self, state: AgentState, text: str) -> Cues:
+        """What a text's wording signals. Several moves ask, so it is read once a turn."""
+        if (key := (state.language, text)) not in self._cues:
+            self._cues[key] = read_cues(text, self.languages(state))
+        return self._cues[key]
 
     def new_id(self, state: AgentState, purpose: str) -> str:
         """Sorts by time, can't be guessed, and is the same in a replay."""
@@ -69,11 +77,9 @@ class Run(ABC):
         act: Callable[[], Awaitable[Model]],
     ) -> Model:
         """Put a question to the outside world, and journal the answer."""
-        answer = await self.answer(Exchange(kind=kind, name=name, input=given), shape, act)
-        output = answer.model_dump(mode="json", exclude_defaults=True)
-        self.recorder.notes.exchanges.append(
-            Exchange(kind=kind, name=name, input=given, output=output)
-        )
+        asked = Exchange(kind=kind, name=name, input=given)
+        answer = await self.answer(asked, shape, act)
+        self.recorder.notes.exchanges.append(asked.answered(answer))
         return answer
 
     @abstractmethod
@@ -96,8 +102,8 @@ class Run(ABC):
     async def find_write(self, key: str) -> Entry:
         raise NotImplementedError
 
-    async def note_ledger_head(self, *, wait: bool = False) -> None:
-        """Call before rules run, so that a write can tell whether they missed another."""
+    async def wait_for_other_writes(self) -> None:
+        """Rules that run after this have seen all of the user's writes so far."""
         return
 
     async def finish_write(self, call: Call, outcome: Outcome) -> None:

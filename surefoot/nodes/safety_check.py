@@ -68,7 +68,7 @@ async def has_sourced_ids(state: AgentState, run: Run, call: Call) -> Decision |
 
 async def is_not_a_repeat(state: AgentState, run: Run, call: Call) -> Decision | None:
     contract = run.tools[call.tool]
-    if contract.read_only:
+    if contract.read_only or not (state.cases or call.origin == "model"):
         return None
     this = contract.fingerprint(call.args)
     for case in state.cases:
@@ -102,8 +102,6 @@ async def has_what_it_needs(state: AgentState, run: Run, call: Call) -> Decision
 
 
 async def passes_rules(state: AgentState, run: Run, call: Call) -> Decision | None:
-    if call.confirmed:
-        await run.note_ledger_head()
     ruling = await Backend.of(state, run, call).rule()
     if ruling.refusal:
         return _refuse(state, run, ruling)

@@ -32,7 +32,7 @@ def after_turn(memory: Memory, reply: str, heard_next: str) -> Memory:
 
 
 def with_focus(memory: Memory, contract: Contract, args: Args) -> Memory:
-    ids = {name: args[name] for name, p in contract.parameters.items() if p.is_id and name in args}
+    ids = contract.ids(args)
     return memory.but(focus=memory.focus | ids) if ids else memory
 
 

@@ -31,8 +31,8 @@ class LiveRun(Run):
     ) -> None:
         session = lease.session
         super().__init__(services, Recorder(lease.turn, session["steps"], session["evidence"]))
-        self._db, self._lease, self._write_lock, self._on_step = db, lease, write_lock, on_step
-        self._head: int | None = None
+        self.db, self.lease, self._write_lock, self._on_step = db, lease, write_lock, on_step
+        self._head = lease.ledger_head
         self._past: Past | None = None
         self.outage: StoreError | None = None
         """Set if a rule met an outage. The turn must fail, where the rule alone would refuse."""
@@ -49,41 +49,41 @@ class LiveRun(Run):
 
     async def past(self) -> Past:
         def load(db: Database) -> Past:
-            session, turn = self._lease.session_id, self._lease.turn
+            session, turn = self.lease.session_id, self.lease.turn
             records = evidence.latest(db, session, self.PAST_EVIDENCE)
             return Past(records, sessions.said(db, session, turn, self.PAST_MESSAGES))
 
-        self._past = self._past or await self._db.run(load)
+        self._past = self._past or await self.db.run(load)
         return self._past
 
     def granted(self, user_id: str, tool: str, since: float, but_for: str) -> list[Receipt]:
         try:
-            return ledger.granted(self._db, user_id, tool, since, but_for)
+            return ledger.granted(self.db, user_id, tool, since, but_for)
         except StoreError as error:
             self.outage = error
             raise
 
-    async def note_ledger_head(self, *, wait: bool = False) -> None:
-        self._head = await self._db.run(ledger.head, self._lease)
-        while wait and self._head is None:  # bounded by the other write's timeout, or its lease
+    async def wait_for_other_writes(self) -> None:
+        # Bounded by the other write's timeout, or by its lease.
+        while (head := await self.db.run(ledger.head, self.lease.session)) is None:
             await asyncio.sleep(_POLL_SECONDS)
-            self._head = await self._db.run(ledger.head, self._lease)
+        self._head = head
 
     async def start_write(self, state: AgentState, write: Write) -> Entry:
         progress = Progress(state=state, steps=self.recorder.steps, evidence=self.recorder.evidence)
         began = time.monotonic()
-        entry = await self._db.run(ledger.start, self._lease, write, self._head, progress)
-        if time.monotonic() - began > self._lease.seconds / 2:
+        entry = await self.db.run(ledger.start, self.lease, write, self._head, progress)
+        if time.monotonic() - began > self.lease.seconds / 2:
             # After a stall, staff may have been asked already. Send only under a lease that holds.
-            await self._db.run(renew, self._lease)
+            await self.db.run(renew, self.lease)
         return entry
 
     async def find_write(self, key: str) -> Entry:
-        return await self._db.run(ledger.find, key)
+        return await self.db.run(ledger.find, key)
 
     async def finish_write(self, call: Call, outcome: Outcome) -> None:
         try:
-            await self._db.run(ledger.finish, self._lease, call.key, outcome)
+            await self.db.run(ledger.finish, self.lease, call.key, outcome)
         except StoreError:
             self.late.append((call, outcome))
             raise
@@ -93,10 +93,10 @@ class LiveRun(Run):
 
     def one_write_at_a_time(self) -> AbstractAsyncContextManager[Any]:
         # Whoever holds the lock may be waiting for this very write, so a recovery can't queue.
-        return nullcontext() if self._lease.progress else self._write_lock()
+        return nullcontext() if self.lease.progress else self._write_lock()
 
     def learn(self, state: AgentState, *, succeeded: bool) -> None:
         self.services.experience.learn(state, self.tools, succeeded=succeeded)
 
     def after_step(self, step: Step) -> None:
-        self._on_step(self._lease.session_id, step)
+        self._on_step(self.lease.session_id, step)

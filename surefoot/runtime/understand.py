@@ -4,12 +4,11 @@ from collections.abc import Awaitable, Callable
 
 from surefoot.checkpoints.journal import Exchange
 from surefoot.checkpoints.recorder import Recorder
-from surefoot.graph.state import AgentState, Receipt
+from surefoot.graph.state import AgentState, Event, Receipt
 from surefoot.nodes.hearing.interpreting import ask_model, interpret
 from surefoot.nodes.planning.consulting import can_consult
 from surefoot.nodes.run import Model, Past, Run
 from surefoot.nodes.services import Services
-from surefoot.runtime.worker import new_event
 from surefoot.understanding.reading import Reading
 from surefoot.understanding.talk import detect_language
 
@@ -30,7 +29,7 @@ class _NoSession(Run):
 async def understand(services: Services, text: str) -> Reading:
     run = _NoSession(services, Recorder(0, 0, 0))
     language = detect_language(text, services.languages).code
-    state = AgentState(language=language, event=new_event("message", text=text))
+    state = AgentState(language=language, event=Event.new("message", text=text))
     heard = await interpret(state, run, text, None)
     if not heard.is_clear and text.strip() and can_consult(state, run, "strong_model"):
         second = await ask_model(state, run, "strong_model", text, heard.hunch)

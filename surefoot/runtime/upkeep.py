@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
-from surefoot.checkpoints import lease, pendings, retention
+from surefoot.checkpoints import arrivals, pendings, retention
 from surefoot.errors import StoreError, SurefootError
-from surefoot.graph.state import Frozen
-from surefoot.runtime.worker import Worker, new_event
+from surefoot.graph.state import Event, Frozen
+from surefoot.runtime.worker import Worker
 
 
 class Swept(Frozen):
@@ -28,14 +28,14 @@ async def sweep(worker: Worker) -> Swept:
         worker.services.telemetry.warn("sweep", error.__cause__ or error)
         failed.append(session_id)
 
-    for session_id in await db.run(lease.abandoned):
+    for session_id in await db.run(arrivals.abandoned):
         try:
             finished += await worker.finish_abandoned(session_id)
         except SurefootError as error:
             note(session_id, error)
     for pending in await db.run(pendings.expired):
         try:
-            event = new_event("expire", pending.id, pending_id=pending.id)
+            event = Event.new("expire", pending.id, pending_id=pending.id)
             await worker.submit(pending.session_id, None, event)
             expired += 1
         except SurefootError as error:

@@ -1,49 +1,31 @@
-"""One event's way from arrival to commit: lease, run, commit, and what to do when any fails."""
+"""Seeing each event through: waiting for its lease, holding it, and trying again on failure."""
 
 import asyncio
 import inspect
-import secrets
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
-from surefoot.checkpoints import lease as leases
-from surefoot.checkpoints import pendings, retention
-from surefoot.checkpoints.commit import Finished, commit
+from surefoot.checkpoints import arrivals, pendings, retention
+from surefoot.checkpoints.arrivals import Arrival
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import Step
-from surefoot.checkpoints.lease import Arrival, Lease, LeaseLost
-from surefoot.checkpoints.sessions import state_in
+from surefoot.checkpoints.lease import Lease, LeaseLost, release, renew
 from surefoot.errors import SessionBusy, StoreError, SurefootError, UnknownSession
 from surefoot.graph.machine import Machine
-from surefoot.graph.state import AgentState, Call, Event, Outcome, Pending, Turn
-from surefoot.nodes.moves.replies import turn_of
+from surefoot.graph.state import Call, Event, Outcome, Pending, Turn
 from surefoot.nodes.services import Services
 from surefoot.runtime.live import LiveRun
 from surefoot.runtime.queues import Queues
-from surefoot.telemetry import traceparent
+from surefoot.runtime.turn import ATTEMPTS, run_and_commit
 
 T = TypeVar("T")
 
-_ATTEMPTS = 3
 _LONGEST_POLL = 0.1
 _LATE_RESULT_PATIENCE = 600
-
-
-def new_event(kind: str, key: str | None = None, **fields: Any) -> Event:
-    """Without a `key`, the event is unlike any other."""
-    nonce = secrets.token_hex(8)
-    values = {
-        "kind": kind,
-        "key": f"{kind}:{key or nonce}",
-        "nonce": nonce,
-        "at": datetime.now(UTC),
-    }
-    return Event.model_validate(values | fields)
 
 
 class Worker:
@@ -65,8 +47,8 @@ class Worker:
 
     async def finish_abandoned(self, session_id: str) -> int:
         """Run the session's unfinished events, unless a live worker holds it."""
-        finished = 0
-        while lease := await self.db.run(leases.take_over, session_id, self._limits.lease_timeout):
+        finished, seconds = 0, self._limits.lease_timeout
+        while lease := await self.db.run(arrivals.take_over, session_id, seconds):
             turn = await asyncio.shield(_tracked(self._attempt(lease), self._turns))
             finished += turn is not None
         return finished
@@ -103,7 +85,7 @@ class Worker:
         while True:
             async with self._sessions[arrival.session_id]:  # keeps this process's events in order
                 found = await self.db.run(
-                    leases.arrive, arrival, limits.lease_timeout, limits.messages_per_minute
+                    arrivals.arrive, arrival, limits.lease_timeout, limits.messages_per_minute
                 )
             if isinstance(found, Turn):
                 return found
@@ -113,7 +95,7 @@ class Worker:
                     return turn
                 continue
             is_late = time.monotonic() - arrival.since > limits.busy_timeout
-            if is_late and await self.db.run(leases.withdraw, arrival):
+            if is_late and await self.db.run(arrivals.withdraw, arrival):
                 raise SessionBusy(
                     f"session {arrival.session_id!r} was busy for {limits.busy_timeout:g} s"
                 )
@@ -125,17 +107,17 @@ class Worker:
         run = LiveRun(self.services, self.db, lease, lambda: self._users[user], self._show)
         renewing = asyncio.create_task(self._renew(lease))
         try:
-            finished = await self._run_and_commit(run, lease)
+            finished = await run_and_commit(self.machine, run)
         except LeaseLost:
             return None
         except BaseException as error:
             is_the_events_fault = isinstance(error, Exception) and not isinstance(error, StoreError)
             with suppress(StoreError):
-                await asyncio.shield(self.db.run(leases.release, lease, failed=is_the_events_fault))
+                await asyncio.shield(self.db.run(release, lease, failed=is_the_events_fault))
             if not is_the_events_fault:
                 raise
             self._telemetry.warn("a turn", error)
-            if lease.attempt > _ATTEMPTS:
+            if lease.attempt > ATTEMPTS:
                 raise SurefootError(
                     f"session {lease.session_id!r} can't even be handed to a person"
                 ) from error
@@ -150,57 +132,11 @@ class Worker:
                 await self.announce(case.pending)
         return finished.reply
 
-    async def _run_and_commit(self, run: LiveRun, lease: Lease) -> Finished:
-        telemetry, started = self._telemetry, time.perf_counter()
-        about = {
-            "gen_ai.operation.name": "invoke_agent",
-            "gen_ai.agent.name": "surefoot",
-            "gen_ai.provider.name": "surefoot",
-            "gen_ai.conversation.id": lease.session_id,
-            "surefoot.event": lease.event.kind,
-        }
-        with telemetry.span(
-            "invoke_agent surefoot", about, follows=lease.session["paused_trace"]
-        ) as span:
-            before = state_in(lease.saved, lease.session_id, lease.session["user_id"])
-            after, saved = await self._run(run, lease, before)
-            finished = Finished(
-                event=after.input,
-                before=before,
-                after=after,
-                saved=saved,
-                steps=run.recorder.steps,
-                evidence=run.recorder.evidence,
-                marks=run.marks,
-                reply=turn_of(after),
-                paused_trace=traceparent() if after.question or after.cases else None,
-            )
-            await self.db.run(commit, lease, finished)
-            span.set_attribute("surefoot.status", after.status)
-            telemetry.content(span, "gen_ai.input.messages", _messages("user", lease.event.text))
-            telemetry.content(
-                span, "gen_ai.output.messages", _messages("assistant", finished.reply.text)
-            )
-        telemetry.turns.add(1, {"surefoot.status": after.status})
-        telemetry.latency.record(time.perf_counter() - started, {"surefoot.status": after.status})
-        return finished
-
-    async def _run(self, run: LiveRun, lease: Lease, before: AgentState) -> tuple[AgentState, Any]:
-        event, progress = lease.event, lease.progress
-        if lease.attempt > _ATTEMPTS:
-            call = progress.state.calls[0] if progress else event.call
-            return await self.machine.take(run, before, None, event.but(gave_up=True, call=call))
-        if progress is None:
-            return await self.machine.take(run, before, lease.saved, event)
-        # Its write was started: go on from there, and never read consent or decide it anew.
-        run.recorder.steps, run.recorder.evidence = list(progress.steps), list(progress.evidence)
-        return await self.machine.enter(run, progress.state, "execute")
-
     async def _renew(self, lease: Lease) -> None:
         while True:
             await asyncio.sleep(lease.seconds / 4)
             with suppress(StoreError):  # if it stays down, the fence stops the commit
-                await self.db.run(leases.renew, lease)
+                await self.db.run(renew, lease)
 
     async def _report_late(
         self, session_id: str, call: Call, running: Outcome | asyncio.Task[Outcome]
@@ -210,7 +146,7 @@ class Worker:
         is_final = outcome.status == "refused" and not self.services.tools[call.tool].idempotent
         if outcome.status != "ok" and not is_final:
             return
-        event = new_event("late", f"{call.key}:{outcome.status}", call=call, outcome=outcome)
+        event = Event.new("late", f"{call.key}:{outcome.status}", call=call, outcome=outcome)
         async for attempt in AsyncRetrying(
             retry=retry_if_exception_type((StoreError, SessionBusy, UnknownSession)),
             stop=stop_after_delay(_LATE_RESULT_PATIENCE),
@@ -238,7 +174,3 @@ def _tracked(work: Coroutine[Any, Any, T], tasks: set[asyncio.Task[Any]]) -> asy
     tasks.add(task)
     task.add_done_callback(done)
     return task
-
-
-def _messages(role: str, text: str) -> list[dict[str, Any]]:
-    return [{"role": role, "parts": [{"type": "text", "content": text}]}]

@@ -17,7 +17,7 @@ from surefoot.jsonable import clean, digest
 from surefoot.tools.hooks import Hook
 from surefoot.tools.results import ResultType
 from surefoot.tools.slots import Parameter
-from surefoot.tools.text import Text, pick
+from surefoot.tools.text import Text, pick, versions
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +76,10 @@ class Contract:
                     usable[name] = parameter.plain(slots[name])
         return usable
 
+    def ids(self, args: Args) -> Args:
+        """Those of the arguments that are this tool's ids."""
+        return {name: args[name] for name, p in self.parameters.items() if p.is_id and name in args}
+
     def missing(self, slots: Args) -> list[str]:
         return [name for name, p in self.parameters.items() if p.required and name not in slots]
 
@@ -94,6 +98,12 @@ class Contract:
 
     def title(self, language: str) -> str:
         return pick(self.label, language) if self.label else self.name.replace("_", " ")
+
+    @cached_property
+    def wording(self) -> str:
+        """All that the host has written about the tool, in every language."""
+        texts = filter(None, (self.description, self.label, self.confirm, self.reply))
+        return "\n".join(version for text in texts for version in versions(text))
 
     @cached_property
     def schema(self) -> dict[str, Any]:

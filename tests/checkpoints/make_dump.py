@@ -29,7 +29,7 @@ async def fill(db, folder):
         await confirmed(agent, "refund 500 PO1001", "review", "review")
         await Chat(agent, "handoff", "handoff").say("person 你好 😀")
         crashed = await asked(agent, "refund 13 PO1001", "crashed", "crashed")
-        with patch("surefoot.runtime.worker.commit", side_effect=StoreError), suppress(StoreError):
+        with patch("surefoot.runtime.turn.commit", side_effect=StoreError), suppress(StoreError):
             await crashed.confirm()
     async with Agent(Bank(folder).tools(at=broken), **options) as agent:
         await confirmed(agent, "refund 14 PO1001", "unknown", "unknown")

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from surefoot import Limits, Refuse
-from surefoot.checkpoints import lease
+from surefoot.checkpoints import arrivals
 from tests.runtime.desk import (
     PATIENCE,
     Bank,
@@ -149,7 +149,7 @@ async def test_a_recovery_does_not_queue_behind_a_write_that_waits_for_it(
     def take(db):
         # In one go, so that the waiting write has no time to see the lease free.
         lapse_leases(store)
-        return lease.take_over(db, "s", PATIENCE)
+        return arrivals.take_over(db, "s", PATIENCE)
 
     async with asyncio.timeout(PATIENCE / 2):
         await agent._worker._attempt(await agent._db.run(take))

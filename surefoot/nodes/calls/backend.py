@@ -48,7 +48,7 @@ class Backend:
             key,
             language=state.language,
             request=state.request,
-            _granted=self._granted,
+            _granted=partial(_granted, state, run, key),
         )
 
     @classmethod
@@ -262,15 +262,13 @@ class Backend:
         detail = clip(clean(f"{hook.name} raised {type(error).__name__}: {error}"), 300)
         return Outcome(status="failed", code="raised", detail=detail)
 
-    def _granted(self, tool: str, since: datetime | timedelta | None) -> list[Receipt]:
-        if (contract := self._run.tools.get(tool)) is None:
-            # A misspelt name would find nothing, and so lift the limit.
-            raise DefinitionError(
-                f"granted() names {tool!r}, which is not one of the agent's tools"
-            )
-        start = self._state.input.at - since if isinstance(since, timedelta) else since
-        ctx = self._ctx
-        rows = self._run.granted(
-            ctx.user_id, tool, start.timestamp() if start else 0, ctx.idempotency_key
-        )
-        return [row.but(args=contract.revive(row.args)) for row in rows]
+
+def _granted(
+    state: AgentState, run: Run, but_for: str, tool: str, since: datetime | timedelta | None
+) -> list[Receipt]:
+    if (contract := run.tools.get(tool)) is None:
+        # A misspelt name would find nothing, and so lift the limit.
+        raise DefinitionError(f"granted() names {tool!r}, which is not one of the agent's tools")
+    start = state.input.at - since if isinstance(since, timedelta) else since
+    rows = run.granted(state.user_id, tool, start.timestamp() if start else 0, but_for)
+    return [row.but(args=contract.revive(row.args)) for row in rows]

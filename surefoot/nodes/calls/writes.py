@@ -51,7 +51,7 @@ async def _start(state: AgentState, run: Run, call: Call, backend: Backend) -> E
         if entry.state != "overtaken":
             return entry
         # Another session of this user wrote since the rules ran, so they must see that write.
-        await run.note_ledger_head(wait=True)
+        await run.wait_for_other_writes()
         if not permits(await backend.rule(), call):
             return entry
 

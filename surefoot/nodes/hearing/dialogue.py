@@ -12,7 +12,7 @@ from surefoot.nodes.planning.consulting import can_consult
 from surefoot.nodes.run import Run
 from surefoot.understanding.consent import read_consent
 from surefoot.understanding.reading import Reading
-from surefoot.understanding.talk import Cues, read_act, read_cues
+from surefoot.understanding.talk import Cues, read_act
 from surefoot.understanding.writing import both_ends, split_words
 
 _MOST_REQUESTS_OFFERED = 5
@@ -120,7 +120,7 @@ def _asks_for_more(state: AgentState, run: Run, text: str) -> bool:
     sentences = _SENTENCE_END.split(both_ends(text))
     others = " ".join(s for s in sentences if read_act(s, languages) != "person")
     is_long = len(split_words(others, languages).words) >= _WORDS_OF_OTHER_WORK
-    cues = read_cues(others, languages)
+    cues = run.cues(state, others)
     return is_long and (cues.request or cues.question or any(map(str.isdigit, others)))
 
 
@@ -140,13 +140,13 @@ def _one_for_each_id(run: Run, heard: Heard, intent: str) -> Heard:
 
 
 def _take(state: AgentState, run: Run, heard: Heard, intent: str, text: str) -> str:
-    cues, slots = read_cues(text, run.languages(state)), heard.reading.slots
+    cues, slots = run.cues(state, text), heard.reading.slots
     waiting = [task.intent or (task.calls[0].tool if task.calls else None) for task in state.queued]
     if not tasks.is_busy(state) and intent in waiting:
         tasks.take_up(state, run, waiting.index(intent), quietly=True)
     known, contract = tasks.slots_in_hand(state), run.tools[intent]
     doubted = {problem.slot for problem in heard.problems}
-    other_id = any(contract.parameters[k].is_id and known.get(k, v) != v for k, v in slots.items())
+    other_id = any(known.get(name, value) != value for name, value in contract.ids(slots).items())
     if intent != tasks.tool_in_hand(state) or (cues.adds and other_id):
         _begin(state, run, heard, text, cues)
         return "new_request"
@@ -155,7 +155,7 @@ def _take(state: AgentState, run: Run, heard: Heard, intent: str, text: str) -> 
     if contract.fingerprint(merged) == contract.fingerprint(known):
         return "no_progress"
     if contract.read_only and not known:
-        _answer_both(state, tasks.ids_among(run, intent, slots))
+        _answer_both(state, contract.ids(slots))
     if state.calls:
         tasks.reopen_call(state, run, merged)
     else:

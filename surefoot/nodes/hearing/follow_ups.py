@@ -50,7 +50,7 @@ async def _more(state: AgentState, run: Run, reading: Reading) -> Heard | None:
     contract = run.tools.get(state.memory.last_intent or "")
     if contract is None or contract.read_only:
         return None
-    ids = tasks.ids_among(run, contract.name, state.memory.focus)
+    ids = contract.ids(state.memory.focus)
     found = await values_in(state, run, contract, reading.text, {})
     kinds = {contract.parameters[slot].kind for slot in found.values}
     if (

@@ -14,7 +14,7 @@ from surefoot.nodes.moves.cases import hand_over
 from surefoot.nodes.planning.consulting import can_consult
 from surefoot.nodes.run import Run
 from surefoot.understanding.consent import Consent, read_consent
-from surefoot.understanding.talk import detect_language, read_cues
+from surefoot.understanding.talk import detect_language
 
 _CLAUSE_END = re.compile("[,.;!，。；！]")
 _MOST_CLAUSES = 8
@@ -68,7 +68,7 @@ async def hear(state: AgentState, run: Run, last_lines: list[str]) -> Decision:
     if consent and consent.verdict == "change":
         if _reopen_named(state, run, heard, text):
             return heard.decision("corrected")
-        heard = replace(heard, replaces=not read_cues(text, run.languages(state)).adds)
+        heard = replace(heard, replaces=not run.cues(state, text).adds)
     return heard.decision(await dialogue.follow(state, run, heard, text, asked))
 
 
@@ -107,7 +107,7 @@ async def _queue_rest(state: AgentState, run: Run, shown: Pending, consent: Cons
     apart = state.model_copy(update={"intent": None, "calls": [], "slots": {}})
     heard = await interpret(apart, run, rest, None)
     state.memory = apart.memory
-    reading, cues = heard.reading, read_cues(rest, run.languages(state))
+    reading, cues = heard.reading, run.cues(state, rest)
     is_no, asks = consent.verdict == "no", cues.question or cues.request
     is_write = reading.intent in run.services.writes
     if (
@@ -170,9 +170,7 @@ def _reopen_named(state: AgentState, run: Run, heard: Heard, text: str) -> bool:
     if any(args.get(slot) != value for slot, value in reading.slots.items()):
         return False
     # Any sentence may speak of "the order" without wanting another one.
-    is_passing = (
-        contract.parameters[named].is_id and not read_cues(text, run.languages(state)).widens
-    )
+    is_passing = contract.parameters[named].is_id and not run.cues(state, text).widens
     is_other = reading.intent not in (None, contract.name)
     if (is_passing or is_other) and not _faults_a_slot(state, run, text):
         return False
@@ -183,7 +181,7 @@ def _reopen_named(state: AgentState, run: Run, heard: Heard, text: str) -> bool:
 def _faults_a_slot(state: AgentState, run: Run, text: str) -> bool:
     """As in "no, the address is wrong", which wants the write mended, not dropped."""
     return any(
-        _slot_named(state, run, clause) and read_cues(clause, run.languages(state)).faults
+        _slot_named(state, run, clause) and run.cues(state, clause).faults
         for clause in _CLAUSE_END.split(text)[:_MOST_CLAUSES]
     )
 

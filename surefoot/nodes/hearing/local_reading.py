@@ -12,7 +12,7 @@ from surefoot.tools.contract import Contract
 from surefoot.tools.slots import Parameter, Slot
 from surefoot.understanding.consent import read_consent
 from surefoot.understanding.reading import Act, Reading
-from surefoot.understanding.talk import Cues, read_act, read_cues
+from surefoot.understanding.talk import Cues, read_act
 from surefoot.understanding.values import read_values
 
 _CERTAIN = 0.8
@@ -26,7 +26,7 @@ class _Readings(Frozen):
 async def read_locally(state: AgentState, run: Run, text: str, question: Question | None) -> Heard:
     readings, unread = _set_apart(await _requests(run, text))
     sure = [reading for reading in readings if reading.intent]
-    cues = read_cues(text, run.languages(state))
+    cues = run.cues(state, text)
     if contract := run.tools.get(tasks.tool_in_hand(state) or ""):
         answer = await _as_answer(state, run, contract, text, question, readings, cues)
         if answer:
@@ -100,7 +100,7 @@ async def _sharing_a_verb(state: AgentState, run: Run, readings: list[Reading]) 
     """Where the verb comes last, as in "A和B都取消", a bare id takes the next part's intent."""
     *earlier, last = readings
     contract, shared = run.tools[last.intent or ""], [last]
-    while earlier and not read_cues(earlier[-1].text, run.languages(state)).question:
+    while earlier and not run.cues(state, earlier[-1].text).question:
         found = await values_in(state, run, contract, earlier[-1].text, {})
         if not (found.is_bare and found.values):
             break
@@ -204,7 +204,7 @@ async def _with_slots(
     slot = question.slot if question and shown else None
     found = await values_in(state, run, contract, reading.text, {}, slot, shown)
     slots = dict(found.values)
-    if not found.problems and read_cues(reading.text, run.languages(state)).refers_back:
+    if not found.problems and run.cues(state, reading.text).refers_back:
         focus = contract.usable(state.memory.focus)
         slots |= {name: focus[name] for name in contract.missing(slots) if name in focus}
     return Heard(reading.but(slots=slots), "local", found.problems)

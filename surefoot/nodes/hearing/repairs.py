@@ -8,7 +8,7 @@ from surefoot.nodes.moves.cases import hand_over
 from surefoot.nodes.run import Run
 from surefoot.tools.text import pick
 from surefoot.understanding.reading import Act
-from surefoot.understanding.talk import read_cues, read_remark
+from surefoot.understanding.talk import read_remark
 
 
 def repair(state: AgentState, run: Run, act: Act, asked: Question | None) -> None:
@@ -75,7 +75,7 @@ def tell_still_waiting(state: AgentState, run: Run) -> None:
 
 def nudge(state: AgentState, run: Run, text: str, asked: Question | None) -> None:
     """Say what kind of answer would do, before the question is put again."""
-    cues = read_cues(text, run.languages(state))
+    cues = run.cues(state, text)
     is_confirm = asked is not None and asked.kind == "confirm"
     if cues.question and not cues.shrugs:
         run.tell(state, "cannot_answer")

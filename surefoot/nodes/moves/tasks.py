@@ -23,8 +23,8 @@ def slots_in_hand(state: AgentState) -> Args:
 
 
 def ids_among(run: Run, tool: str | None, slots: Args) -> Args:
-    parameters = run.tools[tool].parameters if tool and tool in run.tools else {}
-    return {k: v for k, v in slots.items() if k in parameters and parameters[k].is_id}
+    contract = run.tools.get(tool or "")
+    return contract.ids(slots) if contract else {}
 
 
 def setback(state: AgentState) -> Observation | None:

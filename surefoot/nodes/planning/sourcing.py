@@ -12,7 +12,6 @@ from surefoot.nodes.run import Run
 from surefoot.policies.claims import Claim, ClaimWords, Evidence, Fact, check_reply
 from surefoot.policies.provenance import ids_in, unsourced
 from surefoot.tools.contract import Contract
-from surefoot.tools.text import versions
 from surefoot.understanding.language import load_language
 
 
@@ -60,7 +59,7 @@ def _check(
         facts=[fact for record in records if (fact := _fact(record))],
         said=[*said, state.request, state.input.text],
         given=[text for text in given if text],
-        writes={name: _words_for(run.tools[name]) for name in sorted(run.services.writes)},
+        writes={name: run.tools[name].wording for name in sorted(run.services.writes)},
     )
     # English always: its pack says which actions move money, and a model may slip into it.
     packs = dict.fromkeys([*run.languages(state), load_language("en")])
@@ -82,8 +81,3 @@ def _kept(pointer: str, tool: str, call: bytes, write: bool) -> Fact:
     """A fact is indexed when it is first used. Keeping it spares the next reply that work."""
     args, result = from_json(call)
     return Fact(pointer, tool, args, result, write)
-
-
-def _words_for(contract: Contract) -> str:
-    texts = (contract.description, contract.label, contract.confirm, contract.reply)
-    return "\n".join(version for text in texts if text for version in versions(text))

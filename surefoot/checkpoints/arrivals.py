@@ -1,0 +1,172 @@
+"""Events are recorded in order of arrival, and the oldest is leased to one worker at a time."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from surefoot.checkpoints import ledger, pendings, saver
+from surefoot.checkpoints.database import Database, Row, Transaction
+from surefoot.checkpoints.journal import Progress
+from surefoot.checkpoints.lease import Lease, count_attempt
+from surefoot.checkpoints.sessions import check_owner
+from surefoot.errors import StalePending, TooManyMessages, UnknownSession
+from surefoot.graph.state import Event, Turn
+
+
+@dataclass(frozen=True)
+class Arrival:
+    session_id: str
+    user_id: str | None
+    """`None` for staff and for Surefoot's own events."""
+    event: Event
+    since: float
+    """When the host made the call, on this process's monotonic clock."""
+
+
+def arrive(db: Database, arrival: Arrival, seconds: float, per_minute: int) -> Turn | Lease | None:
+    """Record the event unless it is known, and lease the session's oldest unfinished one.
+
+    Returns the event's `Turn` if it has one, and `None` while another worker holds the session.
+    """
+    with db.transaction(arrival.session_id, durable=False) as tx:
+        session = _session(tx, arrival.session_id) or _create(tx, arrival)
+        check_owner(session, arrival.user_id)
+        known = tx.row(
+            "SELECT reply FROM surefoot_turns WHERE session_id = ? AND event_key = ?",
+            arrival.session_id,
+            arrival.event.key,
+        )
+        if known is None:
+            _record(tx, session, arrival, per_minute)
+        elif known["reply"] is not None:
+            return Turn.model_validate_json(known["reply"])
+        return _take(tx, session, seconds)
+
+
+def take_over(db: Database, session_id: str, seconds: float) -> Lease | None:
+    """Lease an event that its worker left unfinished, if there is one."""
+    with db.transaction(session_id, durable=False) as tx:
+        session = _session(tx, session_id)
+        return None if session is None else _take(tx, session, seconds)
+
+
+def abandoned(db: Database) -> list[str]:
+    rows = db.rows(
+        "SELECT DISTINCT session_id FROM surefoot_turns WHERE reply IS NULL"
+        " AND (SELECT lease_until FROM surefoot_sessions WHERE id = session_id) <= ?",
+        db.now(),
+    )
+    return [row["session_id"] for row in rows]
+
+
+def withdraw(db: Database, arrival: Arrival) -> bool:
+    """Take back an event that no worker has begun."""
+    with db.transaction(arrival.session_id) as tx:
+        return (
+            tx.change(
+                "DELETE FROM surefoot_turns WHERE session_id = ? AND event_key = ?"
+                " AND attempts = 0 AND reply IS NULL AND progress IS NULL",
+                arrival.session_id,
+                arrival.event.key,
+            )
+            > 0
+        )
+
+
+def _session(tx: Transaction, session_id: str) -> Row | None:
+    return tx.row("SELECT * FROM surefoot_sessions WHERE id = ?", session_id)
+
+
+def _create(tx: Transaction, arrival: Arrival) -> Row:
+    if arrival.event.kind != "message":
+        raise UnknownSession(f"there is no session {arrival.session_id!r}")
+    return tx.row(
+        "INSERT INTO surefoot_sessions (id, user_id, updated_at) VALUES (?, ?, ?) RETURNING *",
+        arrival.session_id,
+        arrival.user_id,
+        tx.now,
+    )
+
+
+def _record(tx: Transaction, session: Row, arrival: Arrival, per_minute: int) -> None:
+    event = arrival.event
+    if problem := pendings.why_stale(tx, session["id"], event):
+        raise StalePending(problem)
+    began, count = session["minute_began"], session["minute_messages"]
+    if event.kind == "message":
+        began, count = (began, count + 1) if tx.now < began + 60 else (tx.now, 1)
+        if count > per_minute:
+            raise TooManyMessages(
+                f"session {session['id']!r} is past Limits.messages_per_minute ({per_minute})"
+            )
+        # A yes can only answer a question that had been put when the host made the call.
+        arrived_at = arrival.since + tx.clock_offset
+        if event.pending_id is None and session["asked_at"] <= arrived_at:
+            event = event.but(pending_id=session["asked_id"])
+    tx.change(
+        "UPDATE surefoot_sessions SET turns = turns + 1, minute_began = ?, minute_messages = ?"
+        " WHERE id = ?",
+        began,
+        count,
+        session["id"],
+    )
+    tx.change(
+        "INSERT INTO surefoot_turns (session_id, number, event_key, event) VALUES (?, ?, ?, ?)",
+        session["id"],
+        session["turns"] + 1,
+        event.key,
+        event.model_dump_json(exclude_defaults=True),
+    )
+
+
+def _take(tx: Transaction, session: Row, seconds: float) -> Lease | None:
+    if session["lease_until"] > tx.now:
+        return None
+    while row := tx.row(
+        "SELECT number, attempts, event, progress FROM surefoot_turns"
+        " WHERE session_id = ? AND reply IS NULL ORDER BY number LIMIT 1",
+        session["id"],
+    ):
+        # The turn's clock is the moment it runs, so that a late recovery can't beat an expiry.
+        event = Event.model_validate_json(row["event"]).but(at=datetime.fromtimestamp(tx.now, UTC))
+        progress = Progress.model_validate_json(row["progress"]) if row["progress"] else None
+        if progress is None and pendings.why_stale(tx, session["id"], event):
+            # Overtaken while it waited. Its caller's next look raises `StalePending`.
+            tx.change(
+                "DELETE FROM surefoot_turns WHERE session_id = ? AND number = ?",
+                session["id"],
+                row["number"],
+            )
+            continue
+        return _lease(tx, session, seconds, row, event, progress)
+    return None
+
+
+def _lease(
+    tx: Transaction,
+    session: Row,
+    seconds: float,
+    turn: Row,
+    event: Event,
+    progress: Progress | None,
+) -> Lease:
+    # From the clock, so that no number comes twice, even for a session made anew.
+    fence = max(session["fence"] + 1, int(tx.now * 1e6))
+    tx.change(
+        "UPDATE surefoot_sessions SET fence = ?, lease_until = ? WHERE id = ?",
+        fence,
+        tx.now + seconds,
+        session["id"],
+    )
+    count_attempt(tx, session["id"], turn["number"], 1)
+    may_write = session["asked_id"] is not None or event.kind == "review"
+    return Lease(
+        session=session,
+        fence=fence,
+        seconds=seconds,
+        turn=turn["number"],
+        event=event,
+        attempt=turn["attempts"] + 1,
+        saved=saver.load(tx, session["id"]),
+        progress=progress,
+        ledger_head=ledger.head(tx, session) if may_write else None,
+    )
