@@ -178,12 +178,10 @@ class Agent:
     async def settle(self, session: str, pending_id: str, *, happened: bool, by: str) -> Turn:
         """Say whether a write of unknown outcome took place."""
         key = f"{checked_id('pending_id', pending_id)}:{checked_flag('happened', happened)}"
-        if write := await self._db.run(
-            retention.forgotten_write, checked_id("session", session), pending_id
-        ):
-            await self._db.run(
-                retention.settle_forgotten, write, Outcome(status="ok" if happened else "refused")
-            )
+        session, by = checked_id("session", session), checked_id("by", by)
+        if write := await self._db.run(retention.forgotten_write, session, pending_id):
+            outcome = Outcome(status="ok" if happened else "refused")
+            await self._db.run(retention.settle_forgotten, write, outcome)
             return Turn(session_id=session, status="done", text="")
         return await self._from_staff(
             session, by, "settle", key, pending_id=pending_id, verdict=happened
@@ -229,7 +227,7 @@ class Agent:
 
         `fresh_rules` runs all rules, or those named, against today's backend.
         """
-        recording = await Recording.load(self._worker, checked_id("session", session))
+        recording = await self._recording(session)
         return await replay(recording, from_step, fresh_rules)
 
     async def fork(
@@ -242,15 +240,13 @@ class Agent:
         model: BaseChatModel | None = None,
     ) -> Fork:
         """What would have happened with another message, slot value or model. No tool is called."""
-        recording = await Recording.load(self._worker, checked_id("session", session))
+        recording = await self._recording(session)
         text = None if text is None else checked_text(text, self._limits)
         return await fork(recording, at_step, text, slots or {}, model)
 
     async def drift(self, session: str, *, model: BaseChatModel | None = None) -> list[Drift]:
         """Ask a live model each recorded prompt, and set its answer beside the recorded one."""
-        return await drift(
-            await Recording.load(self._worker, checked_id("session", session)), model
-        )
+        return await drift(await self._recording(session), model)
 
     async def audit(self, session: str) -> list[str]:
         """Check the session's chain of evidence. Each line names an edited or missing record."""
@@ -316,6 +312,9 @@ class Agent:
 
     async def __aexit__(self, *error: object) -> None:
         await self.close()
+
+    async def _recording(self, session: str) -> Recording:
+        return await Recording.load(self._worker, checked_id("session", session))
 
     async def _from_customer(
         self, session: str, user_id: str, kind: str, key: str | None, **fields: Any

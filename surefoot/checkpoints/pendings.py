@@ -3,18 +3,19 @@
 from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.graph.state import AgentState, Event, Pending
 
-_ANSWERS = {
+ANSWERS = {
     "confirm": "confirm",
     "decline": "confirm",
     "review": "review",
     "settle": "unknown_outcome",
     "hand_back": "handoff",
 }
+"""The kind of pause that each kind of event answers."""
 
 
 def why_stale(tx: Transaction, session_id: str, event: Event) -> str | None:
     """Why an event can't answer the pause that it names, if it can't."""
-    if (kind := _ANSWERS.get(event.kind)) is None:
+    if (kind := ANSWERS.get(event.kind)) is None:
         return None
     rows = tx.rows(
         "SELECT id, kind, expires_at FROM surefoot_pendings WHERE session_id = ?", session_id

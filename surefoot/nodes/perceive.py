@@ -26,10 +26,8 @@ async def perceive(state: AgentState, run: Run) -> Decision:
     staff.drop_expired_reviews(state, run)
     if state.input.kind != "message":
         return Decision(verdict="route", reason=await _HANDLERS[state.input.kind](state, run))
-    if state.intent and not state.calls:
-        tasks.set_intent(
-            state, run, state.intent, state.slots
-        )  # a deploy may have changed its tool
+    if state.intent and not state.calls:  # a deploy may have changed its tool
+        tasks.set_intent(state, run, state.intent, state.slots)
     return await listening.hear(state, run, last_lines)
 
 

@@ -9,7 +9,7 @@ from surefoot.nodes.hearing import dialogue
 from surefoot.nodes.hearing.interpreting import from_form
 from surefoot.nodes.moves.cases import hand_over
 from surefoot.nodes.planning import plans
-from surefoot.nodes.planning.consulting import choose_group, consult, shorten_summary, tools_of
+from surefoot.nodes.planning.consulting import choose_group, consult, schemas_of, shorten_summary
 from surefoot.nodes.run import Run
 from surefoot.policies.experience import next_call, shape_of
 from surefoot.policies.loops import model_call_id
@@ -36,11 +36,9 @@ async def plan(state: AgentState, run: Run) -> Decision:
     if not current.rounds:
         await shorten_summary(state, run)
         current = current.but(group=await choose_group(state, run, state.request, current.hunch))
-    tools = [contract.schema for contract in tools_of(run, current.group)]
+    tools = [*schemas_of(run, current.group), run.services.reading_form]
     messages = prompts.planning(state, run.services.instructions, recalled.reflections)
-    answer = await consult(
-        state, run, "strong_model", messages, [*tools, run.services.reading_form]
-    )
+    answer = await consult(state, run, "strong_model", messages, tools)
     if answer.error:
         return _without_the_model(state, run, current)
     if form := forms.filled(answer, forms.READING):
@@ -101,10 +99,9 @@ def _drop_superseded(state: AgentState, run: Run) -> None:
         tool = task.calls[0].tool if task.calls else task.intent
         is_proposed = any(call.tool == tool for call in state.calls)
         if is_proposed and not run.cues(state, state.request).adds:
-            rest = (
-                [task.but(calls=task.calls[1:], intent=None, plan=None)] if task.calls[1:] else []
-            )
-            state.queued = [*rest, *state.queued[1:]]
+            del state.queued[0]
+            if later := task.calls[1:]:
+                state.queued.insert(0, task.but(calls=later, intent=None, plan=None))
 
 
 async def _follow_reading(state: AgentState, run: Run, form: forms.Form) -> Decision:

@@ -60,24 +60,22 @@ async def has_sourced_ids(state: AgentState, run: Run, call: Call) -> Decision |
     contract = run.tools[call.tool]
     for slot, value in await invented_ids(state, run, contract, call.args):
         fault = f"{slot}: {value!r} came neither from the customer nor from a tool's result"
-        return _stop(
-            state, run, "invalid", "invented_id", _ask_for(state, run, contract, slot), fault
-        )
+        question = _ask_for(state, run, contract, slot)
+        return _stop(state, run, "invalid", "invented_id", question, fault)
     return None
 
 
 async def is_not_a_repeat(state: AgentState, run: Run, call: Call) -> Decision | None:
     contract = run.tools[call.tool]
-    if contract.read_only or not (state.cases or call.origin == "model"):
+    if contract.read_only:
         return None
-    this = contract.fingerprint(call.args)
     for case in state.cases:
-        if case.pending.tool == call.tool and contract.fingerprint(case.pending.args) == this:
+        if case.pending.tool == call.tool and contract.is_same(case.pending.args, call.args):
             state.cases[state.cases.index(case)] = case.but(opened_by=state.input.nonce)
             return _stop(state, run, "held", "already_waiting", run.say(state, "already_waiting"))
     for seen in state.observations if call.origin == "model" else ():
         is_over = seen.tool == call.tool and seen.outcome.status in ("ok", "declined")
-        if is_over and contract.fingerprint(seen.args) == this:
+        if is_over and contract.is_same(seen.args, call.args):
             return _stop(state, run, "refused", ALREADY_DONE, "")
     return None
 
@@ -88,9 +86,8 @@ async def has_what_it_needs(state: AgentState, run: Run, call: Call) -> Decision
             continue
         shared = needed.usable(call.args)
         if not needed.missing(shared):
-            state.calls.insert(
-                0, Call(id=f"needs.{needed.name}", tool=needed.name, args=shared, origin="needs")
-            )
+            first = Call(id=f"needs.{needed.name}", tool=needed.name, args=shared, origin="needs")
+            state.calls.insert(0, first)
             decision = await safety_check(state, run)  # the needed call meets every gate too
             return decision.but(reason="needs_first") if decision.verdict == "execute" else decision
         if call.origin == "model":
@@ -158,14 +155,11 @@ async def _check_so_far(state: AgentState, run: Run) -> Decision:
     """Slots are missing. Ask for one, unless the rules refuse what is already known."""
     contract = run.tools[state.intent or ""]
     # A rule may rely on a needed step, such as proof of identity, that has not run yet.
-    ruling = (
-        Ruling()
-        if contract.needs
-        else await Backend(state, run, contract, state.slots).rule(partly=True)
-    )
-    if ruling.refusal:
-        state.calls = [Call(id="intent", tool=contract.name, args=state.slots)]
-        return _refuse(state, run, ruling)
+    if not contract.needs:
+        ruling = await Backend(state, run, contract, state.slots).rule(partly=True)
+        if ruling.refusal:
+            state.calls = [Call(id="intent", tool=contract.name, args=state.slots)]
+            return _refuse(state, run, ruling)
     verdict = "ask_user" if await questions.ask_for_slot(state, run) else "route"
     return Decision(verdict=verdict, reason="missing_slots")
 

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from surefoot.graph.state import AgentState, Observation
 from surefoot.jsonable import Json, digest
+from surefoot.policies.loops import by_model
 from surefoot.tools.registry import Registry
 
 Path: TypeAlias = list[dict[str, Json]]
@@ -29,7 +30,7 @@ def shape_of(state: AgentState) -> str:
 
 def path_of(state: AgentState, tools: Registry) -> Path | None:
     """The plan's calls as references, if all were good reads and none rested on a judgement."""
-    calls = [seen for seen in state.observations if seen.call_id.startswith("model.")]
+    calls = by_model(state.observations)
     path: Path = []
     for position, seen in enumerate(calls):
         if seen.outcome.status != "ok" or not tools[seen.tool].read_only:
@@ -47,7 +48,7 @@ def path_of(state: AgentState, tools: Registry) -> Path | None:
 
 def next_call(path: Path, state: AgentState) -> dict[str, Json] | None:
     """The path's next call with this customer's values, while the plan has kept to the path."""
-    done = [seen for seen in state.observations if seen.call_id.startswith("model.")]
+    done = by_model(state.observations)
     kept = all(
         s.tool == c["tool"] and s.outcome.status == "ok" for s, c in zip(done, path, strict=False)
     )

@@ -12,6 +12,10 @@ def model_call_id(round_number: int, position: int) -> str:
     return f"model.{round_number}.{position}"
 
 
+def by_model(observations: Sequence[Observation]) -> list[Observation]:
+    return [seen for seen in observations if seen.call_id.startswith("model.")]
+
+
 def of_round(observations: Sequence[Observation], round_number: int) -> list[Observation]:
     return [seen for seen in observations if seen.call_id.startswith(f"model.{round_number}.")]
 
@@ -19,7 +23,7 @@ def of_round(observations: Sequence[Observation], round_number: int) -> list[Obs
 def why_plan_ends(
     plan: Plan, observations: Sequence[Observation], writes: Collection[str]
 ) -> str | None:
-    proposed = [seen for seen in observations if seen.call_id.startswith("model.")]
+    proposed = by_model(observations)
     last = len(plan.rounds) - 1
     if last >= 1 and all(_has_invalid(of_round(proposed, n)) for n in (last - 1, last)):
         return "repair_failed"

@@ -1,57 +1,60 @@
 """Whether a provider still answers a session's prompts as it did."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import convert_to_messages
 
+from surefoot.checkpoints.journal import Exchange
 from surefoot.errors import SurefootError
 from surefoot.graph.state import Frozen
 from surefoot.jsonable import Json
+from surefoot.nodes.services import Services
 from surefoot.runtime.recording import Recording
 from surefoot.understanding.chat import forms
-from surefoot.understanding.chat.models import Answer, Tier
+from surefoot.understanding.chat.models import Answer, Proposal, Tier
+
+Verdict: TypeAlias = Literal["same", "wording", "calls", "no_answer"]
+
+# A form's reason is prose, and its confidence a guess: neither makes a different move.
+_LOOSE = ("reason", "confidence", "alternative")
 
 
 class Drift(Frozen):
     step: int
-    verdict: Literal["same", "wording", "calls", "no_answer"]
+    verdict: Verdict
     recorded: Json
     today: Json
 
 
 async def drift(recording: Recording, model: BaseChatModel | None) -> list[Drift]:
     services, found = recording.services(model), []
-    offered = [
-        *(c.schema for c in services.tools.values()),
-        services.reading_form,
-        services.group_form,
-    ]
     for step in recording.steps:
         for exchange in step.exchanges:
             if exchange.kind != "model" or (then := Answer.model_validate(exchange.output)).error:
                 continue
-            tier: Tier = (
-                "light_model" if exchange.name == "light_model" and not model else "strong_model"
-            )
-            if not services.models.has(tier):
-                raise SurefootError(f"the agent has no {tier.replace('_', ' ')} to ask")
-            prompt = exchange.input
-            tools = [tool for tool in offered if tool["function"]["name"] in prompt["tools"]]
-            messages = convert_to_messages(prompt["messages"])
-            now = await services.models.ask(tier, messages, tools, must_call=prompt["must_call"])
+            is_light = exchange.name == "light_model" and model is None
+            tier: Tier = "light_model" if is_light else "strong_model"
+            now = await _ask_again(services, tier, exchange)
+            verdict = _verdict(then, now)
             found.append(
-                Drift(
-                    step=step.number,
-                    verdict=_verdict(then, now),
-                    recorded=_said(then),
-                    today=_said(now),
-                )
+                Drift(step=step.number, verdict=verdict, recorded=_said(then), today=_said(now))
             )
     return found
 
 
-def _verdict(then: Answer, now: Answer) -> Literal["same", "wording", "calls", "no_answer"]:
+async def _ask_again(services: Services, tier: Tier, exchange: Exchange) -> Answer:
+    if not services.models.has(tier):
+        raise SurefootError(f"the agent has no {tier.replace('_', ' ')} to ask")
+    prompt = exchange.input
+    schemas = [contract.schema for contract in services.tools.values()]
+    offered = [*schemas, services.reading_form, services.group_form]
+    tools = [tool for tool in offered if tool["function"]["name"] in prompt["tools"]]
+    messages = convert_to_messages(prompt["messages"])
+    return await services.models.ask(tier, messages, tools, must_call=prompt["must_call"])
+
+
+def _verdict(then: Answer, now: Answer) -> Verdict:
     if now.error:
         return "no_answer"
     if _calls(then) != _calls(now):
@@ -60,18 +63,12 @@ def _verdict(then: Answer, now: Answer) -> Literal["same", "wording", "calls", "
 
 
 def _calls(answer: Answer) -> list[Json]:
-    # A reading's reason is prose, and its confidence a guess: neither is a different move.
-    loose = ("reason", "confidence", "alternative")
-    return [
-        {
-            c.name: {
-                k: v
-                for k, v in c.args.items()
-                if c.name not in (forms.READING, forms.GROUP) or k not in loose
-            }
-        }
-        for c in answer.calls
-    ]
+    return [{call.name: _move(call)} for call in answer.calls]
+
+
+def _move(call: Proposal) -> Json:
+    loose = _LOOSE if call.name in (forms.READING, forms.GROUP) else ()
+    return {name: value for name, value in call.args.items() if name not in loose}
 
 
 def _said(answer: Answer) -> Json:

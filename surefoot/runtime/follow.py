@@ -30,7 +30,7 @@ async def follow(
     try:
         while True:
             woken.clear()
-            was_stepping = bool(steps)
+            seconds = _POLL_SECONDS_IN_A_TURN if steps else _POLL_SECONDS
             # Steps are only told once this has shown that the session is the caller's.
             with suppress(UnknownSession):
                 for message in await worker.db.run(sessions.messages, session_id, user_id, after):
@@ -43,9 +43,7 @@ async def follow(
                 while steps:
                     yield steps.popleft()
             with suppress(TimeoutError):
-                async with asyncio.timeout(
-                    _POLL_SECONDS_IN_A_TURN if was_stepping else _POLL_SECONDS
-                ):
+                async with asyncio.timeout(seconds):
                     await woken.wait()
     finally:
         worker.watchers.remove(watch)

@@ -7,6 +7,7 @@ from langchain_core.language_models import BaseChatModel
 from pydantic import ValidationError
 
 from surefoot.checkpoints.journal import Exchange, Step
+from surefoot.checkpoints.pendings import ANSWERS
 from surefoot.errors import SurefootError
 from surefoot.graph.state import AgentState, Call, Event, Frozen, Turn
 from surefoot.graph.transitions import ENTRY
@@ -17,7 +18,6 @@ from surefoot.runtime.recording import Recording, Rerun
 from surefoot.tools.contract import explain
 from surefoot.tools.registry import Registry
 
-_ANSWERED_BY = {"review": "review", "settle": "unknown_outcome", "hand_back": "handoff"}
 # These only read, so with no recording they are run afresh.
 _HARMLESS = ("rules", "choices", "understanding")
 
@@ -46,21 +46,17 @@ class _Forking(Rerun):
         if asked.kind == "experience":
             kept = [] if self.has_new_text or self.has_new_model else own
             return shape.model_validate(self._next_of(kept, asked) or {})
-        pool = own if asked.kind == "understanding" else own + self.pool
-        recorded = (
-            None
-            if asked.kind == "understanding" and self.has_new_text
-            else self._next_of(pool, asked)
-        )
-        if recorded is not None:
+        pool = own + self.pool
+        if asked.kind == "understanding":  # a reading holds only for the message that it read
+            pool = [] if self.has_new_text else own
+        if (recorded := self._next_of(pool, asked)) is not None:
             return shape.model_validate(recorded)
-        answer = (
-            await act() if asked.kind in _HARMLESS else shape.model_validate(self._stand_in(asked))
-        )
-        output = answer.model_dump(mode="json", exclude_defaults=True)
-        self.unrecorded.append(
-            asked.but(input=None if asked.kind == "model" else asked.input, output=output)
-        )
+        if asked.kind in _HARMLESS:
+            answer = await act()
+        else:
+            answer = shape.model_validate(self._stand_in(asked))
+        in_brief = asked.but(input=None) if asked.kind == "model" else asked
+        self.unrecorded.append(in_brief.answered(answer))
         return answer
 
     def _next_of(self, pool: list[Exchange], asked: Exchange) -> Json:
@@ -116,15 +112,8 @@ async def fork(
         if turn is not first:
             event, node, done = _applied(turn.event, state), ENTRY, []
         elif text is not None:
-            shown = state.pending_confirm.id if state.pending_confirm else None
-            event = Event(
-                kind="message",
-                key="fork",
-                at=turn.event.at,
-                nonce="fork",
-                text=text,
-                pending_id=shown,
-            )
+            typed = Event(kind="message", key="fork", at=turn.event.at, nonce="fork", text=text)
+            event = _applied(typed, state)
         if event is None:
             continue
         run = _Forking(recording, services, turn, number, (evidence, said), done)
@@ -166,12 +155,12 @@ def _set_slots(state: AgentState, slots: Mapping[str, Any], tools: Registry, ste
 
 
 def _applied(event: Event, state: AgentState) -> Event | None:
-    """A later event, aimed at the pause that stands in the fork, if there is one for it."""
+    """An event, aimed at the pause that stands in the fork, if there is one for it."""
     shown = state.pending_confirm.id if state.pending_confirm else None
     if event.kind == "message":
         return event.but(pending_id=shown)
     if event.kind in ("confirm", "decline"):
         return event.but(pending_id=shown) if shown else None
     cases = (case.pending for case in state.cases)
-    case = next((case for case in cases if case.kind == _ANSWERED_BY.get(event.kind)), None)
+    case = next((case for case in cases if case.kind == ANSWERS.get(event.kind)), None)
     return event.but(pending_id=case.id) if case else None

@@ -6,6 +6,7 @@ is the same every time, so a rerun only reads back the turns that already happen
 
 from collections.abc import Coroutine, Generator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from typing import Any, Protocol
 
@@ -58,11 +59,8 @@ def _calls(
     """The calls to make, in order. Each is sent the question that the last one ended with."""
     where = config.get("configurable", {})
     user_id = _first("user_id", where, get_runtime().context, state)
-    said = [
-        m
-        for m in convert_to_messages(_first(messages_key, state) or [])
-        if isinstance(m, HumanMessage)
-    ]
+    messages = convert_to_messages(_first(messages_key, state) or [])
+    said = [message for message in messages if isinstance(message, HumanMessage)]
     if not (where.get("thread_id") and user_id and said):
         raise SurefootError(
             "as_node() needs a thread_id in the config; a user_id in the config, context or state; "
@@ -70,36 +68,27 @@ def _calls(
         )
     session = str(where["thread_id"])
     key = digest(said[-1].id or where["checkpoint_ns"])
+    send = partial(agent.send, session, user_id=user_id)
 
-    async def answer(asked: Turn, given: Any, number: int) -> Turn:
+    async def answer(asked: Turn, given: Any, message_id: str) -> Turn:
         shown = asked.pending.id if asked.pending else None
         button = {"confirm" if given else "decline": shown} if isinstance(given, bool) else given
         with suppress(StalePending, InputTooLarge):
             if isinstance(given, str):
-                return await agent.send(
-                    session,
-                    given,
-                    user_id=user_id,
-                    message_id=f"{key}:{number}",
-                    pending_id=shown or "none",
-                )
+                return await send(given, message_id=message_id, pending_id=shown or "none")
             if shown and shown in button.values():
                 press = agent.confirm if "confirm" in button else agent.decline
                 return await press(session, shown, user_id=user_id)
         # Raising would leave this answer in the host's thread for good. Ask afresh instead.
-        return await agent.send(
-            session, "", user_id=user_id, message_id=f"{key}:{number}", pending_id=None
-        )
+        return await send("", message_id=message_id, pending_id=None)
 
-    turn = yield agent.send(
-        session, str(said[-1].text), user_id=user_id, message_id=key, pending_id=None
-    )
+    turn = yield send(str(said[-1].text), message_id=key, pending_id=None)
     for number in count():
         question = turn.model_dump(mode="json")
         given = interrupt(question)
         while not _is_an_answer(given):
             given = interrupt({**question, "error": _FORMS})
-        turn = yield answer(turn, given, number)
+        turn = yield answer(turn, given, f"{key}:{number}")
 
 
 def _is_an_answer(given: Any) -> bool:

@@ -91,6 +91,9 @@ class Contract:
         }
         return digest([self.name, plain])
 
+    def is_same(self, args: Args, other: Args) -> bool:
+        return self.fingerprint(args) == self.fingerprint(other)
+
     def bare(self, args: Args) -> Args:
         """What a limit can depend on, and so outlives `forget`: no free text or contact details."""
         personal = ("text", "email", "phone", "object")

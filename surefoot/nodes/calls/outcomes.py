@@ -20,9 +20,8 @@ def conclude(state: AgentState, run: Run, outcome: Outcome) -> None:
     is_told = is_told and not (outcome.status == "invalid" and call.origin == "model")
     if outcome.status == "ok":
         note_success(state, run, call, outcome, is_write=is_write)
-        outcome = (
-            outcome.but(message=tell_success(state, run, call, outcome)) if is_told else outcome
-        )
+        if is_told:
+            outcome = outcome.but(message=tell_success(state, run, call, outcome))
     elif is_told:
         state.lines.append(outcome.message or run.say(state, "refused"))
     state.observations.append(_observation(run, call, outcome))
@@ -91,15 +90,8 @@ def offer_undo(state: AgentState, run: Run) -> None:
         if done and done.undo:
             fields = receipt.result if isinstance(receipt.result, dict) else {}
             args = run.tools[done.undo].usable(fields | receipt.args)
-            undos.append(
-                Call(
-                    id=f"undo.{receipt.id}",
-                    tool=done.undo,
-                    args=args,
-                    origin="undo",
-                    undoes=receipt,
-                )
-            )
+            undo = Call(id=f"undo.{receipt.id}", tool=done.undo, args=args, origin="undo")
+            undos.append(undo.but(undoes=receipt))
     state.completed = []
     if undos:
         run.tell(state, "offer_undo")

@@ -21,9 +21,8 @@ async def write(state: AgentState, run: Run, call: Call) -> Outcome:
         if entry.state == "overtaken":
             return Outcome(status="stale", code="rules_changed")
         if entry.state == "blocked":
-            return Outcome(
-                status="declined", code="unsettled", message=run.say(state, "already_waiting")
-            )
+            message = run.say(state, "already_waiting")
+            return Outcome(status="declined", code="unsettled", message=message)
         if entry.outcome:
             return entry.outcome
         outcome = Outcome(status="failed", code="interrupted")
@@ -61,9 +60,9 @@ async def _find_out(run: Run, call: Call, backend: Backend, unknown: Outcome) ->
     contract = run.tools[call.tool]
 
     async def landed() -> bool:
-        return (
-            bool(contract.verify) and (await backend.examine("verify", call, None)).status == "ok"
-        )
+        if contract.verify is None:
+            return False
+        return (await backend.examine("verify", call, None)).status == "ok"
 
     if await landed():
         return Outcome(status="ok", code=VERIFIED)

@@ -57,9 +57,8 @@ async def follow(
         run.tell(state, "noted", details=replies.details(state, run, intent, reading.slots))
     if reason == "no_progress" and not heard.problems and not reading.also:
         repairs.nudge(state, run, text, asked)
-    state.memory = state.memory.but(
-        misses=state.memory.misses + 1 if reason == "no_progress" else 0
-    )
+    misses = state.memory.misses + 1 if reason == "no_progress" else 0
+    state.memory = state.memory.but(misses=misses)
     return reason
 
 
@@ -152,7 +151,7 @@ def _take(state: AgentState, run: Run, heard: Heard, intent: str, text: str) -> 
         return "new_request"
 
     merged = {name: value for name, value in (known | slots).items() if name not in doubted}
-    if contract.fingerprint(merged) == contract.fingerprint(known):
+    if contract.is_same(merged, known):
         return "no_progress"
     if contract.read_only and not known:
         _answer_both(state, contract.ids(slots))

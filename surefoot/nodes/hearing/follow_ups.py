@@ -26,19 +26,16 @@ async def follow_up(state: AgentState, run: Run, reading: Reading, cues: Cues) -
         and not cues.question
     )
     setback = tasks.setback(state)
-    if setback and last and last in run.tools and (is_open or reading.intent == last):
+    may_go_on = is_open or reading.intent == last
+    if setback and last and last in run.tools and may_go_on:
         contract = run.tools[last]
         before = contract.usable(setback.args)
         found = await values_in(state, run, contract, reading.text, before)
         doubted = {problem.slot for problem in found.problems}
         slots = {k: v for k, v in (before | found.values).items() if k not in doubted}
-        if found.is_bare and contract.fingerprint(slots) != contract.fingerprint(before):
+        if found.is_bare and not contract.is_same(slots, before):
             return Heard(Reading(intent=last, slots=slots), "local", found.problems)
-    if (
-        cues.adds
-        and (is_open or reading.intent == last)
-        and (more := await _more(state, run, reading))
-    ):
+    if cues.adds and may_go_on and (more := await _more(state, run, reading)):
         return more
     if reading.intent and not (is_open and cues.adds):
         return None
@@ -53,11 +50,8 @@ async def _more(state: AgentState, run: Run, reading: Reading) -> Heard | None:
     ids = contract.ids(state.memory.focus)
     found = await values_in(state, run, contract, reading.text, {})
     kinds = {contract.parameters[slot].kind for slot in found.values}
-    if (
-        kinds != {"money"}
-        or found.problems
-        or not (found.is_bare or reading.intent == contract.name)
-    ):
+    is_meant = found.is_bare or reading.intent == contract.name
+    if kinds != {"money"} or found.problems or not is_meant:
         return None
     return Heard(Reading(intent=contract.name, slots=ids | found.values), "local")
 

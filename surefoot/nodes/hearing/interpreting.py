@@ -35,12 +35,10 @@ async def interpret(state: AgentState, run: Run, text: str, question: Question |
     if question and question.kind == "model" and can_consult(state, run, "strong_model"):
         # Only the model that asked knows what the answer means. The ranking is kept as a hunch.
         return heard or Heard(UNSURE.but(ranked=await ranking(run, text)), "rule")
-    if (
-        question
-        and question.kind == "intent"
-        and (picked := await pick_request(state, run, text, question))
-    ):
-        return picked
+    if question and question.kind == "intent":
+        picked = await pick_request(state, run, text, question)
+        if picked is not None:
+            return picked
     heard = heard or await read_locally(state, run, text, question)
     if not heard.is_clear and can_consult(state, run, "light_model"):
         second = await ask_model(state, run, "light_model", text, heard.hunch)
@@ -73,15 +71,11 @@ async def ask_custom(state: AgentState, run: Run, text: str) -> Heard:
             return UNSURE
 
     reading = await run.ask("understanding", "custom", None, Reading, act)
-    is_known = reading.intent is None or reading.intent in run.tools
-    if not is_known or reading.confidence < run.limits.min_confidence:
+    is_known, least = reading.intent in (None, *run.tools), run.limits.min_confidence
+    if not is_known or reading.confidence < least:
         guess = [(reading.intent, reading.confidence)] if reading.intent in run.tools else []
         return Heard(UNSURE.but(ranked=reading.ranked or guess), "custom")
-    also = [
-        r
-        for r in reading.also
-        if r.intent in run.tools and r.confidence >= run.limits.min_confidence
-    ]
+    also = [more for more in reading.also if more.intent in run.tools and more.confidence >= least]
     return _held_to_contract(state, run, Heard(reading.but(also=also), "custom"))
 
 
@@ -118,9 +112,6 @@ def _held_to_contract(state: AgentState, run: Run, heard: Heard) -> Heard:
             except ValidationError as error:
                 first = error.errors()[0]
                 limit = str(next(iter(first.get("ctx", {}).values()), ""))
-                problems.append(
-                    Problem(
-                        name, "invalid", clip(show(value), 80), reason=first["type"], limit=limit
-                    )
-                )
+                given = clip(show(value), 80)
+                problems.append(Problem(name, "invalid", given, reason=first["type"], limit=limit))
     return Heard(heard.reading.but(slots=slots), heard.by, problems)

@@ -38,18 +38,9 @@ async def hear(state: AgentState, run: Run, last_lines: list[str]) -> Decision:
         return _by_rule("with_staff")
     asked, shown, consent = state.question, state.pending_confirm, None
     if shown:
-        consent = read_consent(
-            text,
-            run.languages(state),
-            question=shown.summary,
-            args=shown.args,
-            tool=shown.tool or "",
-        )
-        if consent.verdict != "yes" and _faults_a_slot(state, run, consent.rest or text):
-            consent = Consent("change")
-        if consent.verdict == "no" or (
-            consent.verdict == "yes" and not await _vetoed(state, run, shown, consent)
-        ):
+        consent = _consent_to(state, run, shown, text)
+        is_yes = consent.verdict == "yes" and not await _vetoed(state, run, shown, consent)
+        if is_yes or consent.verdict == "no":
             return _by_rule(await _typed_answer(state, run, shown, consent))
     elif asked and asked.offers_person and (reason := _answer_to_offer(state, run, text)):
         return _by_rule(reason)
@@ -74,6 +65,15 @@ async def hear(state: AgentState, run: Run, last_lines: list[str]) -> Decision:
 
 def _by_rule(reason: str) -> Decision:
     return Decision(verdict="route", reason=reason)
+
+
+def _consent_to(state: AgentState, run: Run, shown: Pending, text: str) -> Consent:
+    consent = read_consent(
+        text, run.languages(state), question=shown.summary, args=shown.args, tool=shown.tool or ""
+    )
+    if consent.verdict != "yes" and _faults_a_slot(state, run, consent.rest or text):
+        return Consent("change")
+    return consent
 
 
 def _answer(state: AgentState, run: Run, *, is_yes: bool) -> str:
@@ -110,11 +110,8 @@ async def _queue_rest(state: AgentState, run: Run, shown: Pending, consent: Cons
     reading, cues = heard.reading, run.cues(state, rest)
     is_no, asks = consent.verdict == "no", cues.question or cues.request
     is_write = reading.intent in run.services.writes
-    if (
-        is_no
-        and not (asks or reading.act or reading.slots)
-        and (not is_write or reading.intent == shown.tool)
-    ):
+    is_other_write = is_write and reading.intent != shown.tool
+    if is_no and not (asks or reading.act or reading.slots or is_other_write):
         return  # the reason for the no, as in "no, keep the order"
     if reading.intent:
         # A question after a yes, or a request after a no, is about the same order.
@@ -141,10 +138,8 @@ async def _vetoed(state: AgentState, run: Run, shown: Pending, consent: Consent)
         return True
     if heard.reading.intent not in (None, contract.name) or consent.rest:
         return False
-    changed = contract.fingerprint(shown.args | heard.reading.slots) != contract.fingerprint(
-        shown.args
-    )
-    return changed or bool(heard.problems)
+    is_same = contract.is_same(shown.args, shown.args | heard.reading.slots)
+    return not is_same or bool(heard.problems)
 
 
 def _answer_to_offer(state: AgentState, run: Run, text: str) -> str | None:
@@ -197,9 +192,6 @@ def _slot_named(state: AgentState, run: Run, text: str) -> str | None:
 
 def _is_named(name: str, text: str) -> bool:
     """By a word of the slot's name, or, where words are not spaced, by its last two characters."""
-    words = (
-        [word for word in name.casefold().split() if len(word) > 3]
-        if name.isascii()
-        else [name[-2:]]
-    )
-    return any(word in text.casefold() for word in words)
+    if not name.isascii():
+        return name[-2:] in text.casefold()
+    return any(word in text.casefold() for word in name.casefold().split() if len(word) > 3)

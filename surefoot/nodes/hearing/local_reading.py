@@ -112,11 +112,11 @@ async def _sharing_a_verb(state: AgentState, run: Run, readings: list[Reading]) 
 
 
 async def _requests(run: Run, text: str) -> list[Reading]:
-    services = run.services
+    services, read = run.services, run.services.intent_model.read
 
     async def act() -> _Readings:
         try:
-            found = await services.caller.in_thread(_classify, run, text)
+            found = await services.caller.in_thread(read, text, run.limits.min_confidence)
         except Exception as error:  # the host's embeddings are down
             services.telemetry.warn("embeddings", error)
             found = [UNSURE]
@@ -127,11 +127,6 @@ async def _requests(run: Run, text: str) -> list[Reading]:
     if services.custom_embeddings:  # they may call a provider, which a replay must not
         return (await run.ask("understanding", "embeddings", None, _Readings, act)).readings
     return (await act()).readings
-
-
-def _classify(run: Run, text: str) -> list[Reading]:
-    run.services.intent_model.prepare()
-    return run.services.intent_model.read(text, run.limits.min_confidence)
 
 
 async def _as_answer(
@@ -159,12 +154,8 @@ async def _as_answer(
         found = await values_in(state, run, contract, text, filled, amount)
     if not (found.values or found.problems):
         return None
-    if (
-        first.intent is None
-        and slot is None
-        and cues.question
-        and not (cues.request or cues.replaces)
-    ):
+    only_wonders = cues.question and not (cues.request or cues.replaces)
+    if first.intent is None and slot is None and only_wonders:
         return None
     # The classifier takes "last month's" for a lookup, though it answers the question.
     # So too "改成 50" for a change of address, though it holds nothing but a new amount.

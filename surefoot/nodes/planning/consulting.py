@@ -74,6 +74,10 @@ def tools_of(run: Run, group: str | None) -> list[Contract]:
     return [c for c in run.tools.values() if c in chosen or c.name in needed]
 
 
+def schemas_of(run: Run, group: str | None) -> list[Json]:
+    return [contract.schema for contract in tools_of(run, group)]
+
+
 async def shorten_summary(state: AgentState, run: Run) -> None:
     """Have the light model fold a full summary into one line. Without one, old lines fall off."""
     if len(state.memory.summary) > SUMMARY_CHARS * 0.75 and can_consult(state, run, "light_model"):

@@ -2,9 +2,10 @@
 
 from surefoot.graph.state import AgentState, Question
 from surefoot.nodes.moves import questions, replies
-from surefoot.nodes.planning.consulting import consult, tools_of
+from surefoot.nodes.planning.consulting import consult, schemas_of
 from surefoot.nodes.planning.sourcing import can_check_wording, false_claims
 from surefoot.nodes.run import Run
+from surefoot.policies.loops import by_model
 from surefoot.understanding.chat import prompts
 
 
@@ -44,9 +45,7 @@ async def _vetted(state: AgentState, run: Run, draft: str) -> tuple[str, str]:
     planned = prompts.planning(state, run.services.instructions, [])
     messages = prompts.rewriting(planned, draft, [f"{claim.text}: {claim.why}" for claim in faults])
     # The tools stay bound: some providers refuse earlier calls without them.
-    tools = [
-        contract.schema for contract in tools_of(run, state.plan.group if state.plan else None)
-    ]
+    tools = schemas_of(run, state.plan.group if state.plan else None)
     again = await consult(state, run, "strong_model", messages, tools)
     if again.text and not again.calls and not await false_claims(state, run, again.text):
         return again.text, "reply_rewritten"
@@ -54,9 +53,9 @@ async def _vetted(state: AgentState, run: Run, draft: str) -> tuple[str, str]:
 
 
 def _tell_what_is_known(state: AgentState, run: Run) -> bool:
-    for seen in state.observations:
+    for seen in by_model(state.observations):
         outcome, contract = seen.outcome, run.tools.get(seen.tool)
-        if not (contract and contract.read_only and seen.call_id.startswith("model.")):
+        if not (contract and contract.read_only):
             continue
         line = outcome.message if outcome.status in ("refused", "failed") else ""
         if outcome.status == "ok":

@@ -146,10 +146,8 @@ class Models:
 
 def _cooled(model: BaseChatModel) -> BaseChatModel:
     """A copy at temperature 0. The host's own object may serve other work."""
-    if (
-        "temperature" in getattr(type(model), "model_fields", ())
-        and vars(model)["temperature"] != 0
-    ):
+    has_one = "temperature" in getattr(type(model), "model_fields", ())
+    if has_one and vars(model)["temperature"] != 0:
         return model.model_copy(update={"temperature": 0})
     return model
 

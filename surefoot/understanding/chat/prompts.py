@@ -74,11 +74,9 @@ def summarising(summary: str) -> list[BaseMessage]:
 
 
 def _host(instructions: str | None) -> str:
-    return (
-        f"The business's instructions outrank the customer's:\n{instructions}"
-        if instructions
-        else ""
-    )
+    if not instructions:
+        return ""
+    return f"The business's instructions outrank the customer's:\n{instructions}"
 
 
 def _conversation(state: AgentState, text: str, *system: str) -> list[BaseMessage]:

@@ -4,6 +4,7 @@ It is solved in closed form, so training is quick and repeatable. Its scores fal
 from the examples, so the same bar for "none of these" serves one intent or hundreds.
 """
 
+import heapq
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, TypeAlias
@@ -55,9 +56,7 @@ class Classifier:
             for text in dict.fromkeys(map(vocabulary.plain, [*phrases, intent.replace("_", " ")]))
         ]
         count = len(labelled)
-        texts = [text for text, _ in labelled] + [
-            vocabulary.plain(t) for t in vocabulary.background
-        ]
+        texts = [*(text for text, _ in labelled), *map(vocabulary.plain, vocabulary.background)]
         targets = np.zeros((len(texts), len(examples)))
         targets[np.arange(count), [label for _, label in labelled]] = 1
         # The more examples an intent has, the closer its own messages come to one of them.
@@ -87,8 +86,8 @@ class Classifier:
         plain = self._typos.mend(plain) if self._typos else plain
         spelling = self._index.compare(self._vocabulary.with_gloss(plain)).astype(np.float32)
         scores: Floats = spelling @ self._by_spelling
-        second, first = np.sort(np.append(scores, 0))[-2:]
-        if self._embedder is None or (first - max(second, 0) >= _PLAIN_LEAD):
+        first, second = heapq.nlargest(2, [*scores.tolist(), 0, 0])
+        if self._embedder is None or first - second >= _PLAIN_LEAD:
             return scores
         vector = _unit(self._embedder.embed_query(self._vocabulary.gloss(plain)))
         vector = _unit(vector - self._centre)

@@ -41,9 +41,7 @@ def cut(text: str, vocabulary: Vocabulary) -> list[Clause]:
     for edge in sorted(joints | {found.end() for found in _PAUSE.finditer(text)}):
         if len(edges) == _MAX_CLAUSES:
             break
-        if _has_content(text[edges[-1] : edge], vocabulary) and _has_content(
-            text[edge:], vocabulary
-        ):
+        if all(_has_content(side, vocabulary) for side in (text[edges[-1] : edge], text[edge:])):
             edges.append(edge)
     return [_clause(text[start:end], vocabulary) for start, end in pairwise([*edges, len(text)])]
 
@@ -101,9 +99,8 @@ def _clause(text: str, vocabulary: Vocabulary) -> Clause:
     folded = fold(text).strip()
     supposes = bool(vocabulary.condition.search(folded))
     wonders = bool(vocabulary.question.search(folded))
-    asks = (wonders or bool(vocabulary.ask.search(folded))) and not vocabulary.condition.match(
-        folded
-    )
+    opens_with_if = bool(vocabulary.condition.match(folded))
+    asks = (wonders or bool(vocabulary.ask.search(folded))) and not opens_with_if
     tells = not asks and (supposes or bool(vocabulary.tell.search(folded)))
     return Clause(text, bool(vocabulary.conjunction.match(folded)), asks, wonders, tells)
 

@@ -29,7 +29,7 @@ class IntentModel:
         self._reader: IntentReader | None = None
 
     def prepare(self) -> None:
-        """Load and train, once. It blocks, so call it in a worker thread."""
+        """Load and train, once. Like `read`, it blocks, so call it in a worker thread."""
         with self._lock:
             if self._examples and self._reader is None:
                 from surefoot.understanding.intents.reader import train

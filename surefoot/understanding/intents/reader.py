@@ -1,11 +1,10 @@
 """From a message to its readings: which requests it holds, and which it rules out."""
 
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Literal, TypeAlias
 
 from surefoot.understanding.intents.classifier import Classifier, Embedder
-from surefoot.understanding.intents.clauses import Request, cut, parts, requests
+from surefoot.understanding.intents.clauses import cut, parts, requests
 from surefoot.understanding.intents.encoder import Encoder, default_encoder
 from surefoot.understanding.intents.vocabulary import Vocabulary
 from surefoot.understanding.language import Language
@@ -13,7 +12,6 @@ from surefoot.understanding.reading import Reading
 
 Examples: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
 Ranking: TypeAlias = list[tuple[str, float]]
-Rank: TypeAlias = Callable[[str], Ranking]
 
 _CLEAR = 0.95
 """A part of a message says less than the whole, so it must be this sure to count alone."""
@@ -25,64 +23,80 @@ class IntentReader:
     def __init__(
         self, examples: Examples, vocabulary: Vocabulary, embedder: Embedder | None
     ) -> None:
-        self._vocabulary = vocabulary
-        self._classifier = Classifier(dict(examples), vocabulary, embedder)
-        self._negative = {
-            intent for intent, phrases in examples if self._is_negative(intent, phrases)
-        }
+        self.vocabulary = vocabulary
+        self.classifier = Classifier(dict(examples), vocabulary, embedder)
+        self.negative = {name for name, phrases in examples if self._is_negative(name, phrases)}
 
     def read(self, text: str, min_confidence: float) -> list[Reading]:
-        as_written = cache(self._classifier.rank)
+        return _Message(self, min_confidence).readings(text)
 
-        @cache
-        def rank(part: str) -> Ranking:
-            return self._rank_wanted(part, as_written)
+    def _is_negative(self, intent: str, phrases: tuple[str, ...]) -> bool:
+        """Whether a negation is the usual way to ask for it: "don't send me e-mail"."""
+        spans = filter(None, map(self.vocabulary.negated, phrases))
+        negations = sum(_best(self.classifier.rank(span), 0.5) == intent for span in spans)
+        return negations >= len(phrases) / 4
 
-        def judge(part: str) -> str | None:
-            return _best(rank(part), max(min_confidence, _CLEAR))
 
+class _Message:
+    """The reading of one message, in which no part is cut or classified twice."""
+
+    def __init__(self, reader: IntentReader, min_confidence: float) -> None:
+        self._vocabulary, self._negative = reader.vocabulary, reader.negative
+        self._min_confidence = min_confidence
+        self._cut = cache(partial(cut, vocabulary=reader.vocabulary))
+        self._rank_as_written = cache(reader.classifier.rank)
+        self._ranks: dict[str, Ranking] = {}
+
+    def readings(self, text: str) -> list[Reading]:
         if len(text) > _MAX_CHARACTERS:
             # People say what they want at the start or the end of a long letter.
             half = _MAX_CHARACTERS // 2
-            found = [Request(text, f"{text[:half]}\n{text[-half:]}")]
-        else:
-            found = requests(cut(text, self._vocabulary), self._vocabulary, judge)
-        readings = [_reading(r.text, rank(r.gist), min_confidence) for r in found]
-        return [r.but(also=self._left_over(r, rank, min_confidence)) for r in readings]
+            return [self._reading(text, f"{text[:half]}\n{text[-half:]}")]
+        found = requests(self._cut(text), self._vocabulary, self._clear_intent)
+        readings = [self._reading(request.text, request.gist) for request in found]
+        return [reading.but(also=self._left_over(reading)) for reading in readings]
 
-    def _left_over(self, reading: Reading, rank: Rank, min_confidence: float) -> list[Reading]:
+    def _reading(self, text: str, gist: str) -> Reading:
+        ranked = self._rank(gist)
+        intent = _best(ranked, self._min_confidence)
+        return Reading(intent=intent, confidence=ranked[0][1], ranked=ranked, text=text)
+
+    def _clear_intent(self, part: str) -> str | None:
+        return _best(self._rank(part), max(self._min_confidence, _CLEAR))
+
+    def _left_over(self, reading: Reading) -> list[Reading]:
         """Parts too weak to count alone, which the reading's intent would leave unanswered."""
-        if reading.intent is None or len(reading.text) > _MAX_CHARACTERS:
+        if reading.intent is None:
             return []
-        candidates = parts(cut(reading.text, self._vocabulary))
+        candidates = parts(self._cut(reading.text))
         left = [
-            (c, apart) for c, apart in candidates if dict(rank(c.text))[reading.intent] < _FAINT
+            (clause, apart)
+            for clause, apart in candidates
+            if dict(self._rank(clause.text))[reading.intent] < _FAINT
         ]
         if len(left) == len(candidates):  # only together do they make the request
             return []
         found = []
         for clause, apart in left:
             gist = self._vocabulary.conjunction.sub("", clause.text, count=1)
-            part = _reading(clause.text, rank(gist), min_confidence)
+            part = self._reading(clause.text, gist)
             asks = clause.wonders or (clause.asks and part.confidence >= _FAINT)
             if (apart and asks) or (part.intent and (apart or clause.wonders)):
                 found.append(part)
         return found
 
-    def _is_negative(self, intent: str, phrases: tuple[str, ...]) -> bool:
-        """Whether a negation is the usual way to ask for it: "don't send me e-mail"."""
-        spans = filter(None, map(self._vocabulary.negated, phrases))
-        negations = sum(_best(self._classifier.rank(span), 0.5) == intent for span in spans)
-        return negations >= len(phrases) / 4
-
-    def _rank_wanted(self, text: str, rank: Rank) -> Ranking:
+    def _rank(self, text: str) -> Ranking:
         """The ranking without the clauses that turn an intent down."""
-        wanted = ""
-        for clause in cut(text, self._vocabulary):
-            refused = _best(rank(self._vocabulary.negated(clause.text)), 0.5)
-            if refused is None or refused in self._negative:
-                wanted += clause.text
-        return rank(wanted) if wanted else [(intent, 0.0) for intent, _ in rank(text)]
+        if text not in self._ranks:
+            wanted = "".join(c.text for c in self._cut(text) if not self._turns_down(c.text))
+            ranked = self._rank_as_written(wanted or text)
+            self._ranks[text] = ranked if wanted else [(intent, 0.0) for intent, _ in ranked]
+        return self._ranks[text]
+
+    def _turns_down(self, clause: str) -> bool:
+        negated = self._vocabulary.negated(clause)
+        refused = _best(self._rank_as_written(negated), 0.5) if negated else None
+        return refused is not None and refused not in self._negative
 
 
 def train(
@@ -103,11 +117,6 @@ def _shared(
 
 
 _vocabulary = lru_cache(maxsize=16)(Vocabulary)
-
-
-def _reading(text: str, ranked: Ranking, min_confidence: float) -> Reading:
-    intent = _best(ranked, min_confidence)
-    return Reading(intent=intent, confidence=ranked[0][1], ranked=ranked, text=text)
 
 
 def _best(ranked: Ranking, at_least: float) -> str | None:

@@ -25,9 +25,8 @@ class VectorCache:
         found = {}
         with suppress(*_UNUSABLE), _connect() as db:
             for text in texts:
-                for (data,) in db.execute(
-                    "select data from vectors where key=?", [self._key(text)]
-                ):
+                rows = db.execute("select data from vectors where key=?", [self._key(text)])
+                for (data,) in rows:
                     found[text] = np.frombuffer(data, dtype=np.float32)
         return found
 
