@@ -22,7 +22,7 @@ from surefoot.cli.terminal import printable
 from surefoot.errors import SurefootError
 
 
-class _Commands(click.Group):
+class _OneLineErrors(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -33,11 +33,10 @@ class _Commands(click.Group):
 
 
 _MODULES = (chat, serving, project, looking, staff, upkeep, debugging, evaluating, judging)
+_COMMANDS = [command for module in _MODULES for command in module.COMMANDS]
 
 
-@click.group(
-    cls=_Commands, commands=[command for module in _MODULES for command in module.COMMANDS]
-)
+@click.group(cls=_OneLineErrors, commands=_COMMANDS)
 @click.version_option(package_name="surefoot")
 def main() -> None:
     """Customer-service agents that act.

@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Callable
-from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -16,6 +15,8 @@ from surefoot.demo.shop import DEFAULT_CUSTOMER
 
 if TYPE_CHECKING:
     from surefoot import Agent
+
+_HINT = "Try: where is my order? · I want 500 in compensation · 上个月的订单地址填错了"
 
 
 def chat_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -50,16 +51,19 @@ def demo(db: Path | None, web: bool, host: str, port: int, **options: Any) -> No
     from surefoot.cli.conversation import Conversation
     from surefoot.demo.desk import build_agent
 
-    with ExitStack() as stack:
-        export_if_configured()
-        db = db or Path(stack.enter_context(TemporaryDirectory())) / "demo.db"
+    if str(db) == ":memory:":
+        raise click.UsageError("The shop needs a file. Leave --db out for a temporary one.")
+    export_if_configured()
+    with TemporaryDirectory() as folder:
+        db = db or Path(folder) / "demo.db"
         agent = build_agent(db)
-        if web:
-            run_server(f"demo:{db}", host, port, user=options["user"])
-            return
-        stack.callback(agent.sync.close)
-        hint = "Try: where is my order? · I want 500 in compensation · 上个月的订单地址填错了"
-        Conversation(agent, **options).hold(hint)
+        try:
+            if web:
+                run_server(f"demo:{db}", host, port, user=options["user"])
+            else:
+                Conversation(agent, **options).hold(_HINT)
+        finally:
+            agent.sync.close()
 
 
 @click.command()

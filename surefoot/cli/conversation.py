@@ -4,6 +4,7 @@ import io
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from rich.console import Console
 
@@ -11,6 +12,13 @@ from surefoot import Agent, InputTooLarge, Step, SurefootError, Turn
 from surefoot.cli.terminal import print_json, printable
 
 _COMMANDS = "/steps shows each step · /quit leaves · as staff: /approve /reject /back"
+_HINTS = {
+    "confirm": "yes or no · 确认或不用了",
+    "review": "In the staff inbox. Play staff with /approve or /reject.",
+    "unknown_outcome": "In the staff inbox.",
+    "handoff": "With staff, so the agent is silent. /back hands the session back.",
+}
+_plain_console = partial(Console, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 class Conversation:
@@ -24,10 +32,7 @@ class Conversation:
         for stream, encoding in ((sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8")):
             if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
                 stream.reconfigure(encoding=encoding, errors="replace")
-        self._out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-        self._aside = Console(
-            markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True
-        )
+        self._out, self._aside = _plain_console(), _plain_console(stderr=True)
 
     def hold(self, hint: str = "") -> None:
         if self._is_typed:
@@ -62,25 +67,26 @@ class Conversation:
                     yield line
 
     def _command(self, command: str) -> None:
-        staff, session = self._agent.sync, self._session
         try:
             if command == "/steps":
                 self._steps = not self._steps
                 self._note(f"Steps are {'shown' if self._steps else 'hidden'}.")
             elif command == "/back":
-                self._show(staff.hand_back(session, by="terminal"))
+                self._show(self._agent.sync.hand_back(self._session, by="terminal"))
             elif command in ("/approve", "/reject"):
-                cases = (case.pending for case in staff.state(session).cases)
-                if case := next((case for case in cases if case.kind == "review"), None):
-                    self._show(
-                        staff.review(session, case.id, approve=command == "/approve", by="terminal")
-                    )
-                else:
-                    self._note("Nothing in this session waits for review.")
+                self._review(approve=command == "/approve")
             else:
                 self._note(_COMMANDS)
         except SurefootError as error:
             self._note(str(error))
+
+    def _review(self, *, approve: bool) -> None:
+        staff, session = self._agent.sync, self._session
+        for case in staff.state(session).cases:
+            if case.pending.kind == "review":
+                self._show(staff.review(session, case.pending.id, approve=approve, by="terminal"))
+                return
+        self._note("Nothing in this session waits for review.")
 
     def _show(self, turn: Turn) -> None:
         if self._as_json:
@@ -91,13 +97,7 @@ class Conversation:
         for receipt in turn.receipts:
             self._note(f"✓ receipt {receipt.id} for {receipt.tool}")
         if turn.pending and self._is_typed:
-            hints = {
-                "confirm": "yes or no · 确认或不用了",
-                "review": "In the staff inbox. Play staff with /approve or /reject.",
-                "unknown_outcome": "In the staff inbox.",
-                "handoff": "With staff, so the agent is silent. /back hands the session back.",
-            }
-            self._note(hints[turn.pending.kind])
+            self._note(_HINTS[turn.pending.kind])
 
     def _note(self, text: str) -> None:
         self._aside.print(printable(f"  {text}"), style="dim")

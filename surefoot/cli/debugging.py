@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from surefoot.cli.looking import print_steps
-from surefoot.cli.target import json_option, load_object, with_agent
+from surefoot.cli.target import every_session, json_option, load_object, with_agent
 from surefoot.cli.terminal import print_json, print_table, printable
 
 if TYPE_CHECKING:
@@ -31,27 +31,19 @@ def replay(
     as_json: bool,
 ) -> None:
     """Run today's code over some SESSIONS, or all. Exits with 1 if any differs."""
-    names = sessions or [found.id for found in agent.sync.sessions(2**31 - 1)]
-    differing = {}
+    names, diverged = sessions or every_session(agent), {}
     for name in names:
         found = agent.sync.replay(name, from_step=from_step, fresh_rules=all_fresh or fresh)
-        if found.diverged:
-            differing[name] = {
-                "step": found.diverged.number,
-                "node": found.diverged.node,
-                "diff": found.diff,
-            }
+        if step := found.diverged:
+            diverged[name] = {"step": step.number, "node": step.node, "diff": found.diff}
     if as_json:
-        print_json({"replayed": len(names), "diverged": differing})
+        print_json({"replayed": len(names), "diverged": diverged})
     else:
-        for name, where in differing.items():
-            click.echo(
-                printable(
-                    f"{name} differs at step {where['step']} ({where['node']}):\n{where['diff']}\n"
-                )
-            )
-        click.echo(f"Replayed {len(names)}, of which {len(differing)} diverged.")
-    click.get_current_context().exit(1 if differing else 0)
+        for name, where in diverged.items():
+            heading = f"{name} differs at step {where['step']} ({where['node']})"
+            click.echo(printable(f"{heading}:\n{where['diff']}\n"))
+        click.echo(f"Replayed {len(names)}, of which {len(diverged)} diverged.")
+    click.get_current_context().exit(1 if diverged else 0)
 
 
 @click.command()
@@ -75,9 +67,8 @@ def fork(
     if not all("=" in slot for slot in slots):
         raise click.UsageError("Write each --slot as NAME=VALUE.")
     changed = dict(slot.split("=", 1) for slot in slots)
-    found = agent.sync.fork(
-        session, step, text=text, slots=changed, model=model and load_object(model)
-    )
+    other_model = model and load_object(model)
+    found = agent.sync.fork(session, step, text=text, slots=changed, model=other_model)
     if as_json:
         print_json(found)
         return
@@ -100,10 +91,10 @@ def drift(agent: "Agent", session: str, model: str | None, as_json: bool) -> Non
         print_json(found)
     else:
         rows = ((d.step, d.verdict, d.recorded, d.today) for d in found)
-        print_table(
-            ("step", "verdict", "recorded", "today"), rows, "No model was asked in this session."
-        )
-    click.get_current_context().exit(int(any(d.verdict in ("calls", "no_answer") for d in found)))
+        headings = ("step", "verdict", "recorded", "today")
+        print_table(headings, rows, "No model was asked in this session.")
+    has_drifted = any(d.verdict in ("calls", "no_answer") for d in found)
+    click.get_current_context().exit(1 if has_drifted else 0)
 
 
 @click.command()

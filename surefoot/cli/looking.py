@@ -4,12 +4,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from surefoot.cli.target import json_option, with_agent
+from surefoot.cli.target import every_session, json_option, with_agent
 from surefoot.cli.terminal import print_json, print_table, printable
 from surefoot.graph.transitions import mermaid
 
 if TYPE_CHECKING:
     from surefoot import Agent, Step
+
+_TIME = "%Y-%m-%d %H:%M UTC"
 
 limit_option = click.option(
     "--limit", type=click.IntRange(1), default=50, show_default=True, help="At most this many."
@@ -27,9 +29,7 @@ def sessions(agent: "Agent", user: str | None, limit: int, as_json: bool) -> Non
     if as_json:
         print_json(found)
         return
-    rows = (
-        (s.id, s.user_id, s.status, s.steps, f"{s.updated_at:%Y-%m-%d %H:%M} UTC") for s in found
-    )
+    rows = ((s.id, s.user_id, s.status, s.steps, f"{s.updated_at:{_TIME}}") for s in found)
     print_table(("session", "user", "status", "steps", "updated"), rows, "No sessions.")
 
 
@@ -46,6 +46,7 @@ def show(agent: "Agent", session: str, as_json: bool) -> None:
         print_json({"state": state, "messages": messages, "steps": steps})
         return
     click.echo(printable(f"{session}: {state.status}, user {state.user_id}\n"))
+    # Turn n is heard as message 2n - 1, and answered as message 2n.
     lines = (((m.id + 1) // 2, m.role, m.text or f"[{m.button}]") for m in messages)
     print_table(("turn", "from", "text"), lines, "No messages.")
     click.echo()
@@ -59,21 +60,9 @@ def print_steps(steps: "list[Step]") -> None:
 
 def _row(step: "Step") -> tuple[object, ...]:
     why = step.decision
-    calls = [
-        f"{e.name} {e.input}" if e.kind == "tool" else e.name
-        for e in step.exchanges
-        if e.kind in ("tool", "model")
-    ]
-    return (
-        step.number,
-        step.turn,
-        step.node,
-        why.verdict,
-        why.reason,
-        why.by,
-        "; ".join(calls),
-        step.ms,
-    )
+    asked = (e for e in step.exchanges if e.kind in ("tool", "model"))
+    calls = "; ".join(f"{e.name} {e.input}" if e.kind == "tool" else e.name for e in asked)
+    return step.number, step.turn, step.node, why.verdict, why.reason, why.by, calls, step.ms
 
 
 @click.command()
@@ -82,15 +71,13 @@ def _row(step: "Step") -> tuple[object, ...]:
 @json_option
 def audit(agent: "Agent", session: str | None, as_json: bool) -> None:
     """Report edited or missing evidence, in one session or all. Exits with 1 if there is any."""
-    chosen = [session] if session else [found.id for found in agent.sync.sessions(2**31 - 1)]
-    faults = [
-        {"session": name, "fault": fault} for name in chosen for fault in agent.sync.audit(name)
-    ]
+    chosen = [session] if session else every_session(agent)
+    faults = [(name, fault) for name in chosen for fault in agent.sync.audit(name)]
     if as_json:
-        print_json(faults)
+        print_json([{"session": name, "fault": fault} for name, fault in faults])
     else:
         whole = f"The evidence is whole. Sessions checked: {len(chosen)}."
-        print_table(("session", "fault"), (list(fault.values()) for fault in faults), whole)
+        print_table(("session", "fault"), faults, whole)
     click.get_current_context().exit(1 if faults else 0)
 
 

@@ -25,10 +25,8 @@ def export_if_configured() -> None:
     if "service.name" not in os.environ.get("OTEL_RESOURCE_ATTRIBUTES", ""):
         os.environ.setdefault("OTEL_SERVICE_NAME", "surefoot")
     if "TRACES" in wanted and not isinstance(trace.get_tracer_provider(), TracerProvider):
-        provider = TracerProvider()
-        provider.add_span_processor(
-            BatchSpanProcessor(_exporters("TRACES", "trace").OTLPSpanExporter())
-        )
+        provider, exporter = TracerProvider(), _exporters("TRACES", "trace").OTLPSpanExporter()
+        provider.add_span_processor(BatchSpanProcessor(exporter))
         trace.set_tracer_provider(provider)
     if "METRICS" in wanted and not isinstance(metrics.get_meter_provider(), MeterProvider):
         reader = PeriodicExportingMetricReader(_exporters("METRICS", "metric").OTLPMetricExporter())
@@ -36,9 +34,8 @@ def export_if_configured() -> None:
 
 
 def _setting(signal: str, name: str) -> str:
-    return os.environ.get(f"OTEL_EXPORTER_OTLP_{signal}_{name}") or os.environ.get(
-        f"OTEL_EXPORTER_OTLP_{name}", ""
-    )
+    shared = os.environ.get(f"OTEL_EXPORTER_OTLP_{name}", "")
+    return os.environ.get(f"OTEL_EXPORTER_OTLP_{signal}_{name}") or shared
 
 
 def _is_wanted(signal: str) -> bool:

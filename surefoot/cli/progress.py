@@ -15,14 +15,13 @@ def progress(what: str, total: int) -> Iterator[Callable[..., None]]:
 
     console, log = Console(stderr=True), logging.getLogger("surefoot")
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     done = 0
 
     def is_news(record: logging.LogRecord) -> bool:
         return " raised" not in record.getMessage()  # a tool's exceptions are in the traces
 
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    with bar:
         task = bar.add_task(what, total=total)
 
         def tick(*_: object) -> None:

@@ -5,6 +5,7 @@ import logging
 import os
 import secrets
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -19,16 +20,9 @@ _SETTINGS = "_SUREFOOT_SERVE"
 
 
 def address_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    port = click.option(
-        "--port",
-        type=click.IntRange(1, 65535),
-        default=8000,
-        show_default=True,
-        help="The port to serve on.",
-    )
-    host = click.option(
-        "--host", default="127.0.0.1", show_default=True, help="The address to serve on."
-    )
+    option = partial(click.option, show_default=True)
+    host = option("--host", default="127.0.0.1", help="The address to serve on.")
+    port = option("--port", type=click.IntRange(1, 65535), default=8000, help="The port to use.")
     return host(port(command))
 
 
@@ -56,8 +50,9 @@ def run_server(target: str, host: str, port: int, *, user: str | None, workers: 
     token = os.environ.get("SUREFOOT_STAFF_TOKEN") or secrets.token_urlsafe(24)
     settings = {"target": target, "token": token, "user": user, "loopback_only": host in LOOPBACK}
     os.environ[_SETTINGS] = json.dumps(settings)
-    address = f"http://{f'[{host}]' if ':' in host else host}:{port}/console/"
-    click.echo(f"Customer chat: {address}\nStaff console: {address}staff#token={token}")
+    address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    click.echo(f"Customer chat: {address}/console/")
+    click.echo(f"Staff console: {address}/console/staff#token={token}")
     if user and host not in LOOPBACK:
         click.echo(f"Warning: anyone who can reach {host} acts as {user}.", err=True)
 

@@ -1,18 +1,34 @@
 """The staff's commands."""
 
 import getpass
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from surefoot.cli.looking import limit_option
 from surefoot.cli.target import json_option, with_agent
-from surefoot.cli.terminal import print_json, print_table, print_turn
+from surefoot.cli.terminal import print_json, print_table, printable
 
 if TYPE_CHECKING:
-    from surefoot import Agent
+    from surefoot import Agent, Turn
 
-by_option = click.option("--by", default=getpass.getuser, help="Who acts.  [default: your login]")
+
+def as_staff(act: Callable[..., "Turn"]) -> Callable[..., None]:
+    """Give a command `--by`, and print the turn that it brings about."""
+
+    @click.option("--by", default=getpass.getuser, help="Who acts.  [default: your login]")
+    @json_option
+    @wraps(act)
+    def run(agent: "Agent", as_json: bool, **options: Any) -> None:
+        turn = act(agent, **options)
+        if as_json:
+            print_json(turn)
+        else:
+            click.echo(printable(f"The customer is told: {turn.text}" if turn.text else "Done."))
+
+    return run
 
 
 @click.command()
@@ -38,54 +54,44 @@ def inbox(agent: "Agent", limit: int, after: str | None, as_json: bool) -> None:
 @click.argument("session")
 @click.argument("pending")
 @click.option("--approve/--reject", default=None, help="The verdict.  [required]")
-@by_option
-@json_option
-def review(
-    agent: "Agent", session: str, pending: str, approve: bool | None, by: str, as_json: bool
-) -> None:
+@as_staff
+def review(agent: "Agent", session: str, pending: str, approve: bool | None, by: str) -> Any:
     """Approve or reject a call that waits for review."""
     if approve is None:
         raise click.UsageError("Give --approve or --reject.")
-    print_turn(agent.sync.review(session, pending, approve=approve, by=by), as_json)
+    return agent.sync.review(session, pending, approve=approve, by=by)
 
 
 @click.command()
 @with_agent
 @click.argument("session")
 @click.argument("pending")
-@click.option(
-    "--happened/--did-not-happen", default=None, help="What the backend shows.  [required]"
-)
-@by_option
-@json_option
-def settle(
-    agent: "Agent", session: str, pending: str, happened: bool | None, by: str, as_json: bool
-) -> None:
+@click.option("--happened/--did-not-happen", default=None, help="As the backend shows.  [required]")
+@as_staff
+def settle(agent: "Agent", session: str, pending: str, happened: bool | None, by: str) -> Any:
     """Say whether a write of unknown outcome took place."""
     if happened is None:
         raise click.UsageError("Give --happened or --did-not-happen.")
-    print_turn(agent.sync.settle(session, pending, happened=happened, by=by), as_json)
+    return agent.sync.settle(session, pending, happened=happened, by=by)
 
 
 @click.command()
 @with_agent
 @click.argument("session")
 @click.argument("text")
-@by_option
-@json_option
-def reply(agent: "Agent", session: str, text: str, by: str, as_json: bool) -> None:
+@as_staff
+def reply(agent: "Agent", session: str, text: str, by: str) -> Any:
     """Write to the customer as staff."""
-    print_turn(agent.sync.reply(session, text, by=by), as_json)
+    return agent.sync.reply(session, text, by=by)
 
 
 @click.command()
 @with_agent
 @click.argument("session")
-@by_option
-@json_option
-def hand_back(agent: "Agent", session: str, by: str, as_json: bool) -> None:
+@as_staff
+def hand_back(agent: "Agent", session: str, by: str) -> Any:
     """End a handoff, so that the agent answers again."""
-    print_turn(agent.sync.hand_back(session, by=by), as_json)
+    return agent.sync.hand_back(session, by=by)
 
 
 COMMANDS = (inbox, review, settle, reply, hand_back)

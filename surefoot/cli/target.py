@@ -24,6 +24,8 @@ def load_object(target: str) -> Any:
     if not where or not name.isidentifier():
         raise SurefootError(f"{target!r} should look like module:name or file.py:name")
     is_file = where.endswith(".py")
+    if is_file and not Path(where).is_file():  # or a namesake elsewhere on the path would load
+        raise SurefootError(f"there is no file {where!r}")
     sys.path.insert(0, str(Path(where).absolute().parent if is_file else Path.cwd()))
     try:
         return getattr(import_module(Path(where).stem if is_file else where), name)
@@ -42,11 +44,17 @@ def load_agent(target: str) -> "Agent":
         from surefoot.demo.desk import build_agent
 
         return build_agent(db)
+    if where == "demo" and not db:
+        raise SurefootError("name the demo's database, as in demo:shop.db")
     if where == "demo" and not db.isidentifier():
         raise SurefootError(f"there is no file {db!r}: `surefoot demo --db {db}` makes it")
     if not isinstance(agent := load_object(target), Agent):
         raise SurefootError(f"{target} is a {type(agent).__name__}, not an Agent")
     return agent
+
+
+def every_session(agent: "Agent") -> list[str]:
+    return [session.id for session in agent.sync.sessions(2**31 - 1)]
 
 
 def with_agent(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -3,12 +3,9 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
-
-if TYPE_CHECKING:
-    from surefoot import Turn
 
 # Control characters, which can move the cursor or retitle a window, and those that reorder text.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -38,10 +35,3 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], if_em
         table.add_row(*(Text(printable(str(cell))) for cell in row))
     console = Console(width=None if Console().is_terminal else _PIPED_WIDTH)
     console.print(table if table.rows else if_empty)
-
-
-def print_turn(turn: "Turn", as_json: bool) -> None:
-    if as_json:
-        print_json(turn)
-    else:
-        click.echo(printable(f"The customer is told: {turn.text}" if turn.text else "Done."))

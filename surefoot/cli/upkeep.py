@@ -23,9 +23,8 @@ def sweep(agent: "Agent", as_json: bool) -> None:
     if as_json:
         print_json(swept)
     else:
-        click.echo(
-            f"Finished {swept.finished}, expired {swept.expired}, announced {swept.announced}."
-        )
+        counts = f"Finished {swept.finished}, expired {swept.expired}, announced {swept.announced}."
+        click.echo(counts)
     if swept.failed:
         raise click.ClickException(printable(f"could not serve: {', '.join(swept.failed)}"))
 
@@ -41,7 +40,9 @@ def forget(agent: "Agent", session: str | None, user: str | None, as_json: bool)
         raise click.UsageError("Give either SESSION or --user.")
     if user is None:
         agent.sync.forget(session)
-    _report(1 if user is None else agent.sync.forget_user(user), as_json)
+        _report(1, as_json)
+    else:
+        _report(agent.sync.forget_user(user), as_json)
 
 
 @click.command()

@@ -32,6 +32,14 @@ SHIPPED = Refuse(
         "这个订单已发货，无法再修改或取消。",
     ),
 )
+CANCELLED = Refuse("cancelled", both("That order is already cancelled.", "这个订单已经取消了。"))
+OVER_LIMIT = Review(
+    "over_limit",
+    both(
+        "Compensation above 100 in all needs a colleague's approval.",
+        "累计赔偿超过 100 需要人工审核。",
+    ),
+)
 
 
 # Slots: a type says how a value is recognised, asked for and limited.
@@ -68,7 +76,8 @@ Money = Annotated[
     Decimal,
     Field(gt=0, le=100_000, decimal_places=2),
     Slot(
-        ask=both("How much are you asking for?", "您希望赔偿多少？"), label=both("amount", "金额")
+        ask=both("How much are you asking for?", "您希望赔偿多少？"),
+        label=both("amount", "金额"),
     ),
 ]
 
@@ -79,22 +88,14 @@ Money = Annotated[
 def not_shipped(ctx: Context, order_id: str) -> Refuse | None:
     status = ctx.deps.order(order_id).status
     if status == "cancelled":
-        return Refuse("cancelled", both("That order is already cancelled.", "这个订单已经取消了。"))
+        return CANCELLED
     return None if status == "paid" else SHIPPED
 
 
 def within_limit(ctx: Context, amount: Decimal) -> Review | None:
     """The limit holds for the sum, so it can't be beaten by asking twice."""
     earlier = sum(paid.args["amount"] for paid in ctx.granted(compensate, timedelta(days=30)))
-    if earlier + amount <= 100:
-        return None
-    return Review(
-        "over_limit",
-        both(
-            "Compensation above 100 in all needs a colleague's approval.",
-            "累计赔偿超过 100 需要人工审核。",
-        ),
-    )
+    return OVER_LIMIT if earlier + amount > 100 else None
 
 
 def was_paid(ctx: Context) -> bool:
@@ -116,10 +117,9 @@ def was_paid(ctx: Context) -> bool:
 def query_order(ctx: Context, order_id: OrderId) -> dict[str, str]:
     """Use to see an order's status, total and address."""
     order = ctx.deps.order(order_id)
-    summary = describe(order, ctx.language)
     return {
         "status": order.status,
-        "summary": summary,
+        "summary": describe(order, ctx.language),
         "total": order.total,
         "address": order.address,
     }
@@ -131,7 +131,8 @@ def query_order(ctx: Context, order_id: OrderId) -> dict[str, str]:
     rules=[not_shipped],
     idempotent=True,
     confirm=both(
-        "Send order {order_id} to {address}?", "确认把订单 {order_id} 的收货地址改为“{address}”吗？"
+        "Send order {order_id} to {address}?",
+        "确认把订单 {order_id} 的收货地址改为“{address}”吗？",
     ),
     reply=both(
         "Order {order_id} will now go to {address}.",
@@ -154,7 +155,8 @@ def change_address(ctx: Context, order_id: OrderId, address: Address) -> Refuse 
         "确认为订单 {order_id} 申请赔偿 {amount} 吗？",
     ),
     reply=both(
-        "I have paid you {amount} on order {order_id}.", "已为订单 {order_id} 赔付 {amount}。"
+        "I have paid you {amount} on order {order_id}.",
+        "已为订单 {order_id} 赔付 {amount}。",
     ),
 )
 def compensate(ctx: Context, order_id: OrderId, amount: Money) -> None:

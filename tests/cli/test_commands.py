@@ -1,17 +1,19 @@
 import json
-import os
+import re
 import sqlite3
 import subprocess
 import sys
-import threading
 from contextlib import closing
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from surefoot.cli import main
+
+
+def invoke(*arguments, lines=None):
+    return CliRunner().invoke(main, arguments, lines, catch_exceptions=False)
 
 
 @pytest.fixture
@@ -19,14 +21,12 @@ def run(db):
     """Runs a command on the demo's database, where a request for 500 waits in session `s`."""
 
     def run(command, *arguments, lines=None, status=0):
-        result = CliRunner().invoke(
-            main, [command, f"demo:{db}", *arguments], lines, catch_exceptions=False
-        )
+        result = invoke(command, f"demo:{db}", *arguments, lines=lines)
         assert result.exit_code == status, result.output
         return json.loads(result.stdout) if "--json" in arguments else result.output
 
     lines = "I want 500 in compensation for PO1001\nyes\n\x1b[31m[bold]thanks\n"
-    CliRunner().invoke(main, ["demo", "--db", db, "--session", "s"], lines, catch_exceptions=False)
+    invoke("demo", "--db", db, "--session", "s", lines=lines)
     return run
 
 
@@ -44,9 +44,8 @@ def test_a_handoff_by_chat_reply_and_hand_back(run):
     assert run("chat", "--session", "s", "--json", lines="a person please")["status"] == "escalated"
     run("reply", "s", "Kim here.")
     assert "back with the assistant" in run("hand-back", "s")
-    assert [m["text"] for m in run("show", "s", "--json")["messages"] if m["role"] == "staff"] == [
-        "Kim here."
-    ]
+    messages = run("show", "s", "--json")["messages"]
+    assert [m["text"] for m in messages if m["role"] == "staff"] == ["Kim here."]
 
 
 def test_show_prints_a_customers_text_as_text(run):
@@ -88,22 +87,24 @@ def test_replay_sets_the_exit_status_and_fork_tries_another_value(run, db):
         ("nonsense", "module:name"),
         ("no_such_module:agent", "No module named"),
         ("json:dumps", "not an Agent"),
+        ("elsewhere/json.py:dumps", "there is no file"),
+        ("demo", "as in demo:shop.db"),
         ("demo:missing.db", "there is no file"),
     ],
 )
 def test_a_wrong_target_is_a_one_line_error(target, cause):
-    result = CliRunner().invoke(main, ["inbox", target], catch_exceptions=False)
+    result = invoke("inbox", target)
     assert (result.exit_code, result.output.count("\n")) == (1, 1)
     assert cause in result.output
 
 
 def test_init_writes_an_agent_whose_test_passes_and_overwrites_nothing(tmp_path):
-    assert CliRunner().invoke(main, ["init", str(tmp_path)]).exit_code == 0
+    assert invoke("init", str(tmp_path)).exit_code == 0
     tested = subprocess.run(
         [sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True
     )
     assert "2 passed" in tested.stdout
-    assert "would be overwritten" in CliRunner().invoke(main, ["init", str(tmp_path)]).output
+    assert "would be overwritten" in invoke("init", str(tmp_path)).output
 
 
 def test_help_loads_no_heavy_library():
@@ -111,59 +112,9 @@ def test_help_loads_no_heavy_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-def test_an_otlp_receiver_gets_a_paused_and_resumed_session_without_its_text(db):
-    posts = []
-
-    class Receiver(BaseHTTPRequestHandler):
-        def do_POST(self):
-            posts.append((self.path, self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(200)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Receiver) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        env = os.environ | {"OTEL_EXPORTER_OTLP_ENDPOINT": f"http://127.0.0.1:{server.server_port}"}
-        for line in ("把PO1002的地址改成幸福路8号电话13812345678", "确认"):
-            command = [sys.executable, "-m", "surefoot", "demo", "--db", db, "--session", "s"]
-            subprocess.run(command, input=line.encode(), env=env, check=True, capture_output=True)
-        server.shutdown()
-
-    requests = [
-        ExportTraceServiceRequest.FromString(body) for path, body in posts if path == "/v1/traces"
-    ]
-    spans = [
-        s
-        for r in requests
-        for rs in r.resource_spans
-        for scope in rs.scope_spans
-        for s in scope.spans
-    ]
-
-    def tree(parent):
-        children = [span for span in spans if span.parent_span_id == parent]
-        return [
-            {span.name: below} if (below := tree(span.span_id)) else span.name for span in children
-        ]
-
-    execute = {"execute": ["execute_tool change_address"]}
-    assert tree(b"") == [
-        {"invoke_agent surefoot": ["perceive", "route", "plan", "safety_check", "ask_user"]},
-        {
-            "invoke_agent surefoot": [
-                "perceive",
-                "route",
-                "safety_check",
-                execute,
-                "validate",
-                "route",
-                "answer",
-            ]
-        },
-    ]
-    paused, resumed = (span for span in spans if not span.parent_span_id)
-    assert resumed.links[0].span_id == paused.span_id
-    assert not any(span.status.code for span in spans)
-    assert any(b"surefoot.turns" in body for path, body in posts if path == "/v1/metrics")
-    assert not any(
-        text.encode() in body for _, body in posts for text in ("13812345678", "幸福路", "PO1002")
-    )
+@pytest.mark.parametrize("name", sorted(main.commands.keys() - {"eval", "intents", "judge"}))
+def test_the_manual_has_every_flag(name):
+    pages = (Path(__file__).parents[2] / "docs" / page for page in ("hosting.md", "debugging.md"))
+    manual = " ".join(page.read_text(encoding="utf-8") for page in pages)
+    names = {flag for p in main.commands[name].params for flag in p.opts + p.secondary_opts}
+    assert {flag for flag in names if flag.startswith("--")} <= set(re.findall(r"--[\w-]+", manual))

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from surefoot.demo.desk import build_agent
-from surefoot.demo.shop import _first_orders, open_shop
+from surefoot.demo.shop import Order, _first_orders, open_shop
 from tests.shop import Chat
 
 
@@ -48,10 +48,8 @@ def test_three_processes_change_last_months_address(db, request_, address, conse
     assert (asked["status"], asked["pending"]) == ("need_user_input", None)
     assert "address" in asked["text"] or "地址" in asked["text"]
     assert paused["pending"]["tool"] == "change_address"
-    assert (done["status"], done["receipts"][0]["args"]) == (
-        "done",
-        {"order_id": "PO1002", "address": address},
-    )
+    assert done["status"] == "done"
+    assert done["receipts"][0]["args"] == {"order_id": "PO1002", "address": address}
     with open_shop(db) as shop:
         assert shop.order("PO1002").address == address
 
@@ -67,18 +65,18 @@ def test_piped_lines_may_come_from_windows_and_hold_terminal_escapes(db):
 async def test_another_users_session_is_a_one_line_error(chat, db):
     await chat.say("hello")
     result = run_demo(db, "hello", "--user", "bob")
-    assert (result.returncode, result.stderr.decode()) == (
-        1,
-        "Error: session 's' belongs to another user\n",
-    )
+    assert result.returncode == 1
+    assert result.stderr.decode() == "Error: session 's' belongs to another user\n"
+
+
+def test_the_shop_cannot_be_kept_in_memory():
+    assert b"The shop needs a file" in run_demo(":memory:", "where is PO1002").stderr
 
 
 async def test_a_shipped_order_is_refused_before_the_address_is_asked_for(chat):
     turn = await chat.say("change the address on PO1003")
-    assert (turn.text, turn.pending) == (
-        "That order has already shipped, so it can't be changed.",
-        None,
-    )
+    assert turn.text == "That order has already shipped, so it can't be changed."
+    assert turn.pending is None
 
 
 @pytest.mark.parametrize(
@@ -117,6 +115,6 @@ async def test_policies_are_answered_from_their_text(chat, asked, told):
 @given(st.dates(date(2020, 1, 1), date(2040, 1, 1)))
 def test_on_any_day_exactly_one_order_is_from_last_month_and_it_has_not_shipped(today):
     last_month = f"{today.replace(day=1) - timedelta(days=1):%Y-%m}"
-    orders = [order for order in _first_orders(today) if order[1] == "alice"]
-    assert [order[5] for order in orders if order[6].startswith(last_month)] == ["paid"]
-    assert max(order[6] for order in orders) <= today.isoformat()
+    orders = [Order(*row) for row in _first_orders(today) if "alice" in row]
+    assert [order.status for order in orders if order.placed_on.startswith(last_month)] == ["paid"]
+    assert max(order.placed_on for order in orders) <= today.isoformat()
