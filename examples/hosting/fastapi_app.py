@@ -1,30 +1,36 @@
 """Surefoot's routes and console inside a FastAPI app, behind that app's own login."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from fastapi import Cookie, Depends, FastAPI, HTTPException
 
 from surefoot import Agent
 from surefoot.server import router
 
-# Stands for your session store: login cookie -> (user, role).
-LOGINS = {"cookie-of-alice": ("alice", "customer"), "cookie-of-kim": ("kim", "staff")}
+
+class User(NamedTuple):
+    id: str
+    is_staff: bool = False
 
 
-def logged_in(login: Annotated[str, Cookie()] = "") -> tuple[str, str]:
+# Stands for your store of logins.
+LOGINS = {"cookie-of-alice": User("alice"), "cookie-of-kim": User("kim", is_staff=True)}
+
+
+def logged_in(login: Annotated[str, Cookie()] = "") -> User:
     if login not in LOGINS:
         raise HTTPException(401, "Please log in.")
     return LOGINS[login]
 
 
-def customer(who: Annotated[tuple[str, str], Depends(logged_in)]) -> str:
-    return who[0]
+def customer(user: Annotated[User, Depends(logged_in)]) -> str:
+    return user.id
 
 
-def staff(who: Annotated[tuple[str, str], Depends(logged_in)]) -> str:
-    if who[1] != "staff":
+def staff(user: Annotated[User, Depends(logged_in)]) -> str:
+    if not user.is_staff:
         raise HTTPException(403, "Staff only.")
-    return who[0]
+    return user.id
 
 
 def create_app(agent: Agent) -> FastAPI:

@@ -2,7 +2,7 @@
 
 from flask import Flask, request, session
 
-from surefoot import Agent, StalePending
+from surefoot import Agent, NotYourSession, StalePending, UnknownSession
 
 
 def create_app(agent: Agent) -> Flask:
@@ -22,5 +22,10 @@ def create_app(agent: Agent) -> Flask:
     @app.errorhandler(StalePending)
     def stale(error: StalePending) -> tuple[dict, int]:
         return {"error": str(error)}, 409
+
+    @app.errorhandler(UnknownSession)
+    @app.errorhandler(NotYourSession)
+    def unknown(error: Exception) -> tuple[dict, int]:
+        return {"error": "there is no such chat"}, 404  # the same for both, so ids can't be probed
 
     return app

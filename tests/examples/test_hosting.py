@@ -23,10 +23,10 @@ def test_flask_threads_that_race_one_button_pay_once(agent, shop):
     app = flask_app.create_app(agent)
     app.secret_key = "for this test"
 
-    def post(path, **body):
+    def post(path, user="u1", **body):
         client = app.test_client()
         with client.session_transaction() as session:
-            session["user"] = "u1"
+            session["user"] = user
         return client.post(f"/chats/s/{path}", json=body)
 
     asked = post("messages", text="refund 40 on PO1001", id="m1").json["pending"]["id"]
@@ -34,6 +34,7 @@ def test_flask_threads_that_race_one_button_pay_once(agent, shop):
         answers = list(threads.map(lambda _: post("confirm", pending_id=asked).text, range(8)))
     assert (len(set(answers)), shop.refunds) == (1, [("PO1001", Decimal(40))])
     assert post("confirm", pending_id="old").status_code == 409
+    assert post("confirm", user="u2", pending_id=asked).status_code == 404
 
 
 async def test_a_sqlalchemy_commit_gives_a_receipt_and_a_rollback_does_not(tmp_path, db):
@@ -49,9 +50,8 @@ async def test_a_sqlalchemy_commit_gives_a_receipt_and_a_rollback_does_not(tmp_p
 async def test_an_mcp_tool_is_a_write_behind_its_rules(db):
     async with await mcp_tools.build_agent(db) as agent:
         chat = Chat(agent)
-        assert (
-            await chat.say("credit my account", "A123", "70")
-        ).text == "I can credit at most 50."
+        refused = await chat.say("credit my account", "A123", "70")
+        assert refused.text == "I can credit at most 50."
         assert (await chat.say("credit my account", "A123", "20")).pending.kind == "confirm"
         assert (await chat.confirm()).receipts[0].result == {"account_id": "A123", "credited": 20}
 
