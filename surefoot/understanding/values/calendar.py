@@ -7,7 +7,8 @@ from typing import TypeAlias
 
 from dateutil.relativedelta import relativedelta
 
-from surefoot.understanding.values.pack import Pack, Unit
+from surefoot.understanding.values.pack import Pack
+from surefoot.understanding.values.shape import Unit
 
 Period: TypeAlias = tuple[date, date]
 

@@ -78,7 +78,7 @@ def _near(
 def scan(text: str, pack: Pack, *, answering: bool = False) -> list[Dated]:
     """The date expressions of folded text, in order. Where two overlap, the longer one holds."""
     numeric = [*_NUMERIC, *(_AS_ANSWER if answering else ())] if _DIGIT.search(text) else []
-    forms = [*numeric, *pack.date_formats]
+    forms = [*numeric, *pack.date_formats(text)]
     matches = [m for form in forms for m in form.finditer(text)]
     found: list[Dated] = []
     for match in sorted(matches, key=lambda match: (match.start(), -match.end())):

@@ -8,7 +8,7 @@ from surefoot.tools.slots import Parameter
 from surefoot.understanding.values.cues import name_words
 from surefoot.understanding.values.folding import TAKEN
 from surefoot.understanding.values.message import CLAUSE_END, Message
-from surefoot.understanding.values.pack import Topic
+from surefoot.understanding.values.shape import Topic
 
 _TRIM = " \n,;:，。、!?\"'“”「」"
 _SENTENCE_END = re.compile(r"[!?。]|\n\n")

@@ -3,8 +3,9 @@
 import re
 from contextlib import suppress
 from decimal import Decimal
+from importlib import import_module
 
-from surefoot.understanding.values.pack import Numbers
+from surefoot.understanding.values.shape import Numbers
 
 DIGITS = re.compile(
     r"[0-9]{1,3}(?:[ '][0-9]{3})+(?:[.,][0-9]{1,2})?(?![0-9])"
@@ -36,7 +37,7 @@ def from_digits(numeral: str) -> list[Decimal]:
 
 
 def from_words(numeral: str, words: Numbers) -> list[Decimal]:
-    """The libraries load here, on first use: one of them takes half a second."""
+    """The libraries load on first use, since one of them is slow to."""
     if numeral in words.small.root:
         return [Decimal(words.small[numeral])]
     for language in words.spelled_in:
@@ -46,6 +47,11 @@ def from_words(numeral: str, words: Numbers) -> list[Decimal]:
             if not numeral.isascii() and not _is_range(numeral, words):
                 return [_by_cn2an(numeral)]
     return []
+
+
+def load_libraries(words: Numbers) -> None:
+    for language in words.spelled_in:
+        import_module("cn2an" if language == "zh" else "text_to_num")
 
 
 def _by_text2num(numeral: str, language: str) -> Decimal:

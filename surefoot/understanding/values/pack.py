@@ -1,136 +1,55 @@
-"""The shape of a pack's `values.toml`. The English pack explains each entry."""
+"""The packs' `values.toml` files, checked and merged into one."""
 
 import re
-from decimal import Decimal
+from collections.abc import Iterator
 from functools import cache, cached_property, reduce
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Any, NamedTuple
 
-from pydantic import Field
+from surefoot.understanding.language import Language
+from surefoot.understanding.values.shape import PackFile
+from surefoot.understanding.values.wordlists import EDGE
 
-from surefoot.understanding.language import Language, Table
-from surefoot.understanding.values.wordlists import EDGE, Glossary, Wordlist
-
-Unit: TypeAlias = Literal["day", "week", "month", "year"]
-Speller: TypeAlias = Literal["de", "en", "es", "fr", "it", "nl", "pt", "zh"]
-
-_NONE = Wordlist()
 _PLACEHOLDER = re.compile(r"(?<!\?P)<(\w+)>")
+_NEEDED_WORD = re.compile(r"<(month_name|weekday|named_day|unit)>(?![?*{])")
+_ESCAPE_OR_CLASS = re.compile(r"\\.|\[(?:\\.|[^\]])*\]")
+_INNERMOST_GROUP = re.compile(r"\([^()]*\)")
 
 
-class Talk(Table):
-    yes: Wordlist = _NONE
-    no: Wordlist = _NONE
-    corrections: Wordlist = _NONE
-    negations: Wordlist = _NONE
-    refusals: Wordlist = _NONE
-    conjunctions: Wordlist = _NONE
-    additions: Wordlist = _NONE
-    links: Wordlist = _NONE
-    filler: Wordlist = _NONE
+class _Format(NamedTuple):
+    """An entry of `dates.formats`, with its placeholders filled."""
 
-
-class Ids(Table):
-    before: Wordlist = _NONE
-    after: Wordlist = _NONE
-
-
-class Numbers(Table):
-    decimal_mark: Literal[".", ","] = "."
-    spelled_in: list[Speller] = []
-    spelled: Wordlist = _NONE
-    small: Glossary[int] = Glossary[int]()
-    multipliers: Glossary[int] = Glossary[int]()
-    minus: Wordlist = _NONE
-    currencies: Wordlist = _NONE
-    fractions: Glossary[Decimal] = Glossary[Decimal]()
-    counters: Wordlist = _NONE
-    measures: Wordlist = _NONE
-    before_amount: Wordlist = _NONE
-    after_amount: Wordlist = _NONE
-    before_price: Wordlist = _NONE
-    never: Wordlist = _NONE
-
-
-class Dates(Table):
-    week_starts: Annotated[int, Field(ge=1, le=7)] = 1
-    formats: list[str] = []
-    months: Glossary[Annotated[int, Field(ge=1, le=12)]] = Glossary()
-    weekdays: Glossary[Annotated[int, Field(ge=1, le=7)]] = Glossary()
-    days: Glossary[int] = Glossary[int]()
-    units: Glossary[Unit] = Glossary[Unit]()
-    shifts: Glossary[int] = Glossary[int]()
-    since: Wordlist = _NONE
-    until: Wordlist = _NONE
-
-
-class Contacts(Table):
-    regions: list[Annotated[str, Field(pattern="^[A-Z]{2}$")]] = []
-
-
-class Choices(Table):
-    positions: Wordlist = _NONE
-    ordinals: Glossary[int] = Glossary[int]()
-    newest: Wordlist = _NONE
-    oldest: Wordlist = _NONE
-    other: Wordlist = _NONE
-    every: Wordlist = _NONE
-    ignored: Wordlist = _NONE
-    endings: list[str] = []
-    states: dict[str, Wordlist] = {}
-    before_state: Wordlist = _NONE
-    after_state: Wordlist = _NONE
-    before_date: Wordlist = _NONE
-    after_date: Wordlist = _NONE
-    descriptions: Wordlist = _NONE
-
-
-class Topic(Table):
-    leads: Wordlist = _NONE
-    shape: Wordlist = _NONE
-    weak_leads: Wordlist = _NONE
-    certain: Wordlist = _NONE
-
-
-class FreeText(Table):
-    openers: Wordlist = _NONE
-    assigns: Wordlist = _NONE
-    tails: Wordlist = _NONE
-    not_values: Wordlist = _NONE
-    disowned: Wordlist = _NONE
-    topics: dict[str, Topic] = {}
-
-
-class PackFile(Table):
-    talk: Talk = Talk()
-    cues: dict[str, list[str]] = {}
-    ids: Ids = Ids()
-    numbers: Numbers = Numbers()
-    dates: Dates = Dates()
-    contacts: Contacts = Contacts()
-    choices: Choices = Choices()
-    text: FreeText = FreeText()
+    source: str
+    needs: str
+    """A simpler pattern, which any text that holds such a date matches too."""
 
 
 class Pack(PackFile):
-    """All the packs as one. Its `dates.formats` have their placeholders filled."""
+    """All the packs as one."""
+
+    formats: list[_Format]
 
     def __hash__(self) -> int:
         return id(self)  # packs are loaded once, and are keys of caches
 
+    def date_formats(self, text: str) -> Iterator[re.Pattern[str]]:
+        """Those that could match here. Most messages hold no month, weekday or unit."""
+        met = {needs for needs, pattern in self._needs.items() if pattern.search(text)}
+        return (pattern for pattern, needs in self._formats if needs in met)
+
     @cached_property
-    def date_formats(self) -> list[re.Pattern[str]]:
-        return [re.compile(f"(?:{form})(?![0-9]){EDGE}") for form in self.dates.formats]
+    def _needs(self) -> dict[str, re.Pattern[str]]:
+        return {needs: re.compile(needs) for _, needs in self.formats}
+
+    @cached_property
+    def _formats(self) -> list[tuple[re.Pattern[str], str]]:
+        return [(re.compile(f"{source}(?![0-9]){EDGE}"), needs) for source, needs in self.formats]
 
 
 @cache
 def merged(languages: tuple[Language, ...]) -> Pack:
     """People mix languages, so all are read at once. The first wins where they differ."""
-    tables = []
-    for language in languages:
-        file = language.section("values", PackFile)
-        table = file.model_dump(exclude_unset=True)
-        table.setdefault("dates", {})["formats"] = _filled_formats(file)
-        tables.append(table)
+    files = [language.section("values", PackFile) for language in languages]
+    tables = [file.model_dump(exclude_unset=True) | {"formats": _filled(file)} for file in files]
     return Pack.model_validate(reduce(_merge, tables, {}))
 
 
@@ -138,7 +57,7 @@ def check_pack(language: Language) -> None:
     """Raise `DefinitionError` if the language's `values.toml` is wrong."""
     file = language.section("values", PackFile)
     try:
-        formats = [re.compile(f"(?:{form})") for form in _filled_formats(file)]
+        formats = [re.compile(form.source) for form in _filled(file)]
     except KeyError as error:
         raise language.mistake("values", f"dates.formats: no placeholder {error}") from error
     except re.error as error:
@@ -150,7 +69,7 @@ def check_pack(language: Language) -> None:
             raise language.mistake("values", fault)
 
 
-def _filled_formats(file: PackFile) -> list[str]:
+def _filled(file: PackFile) -> list[_Format]:
     """`dates.formats`, with each `<placeholder>` as a named group of this pack's words."""
     dates = file.dates
     count = f"[0-9]{{1,3}}|{file.numbers.small.phrases.source}"
@@ -163,10 +82,20 @@ def _filled_formats(file: PackFile) -> list[str]:
         **dict.fromkeys(("shift", "loose_shift", "year_shift"), dates.shifts.phrases.source),
         **dict.fromkeys(("day", "month", "ago", "ahead", "past"), count),
     }
-    return [
-        _PLACEHOLDER.sub(lambda name: f"(?P<{name[1]}>{parts[name[1]]})", form)
-        for form in dates.formats
-    ]
+    formats = []
+    for form in dates.formats:
+        source = _PLACEHOLDER.sub(lambda name: f"(?P<{name[1]}>{parts[name[1]]})", form)
+        formats.append(_Format(f"(?:{source})", parts.get(_needed_word(form), "")))
+    return formats
+
+
+def _needed_word(form: str) -> str:
+    """A placeholder for words that is in no group or choice, and so is part of every match."""
+    outside, groups = _ESCAPE_OR_CLASS.sub(" ", form), 1
+    while groups:
+        outside, groups = _INNERMOST_GROUP.subn(" ", outside)
+    needed = _NEEDED_WORD.search(outside)
+    return needed[1] if needed and "|" not in outside else ""
 
 
 def _merge(first: Any, second: Any) -> Any:

@@ -84,7 +84,7 @@ def _minus(message: Message, position: int) -> re.Match[str] | None:
 def _small_change(message: Message, end: int, *, after_fraction: bool) -> tuple[Decimal, int]:
     """The "and fifty cents" or the 五 of 两块五 that follows a currency, and where it ends."""
     words, text = message.pack.numbers, message.rest
-    joint = message.pack.talk.conjunctions.starting_at(text, end)
+    joint = message.pack.talk.additions.starting_at(text, end)
     start = joint.end() if joint else end
     start += text.startswith(" ", start)
     if not (match := _BARE.match(text, start) or words.spelled.starting_at(text, start)):

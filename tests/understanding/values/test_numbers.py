@@ -78,6 +78,7 @@ def test_a_refused_value_says_why(read):
 
 def test_two_amounts_are_asked_about(read):
     assert read("40 or 50", "amount", asked="amount") == {"amount": ("several", "40", "50")}
+    assert read("1 dollar or 50 cents", "amount") == {"amount": ("several", "1", "0.50")}
 
 
 @pytest.mark.parametrize(

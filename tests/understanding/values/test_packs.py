@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from surefoot.errors import DefinitionError
 from surefoot.understanding.language import load_language
-from surefoot.understanding.values import check_pack
+from surefoot.understanding.values import check_pack, warm_up
 
 GERMAN = """
 [talk]
@@ -44,6 +44,7 @@ def pack(folder, content):
 def test_a_third_language_needs_only_a_pack(read, tmp_path):
     german = {"languages": [pack(tmp_path, GERMAN)]}
     check_pack(load_language(tmp_path))
+    warm_up([load_language(tmp_path)])
     found = read("nicht 30 Euro, vierzig Euro für po 1001, weil es kaputt ist", SLOTS, **german)
     assert found == {"order_id": "PO1001", "amount": "40", "reason": "es kaputt ist"}
     assert read("1.234 Euro am 3. März", "amount day", **german) == {
@@ -53,6 +54,14 @@ def test_a_third_language_needs_only_a_pack(read, tmp_path):
     assert read("letzten Monat", "period", **german) == {"period": ["2026-11-01", "2026-11-30"]}
     found = read("die zweite", "order_id", orders=True, asked="order_id", **german)
     assert found == {"order_id": "PO1002"}
+
+
+@pytest.mark.parametrize(
+    "form", ["<weekday>?<day>[.(]", "(?:<weekday> )?<day>\\.", "<weekday>|<day>\\."]
+)
+def test_a_date_format_needs_none_of_its_optional_words(read, tmp_path, form):
+    content = f"[dates]\nformats = ['{form}']\nweekdays = {{ montag = 1 }}"
+    assert read("am 28.", "day", languages=[pack(tmp_path, content)]) == {"day": "2026-12-28"}
 
 
 @pytest.mark.parametrize(
