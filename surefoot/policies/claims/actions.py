@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from surefoot.jsonable import clip
-from surefoot.policies.claims.amounts import totals
+from surefoot.policies.claims.arithmetic import totals
+from surefoot.policies.claims.contents import name_roles
 from surefoot.policies.claims.deeds import ANY, PAYMENT, PAYOUT, Deed, find_deeds
 from surefoot.policies.claims.effects import Effect, effects_of, purpose
 from surefoot.policies.claims.evidence import Claim, Verdict
-from surefoot.policies.claims.known import Known, name_roles
+from surefoot.policies.claims.known import Known
 from surefoot.policies.claims.sentences import Sentence
 from surefoot.policies.claims.statuses import ids_in_state
 from surefoot.policies.claims.tokens import shape
@@ -38,11 +39,8 @@ def _judge(deed: Deed, effects: list[Effect], known: Known) -> tuple[Verdict, st
     fitting = [e for e, ids in zip(fitting, own, strict=True) if not any(ids < o for o in own)]
     for cents in deed.amounts:
         if not _covers(fitting, cents) and cents != _net(fitting, effects, known):
-            return (
-                "contradicted",
-                fitting[0].ref,
-                f"the {name} on record is not of {cents / 100:.2f}",
-            )
+            why = f"the {name} on record is not of {cents / 100:.2f}"
+            return "contradicted", fitting[0].ref, why
     best = next((e for e in fitting if not e.amounts.isdisjoint(deed.amounts)), fitting[0])
     return "supported", best.ref, f"{best.ref} shows this {name}"
 
@@ -65,10 +63,9 @@ def _fits(effect: Effect, deed: Deed, known: Known) -> bool:
     if deed.thing and deed.thing not in effect.things and deed.action not in lexicon.paying:
         # A changed address does not show a changed password.
         others = (purpose(*tool, lexicon) for tool in known.evidence.writes.items())
-        rival = any(deed.action in own and deed.thing in things for own, _, things in others)
-        return not rival and not (
-            deed.action == "change" and effect.things and deed.thing not in ("item", "money")
-        )
+        rival = any(deed.action in other.actions and deed.thing in other.things for other in others)
+        specific = deed.action == "change" and effect.things and deed.thing not in ("item", "money")
+        return not (rival or specific)
     return True
 
 
@@ -101,11 +98,8 @@ def _is_subject(code: str, known: Known) -> bool:
     """A card's last digits or a postcode is a detail, and is checked only as an id."""
     if "@" in code:
         return False
-    return (
-        not code.isdecimal()
-        or len(code) > 4
-        or any(code in s.asked.ids_below for s in known.sources)
-    )
+    is_short_number = code.isdecimal() and len(code) <= 4
+    return not is_short_number or any(code in source.asked.ids_below for source in known.sources)
 
 
 def _net(fitting: list[Effect], effects: list[Effect], known: Known) -> int:

@@ -6,9 +6,10 @@ from itertools import pairwise
 
 from surefoot.jsonable import clip, leaves
 from surefoot.policies.claims.evidence import Claim, Verdict
-from surefoot.policies.claims.known import Known, Record
+from surefoot.policies.claims.known import Known
+from surefoot.policies.claims.records import Record
 from surefoot.policies.claims.sentences import Sentence
-from surefoot.policies.claims.tokens import Token, plain
+from surefoot.policies.claims.tokens import Token, has, plain
 
 _QUOTE = re.compile(r'"([^"]{1,2000})"')
 _TITLE = re.compile(r"《([^《》]{1,200})》")
@@ -32,17 +33,7 @@ def check_citations(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
         if not (names or links or cites) or "example" in sentence.roles:
             continue
         documents = documents or _documents(known)
-        # A quotation may run over several sentences, or stand just before its source.
-        alone = len(sentence.tokens) < 8 and number > 0 and '"' not in sentence.text
-        passage = sentences[number - 1].text if alone else sentence.text
-        if passage.count('"') % 2 or passage.endswith(":"):
-            rest = " ".join(later.text for later in sentences[number + 1 : number + 6])
-            passage += " " + '"'.join(rest.split('"')[: 2 - passage.count('"') % 2]) + '"'
-        quotes = [
-            q
-            for q in _QUOTE.findall(passage)
-            if q not in names and len(_bare(q)) >= _SHORTEST_QUOTE - 4 * (not q.isascii())
-        ]
+        quotes = [quote for quote in _quotes(sentences, number) if quote not in names]
         if "source" in sentence.roles:
             quotes += _terms(sentence.tokens)
         for name in [*names, *map(sentence.words, links)] or ([""] if quotes else []):
@@ -51,20 +42,33 @@ def check_citations(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
             yield Claim(kind="citation", text=text, verdict=verdict, evidence=ref, why=why)
 
 
+def _quotes(sentences: list[Sentence], number: int) -> list[str]:
+    """A quotation may run over several sentences, or stand just before its source."""
+    sentence = sentences[number]
+    alone = len(sentence.tokens) < 8 and number > 0 and '"' not in sentence.text
+    passage = sentences[number - 1].text if alone else sentence.text
+    is_open = passage.count('"') % 2
+    if is_open or passage.endswith(":"):
+        rest = " ".join(later.text for later in sentences[number + 1 : number + 6])
+        passage += " " + '"'.join(rest.split('"')[: 1 if is_open else 2]) + '"'
+    return list(filter(_is_long_enough, _QUOTE.findall(passage)))
+
+
+def _is_long_enough(quote: str) -> bool:
+    return len(_bare(quote)) >= (_SHORTEST_QUOTE if quote.isascii() else _SHORTEST_QUOTE // 2)
+
+
 def _names(sentence: Sentence) -> list[str]:
-    names: list[str] = _TITLE.findall(sentence.text) if "source" in sentence.roles else []
-    for token in sentence.tokens if "source" in sentence.roles else ():
+    if "source" not in sentence.roles:
+        return []
+    names: list[str] = _TITLE.findall(sentence.text)
+    for at, token in enumerate(sentence.tokens):
         if "source" in token.roles and (match := _NAME.match(sentence.text, token.end)):
-            quoted_speech = match[1] and (
-                len(match[1]) > 40
-                or (
-                    "document" in sentence.roles
-                    and token.start > 0
-                    and any("document" in t.roles and t.end <= token.start for t in sentence.tokens)
-                )
-            )
-            if not quoted_speech and not (match[2] or "").startswith("www."):
-                names.append(match[1] or match[2])
+            quoted, bare = match.groups("")
+            # In 'our policy says "..."', the quote is what is said, and no title.
+            is_speech = quoted and (len(quoted) > 40 or has(sentence.tokens[:at], "document"))
+            if not is_speech and not bare.startswith("www."):
+                names.append(quoted or bare)
     return names
 
 

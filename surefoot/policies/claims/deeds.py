@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from surefoot.policies.claims.known import Known, name_tokens
+from surefoot.policies.claims.contents import name_tokens
+from surefoot.policies.claims.known import Known
 from surefoot.policies.claims.mood import AUXILIARIES, Place, is_offer, places
 from surefoot.policies.claims.scope import (
     listed,
@@ -18,7 +19,7 @@ from surefoot.policies.claims.scope import (
     sums_of,
 )
 from surefoot.policies.claims.sentences import Sentence
-from surefoot.policies.claims.tokens import Token
+from surefoot.policies.claims.tokens import Token, has
 
 # Where no action is named: "done", "40 was processed", "40 is on its way to you".
 ANY, PAYMENT, PAYOUT = "action", "payment", "payout"
@@ -60,14 +61,14 @@ def find_deeds(sentences: list[Sentence], known: Known) -> Iterator[Deed]:
                 continue
             seen.add(key)
             following = sentences[number + 1 : number + _REACH]
-            subject = [*subject_of(place, sentence), *_around(place, 0, 3)]
+            subject = [*subject_of(place, sentence), *place.around(0, 3)]
             for deed in _deeds(*found, place, sentence, following, known):
                 # In "the status was changed to cancelled" the new status is the claim.
                 restates = deed.thing == "status" and deed.action == "change"
                 if restates or _only_terms(deed, place, subject, offer=offer):
                     continue
                 # A request for a refund is no refund yet.
-                deed.promised |= any("request" in token.roles for token in subject)
+                deed.promised |= has(subject, "request")
                 if "status" in sentence.roles or (sentence.depth and place.clause[0].text == ":"):
                     deed.context = list(sentence.topic.values())
                 elif not sentence.text.endswith(":") and len(place.clause) > 1:
@@ -83,7 +84,7 @@ def _deeds(
     following: list[Sentence],
     known: Known,
 ) -> Iterator[Deed]:
-    mine = place.mine or any("fresh" in token.roles for token in _around(place, 4, 2))
+    mine = place.mine or has(place.around(4, 2), "fresh")
     for thing, scope in objects(place, sentence):
         deed = Deed(sentence, action, promised, mine, thing, subjects(scope))
         if action in (PAYMENT, PAYOUT) or action in known.lexicon.paying:
@@ -100,25 +101,18 @@ def _deeds(
 def _only_terms(deed: Deed, place: Place, subject: list[Token], *, offer: bool) -> bool:
     """Whether it tells what would happen, or what happens as a rule."""
     sentence = deed.sentence
-    lead = sentence.lead.roles if sentence.lead else set()
-    if deed.promised and (
-        offer or not (sentence.roles | lead).isdisjoint(("if", "if_after", "example"))
-    ):
+    conditions = ("if", "if_after", "example")
+    if deed.promised and (offer or sentence.has(*conditions) or sentence.is_led_by(*conditions)):
         return True
-    if not deed.promised and (place.under("perfect") or place.under("did") or place.mine):
+    if not deed.promised and (place.under("perfect", "did") or place.mine):
         return False
     asked_for = "request" in place.token.roles and "status" not in sentence.roles and not deed.ids
     if offer and place.mood == "bare" and (asked_for or "if" in sentence.roles):
         return True
-    if offer and not lead.isdisjoint(("will", "if", "may", "offer", "example")):
+    if offer and sentence.is_led_by("will", "if", "may", "offer", "example"):
         return True
-    near = subject + _around(place, 0, 12 if deed.promised else 0)
-    general = any("general" in token.roles for token in near)
-    return general and not deed.amounts and not deed.ids
-
-
-def _around(place: Place, before: int, after: int) -> list[Token]:
-    return place.clause[max(place.at - before, 0) : place.at + after + 1]
+    near = subject + place.around(0, 12 if deed.promised else 0)
+    return has(near, "general") and not deed.amounts and not deed.ids
 
 
 def _action(place: Place, sentence: Sentence, known: Known) -> tuple[str, bool] | None:
@@ -134,16 +128,16 @@ def _action(place: Place, sentence: Sentence, known: Known) -> tuple[str, bool] 
             return (action, terse or bool(token.action and not place.mine)) if action else None
         if not token.action and not (promised and place.mine):
             return None
-    if not roles.isdisjoint(("done", "finished", "moved", "coming")):
+    if token.has("done", "finished", "moved", "coming"):
         if place.next_to(-1, "determiner") and place.beside(1) and " " not in token.text:
             return None
         action = token.action if "done" in roles else _object(place, sentence, known)
-        if {"done", "moved"} <= roles and _is_money(_around(place, 4, 2)):
+        if {"done", "moved"} <= roles and _is_money(place.around(4, 2)):
             action = PAYOUT  # "Returned" is said of goods and of money.
         if action is not None:
             return action, promised or _is_label(place, sentence)
     if "all_done" in roles and not promised:
-        alone = all(t.roles or not t.text.isalnum() for t in _around(place, 8, 8))
+        alone = all(t.roles or not t.text.isalnum() for t in place.around(8, 8))
         if alone and (place.mood == "stated" or len(place.clause) < 4):
             return ANY, False
     if "do" in roles:
@@ -154,11 +148,11 @@ def _action(place: Place, sentence: Sentence, known: Known) -> tuple[str, bool] 
             return token.action, True
         # Whatever is plainly said of "your refund", or of a refund of some sum, takes it as given.
         subject = 1 == place.at < len(place.clause) - 1 and place.next_to(-1, "determiner")
-        subject = subject and sentence.roles.isdisjoint(("unsettled", "request"))
+        subject = subject and not sentence.has("unsettled", "request")
         if pays and (subject or sums_of(place, scope_of(place, sentence))):
-            hedged = not sentence.roles.isdisjoint(("may", "not", "none", "ask", "reported"))
+            hedged = sentence.has("may", "not", "none", "ask", "reported")
             return None if hedged else (token.action, True)
-    if not roles and (place.under("perfect") or place.under("did")):
+    if not roles and place.under("perfect", "did"):
         return _unlisted(place, sentence, known)
     return None
 
@@ -168,7 +162,7 @@ def _closed(place: Place) -> bool:
     for token in place.clause[place.at + 1 : place.at + 7]:
         if "did_after" in token.roles:
             return True
-        if token.state or not token.roles.isdisjoint(("not", "may", "will", "harmless", "do")):
+        if token.state or token.has("not", "may", "will", "harmless", "do"):
             break
     return False
 
@@ -180,7 +174,7 @@ def _object(place: Place, sentence: Sentence, known: Known) -> str | None:
     for token in [*after, *before] if place.mine else [*before, *after[:4]]:
         if "do" in token.roles and ("finished" in roles or token.action in known.lexicon.paying):
             return token.action
-    if not roles.isdisjoint(("moved", "coming")) and _is_money([*before, *after]):
+    if place.token.has("moved", "coming") and _is_money([*before, *after]):
         return PAYMENT if "either_way" in roles else PAYOUT
     return None
 
@@ -205,16 +199,10 @@ def _unlisted(place: Place, sentence: Sentence, known: Known) -> tuple[str, bool
 
 
 def _is_label(place: Place, sentence: Sentence) -> bool:
-    """ "Updated total:" heads a list of terms as often as it reports a deed."""
+    """A heading such as "Updated total:" opens terms as often as it reports a deed."""
     following = sentence.clauses[place.clause_number + 1 : place.clause_number + 2]
     heads = not following or following[0][0].text == ":"
     short = 1 < len(place.clause) < 5 and all(token.kind == "word" for token in place.clause)
     ended = not following and not place.clause[-1].text.isalnum()
-    return (
-        place.mood == "bare"
-        and not place.mine
-        and short
-        and heads
-        and not ended
-        and bool(place.beside(1))
-    )
+    qualifies = place.mood == "bare" and not place.mine and place.beside(1) is not None
+    return qualifies and short and heads and not ended

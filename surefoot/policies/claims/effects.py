@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
-from surefoot.policies.claims.amounts import totals
-from surefoot.policies.claims.known import Known, Record, Source, codes, name_roles, name_tokens
+from surefoot.policies.claims.arithmetic import totals
+from surefoot.policies.claims.contents import codes, name_roles, name_tokens
+from surefoot.policies.claims.known import Known
+from surefoot.policies.claims.records import Record, Source
 from surefoot.policies.claims.sentences import read_line
-from surefoot.policies.claims.tokens import Token, shape
+from surefoot.policies.claims.tokens import has, shape
 from surefoot.policies.claims.words import Lexicon
-
-# A longer value is prose, which anyone may have written.
-_LONGEST_CODE = 32
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,13 @@ class Effect:
     """It has not happened, but follows from what did, as a refund follows a return."""
 
 
+class Purpose(NamedTuple):
+    actions: set[str]
+    spoken: set[str]
+    """The other actions that the tool's description speaks of."""
+    things: set[str]
+
+
 def effects_of(source: Source, known: Known) -> list[Effect]:
     description = known.evidence.writes.get(source.fact.tool, "")
     key = (known.lexicon, description)
@@ -38,18 +45,18 @@ def effects_of(source: Source, known: Known) -> list[Effect]:
 
 
 @lru_cache(maxsize=512)
-def purpose(tool: str, description: str, lexicon: Lexicon) -> tuple[set[str], set[str], set[str]]:
-    """A tool's own actions, the others that its description speaks of, and what it acts on."""
+def purpose(tool: str, description: str, lexicon: Lexicon) -> Purpose:
+    """What a tool does, and to what, by its name or else by its description."""
     named = name_tokens(tool, lexicon)
     sentences = [s for line in description.splitlines() for s in read_line(line, lexicon)]
-    told = [s.tokens for s in sentences if s.roles.isdisjoint(("not", "none"))]
+    told = [s.tokens for s in sentences if not s.has("not", "none")]
     verbs = [token.action for token in named if token.action]
     # In `cancel_refund` the refund is the object; in `issue_refund` it is the deed.
-    own = set(verbs if any("and" in token.roles for token in named) else verbs[:1])
+    own = set(verbs if has(named, "and") else verbs[:1])
     spoken = [token.action for tokens in told for token in tokens if token.action]
     things = {token.thing for token in named if token.thing}
     things = things or {token.thing for tokens in told for token in tokens if token.thing}
-    return own or set(spoken[:1]), set(spoken) - set(verbs[1:]), things
+    return Purpose(own or set(spoken[:1]), set(spoken) - set(verbs[1:]), things)
 
 
 def _written(source: Source, description: str, shown: list[Effect]) -> Iterator[Effect]:
@@ -63,9 +70,7 @@ def _written(source: Source, description: str, shown: list[Effect]) -> Iterator[
         if action in own or not causes or not (action in spoken or own & causes):
             continue
         # A cancellation is ground to promise a refund. Only its result can show one.
-        moved = _reported(source, action) or {
-            cents for effect in shown if effect.action == action for cents in effect.amounts
-        }
+        moved = _reported(source, action) or _amounts_of(shown, action)
         if moved or things.isdisjoint(("address", "profile")):
             amounts = moved or _asked(source) or _paid(source, action, []) or source.amounts
             yield Effect(fact.ref, action, True, ids, amounts, things, expected=not moved)
@@ -76,12 +81,8 @@ def _acted_on(source: Source) -> set[str]:
     asked = source.asked.ids_below
     if not asked:
         return source.ids
-    kinds = {
-        shape(code)
-        for text in source.asked.texts
-        for code in codes(text)
-        if len(code) + 1 >= len(text)
-    }
+    texts = source.asked.texts
+    kinds = {shape(code) for text in texts for code in codes(text) if len(code) + 1 >= len(text)}
     result = source.fact.result if isinstance(source.fact.result, dict) else {}
     listed = {
         code
@@ -91,11 +92,8 @@ def _acted_on(source: Source) -> set[str]:
         if isinstance(item, str)
         for code in codes(item)
     }
-    return (
-        asked
-        | {code for code in source.ids - listed if shape(code) not in kinds}
-        | (source.root.ids - listed)
-    )
+    of_other_kinds = {code for code in source.ids if shape(code) not in kinds}
+    return asked | ((of_other_kinds | source.root.ids) - listed)
 
 
 def _asked(source: Source) -> set[int]:
@@ -104,29 +102,21 @@ def _asked(source: Source) -> set[int]:
         cents
         for key, cents in source.asked.amounts.items()
         if not isinstance(source.asked.fields[key], int)
-        or any("money" in word.roles for word in name_tokens(key, source.lexicon))
+        or "money" in name_roles(key, source.lexicon)
     }
 
 
 def _reported(source: Source, action: str) -> set[int]:
     """A sum that the result names for this action. A negative price difference is a refund."""
     lexicon, root = source.lexicon, source.root
-    waits = any(
-        w.roles & {"unsettled", "request"}
-        for _, code in coded(root, lexicon, "status")
-        for w in code
-    )
+    waits = any(has(code, "unsettled", "request") for _, code in source.coded(root, "status"))
     found = set()
     for key, cents in root.amounts.items():
         words = name_tokens(key, lexicon)
-        if any("difference" in word.roles for word in words):
+        if has(words, "difference"):
             if str(root.fields[key]).startswith("-") == (action not in lexicon.collecting):
                 found.add(cents)
-        elif (
-            _names(key, action, lexicon)
-            and not waits
-            and not any(w.roles & {"may", "will"} for w in words)
-        ):
+        elif _names(key, action, lexicon) and not waits and not has(words, "may", "will"):
             found.add(cents)
     return found - {0}
 
@@ -138,18 +128,22 @@ def _paid(source: Source, action: str, shown: list[Effect]) -> set[int]:
     return (
         {cents for _, key, cents in fields if _names(key, action, lexicon)}
         or {cents for record, _, cents in fields if _names(record.key, action, lexicon)}
-        or {cents for effect in shown if effect.action == action for cents in effect.amounts}
-        or {
-            cents
-            for key, cents in source.root.amounts.items()
-            if any(word.thing == "money" for word in name_tokens(key, lexicon))
-        }
+        or _amounts_of(shown, action)
+        or {cents for key, cents in source.root.amounts.items() if _names_money(key, lexicon)}
         or totals(source.chosen)
     )
 
 
+def _amounts_of(effects: list[Effect], action: str) -> set[int]:
+    return {cents for effect in effects if effect.action == action for cents in effect.amounts}
+
+
 def _names(key: str, action: str, lexicon: Lexicon) -> bool:
     return any(word.action == action for word in name_tokens(key, lexicon))
+
+
+def _names_money(key: str, lexicon: Lexicon) -> bool:
+    return any(word.thing == "money" for word in name_tokens(key, lexicon))
 
 
 def _shown(source: Source) -> Iterator[Effect]:
@@ -170,40 +164,20 @@ def _shown(source: Source) -> Iterator[Effect]:
 
 
 def _coded_actions(record: Record, source: Source) -> Iterator[str]:
-    codes = list(coded(record, source.lexicon, "status", "kind"))
-    unsettled = any(word.roles & {"unsettled", "not"} for _, value in codes for word in value)
-    for key, value in codes:
-        if not any("not" in word.roles for word in value):
+    coded = list(source.coded(record, "status", "kind"))
+    unsettled = any(has(value, "unsettled", "not") for _, value in coded)
+    for key, value in coded:
+        if not has(value, "not"):
             yield from (word.action for word in value if "done" in word.roles)
         named = [word.action for word in value if word.action]
         if unsettled:
             continue
-        if any("finished" in word.roles for word in value):
+        if has(value, "finished"):
             # "completed" is said of whatever the field, the record or the tool is named for.
             context = key + name_tokens(record.key or source.fact.tool, source.lexicon)
             action = (named or [word.action for word in context if word.action])[:1]
-            asked_for = any("request" in word.roles for word in value)
+            asked_for = has(value, "request")
             if not (asked_for and source.lexicon.paying.intersection(action)):
                 yield from action
         elif "kind" in key[-1].roles and record.amounts:
             yield from named[:1]
-
-
-def coded(
-    record: Record, lexicon: Lexicon, *roles: str
-) -> Iterator[tuple[list[Token], list[Token]]]:
-    """The name and the value of each field that holds a code, such as a status."""
-    for key, value in record.fields.items():
-        if (
-            isinstance(value, str)
-            and len(value) <= _LONGEST_CODE
-            and not name_roles(key, lexicon).isdisjoint(roles)
-        ):
-            words = name_tokens(key, lexicon)
-            # An address has a "state" too, of two letters.
-            if (
-                words
-                and not words[-1].roles.isdisjoint(roles)
-                and not (value.isascii() and len(value) < 3)
-            ):
-                yield words, name_tokens(value, lexicon)

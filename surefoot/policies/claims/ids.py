@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 
 from surefoot.policies.claims.evidence import Claim
-from surefoot.policies.claims.known import Known, codes
+from surefoot.policies.claims.known import Known
 from surefoot.policies.claims.sentences import Sentence
-from surefoot.policies.claims.tokens import shape
+from surefoot.policies.claims.tokens import has, shape
 
 
 def check_ids(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
     seen = set()
     for sentence in (sentence for sentence in sentences if sentence.ids):
         yield from _misnamed(sentence, known)
-        example = sentence.lead is not None and "example" in sentence.lead.roles
+        example = sentence.is_led_by("example")
         ending = False
         for at, token in enumerate(sentence.tokens):
             if not token.roles and token.kind != "id":
@@ -28,7 +28,7 @@ def check_ids(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
             if origin:
                 why = f"{text} comes from {origin}"
                 yield Claim(kind="id", text=text, verdict="supported", evidence=origin, why=why)
-            elif example or any("sample" in t.roles for t in sentence.tokens[max(at - 2, 0) : at]):
+            elif example or has(sentence.tokens[max(at - 2, 0) : at], "sample"):
                 continue
             else:
                 why = f"no tool returned {text}, and the customer did not give it"
@@ -38,12 +38,14 @@ def check_ids(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
 
 def _misnamed(sentence: Sentence, known: Known) -> Iterator[Claim]:
     """A real id, but beside the name of another thing: "the lamp (BULB-202)"."""
-    if not sentence.roles.isdisjoint(("not", "none", "but", "like", "example")):
+    if sentence.has("not", "none", "but", "like", "example"):
         return
     text = sentence.text.lower()
     spoken = [name for name in known.names if name in text]
-    kinds = Counter(shape(code) for code in {token.text for token in sentence.ids} if spoken)
-    for token in (token for token in sentence.ids if spoken and kinds[shape(token.text)] == 1):
+    if not spoken:
+        return
+    kinds = Counter(shape(code) for code in {token.text for token in sentence.ids})
+    for token in (token for token in sentence.ids if kinds[shape(token.text)] == 1):
         holders = [source for source in known.sources if token.text in source.ids]
         own = [name for s in holders for name, ids in s.names.items() if token.text in ids]
         # Its own name may be shortened: any word of it will do.
@@ -57,4 +59,4 @@ def _origin(code: str, known: Known, *, ending: bool) -> str | None:
     for source in known.sources:
         if code in source.ids or (ending and any(held.endswith(code) for held in source.ids)):
             return source.fact.ref
-    return next((who for who, text in known.texts if code in codes(text)), None)
+    return known.writer_of(code)

@@ -1,131 +1,11 @@
-"""The evidence, indexed: its ids, its amounts and the records that hold them."""
+"""The evidence of one check, indexed when it is first needed."""
 
-import json
-import re
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 
-from surefoot.jsonable import Json
-from surefoot.policies.claims.evidence import Evidence, Fact
-from surefoot.policies.claims.sentences import read_line
-from surefoot.policies.claims.tokens import Token, plain, to_cents, tokenize
+from surefoot.policies.claims.contents import codes, host_codes
+from surefoot.policies.claims.evidence import Evidence
+from surefoot.policies.claims.records import Source
 from surefoot.policies.claims.words import Lexicon
-
-_FIGURE = re.compile(r"-?\d{1,15}(?:\.\d+)?")
-_CODE = re.compile(r"[a-z0-9_@.+-]+")
-_PART = re.compile(r"[a-z0-9]+|\d+")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
-_DIGITS = re.compile(r"\d+")
-
-
-@dataclass(eq=False)
-class Record:
-    """One object in a result, with its own plain fields."""
-
-    parent: "Record | None"
-    key: str
-    fields: dict[str, Json] = field(default_factory=dict)
-    texts: list[str] = field(default_factory=list)
-    ids: set[str] = field(default_factory=set)
-    own_id: frozenset[str] = frozenset()
-    """By custom the first id in a record is its own."""
-    ids_below: set[str] = field(default_factory=set)
-    amounts: dict[str, int] = field(default_factory=dict)
-    children: list["Record"] = field(default_factory=list)
-
-    @cached_property
-    def ids_around(self) -> set[str]:
-        """Its own ids, those of its parts and those of the records that it is part of."""
-        found, above = set(self.ids_below), self.parent
-        while above:
-            found |= above.ids
-            above = above.parent
-        return found
-
-
-class Source:
-    """One fact, indexed."""
-
-    def __init__(self, fact: Fact, lexicon: Lexicon) -> None:
-        self.fact = fact
-        self.lexicon = lexicon
-        self.records: list[Record] = []
-        self.amounts: set[int] = set()
-        self.asked = self._record(fact.args, None, "")
-        if not fact.write:
-            self.amounts.clear()  # A read's arguments are the model's own words.
-        self.records.clear()
-        self.root = self._record(_parsed(fact.result), None, "")
-        self.root.ids |= self.asked.ids_below
-        self.root.ids_below |= self.asked.ids_below
-        self.ids = self.root.ids_below
-
-    def _record(self, value: Json, parent: Record | None, key: str) -> Record:
-        record = Record(parent, key)
-        self.records.append(record)
-        for name, item in value.items() if isinstance(value, dict) else [("", value)]:
-            self._field(record, str(name), item)
-        record.ids_below = record.ids.union(*[child.ids_below for child in record.children])
-        return record
-
-    def _field(self, record: Record, key: str, value: Json) -> None:
-        if isinstance(value, dict):
-            child = self._record(value, record, key)
-            if not key.isalpha():
-                child.ids |= codes(key)
-                child.ids_below |= child.ids
-            record.children.append(child)
-        elif isinstance(value, list | tuple):
-            for item in value:
-                self._field(record, key, item)
-        elif value is not None:
-            record.fields[key] = value
-            record.texts.append(text := str(value))
-            if not _DIGITS.search(text):
-                return
-            if (cents := _amount(key, value, self.lexicon)) is not None:
-                record.amounts[key] = cents
-                self.amounts.add(cents)
-            elif "." in text or self.lexicon.currency.search(text.lower()):
-                self.amounts |= figures(text, self.lexicon)
-            if cents is None or isinstance(value, int):
-                record.ids |= (found := codes(text))
-                record.own_id = record.own_id or found
-
-    @cached_property
-    def chosen(self) -> list[int]:
-        """The amounts of the parts that a write's arguments pick out, such as returned items."""
-        asked = (
-            [v for v in self.fact.args.values() if isinstance(v, list)]
-            if isinstance(self.fact.args, dict)
-            else []
-        )
-        ids = codes(" ".join(map(str, asked))) or self.asked.ids_below
-        parts = [record for record in self.records[1:] if not record.ids.isdisjoint(ids)]
-        return [cents for record in parts for cents in record.amounts.values()]
-
-    @cached_property
-    def names(self) -> dict[str, set[str]]:
-        """Each name, with the ids of its record, of its parts and of what it is part of."""
-        found: dict[str, set[str]] = {}
-        for record in self.records:
-            for key, value in record.fields.items():
-                if isinstance(value, str) and len(value) > 1 and _is_name(key, self.lexicon):
-                    ids = found.setdefault(value.lower(), set())
-                    ids.update(record.own_id, *(child.ids_below for child in record.children))
-                    if record.parent:
-                        ids.update(record.ids, record.parent.own_id)
-        return found
-
-    @cached_property
-    def groups(self) -> list[list[int]]:
-        """Amounts of one kind that stand side by side, such as the prices of an order's items."""
-        found: dict[tuple[Record | None, str], list[int]] = {}
-        for record in self.records:
-            for key, cents in record.amounts.items():
-                found.setdefault((record.parent, key), []).append(cents)
-        return list(found.values())
 
 
 class Known:
@@ -145,68 +25,17 @@ class Known:
     def names(self) -> set[str]:
         return {name for source in self.sources for name in source.names}
 
+    def writer_of(self, code: str) -> str | None:
+        """The host or the customer, if either wrote this id."""
+        return next((who for who, written in self._codes if code in written), None)
+
+    @cached_property
+    def _codes(self) -> list[tuple[str, frozenset[str]]]:
+        given = [("host", host_codes(text)) for text in self.evidence.given]
+        return given + [("customer", codes(text)) for text in self.evidence.said]
+
     @cached_property
     def texts(self) -> list[tuple[str, str]]:
         """What was written rather than returned, with who wrote it."""
         given, said = self.evidence.given, self.evidence.said
         return [("host", text) for text in given] + [("customer", text) for text in said]
-
-
-def _amount(key: str, value: Json, lexicon: Lexicon) -> int | None:
-    text = f"{value:.6f}" if isinstance(value, float) else str(value)
-    if _FIGURE.fullmatch(text):
-        roles = name_roles(key, lexicon)
-        if "." in text or not key or "money" in roles:
-            return to_cents(text) // 100 if "minor" in roles else to_cents(text)
-        if isinstance(value, int) and roles.isdisjoint(("label", "unit")):
-            return to_cents(text)
-    elif len(text) < 20 and lexicon.currency.search(text.lower()):
-        words = [word for line in read_line(text, lexicon) for word in line.tokens]
-        if len(words) == 2:
-            return next((word.cents for word in words if word.cents is not None), None)
-    return None
-
-
-def _is_name(key: str, lexicon: Lexicon) -> bool:
-    return "name" in name_roles(key, lexicon) and len(name_tokens(key, lexicon)) == 1
-
-
-def _parsed(result: Json) -> Json:
-    if isinstance(result, str) and result.startswith(("{", "[")):
-        with suppress(ValueError, RecursionError):
-            return json.loads(result)
-    return result
-
-
-@lru_cache(maxsize=2048)
-def codes(text: str) -> frozenset[str]:
-    """Whatever in a text could be quoted as an id, whole or in part."""
-    if text.isdecimal() and text.isascii():
-        return frozenset([text])
-    whole = [code.strip(".-+") for code in _CODE.findall(plain(text).lower())]
-    whole = [code for code in whole if "@" in code or _DIGITS.search(code)]
-    parts = [part for code in whole for part in _PART.findall(code) + _DIGITS.findall(code)]
-    parts += [code.partition("_")[2] for code in whole]
-    return frozenset(whole + [part for part in parts if len(part) > 2 and not part.isalpha()])
-
-
-@lru_cache(maxsize=512)
-def figures(text: str, lexicon: Lexicon, *, bare: bool = False) -> frozenset[int]:
-    """The amounts in free text. With `bare`, every figure that could be one."""
-    return frozenset(
-        to_cents(token.text)
-        for sentence in read_line(text, lexicon)
-        for token in sentence.tokens
-        if token.cents is not None or (bare and token.kind == "number")
-    )
-
-
-@lru_cache(maxsize=2048)
-def name_tokens(name: str, lexicon: Lexicon) -> list[Token]:
-    """The words of a tool's name, a field's name or a status code."""
-    return tokenize(_HUMP.sub(" ", name), lexicon)
-
-
-@lru_cache(maxsize=2048)
-def name_roles(name: str, lexicon: Lexicon) -> frozenset[str]:
-    return frozenset(role for word in name_tokens(name, lexicon) for role in word.roles)

@@ -4,7 +4,7 @@ from itertools import takewhile
 
 from surefoot.policies.claims.mood import AUXILIARIES, Place
 from surefoot.policies.claims.sentences import Sentence
-from surefoot.policies.claims.tokens import Token, shape, to_cents
+from surefoot.policies.claims.tokens import Token, has, shape, to_cents
 
 _VERBS = AUXILIARIES | {"done", "finished", "not", "none", "if"}
 # Bounds on how far a verb looks, which keep the work linear in the reply's length.
@@ -26,20 +26,18 @@ def scope_of(place: Place, sentence: Sentence) -> list[list[Token]]:
 
 def subject_of(place: Place, sentence: Sentence) -> list[Token]:
     """The words before the verb, back past asides: "Your refund, 40 in all, was sent"."""
-    before = place.clause[max(place.at - _TOKENS, 0) : place.at]
+    before = place.before(_TOKENS)
     if place.mine:
         return before
     # "It has been sent" and "and has been sent" borrow the subject of what came before.
-    borrows = all(
-        token.roles & {"pronoun", "and", "but", "fresh", *AUXILIARIES} or not token.text.isalnum()
-        for token in before
-    )
-    borrows = borrows and place.auxiliary is not None
+    light = ("pronoun", "and", "but", "fresh", *AUXILIARIES)
+    has_own = any(token.text.isalnum() and not token.has(*light) for token in before)
+    borrows = place.auxiliary is not None and not has_own
     earlier = sentence.clauses[max(place.clause_number - _CLAUSES, 0) : place.clause_number]
     if borrows and not earlier and sentence.previous:
         earlier = sentence.previous.clauses[-_CLAUSES:]
     for clause in reversed(earlier):
-        if any("do" in token.roles for token in before) or (_has_verb(clause) and not borrows):
+        if has(before, "do") or (_has_verb(clause) and not borrows):
             break
         before = clause[-_TOKENS:] + before
     return before
@@ -50,19 +48,15 @@ def objects(place: Place, sentence: Sentence) -> list[tuple[str, list[list[Token
     found: list[tuple[str, list[list[Token]]]] = [(_thing(place, sentence), [])]
     for clause in scope_of(place, sentence):
         thing = next((token.thing for token in clause[:4] if token.thing), "")
-        if (
-            thing
-            and place.mine
-            and clause[0].start > place.token.start
-            and "and" in clause[0].roles
-        ):
+        is_joined_on = clause[0].start > place.token.start and "and" in clause[0].roles
+        if thing and place.mine and is_joined_on:
             found.append((thing, []))
         found[-1][1].append(clause)
     return found
 
 
 def _thing(place: Place, sentence: Sentence) -> str:
-    if any(token.thing == "status" for token in place.clause[max(place.at - 3, 0) : place.at]):
+    if any(token.thing == "status" for token in place.before(3)):
         return "status"
     before = [*subject_of(place, sentence), place.token]
     after = place.clause[place.at + 1 : place.at + _TOKENS]
@@ -93,7 +87,7 @@ def listed(lead: Sentence, following: list[Sentence]) -> list[str]:
 
 def state_of_all(place: Place, sentence: Sentence) -> str:
     """The state in "all your pending orders", unless the sentence goes on to narrow it."""
-    if not sentence.roles.isdisjoint(("but", "not", "general")):
+    if sentence.has("but", "not", "general"):
         return ""
     clause = place.clause[max(place.at - _TOKENS, 0) : place.at + _TOKENS]
     for at in (at for at, token in enumerate(clause) if "every" in token.roles):
@@ -117,9 +111,8 @@ def sums_of(place: Place, scope: list[list[Token]]) -> list[int]:
     if not sums(place.clause, prices=False):
         label = sums(later[0], prices=False) if later and later[0][0].text in (":", "(") else []
         return label or sums([token for clause in scope for token in clause])
-    more = [
-        clause for clause in later if "and" in clause[0].roles and not any(t.action for t in clause)
-    ]
+    joined = (clause for clause in later if "and" in clause[0].roles)
+    more = [clause for clause in joined if not any(token.action for token in clause)]
     return [cents for clause in (place.clause, *more) for cents in sums(clause, prices=False)]
 
 
@@ -131,11 +124,11 @@ def sums(tokens: list[Token], *, prices: bool = True) -> list[int]:
             continue
         # A lone digit that runs on into a word counts something: "refunded 2 lamps".
         counts = any(other.text.isalpha() and not other.roles for other in tokens[at + 1 : at + 2])
-        follows = any("money" in other.roles for other in tokens[max(at - 2, 0) : at])
+        follows = has(tokens[max(at - 2, 0) : at], "money")
         if token.cents is None and len(token.text) < 2 and (counts or not follows):
             continue
         near = tokens[max(at - 3, 0) : at] + tokens[at + 1 : at + 2]
-        if not any("price" in other.roles for other in near):
+        if not has(near, "price"):
             paid.append(to_cents(token.text))
         elif token.cents is not None and prices:
             priced.append(token.cents)

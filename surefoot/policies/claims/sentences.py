@@ -40,6 +40,12 @@ class Sentence:
     def asks(self) -> bool:
         return self.text.endswith("?")
 
+    def has(self, *roles: str) -> bool:
+        return not self.roles.isdisjoint(roles)
+
+    def is_led_by(self, *roles: str) -> bool:
+        return self.lead is not None and self.lead.has(*roles)
+
     def words(self, token: Token) -> str:
         return self.text[token.start : token.end]
 
@@ -85,7 +91,7 @@ def _sentence(text: str, lexicon: Lexicon) -> Sentence:
         for at, token in enumerate(tokens)
         if not at
         or token.text in _BREAKS
-        or (token.roles and ("and" in token.roles or "but" in token.roles))
+        or (token.roles and token.has("and", "but"))
         or (token.text == "-" and text[token.start - 1 : token.end + 1] == " - ")
     ]
     sentence.clauses = [tokens[start:end] for start, end in pairwise([*opens, len(tokens)])]

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from surefoot.jsonable import clip
-from surefoot.policies.claims.effects import coded
+from surefoot.policies.claims.contents import codes, name_tokens
 from surefoot.policies.claims.evidence import Claim, Verdict
-from surefoot.policies.claims.known import Known, Record, Source, codes, name_tokens
+from surefoot.policies.claims.known import Known
 from surefoot.policies.claims.mood import AUXILIARIES, Place, places
+from surefoot.policies.claims.records import Record, Source
 from surefoot.policies.claims.sentences import Sentence, read_line
-from surefoot.policies.claims.tokens import Token
+from surefoot.policies.claims.tokens import Token, has
 
 _SHORT = 300
 
@@ -39,25 +40,22 @@ def _is_stated(place: Place, sentence: Sentence) -> bool:
         return False
     if "finished" in place.token.roles and "status" not in sentence.roles:
         return False  # "Your return is processed" is a claim about an action.
-    if any("do" in token.roles for token in place.clause[max(place.at - 8, 0) : place.at]):
+    if has(place.before(8), "do"):
         return False
-    if sentence.lead and not sentence.lead.roles.isdisjoint(("example", "will", "if")):
+    if sentence.is_led_by("example", "will", "if"):
         return False
     if place.mood == "stated":
         return any(token is place.auxiliary for token in place.clause[max(place.at - 4, 0) :][:5])
-    labelled = not sentence.roles.isdisjoint(("status", "did_after")) or any(
-        t.kind == "id" for t in sentence.tokens
-    )
-    terse = len(place.clause) < 5 and sentence.roles.isdisjoint(("will", "may", "if", "not"))
+    labelled = sentence.has("status", "did_after") or bool(sentence.ids)
+    terse = len(place.clause) < 5 and not sentence.has("will", "may", "if", "not")
     return place.mood == "bare" and labelled and terse
 
 
 def _subjects(place: Place, sentence: Sentence) -> list[str]:
     """The ids in the word's own clause, or else in the nearest one before it."""
-    for clause in reversed(
-        sentence.clauses[max(place.clause_number - 3, 0) : place.clause_number + 1]
-    ):
-        if clause is not place.clause and any(t.state or t.roles & AUXILIARIES for t in clause):
+    number = place.clause_number
+    for clause in reversed(sentence.clauses[max(number - 3, 0) : number + 1]):
+        if clause is not place.clause and any(t.state or t.has(*AUXILIARIES) for t in clause):
             break
         if ids := [token.text for token in clause if token.kind == "id"]:
             return ids
@@ -106,30 +104,30 @@ def _told(text: str, known: Known) -> set[str]:
 def _statuses(source: Source) -> list[_Status]:
     key = (source.lexicon, _Status)
     if key not in source.fact.derived:
-        found = []
-        for record in source.records:
-            if values := _status_values(record, source):
-                states = {
-                    w.state for value in values if not _denies(value) for w in value if w.state
-                }
-                states = states.union(*(source.lexicon.implies.get(state, ()) for state in states))
-                wording = " ".join(word.text for word in values[0])
-                own_id = record.own_id or (frozenset() if record.parent else source.asked.own_id)
-                found.append(_Status(source.fact.ref, own_id, record.ids_around, states, wording))
-        source.fact.derived[key] = found
+        statuses = (_status(record, source) for record in source.records)
+        source.fact.derived[key] = [status for status in statuses if status]
     cached: list[_Status] = source.fact.derived[key]
     return cached
 
 
+def _status(record: Record, source: Source) -> _Status | None:
+    if not (values := _status_values(record, source)):
+        return None
+    affirmed = (value for value in values if not has(value, "not", "none", "will"))
+    states = {word.state for value in affirmed for word in value if word.state}
+    states = states.union(*(source.lexicon.implies.get(state, ()) for state in states))
+    wording = " ".join(word.text for word in values[0])
+    own_id = record.own_id or (frozenset() if record.parent else source.asked.own_id)
+    return _Status(source.fact.ref, own_id, record.ids_around, states, wording)
+
+
 def _status_values(record: Record, source: Source) -> list[list[Token]]:
     lexicon = source.lexicon
-    values = [value for _, value in coded(record, lexicon, "status")]
+    values = [value for _, value in source.coded(record, "status")]
     for key, value in record.fields.items():
         if not key and isinstance(value, str) and len(value) < _SHORT:
             # The whole result is one line: "PO1001 is delivered".
-            clauses = (
-                clause for sentence in read_line(value, lexicon) for clause in sentence.clauses
-            )
+            clauses = (clause for line in read_line(value, lexicon) for clause in line.clauses)
             values += [clause for clause in clauses if any(word.state for word in clause)]
         elif value and (words := name_tokens(key, lexicon)[:2]) and any(w.state for w in words):
             values.append(words)  # `delivered_at`, `is_active`
@@ -138,7 +136,3 @@ def _status_values(record: Record, source: Source) -> list[list[Token]]:
         verbs = [word for word in name_tokens(source.fact.tool, lexicon)[:1] if word.state]
         values += [verbs] if verbs else []
     return values
-
-
-def _denies(value: list[Token]) -> bool:
-    return any(not word.roles.isdisjoint(("not", "none", "will")) for word in value)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -24,7 +24,7 @@ _PLAIN = str.maketrans(
     {"’": "'", "‘": "'", "“": '"', "”": '"', "「": '"', "」": '"', "‐": "-", "−": "-"}
     | dict.fromkeys("*`\u00ad\u200b\u200c\u200d\u2060\ufeff")
 )
-_DIGITS = re.compile(r"\d+")
+DIGITS = re.compile(r"\d+")
 _NOTHING = Meaning()
 
 
@@ -43,6 +43,17 @@ class Token:
     cents: int | None = None
     """Set on a figure that is an amount of money."""
 
+    def has(self, *roles: str) -> bool:
+        return not self.roles.isdisjoint(roles)
+
+
+def has(tokens: Iterable[Token], *roles: str) -> bool:
+    """Whether any of the tokens has any of the roles."""
+    for token in tokens:  # noqa: SIM110 - much quicker than `any`, and asked of every clause
+        if not token.roles.isdisjoint(roles):
+            return True
+    return False
+
 
 def plain(text: str) -> str:
     """One spelling for full-width forms and quotes, with no emphasis or invisible marks."""
@@ -53,7 +64,7 @@ def plain(text: str) -> str:
 
 def shape(code: str) -> str:
     """What ids of one kind have in common."""
-    return str(len(code)) if code.isdecimal() else _DIGITS.sub("#", code)
+    return str(len(code)) if code.isdecimal() else DIGITS.sub("#", code)
 
 
 def to_cents(figure: str) -> int:
@@ -84,11 +95,8 @@ def tokenize(text: str, lexicon: Lexicon) -> list[Token]:
             Token(word, *span, "word", meaning.roles, meaning.action, meaning.thing, meaning.state)
         )
         at = last + 1
-    return (
-        tokens
-        if lexicon.numerals.keys().isdisjoint(words)
-        else _with_spelled_numbers(tokens, lexicon)
-    )
+    is_spelled = not lexicon.numerals.keys().isdisjoint(words)
+    return _with_spelled_numbers(tokens, lexicon) if is_spelled else tokens
 
 
 def _kind(group: str, word: str) -> str:
@@ -97,7 +105,7 @@ def _kind(group: str, word: str) -> str:
     if word.isdecimal():
         return "number" if len(word) < 16 else "id"
     # Nothing but zeros is a placeholder, and many parts make a field's name.
-    if word.count("_") > 3 or ("0000" in word and set(_DIGITS.findall(word)[0]) == {"0"}):
+    if word.count("_") > 3 or ("0000" in word and set(DIGITS.findall(word)[0]) == {"0"}):
         return "measure"
     if word.startswith("#"):
         return "id" if len(word) > 3 else "measure"
@@ -114,12 +122,11 @@ def _with_spelled_numbers(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
         end = at
         for ahead in range(at, min(at + 16, len(tokens))):
             token = tokens[ahead]
+            joins = values and (token.text == "-" or ("and" in token.roles and values[-1] > 99))
             if token.text in numerals:
                 values.append(numerals[token.text])
                 end = ahead + 1
-            elif not values or not (
-                token.text == "-" or ("and" in token.roles and values[-1] > 99)
-            ):
+            elif not joins:
                 break
         priced = end < len(tokens) and "currency" in tokens[end].roles
         if len(values) > 1 or (values and (priced or values[0] > 9)):
@@ -161,7 +168,7 @@ def mark_figures(tokens: list[Token]) -> None:
             token.kind = "id"
         elif whole and left & {"label", "ending"}:
             token.kind = "id" if len(token.text) > 2 else "measure"
-        elif token.text[-3:-2] == "." or any("money" in t.roles for t in before[-3:]):
+        elif token.text[-3:-2] == "." or has(before[-3:], "money"):
             token.cents = to_cents(token.text) if len(token.text) > 1 else None
 
 

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -52,6 +54,14 @@ def test_the_customers_figure_can_be_quoted_but_proves_nothing(desk):
     assert [claim.evidence for claim in desk.claims("You mentioned $730.")] == ["customer"]
     for reply in ("Your balance is $730.", "You paid $730.", "您的余额是730元。"):
         assert desk.faults(reply) == {("amount", "unsupported")}
+
+
+def test_nothing_keeps_the_customers_words_after_a_check(desk):
+    said = " ".join(["order PO7777 cost me", "731"])
+    desk.said.append(said)
+    references = sys.getrefcount(said)
+    assert not desk.faults("You mentioned PO7777 and $731.")
+    assert sys.getrefcount(said) == references
 
 
 def test_a_price_is_not_a_balance(desk):
