@@ -1,9 +1,11 @@
 import json
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from surefoot.cli import main
+from surefoot.understanding.intents.encoder import default_encoder
 
 GOOD = "name: good\nuser: alice\nsteps:\n  - customer: cancel order PO1002\n    pause: confirm\n"
 BAD = 'name: <script>bad\nsteps:\n  - customer: "<img src=x>\\e[2J"\n    says: never this\n'
@@ -22,6 +24,13 @@ def test_a_run_records_its_trials_seeds_and_settings(run, write):
     assert "Trials: 2 of 2" in result.stderr
     assert {"version.langgraph", "prompt.planner", "limits.max_steps"} <= report["record"].keys()
     assert "not_shipped" in report["record"]["tool.cancel_order"]["rules"]
+
+
+def test_the_demo_passes_every_example_scenario(run):
+    if default_encoder() is None:
+        pytest.skip("the embedding model is off or can't be downloaded")
+    result = run("eval", "demo", Path(__file__).parents[2] / "examples" / "scenarios")
+    assert result.exit_code == 0, result.stdout
 
 
 def test_a_failure_sets_the_status_and_its_text_stays_text(run, write, tmp_path):

@@ -108,6 +108,9 @@ def test_three_tools_are_told_apart_in_other_words(text, intent):
         {"cancel PO1001, sorry, I mean cancel PO1002": "cancel_order"},
         {"if I cancel my order, is there a fee?": "shop_policy"},
         {"I do not want to cancel, just change the address": "change_address"},
+        {"no need to refund PO1003, just tell me where it is": "query_order"},
+        {"PO1003 rattles, I want 15 back": "compensate"},
+        {"PO1003 cancel,": "cancel_order", " and refund 15 on PO1001": "compensate"},
     ],
     ids="".join,
 )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeAlias
 
-from surefoot.understanding.intents.vocabulary import Vocabulary, fold, ids_in
+from surefoot.understanding.intents.vocabulary import Vocabulary, after_id, fold, ids_in
 
 Judge: TypeAlias = Callable[[str], str | None]
 """Gives the intent that a text clearly has, if any."""
@@ -114,7 +114,10 @@ def _may_lead(clauses: Sequence[Clause], at: int, judge: Judge) -> bool:
     if clause.asks or _is_echo(clauses, at):
         return True
     others = "".join(other.text for other in clauses if other is not clause)
-    return (not clause.tells or _names_another(clause.text, others)) and bool(judge(clause.text))
+    if clause.tells and not _names_another(clause.text, others):
+        return False
+    # An id alone looks like a lookup, so "A1001 leaks" is no request, and "A1001 status" is one.
+    return bool(judge(clause.text) and judge(after_id(clause.text)))
 
 
 def _boundary(clauses: Sequence[Clause], head: int, next_head: int) -> int:

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from surefoot.understanding.intents.classifier import Classifier, Embedder
 from surefoot.understanding.intents.clauses import cut, parts, requests
 from surefoot.understanding.intents.encoder import Encoder, default_encoder
-from surefoot.understanding.intents.vocabulary import Vocabulary
+from surefoot.understanding.intents.vocabulary import Vocabulary, ids_in
 from surefoot.understanding.language import Language
 from surefoot.understanding.reading import Reading
 
@@ -88,7 +88,11 @@ class _Message:
     def _rank(self, text: str) -> Ranking:
         """The ranking without the clauses that turn an intent down."""
         if text not in self._ranks:
-            wanted = "".join(c.text for c in self._cut(text) if not self._turns_down(c.text))
+            kept = [clause for clause in self._cut(text) if not self._turns_down(clause.text)]
+            wanted = "".join(clause.text for clause in kept)
+            if any(clause.asks for clause in kept) and not ids_in(wanted):
+                # In "don't cancel A1001, tell me where it is", the id says what "it" is.
+                wanted = " ".join([*ids_in(text), wanted])
             ranked = self._rank_as_written(wanted or text)
             self._ranks[text] = ranked if wanted else [(intent, 0.0) for intent, _ in ranked]
         return self._ranks[text]

@@ -110,6 +110,13 @@ def ids_in(text: str) -> dict[str, str]:
     return {found[0]: found[1] or "" for found in _ID.finditer(fold(text))}
 
 
+def after_id(text: str) -> str:
+    """What follows the id that the text opens with, or else all of it."""
+    folded = fold(text).lstrip()
+    opening = _ID.match(folded)
+    return folded[opening.end() :] if opening else text
+
+
 def _mask(token: re.Match[str]) -> str:
     if not _DIGIT.search(token[0]):
         return token[0]
