@@ -88,6 +88,10 @@ class Telemetry:
         log.warning("%s raised %s%s (%s)", what, type(error).__name__, place, _MORE)
 
 
+SILENT = Telemetry(trace.NoOpTracerProvider(), metrics.NoOpMeterProvider())
+"""For work that is no part of an agent's traces or counts, such as a replay."""
+
+
 def mark_failed(span: Span, error_type: str) -> None:
     span.set_attribute("error.type", error_type)
     span.set_status(StatusCode.ERROR)

@@ -8,12 +8,19 @@ from pathlib import Path
 from fastapi import FastAPI
 from pydantic import BaseModel
 
-from surefoot import Agent, AgentState
+from surefoot import Agent, AgentState, Context
+from surefoot.checkpoints.evidence import Evidence
+from surefoot.checkpoints.journal import Decision, Exchange
 from surefoot.cli import main
+from surefoot.graph.state import Brief
+from surefoot.runtime.drift import Drift
+from surefoot.runtime.upkeep import Swept
 from surefoot.server import router
 from surefoot.tools.definition import Options
 
 MODULES = ("surefoot", "surefoot.server", "surefoot.testing", "surefoot.evaluation.judge")
+# Not exported, but users read their fields in what the calls return.
+RETURNED = (Brief, Decision, Drift, Evidence, Exchange, Swept)
 STATE = ("intent", "slots", "missing_slots", "pending_confirm", "step_count", "status")
 
 
@@ -35,11 +42,7 @@ def members(name, value):
         yield from parameters(name, value)
     elif is_dataclass(value):
         yield from (f"{name}.{field.name}" for field in fields(value) if field.name[0] != "_")
-    elif (
-        issubclass(value, BaseModel)
-        and value.__module__.startswith("surefoot")
-        and "testing" not in name
-    ):
+    elif issubclass(value, BaseModel) and "testing" not in name:
         yield from (f"{name}.{field}" for field in value.model_fields)
 
 
@@ -47,6 +50,9 @@ def surface(agent):
     for module in map(import_module, MODULES):
         for name in module.__all__:
             yield from members(f"{module.__name__}.{name}", getattr(module, name))
+    for value in RETURNED:
+        yield from (f"<{value.__name__}>.{field}" for field in value.model_fields)
+    yield from parameters("surefoot.Context.granted", Context.granted)
     for name, member in vars(Agent).items():
         if name == "__init__" or not name.startswith("_"):
             is_call = inspect.isfunction(member)

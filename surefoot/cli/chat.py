@@ -53,6 +53,8 @@ def demo(db: Path | None, web: bool, host: str, port: int, **options: Any) -> No
 
     if str(db) == ":memory:":
         raise click.UsageError("The shop needs a file. Leave --db out for a temporary one.")
+    if web and (options["steps"] or options["as_json"]):
+        raise click.UsageError("--steps and --json are for the terminal, not for --web.")
     export_if_configured()
     with TemporaryDirectory() as folder:
         db = db or Path(folder) / "demo.db"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from surefoot.cli.progress import progress
-from surefoot.cli.target import json_option, load_object, with_agent
+from surefoot.cli.target import every_session, json_option, load_object, with_agent
 from surefoot.cli.terminal import print_json, print_table, printable
 from surefoot.errors import SurefootError
 
@@ -45,7 +45,7 @@ def judge(agent: "Agent", sessions: tuple[str, ...], **options: Any) -> None:
     from surefoot.runtime.blocking import wait_for
 
     rubric = library.load_rubric(options["rubric"])
-    stored = dict.fromkeys(found.id for found in agent.sync.sessions(2**31 - 1))
+    stored = dict.fromkeys(every_session(agent))
     golden = load_golden(options["golden"], rubric, stored) if options["golden"] else {}
     if not (names := list(dict.fromkeys(sessions or golden or stored))):
         raise SurefootError("the store has no sessions to judge")

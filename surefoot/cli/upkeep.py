@@ -1,6 +1,7 @@
 """The commands for a scheduler, and for a request to be forgotten."""
 
 from datetime import timedelta
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -11,7 +12,14 @@ from surefoot.cli.terminal import print_json, printable
 if TYPE_CHECKING:
     from surefoot import Agent
 
-_DAYS = click.FloatRange(0, 36_500)
+
+def _age(context: click.Context, option: click.Parameter, days: float | None) -> timedelta | None:
+    if days is not None and not 0 <= days <= 36_500:  # unlike click's range, this refuses "nan"
+        raise click.BadParameter("must be from 0 to 36500")
+    return None if days is None else timedelta(days=days)
+
+
+_age_option = partial(click.option, type=float, callback=_age)
 
 
 @click.command()
@@ -47,13 +55,12 @@ def forget(agent: "Agent", session: str | None, user: str | None, as_json: bool)
 
 @click.command()
 @with_agent
-@click.option("--days", type=_DAYS, required=True, help="How long a session must have been idle.")
-@click.option("--ledger-days", type=_DAYS, help="Also delete their ledger rows past this age.")
+@_age_option("--days", required=True, help="How long a session must have been idle.")
+@_age_option("--ledger-days", help="Also delete their ledger rows past this age.")
 @json_option
-def purge(agent: "Agent", days: float, ledger_days: float | None, as_json: bool) -> None:
+def purge(agent: "Agent", days: timedelta, ledger_days: timedelta | None, as_json: bool) -> None:
     """Forget old sessions in which nothing waits."""
-    ledger = None if ledger_days is None else timedelta(days=ledger_days)
-    _report(agent.sync.purge(timedelta(days=days), ledger_older_than=ledger), as_json)
+    _report(agent.sync.purge(days, ledger_older_than=ledger_days), as_json)
 
 
 def _report(count: int, as_json: bool) -> None:

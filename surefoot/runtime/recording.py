@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from langchain_core.language_models import BaseChatModel
-from opentelemetry import metrics, trace
 
 from surefoot.checkpoints import ledger, sessions
 from surefoot.checkpoints.changes import rebuild
@@ -18,10 +17,8 @@ from surefoot.graph.state import AgentState, Receipt
 from surefoot.nodes.run import Past, Run
 from surefoot.nodes.services import Services
 from surefoot.runtime.worker import Worker
-from surefoot.telemetry import Telemetry
+from surefoot.telemetry import SILENT
 from surefoot.understanding.chat.models import Models
-
-_SILENT = Telemetry(trace.NoOpTracerProvider(), metrics.NoOpMeterProvider())
 
 
 @dataclass(frozen=True)
@@ -41,10 +38,10 @@ class Recording:
 
     def services(self, model: BaseChatModel | None = None) -> Services:
         """Today's, with no telemetry, and with `model` in place of the strong one if given."""
-        today = replace(self.worker.services, telemetry=_SILENT)
+        today = replace(self.worker.services, telemetry=SILENT)
         if model is None:
             return today
-        return replace(today, models=Models({"strong_model": model}, {}, today.limits, _SILENT))
+        return replace(today, models=Models({"strong_model": model}, {}, today.limits, SILENT))
 
     def position_of(self, step_number: int) -> int:
         """The index of the turn that holds a step."""

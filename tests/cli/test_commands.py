@@ -118,3 +118,15 @@ def test_the_manual_has_every_flag(name):
     manual = " ".join(page.read_text(encoding="utf-8") for page in pages)
     names = {flag for p in main.commands[name].params for flag in p.opts + p.secondary_opts}
     assert {flag for flag in names if flag.startswith("--")} <= set(re.findall(r"--[\w-]+", manual))
+
+
+@pytest.mark.parametrize(
+    ("args", "error"),
+    [
+        (["purge", "demo:x.db", "--days", "nan"], "must be from 0 to 36500"),
+        (["demo", "--web", "--json"], "not for --web"),
+    ],
+)
+def test_a_senseless_flag_is_refused(args, error):
+    result = CliRunner().invoke(main, args)
+    assert (result.exit_code, error in result.stderr) == (2, True)

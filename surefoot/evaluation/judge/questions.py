@@ -6,7 +6,6 @@ from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import HumanMessage, SystemMessage
-from opentelemetry import metrics, trace
 from pydantic import ValidationError
 
 from surefoot.evaluation.judge.dossier import Dossier, as_line
@@ -14,7 +13,7 @@ from surefoot.evaluation.judge.formula import Finding
 from surefoot.evaluation.judge.verdicts import Locator, Verdict
 from surefoot.jsonable import clean, clip
 from surefoot.policies.limits import Limits
-from surefoot.telemetry import Telemetry
+from surefoot.telemetry import SILENT
 from surefoot.understanding.chat.models import Answer, Models
 
 _JUDGE = """\
@@ -40,10 +39,8 @@ class Examiner:
     """One model, and a count of what was asked of it."""
 
     def __init__(self, model: BaseChatModel, context: int | None, timeout: float) -> None:
-        # A judge's calls are no part of the agent's traces or token counts.
-        silent = Telemetry(trace.NoOpTracerProvider(), metrics.NoOpMeterProvider())
         limits = Limits(model_timeout=timeout, max_message_chars=1_000_000)
-        self._models = Models({"strong_model": model}, {}, limits, silent)
+        self._models = Models({"strong_model": model}, {}, limits, SILENT)
         self._context = context or (getattr(model, "profile", None) or {}).get("max_input_tokens")
         self.calls = self.tokens = 0
 

@@ -1,6 +1,5 @@
 """Putting a turn into words with templates, which can only say what the state shows."""
 
-from contextlib import suppress
 from typing import Any
 
 from surefoot.graph.state import AgentState, Args, Turn
@@ -31,7 +30,7 @@ def turn_of(state: AgentState) -> Turn:
 
 def confirmation(state: AgentState, run: Run, contract: Contract, args: Args, quote: Json) -> str:
     values = {**contract.revive(args), "quote": contract.quote_type.revive(quote)}
-    own = _filled(state, contract.confirm, values)
+    own = _filled(state, run, contract.confirm, values)
     text = own or _about(state, run, "confirm", contract.name, args)
     template = pick(contract.confirm or "", state.language) if own else ""
     if quote is not None and not any(path[0] == "quote" for path in field_paths(template)):
@@ -47,7 +46,7 @@ def success(state: AgentState, run: Run, tool: str, args: Args, result: Json, qu
         values = {**contract.revive(args), "quote": contract.quote_type.revive(quote)}
         if result is not None:
             values["result"] = contract.result.revive(result)
-        if own := _filled(state, contract.reply, values):
+        if own := _filled(state, run, contract.reply, values):
             return own
     if contract and contract.read_only:
         shown = clip(show(contract.result.trim(result)), _DEFAULT_RESULT_CHARS)
@@ -87,9 +86,12 @@ def _parts(state: AgentState, run: Run, tool: str, args: Args) -> tuple[str, str
     return title, details(state, run, tool, args)
 
 
-def _filled(state: AgentState, template: Text | None, values: dict[str, Any]) -> str | None:
+def _filled(
+    state: AgentState, run: Run, template: Text | None, values: dict[str, Any]
+) -> str | None:
     """`None` if the values don't fit, as when a write was verified after a crash with no result."""
-    if template is not None:
-        with suppress(LookupError, AttributeError, TypeError, ValueError):
-            return fill(pick(template, state.language), values)
-    return None
+    try:
+        return None if template is None else fill(pick(template, state.language), values)
+    except (LookupError, AttributeError, TypeError, ValueError) as error:
+        run.services.telemetry.warn("filling a tool's template", error)
+        return None
