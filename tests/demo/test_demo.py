@@ -73,6 +73,16 @@ def test_the_shop_cannot_be_kept_in_memory():
     assert b"The shop needs a file" in run_demo(":memory:", "where is PO1002").stderr
 
 
+@pytest.mark.parametrize(
+    ("request_", "reply"), [("取消 PO1002", "那取消吧"), ("cancel PO1002", "cancel")]
+)
+async def test_a_bare_cancel_neither_confirms_nor_declines_a_cancellation(chat, request_, reply):
+    asked = await chat.say(request_)
+    again = await chat.say(reply)
+    assert (again.pending, again.receipts) == (asked.pending, [])
+    assert (await chat.confirm()).receipts[0].tool == "cancel_order"
+
+
 async def test_a_shipped_order_is_refused_before_the_address_is_asked_for(chat):
     turn = await chat.say("change the address on PO1003")
     assert turn.text == "That order has already shipped, so it can't be changed."

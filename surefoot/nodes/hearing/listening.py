@@ -42,6 +42,10 @@ async def hear(state: AgentState, run: Run, last_lines: list[str]) -> Decision:
         is_yes = consent.verdict == "yes" and not await _vetoed(state, run, shown, consent)
         if is_yes or consent.verdict == "no":
             return _by_rule(await _typed_answer(state, run, shown, consent))
+        if consent.verdict == "unclear":
+            run.tell(state, "yes_or_no")
+            state.question = state.pending_confirm = None  # it is checked, and put again
+            return _by_rule("unclear")
     elif asked and asked.offers_person and (reason := _answer_to_offer(state, run, text)):
         return _by_rule(reason)
 
