@@ -54,9 +54,9 @@ def build_graph(saver: BaseCheckpointSaver[Any], nodes: Mapping[str, Node]) -> G
 
 
 def _as_task(first: str, nodes: Mapping[str, Node]) -> Any:
-    """One LangGraph superstep: this node, and those after it up to the next tool call or pause.
+    """One LangGraph superstep: this node, and those after it up to the next pause or the end.
 
-    A superstep costs more than most nodes do, and between those points it has nothing to do.
+    A superstep costs more than most nodes do, and nothing is stored between those points.
     """
 
     async def task(state: AgentState, runtime: Runtime[Any]) -> Command[Any]:

@@ -15,8 +15,8 @@ TRANSITIONS: dict[str, tuple[str, ...]] = {
     "escalate": ("perceive",),
 }
 
-BOUNDARIES = ("execute", "ask_user", "escalate", END)
-"""Where a LangGraph superstep ends: before a tool call, before a pause, and at the end."""
+BOUNDARIES = ("ask_user", "escalate", END)
+"""Where a LangGraph superstep ends: before a pause, and at the end."""
 
 
 def mermaid() -> str:
