@@ -22,6 +22,7 @@ PARTS = {
     "long": speed_scale.long_session,
     "paused": speed_scale.many_paused,
     "concurrent": speed_scale.concurrent,
+    "letter": speed_scale.long_message,
     "start": speed_scale.start_up,
     "postgres": speed_workers.throughput,
     "memory": speed_scale.memory,
@@ -40,13 +41,7 @@ def main() -> int:
             where = options.postgres if part == "postgres" else Path(folder)
             for row in asyncio.run(PARTS[part](where)) if where else []:
                 rows.append(row)
-                verdict = {
-                    None: "",
-                    True: f"  (must {row.must}: holds)",
-                    False: f"  (must {row.must}: MISSED)",
-                }
-                line = f"{row.measure:<58}{row.value:>10.2f}{verdict[row.holds]}"
-                print(line, file=sys.stderr if options.json else sys.stdout, flush=True)
+                print(row, file=sys.stderr if options.json else sys.stdout, flush=True)
     if options.json:
         print(json.dumps([vars(row) | {"holds": row.holds} for row in rows], indent=1))
     return int(any(row.holds is False for row in rows))

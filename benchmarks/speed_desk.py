@@ -16,6 +16,8 @@ from pydantic import Field
 from surefoot import Agent, Context, Refuse, Review, Slot, tool
 
 REQUEST = "PO1001 came broken, refund 40 please"
+# Spelling alone settles the request above. This one needs a pass of the sentence encoder.
+HARDER_REQUEST = "please reimburse me 40 for PO1001"
 REPLY = "I have refunded 40 on order PO1001."
 INSTRUCTIONS = "You are a shop's after-sales desk. Look an order up before you refund it."
 MOVES = [("lookup", {"order_id": "PO1001"}), ("refund", {"order_id": "PO1001", "amount": 40})]
@@ -33,6 +35,10 @@ class Row:
             return None
         sign, bound = self.must.split()
         return self.value >= float(bound) if sign == ">=" else self.value <= float(bound)
+
+    def __str__(self) -> str:
+        verdict = f"  (must {self.must}: {'holds' if self.holds else 'MISSED'})"
+        return f"{self.measure:<58}{self.value:>10.2f}{verdict if self.must else ''}"
 
 
 class Backend:
@@ -89,9 +95,8 @@ def surefoot_agent(db, model, *, known: bool, **options) -> Agent:
     OrderId = Annotated[str, Slot(pattern=r"PO\d+")]
 
     async def delivered(order_id: str) -> Refuse | None:
-        return (
-            None if (await lookup(order_id))["status"] == "delivered" else Refuse("not_delivered")
-        )
+        order = await lookup(order_id)
+        return None if order["status"] == "delivered" else Refuse("not_delivered")
 
     async def within_limit(amount: Decimal) -> Review | None:
         return Review("over_limit") if amount > 100 else None
@@ -120,6 +125,6 @@ def surefoot_agent(db, model, *, known: bool, **options) -> Agent:
     return Agent([look, pay], db=db, model=model, instructions=INSTRUCTIONS, **options)
 
 
-async def surefoot_session(agent: Agent, session: str) -> str:
-    turn = await agent.send(session, REQUEST, user_id=session)
+async def surefoot_session(agent: Agent, session: str, request: str = REQUEST) -> str:
+    turn = await agent.send(session, request, user_id=session)
     return (await agent.confirm(session, turn.pending.id, user_id=session)).text

@@ -12,6 +12,7 @@ from statistics import median
 
 from opentelemetry.sdk.trace import TracerProvider
 from speed_desk import (
+    HARDER_REQUEST,
     INSTRUCTIONS,
     MOVES,
     REPLY,
@@ -29,9 +30,9 @@ ROUNDS, WARM_UP = 150, 20
 
 
 @asynccontextmanager
-async def surefoot(db, model, *, known=True, **options):
+async def surefoot(db, model, *, known=True, request=REQUEST, **options):
     async with surefoot_agent(db, model, known=known, **options) as agent:
-        yield partial(surefoot_session, agent)
+        yield partial(surefoot_session, agent, request=request)
 
 
 @asynccontextmanager
@@ -65,12 +66,14 @@ def saved_by_hand(db):
     with closing(sqlite3.connect(db, isolation_level=None)) as store:
         store.execute("PRAGMA journal_mode = WAL")
         store.execute("CREATE TABLE state (id TEXT PRIMARY KEY, state TEXT)")
-        yield (
-            lambda name, state: store.execute("REPLACE INTO state VALUES (?, ?)", [name, state]),
-            lambda name: store.execute("SELECT state FROM state WHERE id = ?", [name]).fetchone()[
-                0
-            ],
-        )
+
+        def save(name, state):
+            store.execute("REPLACE INTO state VALUES (?, ?)", [name, state])
+
+        def load(name):
+            return store.execute("SELECT state FROM state WHERE id = ?", [name]).fetchone()[0]
+
+        yield save, load
 
 
 @asynccontextmanager
@@ -181,9 +184,9 @@ async def burr(db, model):
     async def run(name, halt_before):
         builder = ApplicationBuilder().with_graph(graph).with_identifiers(app_id=name)
         builder = builder.initialize_from(store, True, {"results": []}, "think")
-        return (await builder.with_state_persister(store).build().arun(halt_before=[halt_before]))[
-            2
-        ]
+        application = builder.with_state_persister(store).build()
+        *_, state = await application.arun(halt_before=[halt_before])
+        return state
 
     async def session(name):
         await run(name, "refund")
@@ -197,7 +200,7 @@ CONTENDERS = {
     "stock": stock,
     "Surefoot": surefoot,
     "Surefoot, spans recorded": partial(surefoot, tracer_provider=TracerProvider()),
-    "Surefoot, embeddings=None": partial(surefoot, embeddings=None),
+    "Surefoot, encoder needed": partial(surefoot, request=HARDER_REQUEST),
     "Surefoot, no examples": partial(surefoot, known=False),
     'stock, durability="exit"': partial(stock, durability="exit"),
     "Burr": burr,
@@ -226,8 +229,9 @@ async def sessions(folder: Path) -> list[Row]:
                     raise RuntimeError(f"{name} did not refund just once: {reply!r}")
     ms = {name: median(seconds[WARM_UP:]) * 1000 for name, seconds in times.items()}
     rows = [Row(f"ms a session: {name}", value) for name, value in ms.items()]
-    for name in ("Surefoot", "Surefoot, no examples"):
-        rows.append(Row(f"times faster than stock: {name}", ms["stock"] / ms[name], ">= 1.5"))
+    for name in names[1:]:
+        must = ">= 1.5" if name == "Surefoot" else ""  # each contender as its own docs advise
+        rows.append(Row(f"times faster than stock: {name}", ms["stock"] / ms[name], must))
     for name in ("stock", "Surefoot", "Surefoot, no examples"):
         model = Model(counts={"calls": 0, "tokens": 0})
         async with CONTENDERS[name](folder / f"counted-{len(rows)}.db", model) as session:

@@ -142,6 +142,18 @@ async def concurrent(folder: Path) -> list[Row]:
     ]
 
 
+async def long_message(folder: Path) -> list[Row]:
+    most = Limits().max_message_chars
+    texts = [
+        (part * most)[:most] for part in (f"{REQUEST} on 3 May. ", "PO1001 坏了，退我四十元。")
+    ]
+    async with surefoot_agent(folder / "letters.db", Model(), known=True) as agent:
+        with loop_holds() as (_, own):
+            for text in texts * 2:
+                await agent.send("s", text, user_id="s")
+    return [Row("longest hold by a 20,000-character message, ms", max(own) * 1000, "<= 100")]
+
+
 async def memory(folder: Path) -> list[Row]:
     def resident():
         gc.collect()

@@ -19,6 +19,7 @@ from surefoot.nodes.services import Services
 from surefoot.understanding.language import Language
 from surefoot.understanding.talk import Cues, read_cues
 
+T = TypeVar("T")
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -61,6 +62,11 @@ class Run(ABC):
         if (key := (state.language, text)) not in self._cues:
             self._cues[key] = read_cues(text, self.languages(state))
         return self._cues[key]
+
+    async def off_the_loop(self, work: Callable[..., T], *args: Any) -> T:
+        """For our own computing whose time grows with a text: other sessions must not wait."""
+        done: T = await self.services.caller.in_thread(work, *args)
+        return done
 
     def new_id(self, state: AgentState, purpose: str) -> str:
         """Sorts by time, can't be guessed, and is the same in a replay."""

@@ -4,6 +4,7 @@ import pytest
 
 from surefoot import Limits, SessionBusy
 from surefoot.nodes import perceive, validate
+from surefoot.nodes.hearing import follow_ups
 from tests.runtime.desk import Bank, SlowRefund, asked, confirmed, eventually, sql
 from tests.runtime.processes import race
 from tests.shop import Chat, on_both_stores
@@ -127,3 +128,14 @@ async def test_racing_processes_cannot_beat_a_limit(desk, spawn, store, tmp_path
     questions = [(await asked(agent, f"refund 40 PO{n}", f"s{n}")).turn.pending for n in range(5)]
     await race(spawn, store, tmp_path, [("confirm", q.session_id, q.id) for q in questions])
     assert (bank.paid, len(await agent.inbox())) == ([40, 40], 3)
+
+
+async def test_a_slow_reading_does_not_hold_up_the_event_loop(agent, monkeypatch):
+    loop, read_values = asyncio.get_running_loop(), follow_ups.read_values
+
+    def wait_for_the_loop(*args, **options):
+        asyncio.run_coroutine_threadsafe(asyncio.sleep(0), loop).result(timeout=5)
+        return read_values(*args, **options)
+
+    monkeypatch.setattr(follow_ups, "read_values", wait_for_the_loop)
+    assert (await Chat(agent).say("refund 40 on PO1001")).pending.kind == "confirm"

@@ -1,5 +1,7 @@
 """Messages that give a value and no request, such as "and PO1002?": the last request goes on."""
 
+from functools import partial
+
 from surefoot.graph.state import AgentState, Args
 from surefoot.nodes.calls.backend import Backend
 from surefoot.nodes.hearing.heard import Heard
@@ -99,7 +101,8 @@ async def values_in(
 ) -> Found:
     # With no user, as in `understand`, there is nobody to list choices for.
     choices = await Backend(state, run, contract, filled).choices() if state.user_id else {}
-    return read_values(
+    read = partial(
+        read_values,
         text,
         list(contract.parameters.values()),
         languages=run.languages(state),
@@ -109,3 +112,4 @@ async def values_in(
         shown=shown or (),
         filled=filled,
     )
+    return await run.off_the_loop(read)

@@ -116,7 +116,7 @@ async def _requests(run: Run, text: str) -> list[Reading]:
 
     async def act() -> _Readings:
         try:
-            found = await services.caller.in_thread(read, text, run.limits.min_confidence)
+            found = await run.off_the_loop(read, text, run.limits.min_confidence)
         except Exception as error:  # the host's embeddings are down
             services.telemetry.warn("embeddings", error)
             found = [UNSURE]

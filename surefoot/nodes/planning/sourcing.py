@@ -1,9 +1,6 @@
 """Holding what a model produced against what the session has seen: its ids and its wording."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-
-from pydantic_core import from_json, to_json
 
 from surefoot.checkpoints import evidence as stored
 from surefoot.graph.state import AgentState, Args
@@ -35,10 +32,11 @@ def can_check_wording(state: AgentState, run: Run) -> bool:
 
 async def false_claims(state: AgentState, run: Run, reply: str) -> list[Claim]:
     """Check a model's reply, journal each claim, and return those that don't hold."""
-    claims = _check(state, run, reply, run.recorder.evidence, [])
+    claims = await run.off_the_loop(_check, state, run, reply, run.recorder.evidence, [])
     if any(claim.verdict != "supported" for claim in claims):
         past = await run.past()
-        claims = _check(state, run, reply, [*past.evidence, *run.recorder.evidence], past.said)
+        records = [*past.evidence, *run.recorder.evidence]
+        claims = await run.off_the_loop(_check, state, run, reply, records, past.said)
     run.recorder.notes.claims += [claim.model_dump() for claim in claims]
     return [claim for claim in claims if claim.verdict != "supported"]
 
@@ -72,12 +70,5 @@ def _fact(record: stored.Evidence) -> Fact | None:
     if record.status == "held" and not record.write:  # a read that handed the session over
         return Fact(pointer, "escalate", {}, None, write=True)
     if record.status == "ok":
-        return _kept(pointer, record.tool, to_json([record.args, record.result]), record.write)
+        return Fact(pointer, record.tool, record.args, record.result, record.write)
     return None
-
-
-@lru_cache(maxsize=512)
-def _kept(pointer: str, tool: str, call: bytes, write: bool) -> Fact:
-    """A fact is indexed when it is first used. Keeping it spares the next reply that work."""
-    args, result = from_json(call)
-    return Fact(pointer, tool, args, result, write)

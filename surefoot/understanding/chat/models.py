@@ -90,13 +90,8 @@ class Models:
     async def _try(
         self, role: str, messages: Sequence[BaseMessage], tools: Sequence[Json], must_call: bool
     ) -> Answer:
-        model, telemetry = self._models[role], self._telemetry
-        name = str(getattr(model, "model_name", None) or getattr(model, "model", None) or role)
-        about = {
-            "gen_ai.operation.name": "chat",
-            "gen_ai.provider.name": str(getattr(model, "_llm_type", "unknown")).split("-")[0],
-            "gen_ai.request.model": name,
-        }
+        about, telemetry = _about(role, self._models[role]), self._telemetry
+        name = about["gen_ai.request.model"]
         with telemetry.span(f"chat {name}", about, kind=SpanKind.CLIENT) as span:
             async with asyncio.timeout(self._limits.model_timeout):
                 message = await self._bind(role, tools, must_call).ainvoke(list(messages))
@@ -142,6 +137,15 @@ class Models:
         return Proposal(
             id=clean(call.get("id") or ""), name=name, args={} if fault else args, fault=fault
         )
+
+
+def _about(role: str, model: BaseChatModel) -> dict[str, str]:
+    name = getattr(model, "model_name", None) or getattr(model, "model", None) or role
+    return {
+        "gen_ai.operation.name": "chat",
+        "gen_ai.provider.name": str(getattr(model, "_llm_type", "unknown")).split("-")[0],
+        "gen_ai.request.model": str(name),
+    }
 
 
 def _cooled(model: BaseChatModel) -> BaseChatModel:

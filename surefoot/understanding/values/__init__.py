@@ -2,6 +2,6 @@
 
 from surefoot.understanding.values.found import Found, Problem
 from surefoot.understanding.values.pack import check_pack
-from surefoot.understanding.values.reader import read_values, warm_up
+from surefoot.understanding.values.reader import read_values
 
-__all__ = ["Found", "Problem", "check_pack", "read_values", "warm_up"]
+__all__ = ["Found", "Problem", "check_pack", "read_values"]

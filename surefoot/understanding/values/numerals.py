@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from decimal import Decimal
-from importlib import import_module
 
 from surefoot.understanding.values.shape import Numbers
 
@@ -47,11 +46,6 @@ def from_words(numeral: str, words: Numbers) -> list[Decimal]:
             if not numeral.isascii() and not _is_range(numeral, words):
                 return [_by_cn2an(numeral)]
     return []
-
-
-def load_libraries(words: Numbers) -> None:
-    for language in words.spelled_in:
-        import_module("cn2an" if language == "zh" else "text_to_num")
 
 
 def _by_text2num(numeral: str, language: str) -> Decimal:

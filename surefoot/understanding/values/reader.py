@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from decimal import Decimal
 
 from surefoot.jsonable import Json, clean
 from surefoot.tools.slots import Parameter
@@ -17,7 +16,6 @@ from surefoot.understanding.values import (
     ids,
     listed,
     numbers,
-    numerals,
 )
 from surefoot.understanding.values.assignment import assign
 from surefoot.understanding.values.folding import blank
@@ -57,16 +55,6 @@ def read_values(
     except TooManyValues:
         return Found({}, [])
     return replace(assign(message), is_bare=_is_bare(message))
-
-
-def warm_up(languages: Sequence[Language]) -> None:
-    """Compile the commonest patterns and load the libraries, so that no message waits for them."""
-    parameters = [Parameter.of("order_id", str), Parameter.of("amount", Decimal)]
-    choices = {"order_id": {"A1001": "label"}}
-    for language in languages:  # any may be a session's, and so come first
-        ordered = [language, *(other for other in languages if other is not language)]
-        read_values("a 100 b 2c", parameters, languages=ordered, today=date.max, choices=choices)
-        numerals.load_libraries(merged(tuple(ordered)).numbers)
 
 
 def _find_typed_values(message: Message) -> None:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from surefoot.errors import DefinitionError
 from surefoot.understanding.language import load_language
-from surefoot.understanding.values import check_pack, warm_up
+from surefoot.understanding.values import check_pack
 
 GERMAN = """
 [talk]
@@ -44,7 +44,6 @@ def pack(folder, content):
 def test_a_third_language_needs_only_a_pack(read, tmp_path):
     german = {"languages": [pack(tmp_path, GERMAN)]}
     check_pack(load_language(tmp_path))
-    warm_up([load_language(tmp_path)])
     found = read("nicht 30 Euro, vierzig Euro für po 1001, weil es kaputt ist", SLOTS, **german)
     assert found == {"order_id": "PO1001", "amount": "40", "reason": "es kaputt ist"}
     assert read("1.234 Euro am 3. März", "amount day", **german) == {
