@@ -11,10 +11,11 @@ from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.message import NUMERIC, Message
 from surefoot.understanding.values.numerals import DIGITS
 from surefoot.understanding.values.quantities import Quantity, around, valued
-from surefoot.understanding.values.wordlists import WORD
+from surefoot.understanding.values.wordlists import WORD, wordlist_of
 
 _ID_START = re.compile("[a-z]{1,6}-?[0-9]")
 _MONEY_NAMES = {"amount", "price", "total", "cost", "fee", "budget", "credit", "refund"}
+_TIME_UNITS = {"seconds", "minutes", "hours", "nights", "days", "weeks", "months", "years"}
 
 
 def find(message: Message) -> None:
@@ -53,8 +54,8 @@ def _is_meant(message: Message, parameter: Parameter, number: Quantity) -> bool:
         return parameter.kind == "money" or not (message.wanting("money") or _counts(parameter))
     if message.cues[parameter.name].starting_at(text, end):
         return True
-    if words.measures.starting_at(text, end + text.startswith("-", end)):
-        return answers and parameter.kind != "money"
+    if measure := words.measures.starting_at(text, end + text.startswith("-", end)):
+        return answers and _is_measured_in(message, parameter, measure[0])
     if words.counters.starting_at(text, end):
         return parameter.kind != "money"
     if (answers or message.corrects) and message.is_clause(start, end):
@@ -67,6 +68,13 @@ def _is_meant(message: Message, parameter: Parameter, number: Quantity) -> bool:
         return named or _counts_something(message, number) or _stands_as_amount(message, number)
     is_pronoun = words.small.root.get(text[start:end]) == 1  # "I want one"
     return named or (_stands_as_amount(message, number) and not is_pronoun)
+
+
+def _is_measured_in(message: Message, parameter: Parameter, unit: str) -> bool:
+    """Units are not converted, so "10 days" is no answer for a slot named `weeks`."""
+    own = _TIME_UNITS.intersection(name_words(parameter.name))
+    names = (name for word in own for name in (word, *message.pack.cues.get(word, ())))
+    return bool(wordlist_of(tuple(names)).search(unit)) if own else parameter.kind != "money"
 
 
 def _counts(parameter: Parameter) -> bool:

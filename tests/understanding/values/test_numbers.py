@@ -109,6 +109,24 @@ def test_an_integer_takes_a_sum_only_if_named_as_money(read, name, value):
     assert read("$40", name, types={name: int}).get(name) == value
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "value"),
+    [
+        ("weeks", "10 days", None),
+        ("weeks", "two months", None),
+        ("weeks", "十天", None),
+        ("pause_minutes", "2 hours", None),
+        ("weeks", "one week", 1),
+        ("weeks", "两个星期", 2),
+        ("rental_days", "3 business days", 3),
+        ("hours", "2 hrs", 2),
+        ("duration", "10 days", 10),
+    ],
+)
+def test_a_slot_named_for_a_unit_takes_no_other(read, name, text, value):
+    assert read(text, name, types={name: int}, asked=name).get(name) == value
+
+
 def test_a_count_of_the_chosen_thing_is_no_amount(read):
     found = read("refund 40 for 2 lamps", "order_id amount", orders=True)
     assert found == {"order_id": "PO1003", "amount": "40"}
