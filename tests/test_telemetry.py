@@ -9,7 +9,7 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from opentelemetry.trace import StatusCode
 
-from surefoot import tool
+from surefoot import Agent, tool
 from surefoot.testing import ScriptedModel, call
 from tests.shop import Chat
 
@@ -88,3 +88,14 @@ async def test_metrics_count_turns_halts_refusals_and_confirmations(build, shop)
     assert points["surefoot.refusals", "change_address"].value == 1
     assert points["surefoot.halts", "repeated_observation"].value == 1
     assert any(name == "gen_ai.client.token.usage" for name, *_ in points)
+
+
+async def test_a_warning_names_the_place_where_a_tool_timed_out(caplog):
+    @tool(read_only=True, examples=["where is my parcel"])
+    def track() -> str:
+        """Use to track a parcel."""
+        raise TimeoutError
+
+    async with Agent([track], db=":memory:") as agent:
+        await agent.send("s", "where is my parcel", user_id="u")
+    assert f"raised TimeoutError at {__file__}" in caplog.text

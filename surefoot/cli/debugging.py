@@ -75,8 +75,8 @@ def fork(
     print_steps(found.steps)
     for turn in found.turns:
         click.echo(printable(f"\n[{turn.status}] {turn.text}"))
-    for missing in found.unrecorded:
-        click.echo(printable(f"Not recorded: {missing.kind} {missing.name} {missing.input or ''}"))
+    for missing in dict.fromkeys(f"{e.kind} {e.name} {e.input or ''}" for e in found.unrecorded):
+        click.echo(printable(f"Not recorded: {missing}"))
 
 
 @click.command()

@@ -1,6 +1,6 @@
 """The commands that only look."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -56,6 +56,16 @@ def show(agent: "Agent", session: str, as_json: bool) -> None:
 def print_steps(steps: "list[Step]") -> None:
     headings = ("step", "turn", "node", "next", "reason", "by", "calls", "ms")
     print_table(headings, map(_row, steps), "No steps.")
+    for step in steps:
+        for fault in _faults(step):
+            click.echo(printable(f"Step {step.number}: {fault}"))
+
+
+def _faults(step: "Step") -> list[str]:
+    """What the host's functions and the models raised. The log leaves these messages out."""
+    answers: list[Any] = [exchange.output or {} for exchange in step.exchanges]
+    found = (a.get("error") or a.get("refusal", a).get("detail") for a in answers)
+    return list(filter(None, found))
 
 
 def _row(step: "Step") -> tuple[object, ...]:

@@ -31,7 +31,7 @@ def create_app(agent: Agent, *, token: str, user: str | None, loopback_only: boo
 
     async def staff(given: _Bearer) -> str:
         if given is None or not secrets.compare_digest(given.credentials.encode(), token.encode()):
-            problem = "Staff need the token that was printed at start."
+            problem = "Staff need the token that was printed at start, as Authorization: Bearer."
             raise HTTPException(401, problem, {"WWW-Authenticate": "Bearer"})
         return "staff"
 

@@ -98,8 +98,11 @@ class Caller:
         return await self.in_thread(work)
 
     async def in_thread(self, function: Callable[..., Any], *args: Any) -> Any:
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._threads, copy_context().run, function, *args)
+        running = self._threads.submit(copy_context().run, function, *args)
+        try:
+            return await asyncio.wrap_future(running)
+        except TimeoutError:  # asyncio raises a copy of this one, without its traceback
+            return running.result()
 
 
 _SWALLOWED = "the call raised, and the deps context manager swallowed the exception"

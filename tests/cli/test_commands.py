@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from surefoot.cli import main
+from surefoot.demo.shop import Shop
 
 
 def invoke(*arguments, lines=None):
@@ -130,3 +131,14 @@ def test_the_manual_has_every_flag(name):
 def test_a_senseless_flag_is_refused(args, error):
     result = CliRunner().invoke(main, args)
     assert (result.exit_code, error in result.stderr) == (2, True)
+
+
+def test_show_prints_what_a_tool_raised(run, monkeypatch):
+    def down(*args):
+        raise ConnectionError("the shop is \x1b[31mdown")
+
+    monkeypatch.setattr(Shop, "order", down)
+    run("chat", "--session", "broken", lines="where is PO1002\n")
+    shown = run("show", "broken")
+    assert "raised ConnectionError: the shop is" in shown
+    assert "\x1b" not in shown
