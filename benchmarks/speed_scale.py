@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import math
 import os
 import sqlite3
 import subprocess
@@ -100,18 +101,22 @@ async def many_paused(folder: Path) -> list[Row]:
 def loop_holds():
     """How long each callback held the event loop: in all, and without the garbage collector."""
     whole, own, run_callback = [], [], asyncio.Handle._run
-    collecting = began = 0.0
+    collections = []  # when each began and ended
 
     def on_collection(phase, info):
-        nonlocal collecting, began
-        collecting += time.perf_counter() - began if phase == "stop" else 0
-        began = time.perf_counter()
+        if phase == "start":
+            collections.append([time.perf_counter(), math.inf])
+        else:
+            collections[-1][1] = time.perf_counter()
 
     def watched(handle):
-        start, before = time.perf_counter(), collecting
+        start, first = time.perf_counter(), max(len(collections) - 1, 0)
         run_callback(handle)
-        whole.append(time.perf_counter() - start)
-        own.append(whole[-1] - (collecting - before))
+        end = time.perf_counter()
+        # A collection in another thread may give the GIL back before its end is noted.
+        overlaps = (min(ended, end) - max(began, start) for began, ended in collections[first:])
+        whole.append(end - start)
+        own.append(end - start - sum(max(overlap, 0) for overlap in overlaps))
 
     gc.callbacks.append(on_collection)
     with patch.object(asyncio.Handle, "_run", watched):
