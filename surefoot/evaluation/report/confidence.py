@@ -62,7 +62,7 @@ def calibrate(guesses: Sequence[Guess]) -> Calibration:
     found = Calibration(lines=lines, bins=bins, error=gaps / len(scored) if scored else None)
     # Halfway between neighbours, so that a threshold leaves room for lines that were not seen.
     seen_at = sorted({0.0, *(guess.confidence for guess in scored)})
-    levels = [round((low + high) / 2, 2) for low, high in pairwise(seen_at)]
+    levels = {round((low + high) / 2, 2) for low, high in pairwise(seen_at)}
     tried = {level: _right([g for g in scored if g.confidence >= level]) for level in levels}
     good = [level for level, right in tried.items() if (right.value or 0) >= PRECISION]
     if lines < FEWEST_LINES or not good:
