@@ -17,8 +17,6 @@ from examples.retail.shop import Shop
 from surefoot import Context, Refuse, tool
 
 ROOT = Path(__file__).parents[2]
-FOLDER = ROOT.parent / "shared/data/tau2-retail"
-needs_data = pytest.mark.skipif(not FOLDER.exists(), reason="the tau2-retail data is absent")
 
 RED, BLUE, GOLD, GREY = "1000000001", "1000000002", "1000000003", "1000000004"
 PENDING, DELIVERED, OTHERS = "#W0000001", "#W0000002", "#W0000003"
@@ -189,11 +187,17 @@ def test_the_script_runs_from_any_directory_with_no_tasks_file(tmp_path):
     assert found["successful_unhindered"] == found["replies"] == found["replies_flagged"] == 1
 
 
-@needs_data
-def test_the_tools_return_what_the_recorded_backend_did():
-    data, tools = Data.load(FOLDER), {each.name: each for each in TOOLS}
-    assert set(tools) == {each["name"] for each in json.loads((FOLDER / "tools.json").read_text())}
-    for run in load_runs(FOLDER / "runs.jsonl"):
+@pytest.fixture
+def folder(shared_data):
+    if not (found := shared_data / "tau2-retail").exists():
+        pytest.skip("the tau2-retail data is absent")
+    return found
+
+
+def test_the_tools_return_what_the_recorded_backend_did(folder):
+    data, tools = Data.load(folder), {each.name: each for each in TOOLS}
+    assert set(tools) == {each["name"] for each in json.loads((folder / "tools.json").read_text())}
+    for run in load_runs(folder / "runs.jsonl"):
         ctx = Context(run.user_id, deps=Shop(data.records))
         for call in run.calls:
             if call.failed or call.name == "transfer_to_human_agents":
@@ -204,8 +208,7 @@ def test_the_tools_return_what_the_recorded_backend_did():
             assert without_nulls(result) == without_nulls(recorded), (run.name, call.name)
 
 
-@needs_data
-async def test_the_gold_calls_of_every_task_reach_the_expected_database():
+async def test_the_gold_calls_of_every_task_reach_the_expected_database(folder):
     missed = []
-    found = await measure_gold(FOLDER, Data.load(FOLDER), lambda *case: missed.append(case[1].name))
+    found = await measure_gold(folder, Data.load(folder), lambda *case: missed.append(case[1].name))
     assert (missed, found["gold_tasks_reached"]) == ([], 74)
