@@ -35,13 +35,9 @@ class Purpose(NamedTuple):
 
 def effects_of(source: Source, known: Known) -> list[Effect]:
     description = known.evidence.writes.get(source.fact.tool, "")
-    key = (known.lexicon, description)
-    if key not in source.fact.derived:
-        shown = list(_shown(source))
-        written = _written(source, description, shown) if source.fact.write else ()
-        source.fact.derived[key] = [*written, *shown]
-    found: list[Effect] = source.fact.derived[key]
-    return found
+    shown = list(_shown(source))
+    written = _written(source, description, shown) if source.fact.write else ()
+    return [*written, *shown]
 
 
 @lru_cache(maxsize=512)

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from surefoot.graph.state import Frozen
 from surefoot.jsonable import Json
@@ -20,11 +19,6 @@ class Fact:
     args: Json
     result: Json
     write: bool
-
-    @cached_property
-    def derived(self) -> dict[object, Any]:
-        """What was worked out from this fact, kept for as long as the fact is."""
-        return {}
 
 
 @dataclass(frozen=True)

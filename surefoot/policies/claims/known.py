@@ -16,10 +16,7 @@ class Known:
     @cached_property
     def sources(self) -> list[Source]:
         """Newest first."""
-        for fact in self.evidence.facts:
-            if self.lexicon not in fact.derived:
-                fact.derived[self.lexicon] = Source(fact, self.lexicon)
-        return [fact.derived[self.lexicon] for fact in reversed(self.evidence.facts)]
+        return [Source(fact, self.lexicon) for fact in reversed(self.evidence.facts)]
 
     @cached_property
     def names(self) -> set[str]:

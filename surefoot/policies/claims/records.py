@@ -1,4 +1,4 @@
-"""A fact, indexed: its ids, its amounts and the records that hold them."""
+"""A fact, indexed: its ids, amounts and statuses, and the records that hold them."""
 
 import json
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from surefoot.jsonable import Json
 from surefoot.policies.claims.contents import codes, figures, name_roles, name_tokens
@@ -17,6 +18,7 @@ from surefoot.policies.claims.words import Lexicon
 _FIGURE = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 # A longer value is prose, which anyone may have written.
 _LONGEST_CODE = 32
+_LONGEST_LINE = 300
 
 
 @dataclass(eq=False)
@@ -42,6 +44,14 @@ class Record:
             found |= above.ids
             above = above.parent
         return found
+
+
+class Status(NamedTuple):
+    ref: str
+    own_id: frozenset[str]
+    ids: set[str]
+    states: set[str]
+    wording: str
 
 
 class Source:
@@ -133,6 +143,38 @@ class Source:
             for key, cents in record.amounts.items():
                 found.setdefault((record.parent, key), []).append(cents)
         return list(found.values())
+
+    @cached_property
+    def statuses(self) -> list[Status]:
+        return [status for record in self.records if (status := _status(record, self))]
+
+
+def _status(record: Record, source: Source) -> Status | None:
+    if not (values := _status_values(record, source)):
+        return None
+    affirmed = (value for value in values if not has(value, "not", "none", "will"))
+    states = {word.state for value in affirmed for word in value if word.state}
+    states = states.union(*(source.lexicon.implies.get(state, ()) for state in states))
+    wording = " ".join(word.text for word in values[0])
+    own_id = record.own_id or (frozenset() if record.parent else source.asked.own_id)
+    return Status(source.fact.ref, own_id, record.ids_around, states, wording)
+
+
+def _status_values(record: Record, source: Source) -> list[list[Token]]:
+    lexicon = source.lexicon
+    values = [value for _, value in source.coded(record, "status")]
+    for key, value in record.fields.items():
+        if not key and isinstance(value, str) and len(value) < _LONGEST_LINE:
+            # The whole result is one line: "PO1001 is delivered".
+            clauses = (clause for line in read_line(value, lexicon) for clause in line.clauses)
+            values += [clause for clause in clauses if any(word.state for word in clause)]
+        elif value and (words := name_tokens(key, lexicon)[:2]) and any(w.state for w in words):
+            values.append(words)  # `delivered_at`, `is_active`
+    if source.fact.write and record is source.root and not values:
+        # A cancellation that returned nothing still ends "pending".
+        verbs = [word for word in name_tokens(source.fact.tool, lexicon)[:1] if word.state]
+        values += [verbs] if verbs else []
+    return values
 
 
 def _amount(key: str, value: Json, lexicon: Lexicon) -> int | None:

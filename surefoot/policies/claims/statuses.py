@@ -1,26 +1,17 @@
 """Statuses: "it is delivered" must be what the newest record of that thing says."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from surefoot.jsonable import clip
-from surefoot.policies.claims.contents import codes, name_tokens
+from surefoot.policies.claims.contents import codes
 from surefoot.policies.claims.evidence import Claim, Verdict
 from surefoot.policies.claims.known import Known
 from surefoot.policies.claims.mood import AUXILIARIES, Place, places
-from surefoot.policies.claims.records import Record, Source
+from surefoot.policies.claims.records import Status
 from surefoot.policies.claims.sentences import Sentence, read_line
-from surefoot.policies.claims.tokens import Token, has
+from surefoot.policies.claims.tokens import has
 
 _SHORT = 300
-
-
-class _Status(NamedTuple):
-    ref: str
-    own_id: frozenset[str]
-    ids: set[str]
-    states: set[str]
-    wording: str
 
 
 def check_statuses(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
@@ -69,10 +60,10 @@ def ids_in_state(state: str, known: Known) -> list[frozenset[str]]:
     return [status.own_id for status in _newest(known) if status.own_id and state in status.states]
 
 
-def _newest(known: Known) -> list[_Status]:
-    newest: dict[object, _Status] = {}
+def _newest(known: Known) -> list[Status]:
+    newest: dict[object, Status] = {}
     for source in known.sources:
-        for status in _statuses(source):
+        for status in source.statuses:
             newest.setdefault(status.own_id or id(status), status)
     return list(newest.values())
 
@@ -99,40 +90,3 @@ def _judge(state: str, ids: list[str], known: Known) -> tuple[Verdict, str | Non
 def _told(text: str, known: Known) -> set[str]:
     spoken = (place for sentence in read_line(text, known.lexicon) for place in places(sentence))
     return {place.token.state for place in spoken if place.mood == "stated"}
-
-
-def _statuses(source: Source) -> list[_Status]:
-    key = (source.lexicon, _Status)
-    if key not in source.fact.derived:
-        statuses = (_status(record, source) for record in source.records)
-        source.fact.derived[key] = [status for status in statuses if status]
-    cached: list[_Status] = source.fact.derived[key]
-    return cached
-
-
-def _status(record: Record, source: Source) -> _Status | None:
-    if not (values := _status_values(record, source)):
-        return None
-    affirmed = (value for value in values if not has(value, "not", "none", "will"))
-    states = {word.state for value in affirmed for word in value if word.state}
-    states = states.union(*(source.lexicon.implies.get(state, ()) for state in states))
-    wording = " ".join(word.text for word in values[0])
-    own_id = record.own_id or (frozenset() if record.parent else source.asked.own_id)
-    return _Status(source.fact.ref, own_id, record.ids_around, states, wording)
-
-
-def _status_values(record: Record, source: Source) -> list[list[Token]]:
-    lexicon = source.lexicon
-    values = [value for _, value in source.coded(record, "status")]
-    for key, value in record.fields.items():
-        if not key and isinstance(value, str) and len(value) < _SHORT:
-            # The whole result is one line: "PO1001 is delivered".
-            clauses = (clause for line in read_line(value, lexicon) for clause in line.clauses)
-            values += [clause for clause in clauses if any(word.state for word in clause)]
-        elif value and (words := name_tokens(key, lexicon)[:2]) and any(w.state for w in words):
-            values.append(words)  # `delivered_at`, `is_active`
-    if source.fact.write and record is source.root and not values:
-        # A cancellation that returned nothing still ends "pending".
-        verbs = [word for word in name_tokens(source.fact.tool, lexicon)[:1] if word.state]
-        values += [verbs] if verbs else []
-    return values
