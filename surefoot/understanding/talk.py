@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import field_validator
 
-from surefoot.understanding.language import Language
+from surefoot.understanding.language import Language, Table
 from surefoot.understanding.phrases import (
     Phrases,
     Span,
@@ -63,9 +63,7 @@ class Cues:
     """No answer at all, such as "I don't know"."""
 
 
-class _Pack(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _Pack(Table):
     words: dict[str, str] = {}
     acts: dict[Act, list[str]]
     remarks: dict[Remark, list[str]] = {}

@@ -4,9 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from pydantic import BaseModel, ConfigDict
-
-from surefoot.understanding.language import Language
+from surefoot.understanding.language import Language, Table
 from surefoot.understanding.writing import Writing
 
 # Digits and the alphabets from Latin to Arabic, which put spaces between words.
@@ -19,9 +17,7 @@ _NUMBER = "123"
 _REFERENCE = "order"
 
 
-class _Pack(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _Pack(Table):
     conjunctions: list[str] = []
     asks: list[str] = []
     questions: list[str] = []
