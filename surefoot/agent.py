@@ -12,7 +12,7 @@ from langchain_core.runnables import Runnable
 from opentelemetry.metrics import MeterProvider
 from opentelemetry.trace import TracerProvider
 
-from surefoot.checkpoints import evidence, journal, pendings, retention, sessions
+from surefoot.checkpoints import evidence, pendings, retention, sessions
 from surefoot.checkpoints.connect import connect
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.sessions import Message, Session
@@ -211,9 +211,7 @@ class Agent:
         return await self._db.run(sessions.state, checked_id("session", session))
 
     async def history(self, session: str) -> list[Step]:
-        await self._db.run(sessions.find, checked_id("session", session))
-        turns = await self._db.run(journal.recorded_turns, session)
-        return [step for turn in turns for step in turn.steps]
+        return (await self._recording(session)).steps
 
     def watch(self, watcher: Callable[[str, Step], None]) -> None:
         """Call `watcher(session, step)` after each step in this process, before it is committed."""

@@ -102,11 +102,13 @@ async def fork(
     done = [step for step in first.steps if step.number < at_step]
     state, node = recording.state_before(at_step), first.steps[len(done)].node
     if slots:
-        node = _set_slots(state, slots, services.tools, at_step)
+        _set_slots(state, slots, services.tools, at_step)
+        node = "route"
 
     evidence, said = recording.past_before(start)
     result = Fork(steps=[], turns=[], unrecorded=[])
     number = first.steps[0].number
+    pool = [exchange for step in recording.steps for exchange in step.exchanges]
     for turn in recording.turns[start:]:
         event: Event | None = turn.event
         if turn is not first:
@@ -117,8 +119,7 @@ async def fork(
         if event is None:
             continue
         run = _Forking(recording, services, turn, number, (evidence, said), done)
-        run.pool = [exchange for step in recording.steps for exchange in step.exchanges]
-        run.unrecorded, run.has_new_model = result.unrecorded, model is not None
+        run.pool, run.unrecorded, run.has_new_model = pool, result.unrecorded, model is not None
         run.has_new_text, state.event = event.text != turn.event.text, event
         state, _ = await recording.worker.machine.enter(run, state, node)
         result.steps.extend(run.recorder.steps[len(done) :])
@@ -128,8 +129,8 @@ async def fork(
     return result
 
 
-def _set_slots(state: AgentState, slots: Mapping[str, Any], tools: Registry, step: int) -> str:
-    """Change the request in hand, and return the node to go on from."""
+def _set_slots(state: AgentState, slots: Mapping[str, Any], tools: Registry, step: int) -> None:
+    """Change the request in hand, so that it is checked and asked anew."""
     contract = tools.get(state.calls[0].tool if state.calls else state.intent or "")
     if contract is None:
         raise SurefootError(f"no request is in hand at step {step}, so it has no slots to change")
@@ -151,7 +152,6 @@ def _set_slots(state: AgentState, slots: Mapping[str, Any], tools: Registry, ste
         state.slots |= changed
         state.missing_slots = contract.missing(state.slots)
     state.question = state.pending_confirm = None
-    return "route"
 
 
 def _applied(event: Event, state: AgentState) -> Event | None:
