@@ -161,7 +161,7 @@ def _answer_to_offer(state: AgentState, run: Run, text: str) -> str | None:
 
 def _reopen_named(state: AgentState, run: Run, heard: Heard, text: str) -> bool:
     """After "the address is wrong", with no new value, ask for that slot again."""
-    contract = run.tools.get(tasks.tool_in_hand(state) or "")
+    contract = tasks.contract_in_hand(state, run)
     reading, args = heard.reading, tasks.slots_in_hand(state)
     named = _slot_named(state, run, text)
     if contract is None or named is None or heard.problems or reading.act:
@@ -186,7 +186,7 @@ def _faults_a_slot(state: AgentState, run: Run, text: str) -> bool:
 
 
 def _slot_named(state: AgentState, run: Run, text: str) -> str | None:
-    contract = run.tools.get(tasks.tool_in_hand(state) or "")
+    contract = tasks.contract_in_hand(state, run)
     if contract is None:
         return None
     slots = contract.missing({})

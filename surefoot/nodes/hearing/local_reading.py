@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from surefoot.graph.state import AgentState, Args, Frozen, Question
 from surefoot.nodes.hearing.follow_ups import follow_up, values_in
@@ -27,7 +28,7 @@ async def read_locally(state: AgentState, run: Run, text: str, question: Questio
     readings, unread = _set_apart(await _requests(run, text))
     sure = [reading for reading in readings if reading.intent]
     cues = run.cues(state, text)
-    if contract := run.tools.get(tasks.tool_in_hand(state) or ""):
+    if contract := tasks.contract_in_hand(state, run):
         answer = await _as_answer(state, run, contract, text, question, readings, cues)
         if answer:
             return answer
@@ -149,9 +150,10 @@ async def _as_answer(
     part = first.text if others else text
     filled = tasks.slots_in_hand(state)
     shown = list(question.choices) if question and slot else []
-    found = await values_in(state, run, contract, part, filled, slot, shown)
     if amount := _amount_given_early(contract, text, filled, shown):
         found = await values_in(state, run, contract, text, filled, amount)
+    else:
+        found = await values_in(state, run, contract, part, filled, slot, shown)
     if not (found.values or found.problems):
         return None
     only_wonders = cues.question and not (cues.request or cues.replaces)
@@ -208,7 +210,8 @@ async def pick_request(state: AgentState, run: Run, text: str, question: Questio
     if len(offered) == 1 and read_consent(text, languages).verdict == "yes":
         picked = offered[0]
     if picked is None and len(offered) > 1:
-        picked = read_values(
+        read = partial(
+            read_values,
             text,
             [replace(_PICK, kind="id", slot=Slot(choices=question.choices))],
             languages=languages,
@@ -216,7 +219,8 @@ async def pick_request(state: AgentState, run: Run, text: str, question: Questio
             asked=_PICK.name,
             choices={_PICK.name: question.choices},
             shown=offered,
-        ).values.get(_PICK.name)
+        )
+        picked = (await run.off_the_loop(read)).values.get(_PICK.name)
     if picked not in offered:
         return None
     return await _with_slots(state, run, Reading(intent=picked, text=state.request))

@@ -91,7 +91,7 @@ def nudge(state: AgentState, run: Run, text: str, asked: Question | None) -> Non
 
 
 def _slot_kind(state: AgentState, run: Run, asked: Question | None) -> str | None:
-    contract = run.tools.get(tasks.tool_in_hand(state) or "")
+    contract = tasks.contract_in_hand(state, run)
     parameter = contract.parameters.get(asked.slot or "") if contract and asked else None
     return parameter.kind if parameter else None
 

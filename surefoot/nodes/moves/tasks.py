@@ -3,6 +3,7 @@
 from surefoot.graph.state import AgentState, Args, Observation, Task
 from surefoot.nodes.run import Run
 from surefoot.policies.memory import has_succeeded, with_focus
+from surefoot.tools.contract import Contract
 
 _QUEUED = 12
 
@@ -16,6 +17,10 @@ def tool_in_hand(state: AgentState) -> str | None:
     if state.calls:
         return state.calls[0].tool if state.calls[0].origin in ("intent", "model") else None
     return state.intent
+
+
+def contract_in_hand(state: AgentState, run: Run) -> Contract | None:
+    return run.tools.get(tool_in_hand(state) or "")
 
 
 def slots_in_hand(state: AgentState) -> Args:
