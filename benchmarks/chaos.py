@@ -10,11 +10,10 @@ import argparse
 import asyncio
 import json
 import os
-import secrets
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -22,6 +21,7 @@ from typing import Any
 from chaos_fleet import Setup, preload
 from chaos_shop import Shop
 from chaos_trial import Trial
+from scratch import scratch_schema
 
 CONTENDERS = {
     "surefoot": "chaos_surefoot",
@@ -79,28 +79,14 @@ def parse() -> argparse.Namespace:
 
 
 def run(contender: str, store: str, options: argparse.Namespace) -> dict[str, Any]:
-    server = options.postgres if store == "postgres" else None
-    with tempfile.TemporaryDirectory() as folder, empty_store(folder, server) as db:
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        db = str(Path(folder, "desk.db"))
+        if store == "postgres":
+            db = stack.enter_context(scratch_schema(options.postgres, "chaos"))
         shop = Shop(str(Path(folder, "shop.db")))
         setup = Setup(CONTENDERS[contender], db, shop, options.lease, contender != "no-ledger")
         trial = Trial(setup, options.sessions, options.workers, options.kills, options.seed)
         return asyncio.run(trial.run(options.time_limit))
-
-
-@contextmanager
-def empty_store(folder: str, server: str | None) -> Iterator[str]:
-    if server is None:
-        yield str(Path(folder, "desk.db"))
-        return
-    import psycopg
-
-    schema = f"chaos_{secrets.token_hex(6)}"
-    with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"CREATE SCHEMA {schema}")
-        try:
-            yield f"{server}{'&' if '?' in server else '?'}options=-csearch_path%3D{schema}"
-        finally:
-            admin.execute(f"DROP SCHEMA {schema} CASCADE")
 
 
 def problems_in(result: dict[str, Any], kills: int) -> Iterator[str]:

@@ -6,6 +6,7 @@ import secrets
 import time
 from unittest.mock import patch
 
+from scratch import scratch_schema
 from speed_desk import Model, Row, surefoot_agent, surefoot_session
 
 SECONDS, AT_ONCE = 6, 8
@@ -33,27 +34,18 @@ def work(url, ready, counts):
 async def throughput(server: str) -> list[Row]:
     import psycopg
 
-    schema, rows = f"speed_{secrets.token_hex(4)}", []
-    url = f"{server}{'&' if '?' in server else '?'}options=-csearch_path%3D{schema}"
-    spawn = multiprocessing.get_context("spawn")
-    with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"CREATE SCHEMA {schema}")
-        try:
-            for number in (1, 2, 4):
-                ready, counts = spawn.Barrier(number), spawn.Queue()
-                workers = [
-                    spawn.Process(target=work, args=(url, ready, counts)) for _ in range(number)
-                ]
-                for worker in workers:
-                    worker.start()
-                rate = sum(counts.get(timeout=180) for _ in workers)
-                rows.append(Row(f"sessions a second on PostgreSQL, workers: {number}", rate))
-                for worker in workers:
-                    worker.join()
-            rows += await _load(url, psycopg.Connection)
-        finally:
-            admin.execute(f"DROP SCHEMA {schema} CASCADE")
-    return rows
+    rows, spawn = [], multiprocessing.get_context("spawn")
+    with scratch_schema(server, "speed") as url:
+        for number in (1, 2, 4):
+            ready, counts = spawn.Barrier(number), spawn.Queue()
+            workers = [spawn.Process(target=work, args=(url, ready, counts)) for _ in range(number)]
+            for worker in workers:
+                worker.start()
+            rate = sum(counts.get(timeout=180) for _ in workers)
+            rows.append(Row(f"sessions a second on PostgreSQL, workers: {number}", rate))
+            for worker in workers:
+                worker.join()
+        return rows + await _load(url, psycopg.Connection)
 
 
 async def _load(url, connection) -> list[Row]:
