@@ -46,18 +46,13 @@ def _check(
 ) -> list[Claim]:
     refusals = [seen.outcome.message for seen in state.observations if seen.outcome.status != "ok"]
     waiting = [case.pending.summary for case in state.cases]
-    given = [
-        run.services.instructions,
-        state.user_id,
-        canonical(state.memory.focus),
-        *refusals,
-        *waiting,
-    ]
+    given = [state.user_id, canonical(state.memory.focus), *refusals, *waiting]
     evidence = Evidence(
         facts=[fact for record in records if (fact := _fact(record))],
         said=[*said, state.request, state.input.text],
         given=[text for text in given if text],
         writes={name: run.tools[name].wording for name in sorted(run.services.writes)},
+        instructions=run.services.instructions or "",
     )
     # English always: its pack says which actions move money, and a model may slip into it.
     packs = dict.fromkeys([*run.languages(state), load_language("en")])

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 
-from surefoot.policies.claims.contents import figures, host_figures
+from surefoot.policies.claims.contents import figures, instruction_figures
 from surefoot.policies.claims.known import Known
 
 # The wider the search, the likelier that a wrong figure is some sum by chance.
@@ -35,8 +35,10 @@ def origins_of(stated: list[int], named: set[str], known: Known) -> dict[int, st
 
     for source in known.sources:
         accept(source.amounts, source.fact.ref)
+    if wanted:
+        accept(instruction_figures(known.evidence.instructions, known.lexicon), "host")
     for text in known.evidence.given if wanted else ():
-        accept(host_figures(text, known.lexicon), "host")
+        accept(figures(text, known.lexicon), "host")
     if wanted:
         for amounts, ref in _natural(known, set(stated)):
             accept(amounts, ref)

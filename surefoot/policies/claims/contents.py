@@ -33,9 +33,9 @@ def figures(text: str, lexicon: Lexicon, *, bare: bool = False) -> frozenset[int
     )
 
 
-# The host's instructions are long, and come with every reply. A customer's words are never kept.
-host_codes = lru_cache(maxsize=64)(codes)
-host_figures = lru_cache(maxsize=64)(figures)
+# For the instructions alone, which are long and come with every reply. No session's text is kept.
+instruction_codes = lru_cache(maxsize=64)(codes)
+instruction_figures = lru_cache(maxsize=64)(figures)
 
 
 @lru_cache(maxsize=2048)

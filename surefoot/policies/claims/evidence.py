@@ -28,9 +28,14 @@ class Evidence:
     said: Sequence[str] = ()
     """The customer's messages."""
     given: Sequence[str] = ()
-    """The host's own text: instructions, refusals, confirmation summaries, the user's id."""
+    """The host's text about this session: refusals, confirmation summaries, the user's id."""
     writes: Mapping[str, str] = field(default_factory=dict)
     """Every write tool of the agent, with the words that describe it."""
+    instructions: str = ""
+
+    @property
+    def from_host(self) -> list[str]:
+        return [text for text in (self.instructions, *self.given) if text]
 
 
 class Claim(Frozen):

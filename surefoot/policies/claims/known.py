@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from surefoot.policies.claims.contents import codes, host_codes
+from surefoot.policies.claims.contents import codes, instruction_codes
 from surefoot.policies.claims.evidence import Evidence
 from surefoot.policies.claims.records import Source
 from surefoot.policies.claims.words import Lexicon
@@ -28,11 +28,14 @@ class Known:
 
     @cached_property
     def _codes(self) -> list[tuple[str, frozenset[str]]]:
-        given = [("host", host_codes(text)) for text in self.evidence.given]
-        return given + [("customer", codes(text)) for text in self.evidence.said]
+        return [
+            ("host", instruction_codes(self.evidence.instructions)),
+            *(("host", codes(text)) for text in self.evidence.given),
+            *(("customer", codes(text)) for text in self.evidence.said),
+        ]
 
     @cached_property
     def texts(self) -> list[tuple[str, str]]:
         """What was written rather than returned, with who wrote it."""
-        given, said = self.evidence.given, self.evidence.said
+        given, said = self.evidence.from_host, self.evidence.said
         return [("host", text) for text in given] + [("customer", text) for text in said]

@@ -77,7 +77,7 @@ def _judge(state: str, ids: list[str], known: Known) -> tuple[Verdict, str | Non
     for status in about or (newest if unnamed else ()):
         if state in status.states:
             return "supported", status.ref, f"{status.ref} shows the status {status.wording}"
-    for text in known.evidence.given:
+    for text in known.evidence.from_host:
         # A rule's refusal is short and about this case. Long instructions name every status.
         same = len(text) < _SHORT and (not codes(text) or codes(text).issuperset(ids[:1]))
         if same and not about and state in _told(text, known):

@@ -4,6 +4,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from surefoot.policies.claims import ClaimWords, Evidence, check_reply
+from surefoot.understanding.language import load_language
+
 seeded = settings(
     derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
 )
@@ -137,3 +140,21 @@ def test_any_reply_and_result_are_judged_and_no_read_is_a_receipt(desk, pieces, 
     del desk.facts[2:]
     desk.read("look", result)
     assert "action" in {kind for kind, _ in desk.faults("".join(pieces) + "\nI refunded 999.")}
+
+
+def test_nothing_keeps_a_waiting_requests_summary_after_a_check(desk):
+    summary = " ".join(["refund (order id: PO7777, amount:", "$731)"])
+    desk.given.append(summary)
+    references = sys.getrefcount(summary)
+    assert not desk.faults("You mentioned PO7777 and $731.")
+    assert sys.getrefcount(summary) == references
+
+
+def test_the_instructions_vouch_for_their_ids_and_amounts():
+    reply, policy = "Use form RF2040; the fee is $7.", "Returns cost $7, on form RF2040."
+    words = [load_language("en").section("claims", ClaimWords)]
+    claims = check_reply(reply, Evidence([], instructions=policy), words)
+    assert {(c.kind, c.verdict, c.evidence) for c in claims} == {
+        ("id", "supported", "host"),
+        ("amount", "supported", "host"),
+    }
