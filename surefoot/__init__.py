@@ -18,10 +18,10 @@ if TYPE_CHECKING:
         TooManyMessages,
         UnknownSession,
     )
-    from surefoot.graph.state import AgentState, Pending, Receipt, Turn
     from surefoot.policies.limits import Limits
-    from surefoot.runtime.fork import Fork
-    from surefoot.runtime.replay import Replay
+    from surefoot.replay.fork import Fork
+    from surefoot.replay.replay import Replay
+    from surefoot.state import AgentState, Pending, Receipt, Turn
     from surefoot.tools.context import Context
     from surefoot.tools.definition import Tool, tool
     from surefoot.tools.slots import Slot
@@ -61,7 +61,7 @@ __all__ = [
 # Lightest first. Names load on first use, so that `surefoot --help` does not wait for LangGraph.
 _HOMES = (
     "errors",
-    "graph.state",
+    "state",
     "tools.verdicts",
     "tools.context",
     "tools.slots",

@@ -18,9 +18,13 @@ from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.sessions import Message, Session
 from surefoot.errors import DefinitionError, UnknownSession
 from surefoot.graph.builder import Graph
-from surefoot.graph.state import AgentState, Event, Outcome, Pending, Turn
+from surefoot.llm.client import Models, Prices
 from surefoot.nodes.services import Services
 from surefoot.policies.limits import Limits
+from surefoot.replay.drift import Drift, drift
+from surefoot.replay.fork import Fork, fork
+from surefoot.replay.recording import Recording
+from surefoot.replay.replay import Replay, replay
 from surefoot.runtime import upkeep
 from surefoot.runtime.arguments import (
     check_functions,
@@ -31,23 +35,19 @@ from surefoot.runtime.arguments import (
     load_languages,
 )
 from surefoot.runtime.blocking import Blocking
-from surefoot.runtime.drift import Drift, drift
 from surefoot.runtime.follow import follow
-from surefoot.runtime.fork import Fork, fork
 from surefoot.runtime.node import as_node
-from surefoot.runtime.recording import Recording
-from surefoot.runtime.replay import Replay, replay
 from surefoot.runtime.understand import understand
 from surefoot.runtime.upkeep import Swept
 from surefoot.runtime.worker import Worker
+from surefoot.state import AgentState, Event, Outcome, Pending, Turn
 from surefoot.telemetry import Telemetry
+from surefoot.text.phrasebook import Phrasebook
+from surefoot.text.templates import Text
 from surefoot.tools.definition import Tool
 from surefoot.tools.hooks import Caller
 from surefoot.tools.registry import register
-from surefoot.tools.text import Text
-from surefoot.understanding.chat.models import Models, Prices
 from surefoot.understanding.intents.model import IntentModel
-from surefoot.understanding.phrasebook import Phrasebook
 from surefoot.understanding.reading import Reading
 
 

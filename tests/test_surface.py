@@ -12,10 +12,10 @@ from surefoot import Agent, AgentState, Context
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Decision, Exchange
 from surefoot.cli import main
-from surefoot.graph.state import Brief
-from surefoot.runtime.drift import Drift
+from surefoot.replay.drift import Drift
 from surefoot.runtime.upkeep import Swept
 from surefoot.server import router
+from surefoot.state import Brief
 from surefoot.tools.definition import Options
 
 MODULES = ("surefoot", "surefoot.server", "surefoot.testing", "surefoot.evaluation.judge")

@@ -9,7 +9,7 @@ from surefoot.checkpoints.journal import Progress
 from surefoot.checkpoints.lease import Lease, count_attempt
 from surefoot.checkpoints.sessions import check_owner
 from surefoot.errors import StalePending, TooManyMessages, UnknownSession
-from surefoot.graph.state import Event, Turn
+from surefoot.state import Event, Turn
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from surefoot.graph.state import AgentState
 from surefoot.jsonable import Json
+from surefoot.state import AgentState
 
 
 def snapshot(state: AgentState) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import STEPS, Step
 from surefoot.checkpoints.lease import Lease, fenced
-from surefoot.graph.state import AgentState, Outcome, Turn
+from surefoot.state import AgentState, Outcome, Turn
 
 
 @dataclass(frozen=True)

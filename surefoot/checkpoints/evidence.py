@@ -7,8 +7,8 @@ from pydantic import ValidationError
 
 from surefoot.checkpoints.database import Database, Transaction
 from surefoot.errors import UnknownSession
-from surefoot.graph.state import Args, Frozen, Outcome
 from surefoot.jsonable import Json, canonical, clip, digest
+from surefoot.state import Args, Frozen, Outcome
 
 RESULT_CHARS = 8000
 

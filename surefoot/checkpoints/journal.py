@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field, TypeAdapter
 from surefoot.checkpoints import evidence
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.evidence import Evidence
-from surefoot.graph.state import AgentState, Event, Frozen, Turn
 from surefoot.jsonable import Json
+from surefoot.state import AgentState, Event, Frozen, Turn
 
 
 class Decision(Frozen):

@@ -7,7 +7,7 @@ from langgraph.checkpoint.base import CheckpointTuple
 from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.checkpoints.journal import Progress
 from surefoot.errors import StoreError
-from surefoot.graph.state import Event
+from surefoot.state import Event
 
 
 class LeaseLost(StoreError):

@@ -12,8 +12,8 @@ from pydantic_core import from_json
 from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.checkpoints.journal import Progress
 from surefoot.checkpoints.lease import Lease, fenced
-from surefoot.graph.state import Args, Frozen, Outcome, Receipt
 from surefoot.jsonable import canonical, digest
+from surefoot.state import Args, Frozen, Outcome, Receipt
 
 _UNSETTLED = "state IN ('started', 'unknown')"
 _STATES = {"ok": "done", "refused": "failed"}

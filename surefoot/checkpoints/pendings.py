@@ -1,7 +1,7 @@
 """An index of the pauses in every session's state: the staff inbox, expiry and single use."""
 
 from surefoot.checkpoints.database import Database, Row, Transaction
-from surefoot.graph.state import AgentState, Event, Pending
+from surefoot.state import AgentState, Event, Pending
 
 ANSWERS = {
     "confirm": "confirm",

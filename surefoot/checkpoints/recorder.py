@@ -5,8 +5,8 @@ from typing import Any
 
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Decision, Exchange, Step
-from surefoot.graph.state import Args, Outcome
 from surefoot.jsonable import Json
+from surefoot.state import Args, Outcome
 
 
 @dataclass

@@ -5,7 +5,7 @@ from pydantic_core import from_json
 from surefoot.checkpoints import ledger
 from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.errors import SessionBusy
-from surefoot.graph.state import Outcome, Pending
+from surefoot.state import Outcome, Pending
 
 
 def forget(db: Database, session_id: str, idle_since: float | None = None) -> bool:

@@ -8,7 +8,7 @@ from langgraph.checkpoint.base import CheckpointTuple
 from surefoot.checkpoints.database import Database, Row
 from surefoot.checkpoints.saver import Saver
 from surefoot.errors import NotYourSession, UnknownSession
-from surefoot.graph.state import AgentState, Event, Frozen, Pending, Receipt, Status, Turn
+from surefoot.state import AgentState, Event, Frozen, Pending, Receipt, Status, Turn
 
 
 class Session(Frozen):

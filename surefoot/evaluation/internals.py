@@ -11,7 +11,7 @@ from surefoot.checkpoints.database import Database
 from surefoot.graph.builder import Node
 from surefoot.graph.machine import Machine
 from surefoot.nodes.services import Services
-from surefoot.runtime.recording import Recording
+from surefoot.replay.recording import Recording
 from surefoot.runtime.worker import Worker
 from surefoot.understanding.intents.model import IntentModel
 

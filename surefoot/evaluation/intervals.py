@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from math import comb, sqrt
 from statistics import NormalDist, fmean, stdev
 
-from surefoot.graph.state import Frozen
+from surefoot.state import Frozen
 
 _Z = NormalDist().inv_cdf(0.975)
 

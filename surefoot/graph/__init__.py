@@ -1,1 +1,1 @@
-"""The state, the table of transitions and the builder."""
+"""The table of transitions and the builder."""

@@ -16,7 +16,6 @@ from surefoot.checkpoints.changes import changes, field_of, snapshot
 from surefoot.checkpoints.journal import Decision, Step
 from surefoot.errors import SurefootError
 from surefoot.graph import transitions
-from surefoot.graph.state import AgentState
 from surefoot.nodes.answer import answer
 from surefoot.nodes.ask_user import ask_user
 from surefoot.nodes.escalate import escalate
@@ -28,6 +27,7 @@ from surefoot.nodes.run import Run
 from surefoot.nodes.safety_check import safety_check
 from surefoot.nodes.validate import validate
 from surefoot.policies.limits import Limits
+from surefoot.state import AgentState
 
 Node: TypeAlias = Callable[[AgentState, Run], Awaitable[Decision]]
 """A node changes its own copy of the state, and says where to go."""

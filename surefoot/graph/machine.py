@@ -13,9 +13,9 @@ from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.saver import config_of, is_paused
 from surefoot.checkpoints.sessions import state_in
 from surefoot.graph.builder import NODES, Node, build_graph, most_steps
-from surefoot.graph.state import AgentState, Event
 from surefoot.graph.transitions import ENTRY
 from surefoot.nodes.run import Run
+from surefoot.state import AgentState, Event
 
 _CHECKPOINT_VERSION = 4
 _BLANK = vars(AgentState())

@@ -1,9 +1,9 @@
 """`answer`: word the reply, and hold it against the evidence."""
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.graph.state import AgentState
 from surefoot.nodes.planning import plans
 from surefoot.nodes.run import Run
+from surefoot.state import AgentState
 
 
 async def answer(state: AgentState, run: Run) -> Decision:

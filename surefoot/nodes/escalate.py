@@ -3,8 +3,8 @@
 from langgraph.types import interrupt
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.graph.state import AgentState
 from surefoot.nodes.run import Run
+from surefoot.state import AgentState
 
 
 async def escalate(state: AgentState, run: Run) -> Decision:

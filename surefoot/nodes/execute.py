@@ -1,10 +1,10 @@
 """`execute`: run the tool under its timeout. A write goes through the ledger."""
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.graph.state import AgentState, Observation
 from surefoot.nodes.calls.backend import Backend
 from surefoot.nodes.calls.writes import write
 from surefoot.nodes.run import Run
+from surefoot.state import AgentState, Observation
 
 
 async def execute(state: AgentState, run: Run) -> Decision:

@@ -1,11 +1,11 @@
 """`perceive`: turn the event into an intent, slots or consent."""
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.graph.state import AgentState
 from surefoot.nodes.hearing import listening, staff
 from surefoot.nodes.moves import tasks
 from surefoot.nodes.run import Run
 from surefoot.policies.memory import after_turn
+from surefoot.state import AgentState
 
 _HANDLERS = {
     "confirm": listening.press,

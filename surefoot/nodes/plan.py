@@ -3,18 +3,18 @@
 from pydantic import Field
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.graph.state import AgentState, Call, Frozen, Observation, Outcome, Plan
 from surefoot.jsonable import Json
+from surefoot.llm import forms, prompts
+from surefoot.llm.client import Answer, Proposal
+from surefoot.llm.plan_cache import next_call, shape_of
 from surefoot.nodes.hearing import dialogue
 from surefoot.nodes.hearing.interpreting import from_form
 from surefoot.nodes.moves.cases import hand_over
 from surefoot.nodes.planning import plans
 from surefoot.nodes.planning.consulting import choose_group, consult, schemas_of, shorten_summary
 from surefoot.nodes.run import Run
-from surefoot.policies.experience import next_call, shape_of
 from surefoot.policies.loops import model_call_id
-from surefoot.understanding.chat import forms, prompts
-from surefoot.understanding.chat.models import Answer, Proposal
+from surefoot.state import AgentState, Call, Frozen, Observation, Outcome, Plan
 from surefoot.understanding.reading import Reading
 
 

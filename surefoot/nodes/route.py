@@ -1,13 +1,13 @@
 """`route`: choose to ask, call, answer or escalate, and guard `max_steps`."""
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.graph.state import AgentState
 from surefoot.nodes.moves import questions, tasks
 from surefoot.nodes.moves.cases import hand_over
 from surefoot.nodes.planning import plans
 from surefoot.nodes.run import Run
 from surefoot.policies.loops import why_plan_ends
 from surefoot.policies.routing import choose_route
+from surefoot.state import AgentState
 
 
 async def route(state: AgentState, run: Run) -> Decision:

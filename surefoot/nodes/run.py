@@ -13,10 +13,10 @@ from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Exchange, Step
 from surefoot.checkpoints.ledger import Entry, Write
 from surefoot.checkpoints.recorder import Recorder
-from surefoot.graph.state import AgentState, Call, Outcome, Receipt
 from surefoot.jsonable import Json, digest
 from surefoot.nodes.services import Services
-from surefoot.understanding.language import Language
+from surefoot.state import AgentState, Call, Outcome, Receipt
+from surefoot.text.language import Language
 from surefoot.understanding.talk import Cues, read_cues
 
 T = TypeVar("T")

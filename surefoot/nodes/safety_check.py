@@ -3,7 +3,6 @@
 from pydantic import ValidationError
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.graph.state import AgentState, Call, Outcome, Pending, Question
 from surefoot.nodes.calls.backend import Backend, Ruling
 from surefoot.nodes.calls.outcomes import conclude
 from surefoot.nodes.moves import questions, replies, tasks
@@ -13,6 +12,7 @@ from surefoot.nodes.run import Run
 from surefoot.policies.loops import ALREADY_DONE
 from surefoot.policies.memory import has_succeeded
 from surefoot.policies.results import unstorable
+from surefoot.state import AgentState, Call, Outcome, Pending, Question
 from surefoot.tools.contract import Contract, explain
 
 

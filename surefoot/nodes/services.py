@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from surefoot.graph.state import AgentState
 from surefoot.jsonable import Json
-from surefoot.policies.experience import Experience
+from surefoot.llm.client import Models
+from surefoot.llm.forms import group_form, reading_form
+from surefoot.llm.plan_cache import Experience
 from surefoot.policies.limits import Limits
+from surefoot.state import AgentState
 from surefoot.telemetry import Telemetry
+from surefoot.text.language import Language
+from surefoot.text.phrasebook import Phrasebook
 from surefoot.tools.hooks import Caller
 from surefoot.tools.registry import Registry
-from surefoot.understanding.chat.forms import group_form, reading_form
-from surefoot.understanding.chat.models import Models
 from surefoot.understanding.intents.model import IntentModel
-from surefoot.understanding.language import Language
-from surefoot.understanding.phrasebook import Phrasebook
 
 _TOOLS_AT_ONCE = 15
 

@@ -1,12 +1,12 @@
 """`validate`: check the result; retry a read or try its backup; send a doubtful write to staff."""
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.graph.state import AgentState, Call, Outcome
 from surefoot.nodes.calls.judging import judge
 from surefoot.nodes.calls.outcomes import conclude, tell_what_stands
 from surefoot.nodes.calls.writes import VERIFIED, still_fits
 from surefoot.nodes.moves.cases import hand_over, open_case
 from surefoot.nodes.run import Run
+from surefoot.state import AgentState, Call, Outcome
 
 
 async def validate(state: AgentState, run: Run) -> Decision:

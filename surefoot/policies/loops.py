@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from surefoot.graph.state import Observation, Plan
 from surefoot.jsonable import canonical
+from surefoot.state import Observation, Plan
 
 ALREADY_DONE = "already_done"
 

@@ -1,7 +1,7 @@
 """What a session keeps of its past, and the bounds that keep its state small."""
 
-from surefoot.graph.state import Args, Memory
 from surefoot.jsonable import clip
+from surefoot.state import Args, Memory
 from surefoot.tools.contract import Contract
 
 SUMMARY_CHARS = 900

@@ -1,7 +1,7 @@
 """Where the work goes next. Routing chooses a kind of move; planning names the call."""
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.graph.state import AgentState, Case
+from surefoot.state import AgentState, Case
 
 
 def choose_route(state: AgentState) -> Decision:

@@ -1,1 +1,1 @@
-"""Running turns: leases and retries for live ones, and the journal for replays."""
+"""Live turns: leases, retries and upkeep."""

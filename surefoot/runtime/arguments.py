@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from surefoot.errors import DefinitionError, InputTooLarge, SurefootError
+from surefoot.grounding import ClaimWords
 from surefoot.jsonable import clean
-from surefoot.policies.claims import ClaimWords
 from surefoot.policies.limits import Limits
+from surefoot.text.language import Language, load_language
 from surefoot.understanding import consent, talk, values
-from surefoot.understanding.language import Language, load_language
 
 _ID_CHARS = 256
 

@@ -13,9 +13,9 @@ from surefoot.checkpoints.lease import Lease, renew
 from surefoot.checkpoints.ledger import Entry, Write
 from surefoot.checkpoints.recorder import Recorder
 from surefoot.errors import StoreError
-from surefoot.graph.state import AgentState, Call, Outcome, Receipt
 from surefoot.nodes.run import Model, Past, Run
 from surefoot.nodes.services import Services
+from surefoot.state import AgentState, Call, Outcome, Receipt
 
 _POLL_SECONDS = 0.02
 

@@ -16,9 +16,9 @@ from langgraph.runtime import get_runtime
 from langgraph.types import interrupt
 
 from surefoot.errors import InputTooLarge, StalePending, SurefootError
-from surefoot.graph.state import Turn
 from surefoot.jsonable import digest
 from surefoot.runtime.blocking import wait_for
+from surefoot.state import Turn
 
 _FORMS = "resume with the customer's text, True, False, {'confirm': id} or {'decline': id}"
 

@@ -8,9 +8,9 @@ from langgraph.checkpoint.base import CheckpointTuple
 from surefoot.checkpoints.commit import Finished, commit
 from surefoot.checkpoints.sessions import state_in
 from surefoot.graph.machine import Machine
-from surefoot.graph.state import AgentState
 from surefoot.nodes.moves.replies import turn_of
 from surefoot.runtime.live import LiveRun
+from surefoot.state import AgentState
 from surefoot.telemetry import traceparent
 
 ATTEMPTS = 3

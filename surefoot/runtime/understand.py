@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable
 
 from surefoot.checkpoints.journal import Exchange
 from surefoot.checkpoints.recorder import Recorder
-from surefoot.graph.state import AgentState, Event, Receipt
 from surefoot.nodes.hearing.interpreting import ask_model, interpret
 from surefoot.nodes.planning.consulting import can_consult
 from surefoot.nodes.run import Model, Past, Run
 from surefoot.nodes.services import Services
+from surefoot.state import AgentState, Event, Receipt
 from surefoot.understanding.reading import Reading
 from surefoot.understanding.talk import detect_language
 

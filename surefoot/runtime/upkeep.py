@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from surefoot.checkpoints import arrivals, pendings, retention
 from surefoot.errors import StoreError, SurefootError
-from surefoot.graph.state import Event, Frozen
 from surefoot.runtime.worker import Worker
+from surefoot.state import Event, Frozen
 
 
 class Swept(Frozen):

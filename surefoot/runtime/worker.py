@@ -16,11 +16,11 @@ from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.lease import Lease, LeaseLost, release, renew
 from surefoot.errors import SessionBusy, StoreError, SurefootError, UnknownSession
 from surefoot.graph.machine import Machine
-from surefoot.graph.state import Call, Event, Outcome, Pending, Turn
 from surefoot.nodes.services import Services
 from surefoot.runtime.live import LiveRun
 from surefoot.runtime.queues import Queues
 from surefoot.runtime.turn import ATTEMPTS, run_and_commit
+from surefoot.state import Call, Event, Outcome, Pending, Turn
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from surefoot.graph.state import Receipt
+from surefoot.state import Receipt
 from surefoot.tools.definition import Tool, name_of
 
 

@@ -12,12 +12,12 @@ from pydantic import BaseModel, ValidationError
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema, to_json
 
-from surefoot.graph.state import Args
 from surefoot.jsonable import clean, digest
+from surefoot.state import Args
+from surefoot.text.templates import Text, pick, versions
 from surefoot.tools.hooks import Hook
 from surefoot.tools.results import ResultType
 from surefoot.tools.slots import Parameter
-from surefoot.tools.text import Text, pick, versions
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from typing import (
     overload,
 )
 
-from surefoot.tools.text import Text
+from surefoot.text.templates import Text
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, TypeAdapter
 from pydantic.fields import FieldInfo
 
 from surefoot.jsonable import Json
-from surefoot.tools.text import Text
+from surefoot.text.templates import Text
 
 Kind: TypeAlias = Literal[
     "id", "integer", "money", "number", "date", "period", "enum", "boolean", "email", "phone",

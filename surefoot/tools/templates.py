@@ -7,9 +7,9 @@ from decimal import Decimal
 from typing import Any, get_args, get_origin, get_type_hints
 
 from surefoot.errors import DefinitionError
+from surefoot.text.templates import fields_of, format_value, versions
 from surefoot.tools.contract import Contract
 from surefoot.tools.slots import unwrap
-from surefoot.tools.text import fields_of, format_value, versions
 
 _DAY = date.min.isoformat()
 # Values to try a format spec on. A string may hold an amount or a date, and `Any` is any JSON.

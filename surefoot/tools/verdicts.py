@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from surefoot.tools.text import Text
+from surefoot.text.templates import Text
 
 
 @dataclass(frozen=True)

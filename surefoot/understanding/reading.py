@@ -4,7 +4,7 @@ from typing import Any, Literal, TypeAlias
 
 from pydantic import Field
 
-from surefoot.graph.state import Frozen
+from surefoot.state import Frozen
 
 Act: TypeAlias = Literal[
     "greet", "thanks", "goodbye", "help", "cancel", "restart", "why", "repeat", "person"

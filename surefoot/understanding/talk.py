@@ -7,8 +7,8 @@ from typing import Literal, get_args
 
 from pydantic import field_validator
 
-from surefoot.understanding.language import Language, Table
-from surefoot.understanding.phrases import (
+from surefoot.text.language import Language, Table
+from surefoot.text.phrases import (
     Phrases,
     Span,
     compile_phrases,
@@ -17,8 +17,7 @@ from surefoot.understanding.phrases import (
     matches_at,
     segment,
 )
-from surefoot.understanding.reading import Act
-from surefoot.understanding.writing import (
+from surefoot.text.writing import (
     MARKS,
     PAUSE,
     QUERY,
@@ -27,6 +26,7 @@ from surefoot.understanding.writing import (
     detect_language,
     split_words,
 )
+from surefoot.understanding.reading import Act
 
 __all__ = ["Cues", "check_pack", "detect_language", "read_act", "read_cues", "read_remark"]
 

@@ -5,15 +5,20 @@ from pathlib import Path
 
 import pytest
 
-BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
+from benchmarks.chaos.customers import Customer
+from benchmarks.chaos.fleet import Question, Transcript
+
+ROOT = Path(__file__).parents[2]
+CHAOS = [sys.executable, "-m", "benchmarks.chaos.run"]
 
 
 def test_kills_do_surefoot_no_harm_and_a_missing_ledger_is_noticed():
     # Four random kills bring one aimed kill: just after a plain tool has paid.
     small = ["--sessions", "20", "--workers", "2", "--kills", "4", "--json"]
     ran = subprocess.run(
-        [sys.executable, BENCHMARKS / "chaos.py", *small, "--contenders", "surefoot", "no-ledger"],
+        [*CHAOS, *small, "--contenders", "surefoot", "no-ledger"],
         capture_output=True,
+        cwd=ROOT,
         text=True,
         timeout=300,
     )
@@ -37,11 +42,7 @@ def test_kills_do_surefoot_no_harm_and_a_missing_ledger_is_noticed():
         ([], {}, {"stuck_sessions", "wrong_receipts"}),
     ],
 )
-def test_each_kind_of_fault_is_counted(monkeypatch, paid, changes, expected):
-    monkeypatch.syspath_prepend(BENCHMARKS)
-    from chaos_customers import Customer
-    from chaos_fleet import Question, Transcript
-
+def test_each_kind_of_fault_is_counted(paid, changes, expected):
     sound = {
         "answered": {"1": "refund"},
         "agreed": {Question("q", 40)},

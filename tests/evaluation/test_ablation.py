@@ -6,9 +6,9 @@ from surefoot.evaluation.scenario import load_scenarios
 
 pytest.importorskip("langchain", reason="the peers are in benchmarks/requirements.txt")
 
-from benchmarks.ablation_demo import play
-from benchmarks.ablation_model import MOVES, NO, YES
-from benchmarks.ablation_peers import PEERS
+from benchmarks.ablation.demo import play
+from benchmarks.ablation.model import MOVES, NO, YES
+from benchmarks.ablation.peers import PEERS
 
 FOLDER = Path(__file__).parents[2] / "examples" / "scenarios"
 SCENARIOS = {scenario.name: scenario for scenario in load_scenarios(FOLDER)}

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.retail import measure, measure_gold
-from benchmarks.retail_playback import play
-from benchmarks.retail_runs import Call, Data, Reply, Run, Said, load_runs, without_nulls
+from benchmarks.retail.playback import play
+from benchmarks.retail.run import measure, measure_gold
+from benchmarks.retail.runs import Call, Data, Reply, Run, Said, load_runs, without_nulls
 from examples.retail import reads, writes
 from examples.retail.desk import READS, TOOLS
 from examples.retail.shop import Shop
@@ -182,8 +182,9 @@ def test_the_script_runs_from_any_directory_with_no_tasks_file(tmp_path):
     (tmp_path / "db.json").write_text(json.dumps(DATA.records))
     (tmp_path / "policy.md").write_text(DATA.policy)
     (tmp_path / "mine").write_text(json.dumps({"run": "a/1", "reward": 1, "messages": messages}))
-    command = [sys.executable, ROOT / "benchmarks/retail.py", "--data=.", "--runs=mine", "--json"]
-    found = json.loads(subprocess.check_output(command, cwd=tmp_path))
+    files = [f"--data={tmp_path}", f"--runs={tmp_path / 'mine'}"]
+    command = [sys.executable, "-m", "benchmarks.retail.run", *files, "--json"]
+    found = json.loads(subprocess.check_output(command, cwd=ROOT))
     assert found["successful_unhindered"] == found["replies"] == found["replies_flagged"] == 1
 
 

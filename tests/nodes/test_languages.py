@@ -7,8 +7,8 @@ import pytest
 
 from surefoot import DefinitionError
 from surefoot.demo.desk import build_agent
-from surefoot.tools.text import field_paths
-from surefoot.understanding.language import load_language
+from surefoot.text.language import load_language
+from surefoot.text.templates import field_paths
 from tests.shop import Chat
 
 SPANISH = {

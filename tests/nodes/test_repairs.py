@@ -10,8 +10,8 @@ import pytest
 from surefoot import Reading
 from surefoot.demo.desk import PHRASES, build_agent
 from surefoot.demo.shop import open_shop
+from surefoot.text.language import load_language
 from surefoot.tools.registry import register
-from surefoot.understanding.language import load_language
 from tests.shop import Chat, Shop
 
 

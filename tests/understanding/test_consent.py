@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from surefoot.errors import DefinitionError
+from surefoot.text.language import load_language
 from surefoot.understanding.consent import Consent, check_pack, read_consent
-from surefoot.understanding.language import load_language
 
 EN, ZH = load_language("en"), load_language("zh")
 DATA = Path(__file__).parents[3] / "shared" / "data" / "consent" / "dev.jsonl"

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from langchain_core.embeddings import Embeddings
 
 from surefoot.errors import DefinitionError
+from surefoot.text.language import load_language
 from surefoot.understanding.intents.encoder import default_encoder
 from surefoot.understanding.intents.model import IntentModel
-from surefoot.understanding.language import load_language
 
 LANGUAGES = [load_language("en"), load_language("zh")]
 REFUND = {"refund": ["I want my money back", "it arrived broken, refund me"]}
@@ -35,7 +35,7 @@ def intents(examples, text, embeddings="default"):
 def run_python(code, **environment):
     opening = (
         "from surefoot.understanding.intents.model import IntentModel\n"
-        "from surefoot.understanding.language import load_language\n"
+        "from surefoot.text.language import load_language\n"
         f"def model(): return IntentModel({REFUND!r}, [load_language('en')])\n"
     )
     command = [sys.executable, "-c", opening + code]

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from surefoot.errors import DefinitionError
-from surefoot.understanding.language import load_language
+from surefoot.text.language import load_language
 from surefoot.understanding.talk import check_pack, detect_language, read_act, read_cues
 
 EN, ZH = load_language("en"), load_language("zh")

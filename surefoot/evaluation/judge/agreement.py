@@ -6,7 +6,7 @@ from typing import Self
 from surefoot.evaluation.intervals import Estimate, mean, share
 from surefoot.evaluation.judge.golden import Golden
 from surefoot.evaluation.judge.judgement import Judgement
-from surefoot.graph.state import Frozen
+from surefoot.state import Frozen
 
 Rows = list[tuple[str, str]]
 

@@ -12,8 +12,8 @@ from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.sessions import Message
 from surefoot.evaluation.files.text import folded
 from surefoot.evaluation.judge.verdicts import Locator
-from surefoot.graph.state import AgentState, Observation
 from surefoot.jsonable import Json, digest, leaves
+from surefoot.state import AgentState, Observation
 
 # JSON leaves these line breaks bare, and a customer could start a line of their own with one.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}

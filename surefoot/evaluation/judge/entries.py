@@ -8,7 +8,7 @@ from unicodedata import normalize
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 
 from surefoot.evaluation.files.text import key_of, unknown_key
-from surefoot.graph.state import Frozen
+from surefoot.state import Frozen
 
 
 def _number(value: Any) -> Any:

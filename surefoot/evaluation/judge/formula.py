@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from surefoot.evaluation.judge.verdicts import Locator
-from surefoot.graph.state import Frozen
+from surefoot.state import Frozen
 
 FORMULA = 1
 

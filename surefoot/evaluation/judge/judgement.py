@@ -12,9 +12,9 @@ from surefoot.evaluation.judge.formula import FORMULA, Finding, Result, score
 from surefoot.evaluation.judge.questions import Examiner
 from surefoot.evaluation.judge.rubric import Criterion, Rubric
 from surefoot.evaluation.judge.verdicts import Verdict
-from surefoot.graph.state import Frozen
 from surefoot.jsonable import clean
 from surefoot.runtime.arguments import checked_count
+from surefoot.state import Frozen
 
 
 class Judgement(Frozen):

@@ -12,9 +12,9 @@ from surefoot.evaluation.judge.dossier import Dossier, as_line
 from surefoot.evaluation.judge.formula import Finding
 from surefoot.evaluation.judge.verdicts import Locator, Verdict
 from surefoot.jsonable import clean, clip
+from surefoot.llm.client import Answer, Models
 from surefoot.policies.limits import Limits
 from surefoot.telemetry import SILENT
-from surefoot.understanding.chat.models import Answer, Models
 
 _JUDGE = """\
 You assess a finished customer-service session. SESSION has one JSON object a line: messages, the \

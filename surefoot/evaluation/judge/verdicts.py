@@ -7,7 +7,7 @@ from pydantic import ConfigDict, StrictBool
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.sessions import Message
-from surefoot.graph.state import Frozen
+from surefoot.state import Frozen
 
 Citable: TypeAlias = Message | Step | Evidence
 

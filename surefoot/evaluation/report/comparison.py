@@ -3,7 +3,7 @@
 from surefoot.errors import SurefootError
 from surefoot.evaluation.report.metrics import passes
 from surefoot.evaluation.report.run import Report
-from surefoot.graph.state import Frozen
+from surefoot.state import Frozen
 
 
 class Comparison(Frozen):

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from surefoot.evaluation.intervals import Estimate, share
 from surefoot.evaluation.trial.results import Guess
-from surefoot.graph.state import Frozen
+from surefoot.state import Frozen
 
 PRECISION = 0.95
 FEWEST_LINES = 20

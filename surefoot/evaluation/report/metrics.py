@@ -7,7 +7,7 @@ from statistics import fmean
 from surefoot.evaluation.intervals import Estimate, mean, pass_hat, share
 from surefoot.evaluation.report.confidence import Calibration, calibrate
 from surefoot.evaluation.trial.results import Attempt, Moment, Trial
-from surefoot.graph.state import Frozen
+from surefoot.state import Frozen
 
 
 class Metrics(Frozen):

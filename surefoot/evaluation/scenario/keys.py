@@ -18,8 +18,8 @@ from pydantic import (
 from surefoot.evaluation.files.documents import Document, Where, typed
 from surefoot.evaluation.files.text import BadFile
 from surefoot.evaluation.scenario.stubs import Stub
-from surefoot.graph.state import Args, Status
 from surefoot.jsonable import Json
+from surefoot.state import Args, Status
 
 T = TypeVar("T")
 

@@ -7,11 +7,11 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from surefoot.checkpoints.journal import Exchange
 from surefoot.evaluation.files.documents import typed
-from surefoot.graph.state import Args, Outcome
 from surefoot.jsonable import Json
+from surefoot.llm.client import Answer
 from surefoot.nodes.calls.backend import Choices, Ruling
+from surefoot.state import Args, Outcome
 from surefoot.tools.contract import explain
-from surefoot.understanding.chat.models import Answer
 
 _OUTCOMES = ("tool", "check", "verify", "recompute")
 # The answers of `understanding` and `experience` are checked when they are asked for.

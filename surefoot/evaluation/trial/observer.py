@@ -6,10 +6,10 @@ from surefoot.checkpoints.journal import Decision, Exchange, Step
 from surefoot.evaluation.trial.results import Attempt, Moment, Sent
 from surefoot.evaluation.trial.stage import Stage
 from surefoot.graph.builder import Node
-from surefoot.graph.state import AgentState, Call, Observation, Outcome
 from surefoot.jsonable import canonical, clip
 from surefoot.nodes.run import Model, Run
 from surefoot.policies.results import fault_in
+from surefoot.state import AgentState, Call, Observation, Outcome
 
 
 class Observer:

@@ -13,8 +13,8 @@ from surefoot.evaluation.trial.results import Cause, Failure, Guess, Moment, Tri
 from surefoot.evaluation.trial.sandbox import Store, Target, built, twin
 from surefoot.evaluation.trial.stage import NotStubbed, Stage
 from surefoot.graph.builder import NODES
-from surefoot.graph.state import AgentState
 from surefoot.jsonable import canonical, clip
+from surefoot.state import AgentState
 from surefoot.tools.context import Context
 
 

@@ -4,8 +4,8 @@ from typing import Literal, TypeAlias
 
 from pydantic import BaseModel
 
-from surefoot.graph.state import Args, Frozen
 from surefoot.jsonable import canonical
+from surefoot.state import Args, Frozen
 
 Cause: TypeAlias = Literal[
     "unwanted write",

@@ -18,7 +18,7 @@ from surefoot.errors import SurefootError
 from surefoot.evaluation.internals import rewired, services_of, with_spare_models
 from surefoot.evaluation.scenario.keys import Scenario
 from surefoot.graph.builder import Node
-from surefoot.policies.experience import Experience
+from surefoot.llm.plan_cache import Experience
 
 Target: TypeAlias = Agent | Callable[..., Any]
 """An agent, or a function that returns or yields one. It may take `db` and `seed`, by name."""

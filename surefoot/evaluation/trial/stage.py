@@ -8,11 +8,11 @@ from pydantic import BaseModel, ValidationError
 from surefoot.checkpoints.journal import Exchange
 from surefoot.errors import StoreError
 from surefoot.evaluation.scenario.keys import Fault, Line, Scenario
-from surefoot.graph.state import Outcome
 from surefoot.jsonable import canonical, clip
+from surefoot.llm.client import Answer
 from surefoot.nodes.run import Model
+from surefoot.state import Outcome
 from surefoot.tools.contract import explain
-from surefoot.understanding.chat.models import Answer
 
 _RAISED = Outcome(status="failed", code="raised", detail="an injected fault")
 _TIMED_OUT = Outcome(status="failed", code="timeout")

@@ -9,15 +9,15 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from surefoot.errors import DefinitionError
-from surefoot.graph.state import AgentState, Args, Call, Frozen, Outcome, Receipt
 from surefoot.jsonable import Json, clean, clip, leaves
 from surefoot.nodes.run import Run
 from surefoot.policies.results import agreement, unstorable
+from surefoot.state import AgentState, Args, Call, Frozen, Outcome, Receipt
 from surefoot.telemetry import mark_failed
+from surefoot.text.templates import pick
 from surefoot.tools.context import Context
 from surefoot.tools.contract import Contract, explain
 from surefoot.tools.hooks import Hook
-from surefoot.tools.text import pick
 from surefoot.tools.verdicts import Refuse, Review
 
 

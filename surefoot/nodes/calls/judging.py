@@ -2,10 +2,10 @@
 
 import asyncio
 
-from surefoot.graph.state import AgentState, Call, Outcome
 from surefoot.nodes.calls.backend import Backend
 from surefoot.nodes.run import Run
 from surefoot.policies.results import fault_in, is_sampled
+from surefoot.state import AgentState, Call, Outcome
 
 
 async def judge(state: AgentState, run: Run, call: Call, outcome: Outcome) -> Outcome:

@@ -1,13 +1,13 @@
 """The end of a call: its receipt, its line in the reply, and what follows from a failure."""
 
 from surefoot.checkpoints.evidence import RESULT_CHARS
-from surefoot.graph.state import AgentState, Call, Observation, Outcome, Receipt, Task
 from surefoot.jsonable import canonical, clip
 from surefoot.nodes.moves import questions, replies, tasks
 from surefoot.nodes.moves.cases import hand_over
 from surefoot.nodes.run import Run
 from surefoot.policies.loops import ALREADY_DONE
 from surefoot.policies.memory import with_done, with_focus, with_success
+from surefoot.state import AgentState, Call, Observation, Outcome, Receipt, Task
 
 
 def conclude(state: AgentState, run: Run, outcome: Outcome) -> None:

@@ -3,9 +3,9 @@
 from pydantic import ValidationError
 
 from surefoot.checkpoints.ledger import Entry, Write
-from surefoot.graph.state import AgentState, Call, Outcome
 from surefoot.nodes.calls.backend import Backend, Ruling
 from surefoot.nodes.run import Run
+from surefoot.state import AgentState, Call, Outcome
 
 VERIFIED = "verified"
 

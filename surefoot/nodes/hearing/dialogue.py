@@ -4,16 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from surefoot.graph.state import AgentState, Args, Plan, Question, Task
 from surefoot.nodes.hearing import repairs
 from surefoot.nodes.hearing.heard import LIKELY, Heard
 from surefoot.nodes.moves import questions, replies, tasks
 from surefoot.nodes.planning.consulting import can_consult
 from surefoot.nodes.run import Run
+from surefoot.state import AgentState, Args, Plan, Question, Task
+from surefoot.text.writing import both_ends, split_words
 from surefoot.understanding.consent import read_consent
 from surefoot.understanding.reading import Reading
 from surefoot.understanding.talk import Cues, read_act
-from surefoot.understanding.writing import both_ends, split_words
 
 _MOST_REQUESTS_OFFERED = 5
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s|(?<=[。！？；\n])")

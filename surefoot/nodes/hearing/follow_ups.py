@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from surefoot.graph.state import AgentState, Args
 from surefoot.nodes.calls.backend import Backend
 from surefoot.nodes.hearing.heard import Heard
 from surefoot.nodes.moves import tasks
 from surefoot.nodes.planning.consulting import can_consult
 from surefoot.nodes.run import Run
+from surefoot.state import AgentState, Args
 from surefoot.tools.contract import Contract
 from surefoot.understanding.reading import Reading
 from surefoot.understanding.talk import Cues

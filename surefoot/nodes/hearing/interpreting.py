@@ -5,18 +5,18 @@ import inspect
 
 from pydantic import ValidationError
 
-from surefoot.graph.state import AgentState, Question
 from surefoot.jsonable import clip
+from surefoot.llm import forms, prompts
+from surefoot.llm.client import Tier
 from surefoot.nodes.hearing.heard import UNSURE, Heard
 from surefoot.nodes.hearing.local_reading import pick_request, ranking, read_locally, weigh_act
 from surefoot.nodes.moves import tasks
 from surefoot.nodes.planning.consulting import can_consult, choose_group, consult, tools_of
 from surefoot.nodes.planning.sourcing import invented_ids
 from surefoot.nodes.run import Run
+from surefoot.state import AgentState, Question
+from surefoot.text.templates import show
 from surefoot.tools.results import to_json
-from surefoot.tools.text import show
-from surefoot.understanding.chat import forms, prompts
-from surefoot.understanding.chat.models import Tier
 from surefoot.understanding.reading import Reading
 from surefoot.understanding.talk import read_act
 from surefoot.understanding.values import Problem

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.graph.state import AgentState, Pending, Plan, Task
 from surefoot.nodes.hearing import dialogue, repairs
 from surefoot.nodes.hearing.heard import Heard
 from surefoot.nodes.hearing.interpreting import ask_custom, interpret
@@ -13,6 +12,7 @@ from surefoot.nodes.moves import questions, replies, tasks
 from surefoot.nodes.moves.cases import hand_over
 from surefoot.nodes.planning.consulting import can_consult
 from surefoot.nodes.run import Run
+from surefoot.state import AgentState, Pending, Plan, Task
 from surefoot.understanding.consent import Consent, read_consent
 from surefoot.understanding.talk import detect_language
 

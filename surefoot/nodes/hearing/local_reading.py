@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from surefoot.graph.state import AgentState, Args, Frozen, Question
 from surefoot.nodes.hearing.follow_ups import follow_up, values_in
 from surefoot.nodes.hearing.heard import UNSURE, Heard
 from surefoot.nodes.moves import tasks
 from surefoot.nodes.run import Run
+from surefoot.state import AgentState, Args, Frozen, Question
 from surefoot.tools.contract import Contract
 from surefoot.tools.slots import Parameter, Slot
 from surefoot.understanding.consent import read_consent

@@ -1,12 +1,12 @@
 """Talk about the conversation itself, and what is said when a message brings it no further."""
 
-from surefoot.graph.state import AgentState, Outcome, Question
 from surefoot.nodes.calls.outcomes import conclude
 from surefoot.nodes.hearing.staff import withdraw
 from surefoot.nodes.moves import questions, replies, tasks
 from surefoot.nodes.moves.cases import hand_over
 from surefoot.nodes.run import Run
-from surefoot.tools.text import pick
+from surefoot.state import AgentState, Outcome, Question
+from surefoot.text.templates import pick
 from surefoot.understanding.reading import Act
 from surefoot.understanding.talk import read_remark
 

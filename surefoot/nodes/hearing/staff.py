@@ -1,13 +1,13 @@
 """Events that come from staff, or from the passing of time. None reads a customer's words."""
 
 from surefoot.checkpoints.ledger import Entry
-from surefoot.graph.state import AgentState, Call, Case, Outcome
 from surefoot.nodes.calls.judging import judge
 from surefoot.nodes.calls.outcomes import note_success, offer_undo, tell_success
 from surefoot.nodes.calls.writes import still_fits
 from surefoot.nodes.moves import replies, tasks
 from surefoot.nodes.moves.cases import hand_over, open_case
 from surefoot.nodes.run import Run
+from surefoot.state import AgentState, Call, Case, Outcome
 
 
 def case_named(state: AgentState) -> Case | None:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from surefoot.graph.state import AgentState, Brief, Call, Case, Outcome, Pending
 from surefoot.jsonable import canonical, clip
 from surefoot.nodes.moves import tasks
 from surefoot.nodes.moves.replies import action
 from surefoot.nodes.run import Run
+from surefoot.state import AgentState, Brief, Call, Case, Outcome, Pending
 
 _ASKED_CHARS = 1000
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from surefoot.graph.state import AgentState, Question
 from surefoot.nodes.calls.backend import Backend
 from surefoot.nodes.moves import tasks
 from surefoot.nodes.moves.cases import hand_over
 from surefoot.nodes.moves.replies import slot_name
 from surefoot.nodes.run import Run
+from surefoot.state import AgentState, Question
+from surefoot.text.templates import pick
 from surefoot.tools.contract import Contract
-from surefoot.tools.text import pick
 from surefoot.understanding.values import Problem
 
 MISSES_BEFORE_A_PERSON = 3

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from surefoot.graph.state import AgentState, Args, Turn
 from surefoot.jsonable import Json, clip
 from surefoot.nodes.run import Run
 from surefoot.policies.routing import case_in_view
+from surefoot.state import AgentState, Args, Turn
+from surefoot.text.templates import Text, field_paths, fill, pick, show
 from surefoot.tools.contract import Contract
-from surefoot.tools.text import Text, field_paths, fill, pick, show
 
 _DEFAULT_RESULT_CHARS = 2000
 

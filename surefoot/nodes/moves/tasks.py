@@ -1,8 +1,8 @@
 """The request in hand and those that wait: beginning, putting aside, taking up and dropping."""
 
-from surefoot.graph.state import AgentState, Args, Observation, Task
 from surefoot.nodes.run import Run
 from surefoot.policies.memory import has_succeeded, with_focus
+from surefoot.state import AgentState, Args, Observation, Task
 from surefoot.tools.contract import Contract
 
 _QUEUED = 12

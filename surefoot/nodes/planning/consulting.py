@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from langchain_core.messages import BaseMessage, convert_to_openai_messages
 
-from surefoot.graph.state import AgentState
 from surefoot.jsonable import Json, clip
+from surefoot.llm import forms, prompts
+from surefoot.llm.client import Answer, Tier
 from surefoot.nodes.run import Run
 from surefoot.policies.memory import SUMMARY_CHARS
+from surefoot.state import AgentState
 from surefoot.tools.contract import Contract
-from surefoot.understanding.chat import forms, prompts
-from surefoot.understanding.chat.models import Answer, Tier
 
 
 def can_consult(state: AgentState, run: Run, tier: Tier) -> bool:

@@ -1,12 +1,12 @@
 """The end of a model's plan: its wording if the evidence bears it out, or else what is known."""
 
-from surefoot.graph.state import AgentState, Question
+from surefoot.llm import prompts
 from surefoot.nodes.moves import questions, replies
 from surefoot.nodes.planning.consulting import consult, schemas_of
 from surefoot.nodes.planning.sourcing import can_check_wording, false_claims
 from surefoot.nodes.run import Run
 from surefoot.policies.loops import by_model
-from surefoot.understanding.chat import prompts
+from surefoot.state import AgentState, Question
 
 
 async def deliver_draft(state: AgentState, run: Run) -> str:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from surefoot.checkpoints import evidence as stored
-from surefoot.graph.state import AgentState, Args
+from surefoot.grounding import Claim, ClaimWords, Evidence, Fact, check_reply
+from surefoot.grounding.provenance import ids_in, unsourced
 from surefoot.jsonable import canonical
 from surefoot.nodes.run import Run
-from surefoot.policies.claims import Claim, ClaimWords, Evidence, Fact, check_reply
-from surefoot.policies.provenance import ids_in, unsourced
+from surefoot.state import AgentState, Args
+from surefoot.text.language import load_language
 from surefoot.tools.contract import Contract
-from surefoot.understanding.language import load_language
 
 
 async def invented_ids(

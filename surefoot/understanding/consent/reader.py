@@ -13,13 +13,13 @@ from typing import Literal, NamedTuple
 from pydantic import field_validator
 
 from surefoot.jsonable import Json
+from surefoot.text.language import Language, Table
+from surefoot.text.phrases import Phrases, compile_phrases, find_all, has, segment
+from surefoot.text.writing import STOP, SplitText, split_words
 from surefoot.understanding.consent import remarks
 from surefoot.understanding.consent.reply import AGREEMENT, Clause, Reply
 from surefoot.understanding.consent.restatement import ACTION, CANCEL, CURRENCY, THING, describe
-from surefoot.understanding.language import Language, Table
-from surefoot.understanding.phrases import Phrases, compile_phrases, find_all, has, segment
 from surefoot.understanding.typos import Typos
-from surefoot.understanding.writing import STOP, SplitText, split_words
 
 _Kind = Literal[
     "yes", "assent", "praise", "courtesy", "glue", "wish", "it", "and", "also", "money",

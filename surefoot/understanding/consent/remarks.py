@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from surefoot.understanding.phrases import Phrases, Span, find_all, has, segment
+from surefoot.text.phrases import Phrases, Span, find_all, has, segment
 
 _HARMLESS = ("firm", "approving", "plain")
 KINDS = (*_HARMLESS, "stake")

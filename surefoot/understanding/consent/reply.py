@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import TypeAlias
 
+from surefoot.text.phrases import Span, has
+from surefoot.text.writing import MARKS, QUERY, SplitText, is_number
 from surefoot.understanding.consent.remarks import Remarks
 from surefoot.understanding.consent.restatement import ACTION, CANCEL, THING, Proposal, named
-from surefoot.understanding.phrases import Span, has
-from surefoot.understanding.writing import MARKS, QUERY, SplitText, is_number
 
 Clause: TypeAlias = list[Span]
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from surefoot.jsonable import Json, leaves
-from surefoot.understanding.language import Language
-from surefoot.understanding.phrases import Phrases, Span, literal, merge, segment
-from surefoot.understanding.writing import MARKS, is_number, split_words
+from surefoot.text.language import Language
+from surefoot.text.phrases import Phrases, Span, literal, merge, segment
+from surefoot.text.writing import MARKS, is_number, split_words
 
 ACTION, THING, CURRENCY = "action:", "thing:", "currency:"
 CANCEL = ACTION + "cancel"

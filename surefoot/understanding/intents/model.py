@@ -4,7 +4,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
-from surefoot.understanding.language import Language
+from surefoot.text.language import Language
 from surefoot.understanding.reading import Reading
 
 if TYPE_CHECKING:

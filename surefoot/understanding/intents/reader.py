@@ -3,11 +3,11 @@
 from functools import cache, lru_cache, partial
 from typing import Literal, TypeAlias
 
+from surefoot.text.language import Language
 from surefoot.understanding.intents.classifier import Classifier, Embedder
 from surefoot.understanding.intents.clauses import cut, parts, requests
 from surefoot.understanding.intents.encoder import Encoder, default_encoder
 from surefoot.understanding.intents.vocabulary import Vocabulary, ids_in
-from surefoot.understanding.language import Language
 from surefoot.understanding.reading import Reading
 
 Examples: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from surefoot.understanding.language import Language, Table
-from surefoot.understanding.writing import Writing
+from surefoot.text.language import Language, Table
+from surefoot.text.writing import Writing
 
 # Digits and the alphabets from Latin to Arabic, which put spaces between words.
 _LETTER = "[0-9a-z\u00c0-\u06ff]"

@@ -6,8 +6,8 @@ from itertools import pairwise
 from pydantic import ValidationError
 
 from surefoot.jsonable import Json, clip
+from surefoot.text.templates import show
 from surefoot.tools.slots import Parameter
-from surefoot.tools.text import show
 from surefoot.understanding.values.found import Found, Problem
 from surefoot.understanding.values.message import NUMERIC, Mention, Message
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from surefoot.text.templates import versions
 from surefoot.tools.slots import Parameter
-from surefoot.tools.text import versions
 from surefoot.understanding.values.pack import Pack
 from surefoot.understanding.values.wordlists import Wordlist, wordlist_of
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property, reduce
 from typing import Any, NamedTuple
 
-from surefoot.understanding.language import Language
+from surefoot.text.language import Language
 from surefoot.understanding.values.shape import PackFile
 from surefoot.understanding.values.wordlists import EDGE
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import date
 
 from surefoot.jsonable import Json, clean
+from surefoot.text.language import Language
 from surefoot.tools.slots import Parameter
-from surefoot.understanding.language import Language
 from surefoot.understanding.values import (
     booleans,
     contacts,

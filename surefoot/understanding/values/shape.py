@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
-from surefoot.understanding.language import Table
+from surefoot.text.language import Table
 from surefoot.understanding.values.wordlists import Glossary, Wordlist
 
 Unit: TypeAlias = Literal["day", "week", "month", "year"]

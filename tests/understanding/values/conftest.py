@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 import pytest
 from pydantic import Field
 
+from surefoot.text.language import load_language
 from surefoot.tools.slots import Parameter, Slot
-from surefoot.understanding.language import load_language
 from surefoot.understanding.values import read_values
 
 TYPES = {

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from surefoot.errors import DefinitionError
-from surefoot.understanding.language import load_language
+from surefoot.text.language import load_language
 from surefoot.understanding.values import check_pack
 
 GERMAN = """

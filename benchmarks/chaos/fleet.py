@@ -1,0 +1,192 @@
+"""Worker processes that are replaced when they die, and a client that retries as a host would."""
+
+import asyncio
+import gc
+import itertools
+import multiprocessing
+import os
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import import_module
+from multiprocessing.connection import Connection
+from typing import Any
+
+from benchmarks.chaos.shop import Shop
+
+_TRIES = 20
+_PATIENCE = 90
+_processes = multiprocessing.get_context("forkserver")
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a worker needs. `module` has `desk(setup)`, which opens the calls that it serves."""
+
+    module: str
+    db: str
+    shop: Shop
+    lease: float
+    ledger: bool = True
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str
+    amount: int
+
+
+@dataclass(frozen=True)
+class Reply:
+    question: Question | None = None
+    stale: bool = False
+    escalated: bool = False
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """The customer's messages, and the amounts that the customer has been told were refunded."""
+
+    said: list[str]
+    refunded: list[int]
+
+
+@dataclass(frozen=True)
+class Case:
+    session: str
+    id: str
+    kind: str
+
+
+class Unanswered(Exception):
+    """A request failed, or its worker died."""
+
+
+def preload(modules: list[str]) -> None:
+    """Import these once, in the fork server, so that replacing a worker is cheap."""
+    _processes.set_forkserver_preload(modules)
+
+
+class Fleet:
+    def __init__(self, setup: Setup, size: int) -> None:
+        self.requests = 0
+        self.retries: Counter[str] = Counter()
+        self._setup = setup
+        self._workers = [_Worker(setup) for _ in range(size)]
+
+    async def start(self) -> None:
+        async with asyncio.timeout(_PATIENCE):
+            while len(self._ready()) < len(self._workers):
+                await asyncio.sleep(0.01)
+
+    async def call(self, lane: int, method: str, *args: object) -> Any:
+        """Lanes next to each other reach different workers. A retry repeats the same ids."""
+        self.requests += 1
+        for attempt in range(_TRIES):
+            try:
+                async with asyncio.timeout(_PATIENCE):
+                    while not (ready := self._ready()):
+                        await asyncio.sleep(0.01)
+                    return await ready[(lane + attempt) % len(ready)].call(method, args)
+            except TimeoutError:  # not retried: a hang that a retry hides is still a fault
+                raise Unanswered(f"{method} hung for {_PATIENCE} s") from None
+            except Unanswered as error:
+                self.retries[str(error)] += 1
+                await asyncio.sleep(0.02 * (attempt + 1))
+        raise Unanswered(f"{method} got no answer in {_TRIES} tries")
+
+    async def kill_a_busy_worker(self, pick: float) -> None:
+        while not (busy := [worker for worker in self._ready() if worker.waiting]):
+            await asyncio.sleep(0.002)
+        busy[int(pick * len(busy))].kill()
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.bury()
+
+    def _ready(self) -> list["_Worker"]:
+        for place, worker in enumerate(self._workers):
+            if worker.has_started and worker.pipe.closed:
+                self._workers[place] = _Worker(self._setup)
+            elif worker.pipe.closed:
+                raise RuntimeError("a worker could not start: its traceback is above")
+        return [worker for worker in self._workers if worker.has_started and not worker.is_killed]
+
+
+class _Worker:
+    def __init__(self, setup: Setup) -> None:
+        self.has_started = self.is_killed = False
+        self.waiting: dict[int, asyncio.Future[Any]] = {}
+        self._numbers = itertools.count()
+        self.pipe, theirs = _processes.Pipe()
+        self._process = _processes.Process(target=_work, args=(setup, theirs), daemon=True)
+        self._process.start()
+        theirs.close()
+        asyncio.get_running_loop().add_reader(self.pipe, self._receive)
+
+    async def call(self, method: str, args: tuple[object, ...]) -> Any:
+        number = next(self._numbers)
+        self.waiting[number] = asyncio.get_running_loop().create_future()
+        try:
+            with suppress(OSError):  # it has just died, and `_receive` is about to say so
+                self.pipe.send((number, method, args))
+            answer = await self.waiting[number]
+        finally:
+            del self.waiting[number]
+        if isinstance(answer, Unanswered):
+            raise answer
+        return answer
+
+    def kill(self) -> None:
+        self.is_killed = True
+        self._process.kill()
+
+    def bury(self) -> None:
+        if self.pipe.closed:
+            return
+        asyncio.get_running_loop().remove_reader(self.pipe)
+        self.pipe.close()
+        self.kill()
+        self._process.join()
+        for number in self.waiting:
+            self._answer(number, Unanswered("worker died"))
+
+    def _receive(self) -> None:
+        try:
+            message = self.pipe.recv()
+        except (EOFError, OSError):
+            self.bury()
+            return
+        if message == "started":
+            self.has_started = True
+        else:
+            self._answer(*message)
+
+    def _answer(self, number: int, answer: object) -> None:
+        if (future := self.waiting.get(number)) and not future.done():
+            future.set_result(answer)
+
+
+def _work(setup: Setup, pipe: Connection) -> None:
+    gc.freeze()  # or the first collection copies every page shared with the fork server
+    asyncio.run(_serve(setup, pipe))
+
+
+async def _serve(setup: Setup, pipe: Connection) -> None:
+    async def answer(number: int, method: str, args: tuple[object, ...]) -> None:
+        try:
+            result = await getattr(desk, method)(*args)
+        except Exception as error:
+            result = Unanswered(f"{type(error).__name__}: {error}"[:200])
+        pipe.send((number, result))
+
+    def receive() -> None:
+        try:
+            tasks.create_task(answer(*pipe.recv()))
+        except (EOFError, OSError):
+            os._exit(0)  # the benchmark has gone
+
+    async with import_module(setup.module).desk(setup) as desk, asyncio.TaskGroup() as tasks:
+        asyncio.get_running_loop().add_reader(pipe, receive)
+        pipe.send("started")
+        await asyncio.Future()

@@ -1,0 +1,179 @@
+"""What a fact shows to have happened: a write's action, or a state that a read returned."""
+
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from surefoot.grounding.arithmetic import totals
+from surefoot.grounding.contents import codes, name_roles, name_tokens
+from surefoot.grounding.known import Known
+from surefoot.grounding.records import Record, Source
+from surefoot.grounding.sentences import read_line
+from surefoot.grounding.tokens import has, shape
+from surefoot.grounding.words import Lexicon
+
+
+@dataclass(frozen=True)
+class Effect:
+    ref: str
+    action: str
+    receipt: bool
+    ids: Set[str]
+    amounts: Set[int]
+    things: Set[str] = frozenset()
+    expected: bool = False
+    """It has not happened, but follows from what did, as a refund follows a return."""
+
+
+class Purpose(NamedTuple):
+    actions: set[str]
+    spoken: set[str]
+    """The other actions that the tool's description speaks of."""
+    things: set[str]
+
+
+def effects_of(source: Source, known: Known) -> list[Effect]:
+    description = known.evidence.writes.get(source.fact.tool, "")
+    shown = list(_shown(source))
+    written = _written(source, description, shown) if source.fact.write else ()
+    return [*written, *shown]
+
+
+@lru_cache(maxsize=512)
+def purpose(tool: str, description: str, lexicon: Lexicon) -> Purpose:
+    """What a tool does, and to what, by its name or else by its description."""
+    named = name_tokens(tool, lexicon)
+    sentences = [s for line in description.splitlines() for s in read_line(line, lexicon)]
+    told = [s.tokens for s in sentences if not s.has("not", "none")]
+    verbs = [token.action for token in named if token.action]
+    # In `cancel_refund` the refund is the object; in `issue_refund` it is the deed.
+    own = set(verbs if has(named, "and") else verbs[:1])
+    spoken = [token.action for tokens in told for token in tokens if token.action]
+    things = {token.thing for token in named if token.thing}
+    things = things or {token.thing for tokens in told for token in tokens if token.thing}
+    return Purpose(own or set(spoken[:1]), set(spoken) - set(verbs[1:]), things)
+
+
+def _written(source: Source, description: str, shown: list[Effect]) -> Iterator[Effect]:
+    lexicon, fact = source.lexicon, source.fact
+    own, spoken, things = purpose(fact.tool, description, lexicon)
+    ids = _acted_on(source)
+    for action in (fact.tool, *own):
+        amounts = _asked(source) or _paid(source, action, shown) or source.amounts
+        yield Effect(fact.ref, action, True, ids, amounts, things)
+    for action, causes in lexicon.follows.items():
+        if action in own or not causes or not (action in spoken or own & causes):
+            continue
+        # A cancellation is ground to promise a refund. Only its result can show one.
+        moved = _reported(source, action) or _amounts_of(shown, action)
+        if moved or things.isdisjoint(("address", "profile")):
+            amounts = moved or _asked(source) or _paid(source, action, []) or source.amounts
+            yield Effect(fact.ref, action, True, ids, amounts, things, expected=not moved)
+
+
+def _acted_on(source: Source) -> set[str]:
+    """A write's ids, less those that its result only lists, or that it could have named."""
+    asked = source.asked.ids_below
+    if not asked:
+        return source.ids
+    texts = source.asked.texts
+    kinds = {shape(code) for text in texts for code in codes(text) if len(code) + 1 >= len(text)}
+    result = source.fact.result if isinstance(source.fact.result, dict) else {}
+    listed = {
+        code
+        for key, value in result.items()
+        if isinstance(value, list) and not any(w.action for w in name_tokens(key, source.lexicon))
+        for item in value
+        if isinstance(item, str)
+        for code in codes(item)
+    }
+    of_other_kinds = {code for code in source.ids if shape(code) not in kinds}
+    return asked | ((of_other_kinds | source.root.ids) - listed)
+
+
+def _asked(source: Source) -> set[int]:
+    """The sums among a write's arguments."""
+    return {
+        cents
+        for key, cents in source.asked.amounts.items()
+        if not isinstance(source.asked.fields[key], int)
+        or "money" in name_roles(key, source.lexicon)
+    }
+
+
+def _reported(source: Source, action: str) -> set[int]:
+    """A sum that the result names for this action. A negative price difference is a refund."""
+    lexicon, root = source.lexicon, source.root
+    waits = any(has(code, "unsettled", "request") for _, code in source.coded(root, "status"))
+    found = set()
+    for key, cents in root.amounts.items():
+        words = name_tokens(key, lexicon)
+        if has(words, "difference"):
+            if str(root.fields[key]).startswith("-") == (action not in lexicon.collecting):
+                found.add(cents)
+        elif _names(key, action, lexicon) and not waits and not has(words, "may", "will"):
+            found.add(cents)
+    return found - {0}
+
+
+def _paid(source: Source, action: str, shown: list[Effect]) -> set[int]:
+    """The sum that a write moved, where its arguments give none."""
+    lexicon = source.lexicon
+    fields = [(r, key, cents) for r in source.records for key, cents in r.amounts.items()]
+    return (
+        {cents for _, key, cents in fields if _names(key, action, lexicon)}
+        or {cents for record, _, cents in fields if _names(record.key, action, lexicon)}
+        or _amounts_of(shown, action)
+        or {cents for key, cents in source.root.amounts.items() if _names_money(key, lexicon)}
+        or totals(source.chosen)
+    )
+
+
+def _amounts_of(effects: list[Effect], action: str) -> set[int]:
+    return {cents for effect in effects if effect.action == action for cents in effect.amounts}
+
+
+def _names(key: str, action: str, lexicon: Lexicon) -> bool:
+    return any(word.action == action for word in name_tokens(key, lexicon))
+
+
+def _names_money(key: str, lexicon: Lexicon) -> bool:
+    return any(word.thing == "money" for word in name_tokens(key, lexicon))
+
+
+def _shown(source: Source) -> Iterator[Effect]:
+    """What codes and flags say has happened. Prose says nothing."""
+    lexicon = source.lexicon
+    for record in source.records:
+        paid = dict.fromkeys(_coded_actions(record, source), frozenset(record.amounts.values()))
+        for name, value in record.fields.items() if paid or record.parent is None else ():
+            words = name_tokens(name, lexicon)
+            for word in words:
+                if name in record.amounts and (word.action in paid or "done" in word.roles):
+                    if record.amounts[name]:
+                        paid[word.action] = frozenset([record.amounts[name]])
+                elif value is True and "done" in word.roles and len(words) < 3:
+                    paid.setdefault(word.action, frozenset(record.amounts.values()))
+        for action, amounts in paid.items():
+            yield Effect(source.fact.ref, action, False, record.ids_around, amounts)
+
+
+def _coded_actions(record: Record, source: Source) -> Iterator[str]:
+    coded = list(source.coded(record, "status", "kind"))
+    unsettled = any(has(value, "unsettled", "not") for _, value in coded)
+    for key, value in coded:
+        if not has(value, "not"):
+            yield from (word.action for word in value if "done" in word.roles)
+        named = [word.action for word in value if word.action]
+        if unsettled:
+            continue
+        if has(value, "finished"):
+            # "completed" is said of whatever the field, the record or the tool is named for.
+            context = key + name_tokens(record.key or source.fact.tool, source.lexicon)
+            action = (named or [word.action for word in context if word.action])[:1]
+            asked_for = has(value, "request")
+            if not (asked_for and source.lexicon.paying.intersection(action)):
+                yield from action
+        elif "kind" in key[-1].roles and record.amounts:
+            yield from named[:1]

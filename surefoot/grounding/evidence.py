@@ -1,0 +1,47 @@
+"""What goes into a reply's check, and what comes out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from surefoot.jsonable import Json
+from surefoot.state import Frozen
+
+Verdict: TypeAlias = Literal["supported", "unsupported", "contradicted"]
+
+
+@dataclass(frozen=True)
+class Fact:
+    """One successful tool call. A write is a fact only if it has a receipt."""
+
+    ref: str
+    tool: str
+    args: Json
+    result: Json
+    write: bool
+
+
+@dataclass(frozen=True)
+class Evidence:
+    facts: Sequence[Fact]
+    """Oldest first."""
+    said: Sequence[str] = ()
+    """The customer's messages."""
+    given: Sequence[str] = ()
+    """The host's text about this session: refusals, confirmation summaries, the user's id."""
+    writes: Mapping[str, str] = field(default_factory=dict)
+    """Every write tool of the agent, with the words that describe it."""
+    instructions: str = ""
+
+    @property
+    def from_host(self) -> list[str]:
+        return [text for text in (self.instructions, *self.given) if text]
+
+
+class Claim(Frozen):
+    kind: Literal["action", "id", "amount", "status", "citation"]
+    text: str
+    verdict: Verdict
+    evidence: str | None
+    """A `Fact.ref`, "customer" or "host"."""
+    why: str

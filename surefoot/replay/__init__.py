@@ -1,0 +1,1 @@
+"""Running a recorded session again: replay, fork and drift."""

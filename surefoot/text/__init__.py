@@ -1,0 +1,1 @@
+"""Language packs, and reading and writing plain text. A leaf: every layer may import it."""

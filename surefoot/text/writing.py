@@ -1,0 +1,176 @@
+"""How a language is written: cutting a message into words, and telling languages apart."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Annotated
+
+from pydantic import Field, field_validator
+
+from surefoot.text.language import Language, Table
+
+PAUSE, STOP, QUERY = ",", ".", "?"
+MARKS = frozenset([PAUSE, STOP, QUERY])
+
+# Thai, Lao, kana and Han put no space between words, so each character stands as one.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+_LETTER = rf"[^\W\d_{_UNSPACED}]"
+_WORD = re.compile(
+    r"[:;]-?\)|"
+    rf"(?:(?<![a-z\d])[-.])?\d+(?:[.,:/]\d+)*|{_LETTER}+(?:['’`]{_LETTER}+)*|[^\s_#-]|\n|(?<= )-"
+)
+_MARK = (
+    dict.fromkeys(",;:、—–-~¿¡", PAUSE) | dict.fromkeys(".!。\n", STOP) | dict.fromkeys("?؟", QUERY)
+)
+_APOSTROPHES = str.maketrans("", "", "'’`")
+_STRETCHED = re.compile(r"([^\W\d])\1{2,}")
+_ZERO_CENTS = re.compile(r"\.00?$|(?<=\.\d)0$")
+# Joiners, emoji variants and skin tones change the look of a message, never its sense.
+_INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
+_CODE = re.compile(r"[a-z\d@#_./:+-]+")
+
+# Sentences have at least this share of common words, and addresses have less.
+_COMMON_SHARE = 0.15
+_END_CHARS = 750
+
+
+class Writing(Table):
+    """A pack's `writing.toml`."""
+
+    script: Annotated[list[str], Field(min_length=1)]
+    """How the Unicode names of its letters begin, such as "LATIN" or "CJK"."""
+    common: Annotated[str, Field(min_length=1)]
+    """Its frequent words, parted by spaces."""
+    universal: str = ""
+    """Its words that speakers of any language use, such as "ok"."""
+    variants: str = ""
+    """Pairs of characters, parted by spaces: the first is read as the second."""
+
+    @field_validator("variants")
+    @classmethod
+    def _in_pairs(cls, variants: str) -> str:
+        if odd := [pair for pair in variants.split() if len(pair) != 2]:
+            raise ValueError(f"{odd[0]!r} is not a pair of characters")
+        return variants
+
+
+@dataclass(frozen=True)
+class SplitText:
+    """A text as plain lower-case words, numbers and the three `MARKS`."""
+
+    text: str
+    words: list[str]
+    offsets: list[int]
+
+    def since(self, word: int) -> str:
+        """The text as it was typed, from this word on."""
+        return self.text[self.offsets[word] :].strip() if word < len(self.words) else ""
+
+
+@dataclass(frozen=True)
+class _Vocabulary:
+    scripts: frozenset[str]
+    common: frozenset[str]
+    universal: frozenset[str]
+
+
+def split_words(text: str, languages: Sequence[Language]) -> SplitText:
+    text = unicodedata.normalize("NFC", text)
+    folded, origin = _fold(text, languages)
+    words: list[str] = []
+    offsets = []
+    for match in _WORD.finditer(folded):
+        word = _MARK.get(match[0]) or _spelling(match[0])
+        if word in MARKS and words and words[-1] in MARKS:
+            # A run of marks is one mark, and a question mark anywhere in it counts.
+            words[-1] = QUERY if word == QUERY else words[-1]
+        else:
+            words.append(word)
+            offsets.append(origin[match.start()])
+    return SplitText(text, words, offsets)
+
+
+def both_ends(text: str) -> str:
+    """A long message without its middle, to bound the work: people ask at the start or the end."""
+    if len(text) <= 2 * _END_CHARS:
+        return text
+    return f"{text[:_END_CHARS]} * {text[-_END_CHARS:]}"
+
+
+def is_number(word: str) -> bool:
+    return word[-1].isdigit()
+
+
+def detect_language(text: str, languages: Sequence[Language]) -> Language:
+    """The language of the sentence around any names, ids and addresses; else the first one."""
+    plain = "".join(map(_plain, both_ends(text)))
+    prose = _CODE.sub(lambda run: " " if re.search(r"[\d@_]|://", run[0]) else run[0], plain)
+    universal = {word for language in languages for word in _vocabulary(language).universal}
+    words = [w for w in split_words(prose, languages).words if w.isalpha() and w not in universal]
+
+    best = max(languages, key=lambda language: _evidence(words, _vocabulary(language)))
+    if _evidence(words, _vocabulary(best)) or prose != plain:
+        return best
+    # With no digit it is hardly an address, so its script tells. Any language borrows Latin names.
+    scripts = {_script(word) for word in words}
+    if "LATIN" not in scripts and scripts.isdisjoint(_vocabulary(best).scripts):
+        return next((x for x in languages if scripts & _vocabulary(x).scripts), best)
+    return best
+
+
+def _evidence(words: list[str], vocabulary: _Vocabulary) -> float:
+    own = sum(_script(word) in vocabulary.scripts for word in words)
+    common = sum(word in vocabulary.common for word in words)
+    if not common or common < own * _COMMON_SHARE:
+        return 0
+    # A sentence opens in its own language more often than with a quoted name.
+    return common + 1.5 * (words[0] in vocabulary.common)
+
+
+@cache
+def _vocabulary(language: Language) -> _Vocabulary:
+    writing = language.section("writing", Writing)
+    return _Vocabulary(
+        frozenset(script.upper() for script in writing.script),
+        frozenset(split_words(writing.common, [language]).words),
+        frozenset(split_words(writing.universal, [language]).words),
+    )
+
+
+@cache
+def _variants(language: Language) -> dict[int, str]:
+    pairs = language.section("writing", Writing).variants.split()
+    return {ord(pair[0]): pair[1] for pair in pairs}
+
+
+def _fold(text: str, languages: Sequence[Language]) -> tuple[str, Sequence[int]]:
+    """The text in its plain forms, and where each of their characters came from."""
+    variants = [_variants(language) for language in languages]  # which also checks the file
+    if text.isascii():
+        return text.lower(), range(len(text))
+    letters = [_plain(character) for character in text]
+    folded = "".join(letters)
+    for table in variants:
+        folded = folded.translate(table)
+    return folded, [index for index, plain in enumerate(letters) for _ in plain]
+
+
+@lru_cache(maxsize=8192)
+def _plain(character: str) -> str:
+    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", character).casefold())
+
+
+def _spelling(word: str) -> str:
+    if is_number(word):
+        return _ZERO_CENTS.sub("", word) or "0"
+    if word[1:].endswith(")"):
+        return "🙂"
+    if not word.isalpha():
+        return word.translate(_APOSTROPHES) or word
+    return _STRETCHED.sub(lambda run: run[1], word)
+
+
+def _script(word: str) -> str:
+    return unicodedata.name(word[0], "").partition(" ")[0]
