@@ -22,7 +22,8 @@ _PATIENCE = 3
 
 @dataclass
 class Played:
-    shop: Shop
+    shop: Any
+    """The backend that the run was played on, as the run left it."""
     steps: list[Step] = field(default_factory=list)
     asked: list[Call] = field(default_factory=list)
     """The writes whose confirmation was shown."""
@@ -45,11 +46,18 @@ async def play(
     **options: Any,
 ) -> Played:
     """Play one run on a fresh shop. `options` go to `build`: `tools`, or any of `Agent`'s."""
-    played = Played(Shop(data.records))
+    options = {"instructions": data.policy, "db": db} | options
+    return await play_on(Shop(data.records), run, build, session=session, **options)
+
+
+async def play_on(
+    shop: Any, run: Run, build: Callable[..., Agent], *, session: str = SESSION, **options: Any
+) -> Played:
+    """Play one run through the agent that `build(shop, model=..., **options)` returns."""
+    played = Played(shop)
     playback = _Playback(run, session, played)
     model = ScriptedModel([playback.answer], repeat=True)
-    options = {"instructions": data.policy, "model": model, "db": db} | options
-    async with build(played.shop, **options) as agent:
+    async with build(shop, **{"model": model} | options) as agent:
         if await playback.drive(agent):
             played.steps = await agent.history(session)
     checks = zip(playback.replies, _checks(played.steps), strict=True)

@@ -79,6 +79,10 @@ class Run:
         return cls(recorded["run"], recorded["reward"] == 1, _customer(_calls(script)), script)
 
     @property
+    def task(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
     def calls(self) -> list[Call]:
         return _calls(self.script)
 
@@ -165,7 +169,7 @@ def _customer(calls: list[Call]) -> str:
         if call.name.startswith("find_user_id"):
             identified = call.output
         elif not owner and call.args.keys() & {"order_id", "user_id"}:
-            owner = json.loads(call.output).get("user_id", "")
+            owner = call.args.get("user_id") or json.loads(call.output).get("user_id", "")
         if call.is_write:
             break
     return identified or owner or "guest"
