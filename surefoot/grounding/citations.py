@@ -8,8 +8,9 @@ from surefoot.grounding.evidence import Claim, Verdict
 from surefoot.grounding.known import Known
 from surefoot.grounding.records import Record
 from surefoot.grounding.sentences import Sentence
-from surefoot.grounding.tokens import Token, has, plain
+from surefoot.grounding.tokens import Token, has
 from surefoot.jsonable import clip, leaves
+from surefoot.text.folding import plain
 
 _QUOTE = re.compile(r'"([^"]{1,2000})"')
 _TITLE = re.compile(r"《([^《》]{1,200})》")

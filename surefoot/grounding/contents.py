@@ -4,8 +4,9 @@ import re
 from functools import lru_cache
 
 from surefoot.grounding.sentences import read_line
-from surefoot.grounding.tokens import DIGITS, Token, plain, to_cents, tokenize
+from surefoot.grounding.tokens import DIGITS, Token, to_cents, tokenize
 from surefoot.grounding.words import Lexicon
+from surefoot.text.folding import plain
 
 _CODE = re.compile(r"[a-z0-9_@.+-]+")
 _PART = re.compile(r"[a-z0-9]+")

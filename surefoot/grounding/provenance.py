@@ -1,11 +1,11 @@
 """A model may only use an id that the customer wrote or a tool returned."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 from surefoot.jsonable import Json, canonical, leaves
 from surefoot.state import Args
+from surefoot.text.folding import caseless
 from surefoot.tools.contract import Contract
 
 _RUNS = re.compile(r"[^\W\d_]+|\d+")
@@ -25,13 +25,13 @@ def ids_in(contract: Contract, args: Args) -> list[tuple[str, str]]:
 def unsourced(
     ids: Iterable[tuple[str, str]], said: Sequence[str], results: Sequence[Json]
 ) -> list[tuple[str, str]]:
-    typed = _folded("\n".join(said))
-    returned = _folded(canonical(results).replace("\\n", " "))
+    typed = caseless("\n".join(said))
+    returned = caseless(canonical(results).replace("\\n", " "))
     return [(name, value) for name, value in ids if not _is_sourced(value, typed, returned)]
 
 
 def _is_sourced(value: str, typed: str, returned: str) -> bool:
-    runs = _RUNS.findall(_folded(value))
+    runs = _RUNS.findall(caseless(value))
     if not runs:
         return False
     # People space and punctuate ids freely, and often give only the number.
@@ -45,7 +45,3 @@ def _is_sourced(value: str, typed: str, returned: str) -> bool:
 def _token(pattern: str) -> re.Pattern[str]:
     # Not \b: an id may touch a Chinese character.
     return re.compile(f"(?<![a-z0-9]){pattern}(?![a-z0-9])")
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()

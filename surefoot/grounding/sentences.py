@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from surefoot.grounding.tokens import Token, mark_figures, plain, shape, tokenize
+from surefoot.grounding.tokens import Token, mark_figures, shape, tokenize
 from surefoot.grounding.words import Lexicon
 from surefoot.jsonable import Json
+from surefoot.text.folding import plain
 
 _BULLET = re.compile(r"\s*(?:[-*+•|]|\d{1,2}[.)、])\s+")
 _MARKUP = re.compile(

@@ -1,12 +1,12 @@
 """Text as tokens: the lexicon's phrases, ids, figures, links and other words."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from decimal import Decimal
 
 from surefoot.grounding.words import LETTER, UNSPACED, WORD, Lexicon, Meaning
+from surefoot.text.phrases import longest_at
 
 _TOKEN = re.compile(
     r"[A-Za-z]++(?![\w@:'+-]|\.\w)|[,:()]|"  # Most tokens, and quick to tell.
@@ -19,10 +19,6 @@ _TOKEN = re.compile(
 # "256GB", "15-inch", "5-7" and dates have digits too.
 _MEASURE = re.compile(
     r"\d{1,5}(?:-?[a-z]{1,12}|x\d+[a-z]*|-\d{1,4}[a-z]*)(?:-[a-z]+)*|\d{4}-\d\d-\d\d(?:t\d\d)?"
-)
-_PLAIN = str.maketrans(
-    {"’": "'", "‘": "'", "“": '"', "”": '"', "「": '"', "」": '"', "‐": "-", "−": "-"}
-    | dict.fromkeys("*`\u00ad\u200b\u200c\u200d\u2060\ufeff")
 )
 DIGITS = re.compile(r"\d+")
 _NOTHING = Meaning()
@@ -55,13 +51,6 @@ def has(tokens: Iterable[Token], *roles: str) -> bool:
     return False
 
 
-def plain(text: str) -> str:
-    """One spelling for full-width forms and quotes, with no emphasis or invisible marks."""
-    if text.isascii():
-        return text.replace("*", "").replace("`", "")
-    return unicodedata.normalize("NFKC", text).translate(_PLAIN)
-
-
 def shape(code: str) -> str:
     """What ids of one kind have in common."""
     return str(len(code)) if code.isdecimal() else DIGITS.sub("#", code)
@@ -72,29 +61,25 @@ def to_cents(figure: str) -> int:
 
 
 def tokenize(text: str, lexicon: Lexicon) -> list[Token]:
+    """Cut a text into tokens. The longest phrase of the lexicon at each place is one token."""
     found = list(_TOKEN.finditer(text))
     words = [match[0].lower() for match in found]
-    phrases, prefixes, count = lexicon.phrases, lexicon.prefixes, len(found)
     tokens, at = [], 0
-    while at < count:
+    while at < len(found):
         first, word = found[at], words[at]
         if first.lastgroup:
             kind = _kind(first.lastgroup, word)
             tokens.append(Token(word.lstrip("#"), *first.span(), kind, _NOTHING.roles))
             at += 1
             continue
-        last, meaning = at, phrases.get(word, _NOTHING)
-        phrase, ahead = word, at + 1
-        while phrase in prefixes and ahead < count:
-            phrase += " " + words[ahead]
-            if phrase in phrases:
-                last, meaning, word = ahead, phrases[phrase], phrase
-            ahead += 1
-        span = first.start(), found[last].end()
+        end = at + 1
+        if phrase := longest_at(words, at, lexicon.books):
+            end, word = phrase.end, " ".join(words[at : phrase.end])
+        meaning, span = lexicon.meanings.get(word, _NOTHING), (first.start(), found[end - 1].end())
         tokens.append(
             Token(word, *span, "word", meaning.roles, meaning.action, meaning.thing, meaning.state)
         )
-        at = last + 1
+        at = end
     is_spelled = not lexicon.numerals.keys().isdisjoint(words)
     return _with_spelled_numbers(tokens, lexicon) if is_spelled else tokens
 

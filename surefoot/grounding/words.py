@@ -8,6 +8,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from surefoot.text.phrases import literal, merge
+
 # Scripts written without spaces are read one character at a time.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 LETTER = rf"[^\W{UNSPACED}]"
@@ -66,9 +68,10 @@ class Meaning:
 
 
 class Lexicon:
+    """What each phrase means in a reply, by all the packs of one agent."""
+
     def __init__(self, packs: tuple[ClaimWords, ...]) -> None:
-        self.phrases: dict[str, Meaning] = {}
-        self.prefixes: set[str] = set()
+        self.meanings: dict[str, Meaning] = {}
         self.follows: dict[str, set[str]] = {}
         self.implies: dict[str, set[str]] = {}
         self.paying: set[str] = set()
@@ -76,7 +79,8 @@ class Lexicon:
         self.numerals: dict[str, int] = {}
         for pack in packs:
             self._add(pack)
-        signs = [p.replace(" ", "") for p, m in self.phrases.items() if "currency" in m.roles]
+        self.books = [merge(literal(phrase.split(), "known") for phrase in self.meanings)]
+        signs = [p.replace(" ", "") for p, m in self.meanings.items() if "currency" in m.roles]
         codes = "|".join(sign for sign in signs if sign.isalpha() and sign.isascii()) or "(?!)"
         self.currency = re.compile("|".join(map(re.escape, signs)) or "(?!)")
         self.glued_currency = re.compile(rf"(?<![a-z_])({codes})(?=\d)|(?<=\d)({codes})\b", re.I)
@@ -109,8 +113,7 @@ class Lexicon:
     def _meanings(self, phrases: list[str]) -> Iterator[Meaning]:
         for phrase in phrases:
             words = re.findall(WORD, phrase.lower())
-            self.prefixes.update(" ".join(words[:count]) for count in range(1, len(words)))
-            yield self.phrases.setdefault(" ".join(words), Meaning())
+            yield self.meanings.setdefault(" ".join(words), Meaning())
 
 
 @lru_cache(maxsize=16)

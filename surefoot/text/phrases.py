@@ -1,4 +1,6 @@
-"""The phrase patterns of language packs, and finding them in a message in linear time.
+"""The phrase matcher, which finds the phrases of language packs in a text in linear time.
+
+It walks a sequence of units: the words of a message or a reply, or the characters of a string.
 
 A pattern is words, with `(a|b c)` for a choice, `[a|b]` for an optional choice and `<name>` for
 an entry of the file's `[words]` table. Nothing repeats, so no pattern can run away.
@@ -43,14 +45,17 @@ class Span(NamedTuple):
 
 
 def has(spans: Iterable[Span], *kinds: str) -> bool:
+    """Whether any of the spans is of any of the kinds."""
     return any(not span.kinds.isdisjoint(kinds) for span in spans)
 
 
 def literal(words: Sequence[str], kind: str) -> Phrases:
+    """A matcher for exactly these words."""
     return _chain(words, Phrases(kinds=frozenset([kind])))
 
 
 def merge(states: Iterable[Phrases]) -> Phrases:
+    """One matcher for the phrases of all these."""
     merged = Phrases()
     for state in states:
         merged.kinds |= state.kinds
@@ -62,6 +67,7 @@ def merge(states: Iterable[Phrases]) -> Phrases:
 def compile_phrases(
     language: Language, file: str, kinds: Mapping[str, Iterable[str]], words: Mapping[str, str]
 ) -> Phrases:
+    """A matcher for a pack's patterns, by kind. A bad pattern raises `DefinitionError`."""
     compiler, states = _Compiler(language, words), []
     for kind, patterns in kinds.items():
         for pattern in patterns:
@@ -87,14 +93,20 @@ def matches_at(words: Sequence[str], start: int, books: Sequence[Phrases]) -> li
     return [Span(start, end, found[end]) for end in sorted(found)] if found else []
 
 
+def longest_at(words: Sequence[str], start: int, books: Sequence[Phrases]) -> Span | None:
+    """The longest phrase that starts at this word."""
+    found = matches_at(words, start, books)
+    return found[-1] if found else None
+
+
 def find_all(words: Sequence[str], books: Sequence[Phrases]) -> list[Span]:
     """Every phrase that is not inside a longer one: "no problem" holds no "no"."""
     found, reach = [], 0
     for start in range(len(words)):
-        spans = matches_at(words, start, books)
-        if spans and spans[-1].end > reach:
-            found.append(spans[-1])
-            reach = spans[-1].end
+        span = longest_at(words, start, books)
+        if span and span.end > reach:
+            found.append(span)
+            reach = span.end
     return found
 
 
@@ -102,8 +114,7 @@ def segment(words: Sequence[str], books: Sequence[Phrases]) -> list[Span]:
     """The message cut into phrases from the left, the longest each time."""
     spans, start = [], 0
     while start < len(words):
-        found = matches_at(words, start, books)
-        span = found[-1] if found else Span(start, start + 1, frozenset())
+        span = longest_at(words, start, books) or Span(start, start + 1, frozenset())
         spans.append(span)
         start = span.end
     return spans

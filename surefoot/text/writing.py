@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from typing import Annotated
 
 from pydantic import Field, field_validator
 
+from surefoot.text.folding import caseless_with_origins
 from surefoot.text.language import Language, Table
 
 PAUSE, STOP, QUERY = ",", ".", "?"
@@ -27,8 +28,6 @@ _MARK = (
 _APOSTROPHES = str.maketrans("", "", "'’`")
 _STRETCHED = re.compile(r"([^\W\d])\1{2,}")
 _ZERO_CENTS = re.compile(r"\.00?$|(?<=\.\d)0$")
-# Joiners, emoji variants and skin tones change the look of a message, never its sense.
-_INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
 _CODE = re.compile(r"[a-z\d@#_./:+-]+")
 
 # Sentences have at least this share of common words, and addresses have less.
@@ -78,7 +77,10 @@ class _Vocabulary:
 
 def split_words(text: str, languages: Sequence[Language]) -> SplitText:
     text = unicodedata.normalize("NFC", text)
-    folded, origin = _fold(text, languages)
+    folded, origin = caseless_with_origins(text)
+    for language in languages:
+        variants = _variants(language)  # Reading them also checks the pack's file.
+        folded = folded if text.isascii() else folded.translate(variants)
     words: list[str] = []
     offsets = []
     for match in _WORD.finditer(folded):
@@ -105,7 +107,7 @@ def is_number(word: str) -> bool:
 
 def detect_language(text: str, languages: Sequence[Language]) -> Language:
     """The language of the sentence around any names, ids and addresses; else the first one."""
-    plain = "".join(map(_plain, both_ends(text)))
+    plain, _ = caseless_with_origins(both_ends(text))
     prose = _CODE.sub(lambda run: " " if re.search(r"[\d@_]|://", run[0]) else run[0], plain)
     universal = {word for language in languages for word in _vocabulary(language).universal}
     words = [w for w in split_words(prose, languages).words if w.isalpha() and w not in universal]
@@ -143,23 +145,6 @@ def _vocabulary(language: Language) -> _Vocabulary:
 def _variants(language: Language) -> dict[int, str]:
     pairs = language.section("writing", Writing).variants.split()
     return {ord(pair[0]): pair[1] for pair in pairs}
-
-
-def _fold(text: str, languages: Sequence[Language]) -> tuple[str, Sequence[int]]:
-    """The text in its plain forms, and where each of their characters came from."""
-    variants = [_variants(language) for language in languages]  # which also checks the file
-    if text.isascii():
-        return text.lower(), range(len(text))
-    letters = [_plain(character) for character in text]
-    folded = "".join(letters)
-    for table in variants:
-        folded = folded.translate(table)
-    return folded, [index for index, plain in enumerate(letters) for _ in plain]
-
-
-@lru_cache(maxsize=8192)
-def _plain(character: str) -> str:
-    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", character).casefold())
 
 
 def _spelling(word: str) -> str:

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from surefoot.errors import SurefootError
+from surefoot.text.folding import collapsed
 
 # UTF-32's marks come first, since one of them begins with UTF-16's.
 _MARKS = {
@@ -40,14 +41,9 @@ def read_text(path: Path) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def folded(text: str) -> str:
-    """One spelling, whatever the case, spacing or width."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
 def key_of(name: str) -> str:
     """`Pass mark` and `pass_mark` are one key."""
-    return "_".join(folded(name).replace("-", " ").split())
+    return "_".join(collapsed(name).replace("-", " ").split())
 
 
 def unknown_key(name: str, keys: Collection[str]) -> str:

@@ -10,10 +10,10 @@ from surefoot.agent import Agent
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.sessions import Message
-from surefoot.evaluation.files.text import folded
 from surefoot.evaluation.judge.verdicts import Locator
 from surefoot.jsonable import Json, digest, leaves
 from surefoot.state import AgentState, Observation
+from surefoot.text.folding import collapsed
 
 # JSON leaves these line breaks bare, and a customer could start a line of their own with one.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -41,11 +41,11 @@ class Dossier:
         return "\n".join(as_line({"at": at} | part) for at, part in self._parts.items())
 
     def resolves(self, locator: Locator) -> bool:
-        if (part := self._parts.get(folded(locator.at))) is None:
+        if (part := self._parts.get(collapsed(locator.at))) is None:
             return False
         places = [as_line(part), *(leaf for leaf in leaves(part) if isinstance(leaf, str))]
-        quote = folded(locator.quote)
-        return not quote or any(quote in folded(place) for place in places)
+        quote = collapsed(locator.quote)
+        return not quote or any(quote in collapsed(place) for place in places)
 
     @cached_property
     def _parts(self) -> dict[str, dict[str, Json]]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from surefoot.evaluation.files.documents import Where
-from surefoot.evaluation.files.text import folded
 from surefoot.evaluation.scenario.keys import Expected, Scenario, Wanted
 from surefoot.evaluation.scenario.stubs import fits
 from surefoot.evaluation.trial.results import Cause, Failure, Moment, Sent, Trial
+from surefoot.text.folding import collapsed
 
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -85,7 +85,7 @@ def _among(call: Sent, wanted: Sequence[Wanted]) -> bool:
 
 
 def _plain(text: str) -> str:
-    return folded(text).translate(_QUOTES)
+    return collapsed(text).translate(_QUOTES)
 
 
 def _contrast(wanted: Sequence[Wanted], calls: Sequence[Sent]) -> str:

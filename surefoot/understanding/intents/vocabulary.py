@@ -1,9 +1,9 @@
 """What the packs' `intents.toml` say about words, and the plain form in which text is compared."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 
+from surefoot.text.folding import caseless
 from surefoot.text.language import Language, Table
 from surefoot.text.writing import Writing
 
@@ -98,7 +98,7 @@ class Vocabulary:
 def fold(text: str) -> str:
     # A lone surrogate, which JSON can carry, would stop the tokenizer.
     whole = text.encode(errors="replace").decode()
-    return unicodedata.normalize("NFKC", whole).casefold().replace("’", "'")
+    return caseless(whole).replace("’", "'")
 
 
 def ids_in(text: str) -> dict[str, str]:

@@ -1,8 +1,8 @@
 """Yes and no: as the answer to a slot's question, or as "with" and "without" the slot's name."""
 
+from surefoot.text.folding import TAKEN
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.values.cues import name_words, slot_labels
-from surefoot.understanding.values.folding import TAKEN
 from surefoot.understanding.values.message import CLAUSE_END, Message
 from surefoot.understanding.values.wordlists import wordlist_of
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from surefoot.text.folding import narrow
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.values.assignment import accepts
-from surefoot.understanding.values.folding import narrow
 from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.message import Message
 from surefoot.understanding.values.numerals import digits_of

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from itertools import islice
 
+from surefoot.text.folding import TAKEN
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.values.cues import name_words
-from surefoot.understanding.values.folding import TAKEN
 from surefoot.understanding.values.message import CLAUSE_END, Message
 from surefoot.understanding.values.shape import Topic
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from surefoot.text.folding import narrow
 from surefoot.tools.slots import Parameter
-from surefoot.understanding.values.folding import narrow
 from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.message import NUMERIC, Message
 from surefoot.understanding.values.numerals import digits_of

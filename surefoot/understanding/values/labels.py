@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 
+from surefoot.text.folding import blank, fold
 from surefoot.understanding.values.calendar import Period
 from surefoot.understanding.values.dates import scan
-from surefoot.understanding.values.folding import blank, fold
 from surefoot.understanding.values.pack import Pack
 from surefoot.understanding.values.wordlists import LETTERS, WORD
 

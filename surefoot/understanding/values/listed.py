@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from surefoot.jsonable import Json
+from surefoot.text.folding import fold
 from surefoot.tools.slots import Parameter
-from surefoot.understanding.values.folding import fold
 from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.message import NUMERIC, Message
 from surefoot.understanding.values.quantities import is_quantity

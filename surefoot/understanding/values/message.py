@@ -7,9 +7,9 @@ from datetime import date
 from functools import cached_property
 
 from surefoot.jsonable import Json
+from surefoot.text.folding import TAKEN, fold
 from surefoot.tools.slots import Kind, Parameter
 from surefoot.understanding.values.cues import cues_of
-from surefoot.understanding.values.folding import TAKEN, fold
 from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.pack import Pack
 from surefoot.understanding.values.wordlists import Wordlist

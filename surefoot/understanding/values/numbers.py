@@ -3,10 +3,10 @@
 import re
 from decimal import Decimal
 
+from surefoot.text.folding import TAKEN
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.values.assignment import accepts
 from surefoot.understanding.values.cues import name_words
-from surefoot.understanding.values.folding import TAKEN
 from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.message import NUMERIC, Message
 from surefoot.understanding.values.numerals import DIGITS

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from surefoot.jsonable import Json, clean
+from surefoot.text.folding import blank
 from surefoot.text.language import Language
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.values import (
@@ -18,7 +19,6 @@ from surefoot.understanding.values import (
     numbers,
 )
 from surefoot.understanding.values.assignment import assign
-from surefoot.understanding.values.folding import blank
 from surefoot.understanding.values.found import Found
 from surefoot.understanding.values.message import Message, TooManyValues
 from surefoot.understanding.values.pack import merged
