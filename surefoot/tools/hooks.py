@@ -2,19 +2,17 @@
 
 import asyncio
 import inspect
+import threading
 from collections.abc import Callable, Collection, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, ExitStack
-from contextvars import copy_context
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from surefoot.errors import DefinitionError
 from surefoot.tools.context import Context
 from surefoot.tools.definition import Function
-
-# Threads start only when needed. Many are allowed, because one that hangs is never given back.
-_THREADS = 256
+from surefoot.tools.threads import in_thread
 
 
 @dataclass(frozen=True)
@@ -57,25 +55,52 @@ class Hook:
 RESERVED = ("ctx", "quote", "result")
 
 
+class Gate:
+    """Decides once, across threads, whether a call begins or is given up before it does."""
+
+    def __init__(self) -> None:
+        self._first = threading.Lock()
+        self._closed = False
+
+    def enter(self) -> None:
+        """Called just before the function. Raises if its caller has given up."""
+        if not self._first.acquire(blocking=False):
+            raise RuntimeError("the call was given up before it began")
+
+    def close(self) -> bool:
+        """Whether the function has not begun. If so, it never will."""
+        self._closed = self._closed or self._first.acquire(blocking=False)
+        return self._closed
+
+
 class Caller:
     """Runs hooks. A sync one runs in a thread, and its `deps` open and close in that thread."""
 
     def __init__(self, deps: Callable[[str], Any] | None) -> None:
         self._deps = deps
-        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="surefoot-tool")
 
     async def call(
-        self, hook: Hook, ctx: Context, values: Mapping[str, Any], keep: Callable[[Any], Any]
+        self,
+        hook: Hook,
+        ctx: Context,
+        values: Mapping[str, Any],
+        keep: Callable[[Any], Any],
+        gate: Gate | None = None,
     ) -> Any:
         """Return `keep(result)`, taken while `deps` is open, once `deps` has closed cleanly."""
         factory = self._deps if "ctx" in hook.takes else None
+        lane = id(hook.function)
 
         def invoke(deps: Any) -> Any:
+            if gate:
+                gate.enter()
             given = {**values, "ctx": ctx if deps is None else replace(ctx, deps=deps)}
             return hook.function(**{name: given[name] for name in hook.takes})
 
         async def invoke_async(deps: Any) -> Any:
-            result = invoke(deps) if hook.is_async else await self.in_thread(invoke, deps)
+            # A lane of its own, since `work` may be waiting for this from the function's lane.
+            bound = partial(invoke, deps)
+            result = bound() if hook.is_async else await in_thread((lane, "inside deps"), bound)
             return keep(await result if inspect.isawaitable(result) else result)
 
         if hook.is_async or inspect.isasyncgenfunction(inspect.unwrap(factory or print)):
@@ -95,14 +120,12 @@ class Caller:
                 return keep(on_loop(result) if inspect.isawaitable(result) else result)
             raise RuntimeError(_SWALLOWED)
 
-        return await self.in_thread(work)
+        return await in_thread(lane, work)
 
     async def in_thread(self, function: Callable[..., Any], *args: Any) -> Any:
-        running = self._threads.submit(copy_context().run, function, *args)
-        try:
-            return await asyncio.wrap_future(running)
-        except TimeoutError:  # asyncio raises a copy of this one, without its traceback
-            return running.result()
+        """Run a blocking function. Calls that hang hold up only other calls of that function."""
+        lane = getattr(function, "__code__", None) or id(function)
+        return await in_thread(lane, partial(function, *args))
 
 
 _SWALLOWED = "the call raised, and the deps context manager swallowed the exception"

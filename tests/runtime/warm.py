@@ -13,7 +13,6 @@ async def _one_refund(folder):
     async with Agent(Bank(folder).tools(), db=":memory:", **PLAIN) as agent:
         await (await confirmed(agent)).say("yes")
     agent._db._threads.shutdown()  # no thread may be running at a fork
-    agent._worker.services.caller._threads.shutdown()
 
 
 with tempfile.TemporaryDirectory() as folder:

@@ -17,7 +17,7 @@ from surefoot.telemetry import mark_failed
 from surefoot.text.templates import pick
 from surefoot.tools.context import Context
 from surefoot.tools.contract import Contract, explain
-from surefoot.tools.hooks import Hook
+from surefoot.tools.hooks import Gate, Hook
 from surefoot.tools.verdicts import Refuse, Review
 
 
@@ -108,8 +108,11 @@ class Backend:
         return whole
 
     async def send(self, call: Call) -> Outcome:
-        """Call the tool itself. An exception or a timeout is `failed`."""
-        contract, telemetry = self._contract, self._run.services.telemetry
+        """Call the tool itself. An exception or a timeout is `failed`.
+
+        A write that had not begun by then is `refused`, since it changed nothing and never will.
+        """
+        contract, telemetry, gate = self._contract, self._run.services.telemetry, Gate()
         about = {
             "gen_ai.operation.name": "execute_tool",
             "gen_ai.tool.name": contract.name,
@@ -121,7 +124,7 @@ class Backend:
             caller = self._run.services.caller
             try:
                 outcome: Outcome = await caller.call(
-                    contract.function, self._ctx, self._values, lambda r: self._kept(call, r)
+                    contract.function, self._ctx, self._values, partial(self._kept, call), gate
                 )
             except Exception as error:
                 return self._blame(contract.function, error)
@@ -130,16 +133,22 @@ class Backend:
         async def act() -> Outcome:
             with telemetry.span(f"execute_tool {contract.name}", about) as span:
                 running = asyncio.create_task(attempt())
-                await asyncio.wait([running], timeout=self._timeout)
+                try:
+                    await asyncio.wait([running], timeout=self._timeout)
+                finally:
+                    never_began = gate.close()
                 outcome = Outcome(status="failed", code="timeout")
                 if running.done():
                     outcome = outcome if running.cancelled() else running.result()
-                elif contract.read_only:
+                elif contract.read_only or never_began:
                     running.cancel()
                 else:
                     self._run.expect_late(call, running)  # stopping a write halfway helps nobody
                 if outcome.status == "failed":
                     mark_failed(span, outcome.code)
+                if never_began and not contract.read_only:
+                    message = self._run.say(self._state, "not_sent")
+                    outcome = outcome.but(status="refused", code="not_sent", message=message)
                 telemetry.content(span, "gen_ai.tool.call.arguments", self._args)
                 telemetry.content(span, "gen_ai.tool.call.result", outcome.result)
                 return outcome
