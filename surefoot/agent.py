@@ -39,6 +39,7 @@ from surefoot.runtime.follow import follow
 from surefoot.runtime.node import as_node
 from surefoot.runtime.understand import understand
 from surefoot.runtime.upkeep import Swept
+from surefoot.runtime.warm_up import warm_up
 from surefoot.runtime.worker import Worker
 from surefoot.state import AgentState, Event, Outcome, Pending, Turn
 from surefoot.telemetry import Telemetry
@@ -306,6 +307,7 @@ class Agent:
 
     async def __aenter__(self) -> Self:
         await self._db.run(lambda db: db.now())  # a wrong URL fails here, not at the first message
+        await warm_up(self._worker.services)
         return self
 
     async def __aexit__(self, *error: object) -> None:

@@ -3,17 +3,22 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from langchain_core.embeddings import Embeddings
 
+from surefoot import Agent, tool
 from surefoot.errors import DefinitionError
 from surefoot.text.language import load_language
+from surefoot.understanding.intents import cholesky
 from surefoot.understanding.intents.encoder import default_encoder
 from surefoot.understanding.intents.model import IntentModel
 
@@ -40,7 +45,12 @@ def run_python(code, **environment):
     )
     command = [sys.executable, "-c", opening + code]
     return subprocess.run(
-        command, env=os.environ | environment, capture_output=True, text=True, check=True
+        command,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        check=True,
+        timeout=120,
     )
 
 
@@ -244,3 +254,99 @@ def test_processes_agree_with_or_without_the_vector_cache(tmp_path):
     afresh = run_python(code, PYTHONHASHSEED="2", XDG_CACHE_HOME=str(tmp_path))
     assert cached.stdout == afresh.stdout
     assert 0 < float(cached.stdout) < 1
+
+
+@pytest.mark.parametrize("size", [1, 256, 600])
+def test_the_banded_solver_agrees_with_numpy(size):
+    random = np.random.default_rng(size)
+    points, right = random.normal(size=(size, 40)), random.normal(size=(size, 3))
+    matrix = points @ points.T / 40 + 0.08 * np.eye(size)
+    lower = [matrix[rows, : rows.stop].astype(np.float32) for rows in cholesky.bands(size)]
+    solution = cholesky.solve(lower, right.astype(np.float32))
+    assert solution == pytest.approx(np.linalg.solve(matrix, right), abs=0.01)
+
+
+class Flaky(Embeddings):
+    def __init__(self, *, down):
+        self.down, self.trainings = down, 0
+
+    def embed_documents(self, texts):
+        if self.down:
+            raise ConnectionError("the provider is down")
+        self.trainings += 1
+        return [self.embed_query(text) for text in texts]
+
+    def embed_query(self, text):
+        return [3.0 * ("open" in text), 1.0]
+
+
+@pytest.mark.parametrize("down", [False, True])
+async def test_entering_the_agent_trains_it_unless_the_embeddings_are_down(down):
+    @tool(read_only=True, examples=["when are you open"], reply="9 to 5.")
+    def hours() -> str:
+        """Use for opening hours."""
+        return "9 to 5"
+
+    embeddings = Flaky(down=down)
+    async with Agent([hours], db=":memory:", embeddings=embeddings) as agent:
+        assert embeddings.trainings == (0 if down else 1)
+        embeddings.down = False
+        turn = await agent.send("s", "are you open", user_id="u")
+    assert (turn.text, embeddings.trainings) == ("9 to 5.", 1)
+
+
+def test_a_stalled_download_holds_up_neither_a_message_nor_the_exit(tmp_path):
+    over = threading.Event()
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(200)
+            self.send_header("ETag", '"weights"')
+            self.send_header("X-Repo-Commit", "a" * 40)
+            self.send_header("Content-Length", "1000000")
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            over.wait()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        try:
+            done = run_python(
+                "from surefoot.understanding.intents import download; download.DEADLINE = 2\n"
+                "print([model().read('refund please', 0.5)[0].intent for _ in range(2)])",
+                HF_ENDPOINT=f"http://127.0.0.1:{hub.server_port}",
+                HF_HUB_CACHE=str(tmp_path),
+                HF_HUB_DOWNLOAD_TIMEOUT="600",
+                NO_PROXY="127.0.0.1",
+                SUREFOOT_EMBEDDINGS="",
+            )
+        finally:
+            over.set()
+            hub.shutdown()
+    assert done.stdout.strip() == "['refund', 'refund']"
+    assert done.stderr.count("still downloading after 2 s") == 1
+
+
+@pytest.mark.usefixtures("encoder")
+def test_an_encoder_that_comes_late_is_taken_up(monkeypatch):
+    model, text = IntentModel(THREE, LANGUAGES), "when does the package get here"
+    with monkeypatch.context() as patch:
+        patch.setenv("SUREFOOT_EMBEDDINGS", "off")
+        assert model.read(text, 0.5)[0].intent is None
+    assert model.read(text, 0.5)[0].intent == "track"
+
+
+@pytest.mark.usefixtures("encoder")
+def test_the_encoder_works_in_a_process_forked_after_its_first_use():
+    done = run_python(
+        "import os, signal\n"
+        "used = model()\n"
+        "def show(): print(used.read('am I owed anything', 0.5)[0].confidence, flush=True)\n"
+        "show()\n"
+        "if os.fork() == 0: signal.alarm(60); show()\n"
+        "else: assert os.wait()[1] == 0"
+    )
+    parent, child = done.stdout.split()
+    assert parent == child

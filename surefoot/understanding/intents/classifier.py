@@ -12,12 +12,13 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from surefoot.understanding.intents import cholesky
 from surefoot.understanding.intents.encoder import Encoder
-from surefoot.understanding.intents.ngrams import NgramIndex
+from surefoot.understanding.intents.ngrams import Indices, NgramIndex
 from surefoot.understanding.intents.vocabulary import Vocabulary
 from surefoot.understanding.typos import Typos
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
+Floats: TypeAlias = NDArray[np.float32]
 
 _SPELLING_SHARE = 0.15
 _CURVE = 1.8
@@ -57,7 +58,7 @@ class Classifier:
         ]
         count = len(labelled)
         texts = [*(text for text, _ in labelled), *map(vocabulary.plain, vocabulary.background)]
-        targets = np.zeros((len(texts), len(examples)))
+        targets = np.zeros((len(texts), len(examples)), dtype=np.float32)
         targets[np.arange(count), [label for _, label in labelled]] = 1
         # The more examples an intent has, the closer its own messages come to one of them.
         richness = math.log(min(max(count / len(examples), 3), 20))
@@ -68,18 +69,26 @@ class Classifier:
         # Without a vocabulary, a slip can't be told from a word that the examples lack.
         self._typos = Typos(texts, embedder.knows) if isinstance(embedder, Encoder) else None
         self._index = NgramIndex([vocabulary.with_gloss(text) for text in texts])
-        spelling = self._index.pairs()
-        claimed = spelling[:, :count].max(axis=1) >= reach - _SPELLING_SHORTFALL
-        if embedder is not None:
+        own, background = np.arange(count), np.arange(count, len(texts))
+        if embedder is None:
+            likeness = self._index.pairs(background, own) + _SPELLING_SHORTFALL
+        else:
             vectors = _unit(embedder.embed_documents([vocabulary.gloss(text) for text in texts]))
             # Some models find all sentences alike; what unrelated phrases share is taken out.
-            self._centre = vectors[count:].sum(axis=0) / max(len(texts) - count, 1)
+            self._centre = vectors[count:].sum(axis=0) / max(len(background), 1)
             self._vectors = _unit(vectors - self._centre)
-            meaning = self._vectors @ self._vectors.T
-            claimed = meaning[:, :count].max(axis=1) >= reach
             self._means = _unit(targets.T @ self._vectors)
-            self._by_both = _fit(_kernel(spelling, meaning), targets, claimed)
-        self._by_spelling = _fit(spelling, targets, claimed)
+            likeness = self._vectors[count:] @ self._vectors[:count].T
+        kept = np.concatenate([own, background[likeness.max(axis=1) < reach]])
+        bands = [(kept[rows], kept[: rows.stop]) for rows in cholesky.bands(len(kept))]
+        spelling = [self._index.pairs(rows, columns) for rows, columns in bands]
+        if embedder is not None:
+            both = [
+                _kernel(band, self._vectors[rows] @ self._vectors[columns].T)
+                for band, (rows, columns) in zip(spelling, bands, strict=True)
+            ]
+            self._by_both = _fit(both, targets, kept)
+        self._by_spelling = _fit(spelling, targets, kept)
 
     def scores(self, text: str) -> Floats:
         plain = self._vocabulary.plain(text)
@@ -92,7 +101,8 @@ class Classifier:
         vector = _unit(self._embedder.embed_query(self._vocabulary.gloss(plain)))
         vector = _unit(vector - self._centre)
         scores = _kernel(spelling, self._vectors @ vector) @ self._by_both
-        return scores + _PULL * (self._means @ vector - _TYPICAL)
+        scores += _PULL * (self._means @ vector - _TYPICAL)
+        return scores
 
     def rank(self, text: str) -> list[tuple[str, float]]:
         """Every intent with its probability, best first. What is missing from 1 is out of scope."""
@@ -103,13 +113,13 @@ class Classifier:
         return [(self._intents[i], float(chances[i])) for i in np.argsort(-chances, kind="stable")]
 
 
-def _fit(kernel: Floats, targets: Floats, claimed: NDArray[np.bool_]) -> Floats:
-    is_example = targets.any(axis=1)
-    kept = is_example | ~claimed
-    ridge = np.where(is_example, _RIDGE, _BACKGROUND_RIDGE)
-    system = kernel[np.ix_(kept, kept)] + np.diag(ridge[kept])
-    weights = np.zeros(targets.shape, dtype=np.float32)
-    weights[kept] = np.linalg.solve(system, targets[kept])
+def _fit(kernel: Sequence[Floats], targets: Floats, kept: Indices) -> Floats:
+    """The weight of each phrase for each intent. `kernel` is in bands, and is used up."""
+    ridge = np.where(targets[kept].any(axis=1), _RIDGE, _BACKGROUND_RIDGE)
+    for rows, band in zip(cholesky.bands(len(kept)), kernel, strict=True):
+        band[:, rows] += np.diag(ridge[rows])
+    weights = np.zeros_like(targets)
+    weights[kept] = cholesky.solve(kernel, targets[kept])
     return weights
 
 

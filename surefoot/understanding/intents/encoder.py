@@ -1,9 +1,6 @@
 """Sentence embeddings on ONNX Runtime, loaded once a process."""
 
-import logging
 import os
-import sys
-import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -13,29 +10,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot.errors import DefinitionError
+from surefoot.understanding.intents.download import Download, warn_of_no_model
 from surefoot.understanding.intents.vectors import VectorCache
 
-_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-# Confidence is calibrated for these very weights.
-_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
 _MAX_TOKENS = 96
-_HUB_TIMEOUT = 3.0
-
-_log = logging.getLogger("surefoot")
-_loading = threading.Lock()
 
 
 class Encoder:
     """A BERT-like model, mean-pooled."""
 
     def __init__(self, weights: Path, tokenizer: Path) -> None:
+        # ONNX Runtime reports to its makers from a thread, which a forked process would wait for
+        # at its exit, for ever.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime  # type: ignore[import-untyped]
         from tokenizers import Tokenizer, Truncation
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # a sentence is too small to share out
+        # A sentence is too small to share out, and a pool of threads would not survive a fork.
+        options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
         settings = Tokenizer.from_file(str(tokenizer))
@@ -73,30 +68,35 @@ class Encoder:
 
 
 def default_encoder() -> Encoder | None:
-    """The model that `SUREFOOT_EMBEDDINGS` names, else the hub's; `None` if off or unreachable."""
-    with _loading:
-        return _load(os.environ.get("SUREFOOT_EMBEDDINGS", "").strip())
+    """The model that `SUREFOOT_EMBEDDINGS` names, else the hub's.
 
-
-@cache
-def _load(setting: str) -> Encoder | None:
+    It is `None` if it is switched off, can't be reached, or has not arrived by its deadline.
+    """
+    setting = os.environ.get("SUREFOOT_EMBEDDINGS", "").strip()
     if setting.lower() == "off":
         return None
     if setting:
         return _from_folder(Path(setting).expanduser())
+    files = _download(os.getpid()).files()
+    return _from_download(*files) if files else None
+
+
+@cache
+def _download(pid: int) -> Download:
+    """Each process has its own, because a download's thread does not survive a fork."""
+    return Download()
+
+
+@cache
+def _from_download(weights: Path, tokenizer: Path) -> Encoder | None:
     try:
-        return Encoder(*_from_hub())
-    except Exception as error:  # the hub's client and ONNX Runtime share no narrower class
-        _log.warning(
-            "Can't load the embedding model %s (%s: %s). Carrying on with character n-grams, which "
-            "understand less. Set SUREFOOT_EMBEDDINGS to a model's folder, or to 'off'.",
-            _REPOSITORY,
-            type(error).__name__,
-            str(error).partition("\n")[0],
-        )
+        return Encoder(weights, tokenizer)
+    except Exception as error:  # ONNX Runtime's errors share no narrower class.
+        warn_of_no_model(f"{type(error).__name__}: {error}")
         return None
 
 
+@cache
 def _from_folder(folder: Path) -> Encoder:
     weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
     if weights is None or not (folder / _TOKENIZER).is_file():
@@ -108,21 +108,3 @@ def _from_folder(folder: Path) -> Encoder:
         return Encoder(weights, folder / _TOKENIZER)
     except Exception as error:
         raise DefinitionError(f"can't load SUREFOOT_EMBEDDINGS={folder}: {error}") from error
-
-
-def _from_hub() -> list[Path]:
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    names = (_WEIGHTS[0], _TOKENIZER)
-    # The cache's documented layout: importing the client to ask it would slow every start.
-    snapshot = Path(HF_HUB_CACHE, f"models--{_REPOSITORY.replace('/', '--')}/snapshots/{_REVISION}")
-    if all((snapshot / name).is_file() for name in names):
-        return [snapshot / name for name in names]
-
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
-
-    # A download retries for minutes when there is no network; this fails at once.
-    url = hf_hub_url(_REPOSITORY, _TOKENIZER, revision=_REVISION)
-    get_hf_file_metadata(url, timeout=_HUB_TIMEOUT)
-    print(f"Downloading {_REPOSITORY} (24 MB, first run only)...", file=sys.stderr)
-    return [Path(hf_hub_download(_REPOSITORY, name, revision=_REVISION)) for name in names]

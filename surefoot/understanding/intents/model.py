@@ -1,5 +1,6 @@
 """Reading intents locally, from the tools' examples."""
 
+import os
 import threading
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
@@ -10,6 +11,7 @@ from surefoot.understanding.reading import Reading
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
 
+    from surefoot.understanding.intents.classifier import Embedder
     from surefoot.understanding.intents.reader import IntentReader
 
 
@@ -25,16 +27,32 @@ class IntentModel:
         self._examples = tuple((name, tuple(texts)) for name, texts in examples.items() if texts)
         self._languages = tuple(languages)
         self._embeddings = embeddings
-        self._lock = threading.Lock()
+        # A lock for each process, since a fork may copy one that is held.
+        self._locks: dict[int, threading.Lock] = {}
+        self._embedder: Embedder | None = None
         self._reader: IntentReader | None = None
 
     def prepare(self) -> None:
-        """Load and train, once. Like `read`, it blocks, so call it in a worker thread."""
-        with self._lock:
-            if self._examples and self._reader is None:
-                from surefoot.understanding.intents.reader import train
+        """Load and train. Like `read`, it blocks, so call it in a worker thread.
 
-                self._reader = train(self._examples, self._languages, self._embeddings)
+        It trains once, and once more if the default encoder arrives after its deadline.
+        """
+        if not self._examples or self._embedder is not None:
+            return
+        from surefoot.understanding.intents.encoder import default_encoder
+        from surefoot.understanding.intents.reader import train
+
+        lock = self._locks.setdefault(os.getpid(), threading.Lock())
+        # While another thread trains with a late encoder, the reader without it serves.
+        if not lock.acquire(blocking=self._reader is None):
+            return
+        try:
+            embedder = default_encoder() if isinstance(self._embeddings, str) else self._embeddings
+            if self._reader is None or embedder is not self._embedder:
+                self._reader = train(self._examples, self._languages, embedder)
+                self._embedder = embedder
+        finally:
+            lock.release()
 
     def read(self, text: str, min_confidence: float) -> list[Reading]:
         """One reading for each request, in order. Their texts add up to the message.

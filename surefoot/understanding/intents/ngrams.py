@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+Indices: TypeAlias = NDArray[np.intp]
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 """Scripts that put no space between words: Thai, Lao, kana and Han."""
@@ -21,7 +23,7 @@ class NgramIndex:
         self._size = len(texts)
         self._ids: dict[str, int] = {}
         self._rows = [
-            np.array([self._ids.setdefault(g, len(self._ids)) for g in _kept(text)], dtype=np.intp)
+            np.array([self._ids.setdefault(g, len(self._ids)) for g in _grams(text)], dtype=np.intp)
             for text in texts
         ]
         grams = np.concatenate(self._rows)
@@ -33,16 +35,19 @@ class NgramIndex:
         self._unseen = (1 + np.log(1 + self._size)) ** 2
         self._norms = np.sqrt(np.bincount(owners, self._weights[grams], self._size)) + 1e-9
 
-    def pairs(self) -> NDArray[np.float64]:
-        """The cosine of every indexed text to every other."""
-        return np.array([self._cosines(row, 0) for row in self._rows])
+    def pairs(self, rows: Indices, columns: Indices) -> NDArray[np.float32]:
+        """The cosine of each indexed text in `rows` to each in `columns`."""
+        cosines = np.empty((len(rows), len(columns)), dtype=np.float32)
+        for at, row in enumerate(rows):
+            cosines[at] = self._cosines(self._rows[row], 0)[columns]
+        return cosines
 
     def compare(self, text: str) -> NDArray[np.float64]:
         grams = _grams(text)
         known = np.array([self._ids[g] for g in grams if g in self._ids], dtype=np.intp)
         return self._cosines(known, len(grams) - len(known))
 
-    def _cosines(self, grams: NDArray[np.intp], unseen: int) -> NDArray[np.float64]:
+    def _cosines(self, grams: Indices, unseen: int) -> NDArray[np.float64]:
         counts, weights = self._counts[grams], self._weights[grams]
         shifts = np.repeat(self._starts[grams] - np.cumsum(counts) + counts, counts)
         owners = self._owners[shifts + np.arange(len(shifts))]
@@ -62,6 +67,3 @@ def _grams(text: str) -> tuple[str, ...]:
         if word:
             words.append(run)
     return tuple(dict.fromkeys([*found, *words, *map("".join, pairwise(words))]))
-
-
-_kept = lru_cache(maxsize=4096)(_grams)

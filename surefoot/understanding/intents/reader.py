@@ -1,12 +1,12 @@
 """From a message to its readings: which requests it holds, and which it rules out."""
 
 from functools import cache, lru_cache, partial
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from surefoot.text.language import Language
 from surefoot.understanding.intents.classifier import Classifier, Embedder
 from surefoot.understanding.intents.clauses import cut, parts, requests
-from surefoot.understanding.intents.encoder import Encoder, default_encoder
+from surefoot.understanding.intents.encoder import Encoder
 from surefoot.understanding.intents.vocabulary import Vocabulary, ids_in
 from surefoot.understanding.reading import Reading
 
@@ -104,13 +104,12 @@ class _Message:
 
 
 def train(
-    examples: Examples,
-    languages: tuple[Language, ...],
-    embeddings: Embedder | Literal["default"] | None,
+    examples: Examples, languages: tuple[Language, ...], embedder: Embedder | None
 ) -> IntentReader:
-    if embeddings is None or isinstance(embeddings, str):
-        return _shared(examples, languages, default_encoder() if embeddings else None)
-    return IntentReader(examples, _vocabulary(languages, glossed=False), embeddings)
+    """A reader for these examples. Agents share one, unless the embedder is the host's."""
+    if embedder is None or isinstance(embedder, Encoder):
+        return _shared(examples, languages, embedder)
+    return IntentReader(examples, _vocabulary(languages, glossed=False), embedder)
 
 
 @lru_cache(maxsize=16)
