@@ -34,7 +34,7 @@ from surefoot.runtime.arguments import (
     checked_text,
     load_languages,
 )
-from surefoot.runtime.blocking import Blocking
+from surefoot.runtime.blocking import Blocking, blocking
 from surefoot.runtime.follow import follow
 from surefoot.runtime.node import as_node
 from surefoot.runtime.understand import understand
@@ -296,9 +296,9 @@ class Agent:
         return self._limits
 
     @property
-    def sync(self) -> Blocking:
+    def sync(self) -> "SyncAgent":
         """The same calls, blocking, for threaded code."""
-        return Blocking(self)
+        return SyncAgent(self)
 
     async def close(self) -> None:
         """Wait for running turns, and close the connections. The agent can be used again."""
@@ -327,3 +327,30 @@ class Agent:
     ) -> Turn:
         event = Event.new(kind, key, by=checked_id("by", by), **fields)
         return await self._worker.submit(checked_id("session", session), None, event)
+
+
+class SyncAgent(Blocking):
+    """`agent.sync`: each async method of `Agent`, blocking, with the same signature."""
+
+    send = blocking(Agent.send)
+    confirm = blocking(Agent.confirm)
+    decline = blocking(Agent.decline)
+    messages = blocking(Agent.messages)
+    inbox = blocking(Agent.inbox)
+    review = blocking(Agent.review)
+    settle = blocking(Agent.settle)
+    reply = blocking(Agent.reply)
+    hand_back = blocking(Agent.hand_back)
+    sessions = blocking(Agent.sessions)
+    state = blocking(Agent.state)
+    history = blocking(Agent.history)
+    replay = blocking(Agent.replay)
+    fork = blocking(Agent.fork)
+    drift = blocking(Agent.drift)
+    audit = blocking(Agent.audit)
+    understand = blocking(Agent.understand)
+    sweep = blocking(Agent.sweep)
+    forget = blocking(Agent.forget)
+    forget_user = blocking(Agent.forget_user)
+    purge = blocking(Agent.purge)
+    close = blocking(Agent.close)

@@ -12,6 +12,7 @@ from surefoot import Agent, AgentState, Context
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Decision, Exchange
 from surefoot.cli import main
+from surefoot.demo.desk import TOOLS
 from surefoot.replay.drift import Drift
 from surefoot.runtime.upkeep import Swept
 from surefoot.server import router
@@ -71,3 +72,22 @@ def surface(agent):
 def test_the_public_surface_is_the_pinned_one(agent):
     pinned = Path(__file__).with_name("surface.txt").read_text(encoding="utf-8").splitlines()
     assert set(surface(agent)) == set(pinned)
+
+
+def test_sync_declares_each_async_method_for_type_checkers(agent):
+    methods = inspect.getmembers(Agent, inspect.iscoroutinefunction)
+    declared = {name for name in vars(type(agent.sync)) if not name.startswith("_")}
+    assert declared == {name for name, _ in methods if not name.startswith("_")}
+    assert inspect.signature(agent.sync.send) == inspect.signature(agent.send)
+
+
+def test_sync_runs_a_subclasss_own_methods(tmp_path):
+    class Desk(Agent):
+        async def audit(self, session):
+            return ["overridden"]
+
+        async def greet(self, name):
+            return f"hello {name}"
+
+    desk = Desk(TOOLS, db=tmp_path / "desk.db")
+    assert (desk.sync.audit("s"), desk.sync.greet("Ann")) == (["overridden"], "hello Ann")

@@ -67,7 +67,7 @@ def fork(
     if not all("=" in slot for slot in slots):
         raise click.UsageError("Write each --slot as NAME=VALUE.")
     changed = dict(slot.split("=", 1) for slot in slots)
-    other_model = model and load_object(model)
+    other_model = load_object(model) if model else None
     found = agent.sync.fork(session, step, text=text, slots=changed, model=other_model)
     if as_json:
         print_json(found)
@@ -86,7 +86,7 @@ def fork(
 @json_option
 def drift(agent: "Agent", session: str, model: str | None, as_json: bool) -> None:
     """Ask the live model a session's prompts. Exits with 1 if it calls other tools, or fails."""
-    found = agent.sync.drift(session, model=model and load_object(model))
+    found = agent.sync.drift(session, model=load_object(model) if model else None)
     if as_json:
         print_json(found)
     else:

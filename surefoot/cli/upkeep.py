@@ -46,10 +46,10 @@ def forget(agent: "Agent", session: str | None, user: str | None, as_json: bool)
     """Delete a session, or all of a user's. Limits still count what was granted."""
     if (session is None) == (user is None):
         raise click.UsageError("Give either SESSION or --user.")
-    if user is None:
+    if session is not None:
         agent.sync.forget(session)
         _report(1, as_json)
-    else:
+    if user is not None:
         _report(agent.sync.forget_user(user), as_json)
 
 

@@ -6,8 +6,9 @@ import os
 import threading
 from collections.abc import Callable, Coroutine
 from functools import cache, wraps
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _starting = threading.Lock()
@@ -22,22 +23,38 @@ def _loop(pid: int) -> asyncio.AbstractEventLoop:
 
 
 def wait_for(work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine on the background loop, and block until it ends."""
     with _starting:
         loop = _loop(os.getpid())
     return asyncio.run_coroutine_threadsafe(work, loop).result()
 
 
 class Blocking:
+    """Wraps an agent, and runs any of its async methods to the end."""
+
     def __init__(self, agent: object) -> None:
         self._agent = agent
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        method = getattr(self._agent, name)
-        if not inspect.iscoroutinefunction(method):
-            raise AttributeError(f"agent.{name} is not async: use it without .sync")
+    # This serves the methods that a subclass of Agent adds. Type checkers must not see it,
+    # or they would accept any misspelt name.
+    if not TYPE_CHECKING:
 
-        @wraps(method)
-        def call(*args: Any, **kwargs: Any) -> Any:
-            return wait_for(method(*args, **kwargs))
+        def __getattr__(self, name):
+            method = getattr(self._agent, name)
+            if not inspect.iscoroutinefunction(method):
+                raise AttributeError(f"agent.{name} is not async: use it without .sync")
+            return wraps(method)(lambda *args, **kwargs: wait_for(method(*args, **kwargs)))
 
-        return call
+
+def blocking(
+    method: Callable[Concatenate[Any, P], Coroutine[Any, Any, T]],
+) -> Callable[Concatenate[Blocking, P], T]:
+    """A method for a `Blocking` class, with the signature and docstring of an async one."""
+
+    @wraps(method)
+    def call(self: Blocking, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        # Look it up by name, so that an override or a mock is the one that runs.
+        result: T = wait_for(getattr(self._agent, method.__name__)(*args, **kwargs))
+        return result
+
+    return call
