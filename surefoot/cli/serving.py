@@ -1,7 +1,6 @@
 """`surefoot serve`."""
 
 import json
-import logging
 import os
 import secrets
 from collections.abc import Callable
@@ -65,7 +64,7 @@ def run_server(target: str, host: str, port: int, *, user: str | None, workers: 
         port=port,
         workers=workers,
         log_level="warning",
-        timeout_graceful_shutdown=2,  # event streams never end by themselves
+        timeout_graceful_shutdown=2,  # then a request gets a 503, while its turn runs on
         timeout_worker_healthcheck=60,
     )
 
@@ -73,14 +72,8 @@ def run_server(target: str, host: str, port: int, *, user: str | None, workers: 
 def build_app() -> "FastAPI":
     from surefoot.server.app import create_app
 
-    logging.getLogger("uvicorn.error").addFilter(_is_news)
     settings = json.loads(os.environ[_SETTINGS])
     return create_app(load_agent(settings.pop("target")), **settings)
-
-
-def _is_news(record: logging.LogRecord) -> bool:
-    """Open event streams are cut at every shutdown, and uvicorn reports each as a crash."""
-    return "graceful shutdown exceeded" not in f"{record.msg} {record.exc_info}"
 
 
 COMMANDS = (serve,)

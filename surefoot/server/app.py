@@ -2,14 +2,17 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi import Depends, FastAPI, HTTPException, Request
 from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from surefoot import Agent, SurefootError
 from surefoot.jsonable import digest
@@ -46,21 +49,38 @@ def create_app(agent: Agent, *, token: str, user: str | None, loopback_only: boo
     app = FastAPI(title="Surefoot", lifespan=lifespan, docs_url=None, redoc_url=None)
     app.include_router(router(agent, customer=customer, staff=staff, console=True))
     app.get("/", include_in_schema=False)(lambda: RedirectResponse("console/"))
+    app.add_middleware(_FromThisSite, loopback_only=loopback_only, has_visitors=not user)
+    return app
 
-    @app.middleware("http")
-    async def from_this_site(
-        request: Request, handle: Callable[[Request], Awaitable[Response]]
-    ) -> Response:
-        if problem := _why_foreign(request, loopback_only):
-            return JSONResponse({"error": "OtherOrigin", "detail": problem}, 403)
+
+@dataclass
+class _FromThisSite:
+    """Refuses other origins, and gives each browser a cookie.
+
+    It is plain ASGI, since `app.middleware` would turn a request that is cut short into a 500.
+    """
+
+    app: ASGIApp
+    loopback_only: bool
+    has_visitors: bool
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        request = Request(scope)
+        if problem := _why_foreign(request, self.loopback_only):
+            refusal = JSONResponse({"error": "OtherOrigin", "detail": problem}, 403)
+            return await refusal(scope, receive, send)
         known = request.cookies.get(_COOKIE)
         request.state.visitor = known or secrets.token_urlsafe(24)
-        response = await handle(request)
-        if not known and not user:
-            response.set_cookie(_COOKIE, request.state.visitor, httponly=True, samesite="lax")
-        return response
 
-    return app
+        async def with_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start" and self.has_visitors and not known:
+                cookie = f"{_COOKIE}={request.state.visitor}; HttpOnly; Path=/; SameSite=lax"
+                MutableHeaders(scope=message).append("Set-Cookie", cookie)
+            await send(message)
+
+        return await self.app(scope, receive, with_cookie)
 
 
 def _why_foreign(request: Request, loopback_only: bool) -> str | None:

@@ -9,6 +9,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from surefoot import Agent, Message, SurefootError, Turn, UnknownSession
 from surefoot.server.guard import Body
+from surefoot.server.shutdown import listen_for_shutdown, until_shutdown
 
 
 class Send(Body):
@@ -48,6 +49,7 @@ def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any) -> None:
     async def start(
         session: str, user_id: User, after: int = 0, last_event_id: Annotated[int, Header()] = 0
     ) -> int:
+        listen_for_shutdown()
         after = max(after, last_event_id)
         # The owner is checked before the stream begins, while a status can still be sent.
         with suppress(UnknownSession):
@@ -61,7 +63,7 @@ def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any) -> None:
         """Server-sent events: `progress` names a step; `message` is a line of the transcript."""
         with suppress(SurefootError):  # the browser reconnects, and then gets the status
             async with aclosing(agent.follow(session, user_id=user_id, after=after)) as news:
-                async for item in news:
+                async for item in until_shutdown(news):
                     yield _event(item)
 
 

@@ -1,5 +1,6 @@
 """What every route does around its handler: insist on JSON, and turn errors into statuses."""
 
+import asyncio
 from collections.abc import Callable, Coroutine
 from typing import Any
 
@@ -45,8 +46,8 @@ ERRORS: dict[int | str, dict[str, Any]] = {
         413: "The body, the message or an id is too large.",
         415: "The body must be application/json.",
         422: "A field is missing, unknown or of the wrong type.",
-        429: "Too many messages in this session. Nothing was recorded.",
-        503: "The session is busy or the store is down. Send the same request again.",
+        429: "Too many messages in this session, or from this user. Nothing was recorded.",
+        503: "The session is busy, the store is down or the server is stopping. Send it again.",
     }.items()
 }
 
@@ -72,6 +73,9 @@ class GuardedRoute(APIRoute):
                 return _problem(422, "BadRequest", "; ".join(faults))
             except SurefootError as error:
                 return _answer_for(error)
+            except asyncio.CancelledError:
+                # The server is stopping and will wait no longer. A turn that has begun runs on.
+                return _problem(503, "CutShort", "the request was cut short: send it again")
 
         return guarded
 

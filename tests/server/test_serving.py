@@ -1,13 +1,18 @@
 """`surefoot serve`, as a real server with two workers."""
 
 import json
+import socket
+import subprocess
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
 from click.testing import CliRunner
 
 from surefoot.cli import main
+from tests.runtime.desk import sql
 from tests.server.live import TOKEN, serving
 
 STAFF = {"Authorization": f"Bearer {TOKEN}"}
@@ -112,3 +117,48 @@ def test_the_event_stream_brings_progress_replies_and_what_staff_do(visitor):
     resumed = {"Last-Event-ID": str(last["id"])}
     with ann.stream("GET", "/sessions/live/events", headers=resumed) as stream:
         assert "Sorry!" in next(line for line in stream.iter_lines() if line.startswith("data: "))
+
+
+HOST = """
+import asyncio, sys, uvicorn
+from fastapi import FastAPI
+from surefoot import Agent, Reading, tool
+from surefoot.server import router
+from surefoot.server.app import create_app
+
+@tool(read_only=True)
+async def slow() -> str:
+    "Use to wait."
+    print("working", flush=True)
+    await asyncio.sleep(2)
+    return "done"
+
+reading = Reading(intent="slow")
+agent = Agent([slow], db="desk.db", embeddings=None, understanding=lambda *_: reading)
+if sys.argv[2] == "own":
+    app, patience = FastAPI(), None
+    app.include_router(router(agent, customer=lambda: "u", staff=lambda: "kim"))
+else:
+    app, patience = create_app(agent, token="t", user="u", loopback_only=True), 0.1
+uvicorn.run(app, fd=int(sys.argv[1]), log_level="critical", timeout_graceful_shutdown=patience)
+"""
+
+
+@pytest.mark.parametrize(("app", "status"), [("own", 200), ("impatient", 503)])
+def test_sigterm_ends_streams_and_answers_a_request_under_way(tmp_path, app, status):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        origin, fd = f"http://127.0.0.1:{listener.getsockname()[1]}", listener.fileno()
+        command = [sys.executable, "-c", HOST, str(fd), app]
+        server = subprocess.Popen(command, cwd=tmp_path, pass_fds=[fd], stdout=subprocess.PIPE)
+    with server, httpx.Client(base_url=origin, timeout=60) as client, ThreadPoolExecutor() as pool:
+        try:
+            with client.stream("GET", "/sessions/idle/events") as stream:
+                sending = pool.submit(client.post, "/sessions/s/messages", json={"text": "go"})
+                assert server.stdout.readline() == b"working\n"
+                server.terminate()
+                assert sending.result().status_code == status
+                server.wait(60)
+                assert stream.status_code == 200
+        finally:
+            server.kill()
+    assert sql(str(tmp_path / "desk.db"), "SELECT status FROM surefoot_sessions") == [("done",)]
