@@ -35,7 +35,6 @@ from surefoot.runtime.arguments import (
     load_languages,
 )
 from surefoot.runtime.blocking import Blocking, blocking
-from surefoot.runtime.follow import follow
 from surefoot.runtime.node import as_node
 from surefoot.runtime.understand import understand
 from surefoot.runtime.upkeep import Swept
@@ -63,6 +62,7 @@ class Agent:
         tools: Iterable[Tool[..., Any]],
         *,
         db: str | os.PathLike[str],
+        name: str | None = None,
         model: BaseChatModel | None = None,
         instructions: str | None = None,
         understanding: Callable[[str, AgentState], Any] | None = None,
@@ -110,7 +110,7 @@ class Agent:
             telemetry=telemetry,
         )
         self._limits = limits
-        self._db = connect(db)
+        self._db = connect(db, None if name is None else checked_id("name", name))
         self._worker = Worker(services, self._db, on_escalation)
 
     # The customer
@@ -160,7 +160,7 @@ class Agent:
         The session need not exist yet. It never ends by itself.
         """
         user_id, after = checked_id("user_id", user_id), checked_count("after", after or 0, 0)
-        return follow(self._worker, checked_id("session", session), user_id, after)
+        return self._worker.followers.follow(checked_id("session", session), user_id, after)
 
     # Staff
 

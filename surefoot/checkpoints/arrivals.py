@@ -1,5 +1,6 @@
 """Events are recorded in order of arrival, and the oldest is leased to one worker at a time."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -8,7 +9,7 @@ from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.checkpoints.journal import Progress
 from surefoot.checkpoints.lease import Lease, count_attempt
 from surefoot.checkpoints.sessions import check_owner
-from surefoot.errors import StalePending, TooManyMessages, UnknownSession
+from surefoot.errors import SessionBusy, StalePending, TooManyMessages, UnknownSession
 from surefoot.state import Event, Turn
 
 
@@ -18,11 +19,21 @@ class Arrival:
     user_id: str | None
     """`None` for staff and for Surefoot's own events."""
     event: Event
-    since: float
-    """When the host made the call, on this process's monotonic clock."""
+    unanswered: Collection[str]
+    """The keys of the session's events that this process had not answered when the call came."""
 
 
-def arrive(db: Database, arrival: Arrival, seconds: float, per_minute: int) -> Turn | Lease | None:
+@dataclass(frozen=True)
+class Terms:
+    """What a worker can take on, and for how long."""
+
+    tools: Collection[str]
+    lease_seconds: float
+    session_messages_per_minute: int
+    user_messages_per_minute: int
+
+
+def arrive(db: Database, arrival: Arrival, terms: Terms) -> Turn | Lease | None:
     """Record the event unless it is known, and lease the session's oldest unfinished one.
 
     Returns the event's `Turn` if it has one, and `None` while another worker holds the session.
@@ -36,17 +47,17 @@ def arrive(db: Database, arrival: Arrival, seconds: float, per_minute: int) -> T
             arrival.event.key,
         )
         if known is None:
-            _record(tx, session, arrival, per_minute)
+            _record(tx, session, arrival, terms)
         elif known["reply"] is not None:
             return Turn.model_validate_json(known["reply"])
-        return _take(tx, session, seconds)
+        return _take(tx, session, terms)
 
 
-def take_over(db: Database, session_id: str, seconds: float) -> Lease | None:
+def take_over(db: Database, session_id: str, terms: Terms) -> Lease | None:
     """Lease an event that its worker left unfinished, if there is one."""
     with db.transaction(session_id, durable=False) as tx:
         session = _session(tx, session_id)
-        return None if session is None else _take(tx, session, seconds)
+        return None if session is None else _take(tx, session, terms)
 
 
 def abandoned(db: Database) -> list[str]:
@@ -87,20 +98,21 @@ def _create(tx: Transaction, arrival: Arrival) -> Row:
     )
 
 
-def _record(tx: Transaction, session: Row, arrival: Arrival, per_minute: int) -> None:
+def _record(tx: Transaction, session: Row, arrival: Arrival, terms: Terms) -> None:
     event = arrival.event
     if problem := pendings.why_stale(tx, session["id"], event):
         raise StalePending(problem)
     began, count = session["minute_began"], session["minute_messages"]
     if event.kind == "message":
         began, count = (began, count + 1) if tx.now < began + 60 else (tx.now, 1)
-        if count > per_minute:
+        if count > (most := terms.session_messages_per_minute):
             raise TooManyMessages(
-                f"session {session['id']!r} is past Limits.messages_per_minute ({per_minute})"
+                f"session {session['id']!r} is past Limits.messages_per_minute ({most})"
             )
-        # A yes can only answer a question that had been put when the host made the call.
-        arrived_at = arrival.since + tx.clock_offset
-        if event.pending_id is None and session["asked_at"] <= arrived_at:
+        if _count_for_user(tx, session["user_id"]) > (most := terms.user_messages_per_minute):
+            raise TooManyMessages(f"the user is past Limits.user_messages_per_minute ({most})")
+        # A yes can't answer a question that its sender was still waiting to be asked.
+        if event.pending_id is None and session["asked_by"] not in arrival.unanswered:
             event = event.but(pending_id=session["asked_id"])
     tx.change(
         "UPDATE surefoot_sessions SET turns = turns + 1, minute_began = ?, minute_messages = ?"
@@ -118,7 +130,21 @@ def _record(tx: Transaction, session: Row, arrival: Arrival, per_minute: int) ->
     )
 
 
-def _take(tx: Transaction, session: Row, seconds: float) -> Lease | None:
+def _count_for_user(tx: Transaction, user_id: str) -> int:
+    """Count one more message, and return how many the user has sent in the current minute."""
+    is_over = "rate.minute_began <= excluded.minute_began - 60"
+    (row,) = tx.rows(
+        "INSERT INTO surefoot_rates AS rate VALUES (?, ?, 1) ON CONFLICT (user_key) DO UPDATE SET"
+        f" minute_messages = CASE WHEN {is_over} THEN 1 ELSE rate.minute_messages + 1 END,"
+        f" minute_began = CASE WHEN {is_over} THEN excluded.minute_began ELSE rate.minute_began END"
+        " RETURNING minute_messages",
+        ledger.user_key(user_id),
+        tx.now,
+    )
+    return int(row["minute_messages"])
+
+
+def _take(tx: Transaction, session: Row, terms: Terms) -> Lease | None:
     if session["lease_until"] > tx.now:
         return None
     while row := tx.row(
@@ -137,7 +163,14 @@ def _take(tx: Transaction, session: Row, seconds: float) -> Lease | None:
                 row["number"],
             )
             continue
-        return _lease(tx, session, seconds, row, event, progress)
+        # A write that was started can't wait: without its tool, it goes to staff.
+        needed = set() if progress else pendings.tools_needed(tx, session, event)
+        if missing := sorted(needed.difference(terms.tools)):
+            raise SessionBusy(
+                f"this worker lacks the tool {missing[0]!r}, which a pause in session "
+                f"{session['id']!r} needs. The pause stands until it is declined or expires."
+            )
+        return _lease(tx, session, terms.lease_seconds, row, event, progress)
     return None
 
 

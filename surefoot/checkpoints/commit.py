@@ -39,7 +39,7 @@ def commit(db: Database, lease: Lease, turn: Finished) -> None:
             status=turn.after.status,
             steps=session["steps"] + len(turn.steps),
             asked_id=asked_id,
-            asked_at=session["asked_at"] if asked_id == session["asked_id"] else tx.now,
+            asked_by=session["asked_by"] if asked_id == session["asked_id"] else lease.event.key,
             paused_trace=turn.paused_trace,
             evidence=session["evidence"] + len(chain),
             evidence_link=chain[-1].link if chain else session["evidence_link"],

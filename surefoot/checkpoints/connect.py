@@ -7,7 +7,7 @@ from surefoot.checkpoints.sqlite import SQLite
 from surefoot.errors import DefinitionError
 
 
-def connect(db: str | os.PathLike[str]) -> Database:
+def connect(db: str | os.PathLike[str], name: str | None = None) -> Database:
     where = os.fspath(db) if isinstance(db, str | os.PathLike) else ""
     scheme, is_url, _ = where.partition("://")
     if is_url and scheme in ("postgresql", "postgres"):
@@ -15,7 +15,7 @@ def connect(db: str | os.PathLike[str]) -> Database:
             from surefoot.checkpoints.postgres import Postgres
         except ImportError as error:
             raise DefinitionError("PostgreSQL needs Surefoot's `postgres` extra") from error
-        return Postgres(where)
+        return Postgres(where, name)
     if is_url or not where:
         raise DefinitionError("db must be the path of a SQLite file, or a postgresql:// URL")
-    return SQLite(where)
+    return SQLite(where, name)

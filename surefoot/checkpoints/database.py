@@ -1,18 +1,28 @@
 """The little that differs between SQLite and PostgreSQL. Every query above it is written once."""
 
 import asyncio
+import os
+import re
+import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
+from typing import Any, ClassVar, Concatenate, ParamSpec, TypeAlias, TypeVar
+from weakref import WeakSet
+
+from surefoot.errors import StoreError
+from surefoot.jsonable import digest
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 Row: TypeAlias = Any
 """Columns by name."""
+
+_QUEUE_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -22,8 +32,6 @@ class Transaction:
     """Wait until no other transaction holds this name, and hold it to the end."""
     now: float
     """The database's clock, in seconds. Leases trust no worker's own."""
-    clock_offset: float
-    """Added to this process's monotonic clock, it gives the database's, erring early."""
 
     def change(self, sql: str, *params: Any) -> int:
         return int(self.execute(sql, params).rowcount)
@@ -36,11 +44,21 @@ class Transaction:
 
 
 class Database(ABC):
-    """Blocking, and safe to share between threads. Any failure is a `StoreError`."""
+    """Blocking, and safe to share between threads and across a fork. A failure is a `StoreError`.
 
-    def __init__(self, threads: int) -> None:
-        # Its own threads, so that hung tools can't keep a lease from being renewed.
-        self._threads = ThreadPoolExecutor(threads, thread_name_prefix="surefoot-store")
+    An agent with a name has tables of its own, so no query can reach another agent's rows.
+    """
+
+    THREADS: ClassVar[int]
+
+    def __init__(self, name: str | None) -> None:
+        self.name, self._prefix = name, "surefoot_"
+        if name is not None:
+            self._prefix += f"{re.sub('[^a-z0-9]', '', name.lower())[:12]}_{digest(name)[:8]}_"
+        self._guard = threading.RLock()
+        self._start_threads()
+        with _registering:
+            _databases.add(self)
 
     @abstractmethod
     def transaction(
@@ -64,11 +82,58 @@ class Database(ABC):
         """Close the connections. The next use opens them again."""
 
     @abstractmethod
-    def scrub(self) -> None:
-        """Remove what copies of deleted rows the database lets us reach."""
+    def scrub(self) -> bool:
+        """Try to remove the copies of deleted rows that we can reach, and say if that worked."""
 
     async def run(
         self, work: Callable[Concatenate["Database", P], R], *args: P.args, **kwargs: P.kwargs
     ) -> R:
         """Call `work(self, ...)` off the event loop."""
-        return await asyncio.wrap_future(self._threads.submit(work, self, *args, **kwargs))
+        deadline = time.monotonic() + _QUEUE_SECONDS
+
+        def unless_late() -> R:
+            # In an outage, each call would otherwise wait out the timeouts of all those before it.
+            if time.monotonic() > deadline:
+                raise StoreError(f"the store has been busy for {_QUEUE_SECONDS} s")
+            return work(self, *args, **kwargs)
+
+        return await asyncio.wrap_future(self._threads.submit(unless_late))
+
+    def _own(self, sql: str) -> str:
+        """The statement, with this agent's tables in place of the `surefoot_` ones."""
+        return sql.replace("surefoot_", self._prefix)
+
+    def _start_threads(self) -> None:
+        # The store has its own threads, so that hung tools can't keep a lease from being renewed.
+        self._threads = ThreadPoolExecutor(self.THREADS, thread_name_prefix="surefoot-store")
+
+
+# Neither a connection nor a thread survives a fork. Each store is closed just before one, and
+# kept closed until it is over. Parent and child then open connections of their own.
+_databases: WeakSet[Database] = WeakSet()
+_registering = threading.RLock()
+
+
+def _before_fork() -> None:
+    _registering.acquire()
+    for db in _databases:
+        db._guard.acquire()
+        db.close()
+
+
+def _after_fork() -> None:
+    for db in _databases:
+        db._guard.release()
+    _registering.release()
+
+
+def _after_fork_in_child() -> None:
+    for db in _databases:
+        db._start_threads()
+    _after_fork()
+
+
+if hasattr(os, "register_at_fork"):  # Windows has no fork
+    os.register_at_fork(
+        before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork_in_child
+    )

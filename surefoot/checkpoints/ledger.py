@@ -84,7 +84,8 @@ def start(db: Database, lease: Lease, write: Write, seen: int | None, progress: 
         ):
             return Entry(state="blocked")
         tx.change(
-            "INSERT INTO surefoot_ledger VALUES (?, ?, ?, ?, ?, 'started', ?, ?, ?, ?, NULL)",
+            "INSERT INTO surefoot_ledger (write_key, user_key, number, session_id, tool, state, at,"
+            " fingerprint, args, bare_args) VALUES (?, ?, ?, ?, ?, 'started', ?, ?, ?, ?)",
             write.key,
             user,
             (last["n"] or 0) + 1,

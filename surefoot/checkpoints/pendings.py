@@ -36,6 +36,21 @@ def why_stale(tx: Transaction, session_id: str, event: Event) -> str | None:
     return None
 
 
+def tools_needed(tx: Transaction, session: Row, event: Event) -> set[str]:
+    """The tools of the pauses that this event may carry out, or put to the customer again."""
+    approved = event.pending_id if event.kind == "review" and event.verdict else None
+    if not approved and not (session["asked_id"] and event.kind in ("message", "confirm")):
+        return set()
+    rows = tx.rows(
+        "SELECT pending FROM surefoot_pendings WHERE session_id = ?"
+        " AND (kind = 'confirm' OR id = ?) AND expires_at > ?",
+        session["id"],
+        approved,
+        tx.now,
+    )
+    return {pending.tool for pending in _parsed(rows) if pending.tool}
+
+
 def sync(tx: Transaction, before: AgentState, after: AgentState) -> None:
     old, new = _pauses(before), _pauses(after)
     for pending_id in old.keys() - new.keys():

@@ -4,13 +4,13 @@ Nothing outlives a transaction (no prepared statement, session lock or session s
 transaction pooler may stand between.
 """
 
-import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any, TypeVar, cast
 
 import psycopg
+from psycopg.abc import PQGen
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import dict_row
 from psycopg_pool import ConnectionPool
@@ -19,7 +19,9 @@ from surefoot.checkpoints import schema
 from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.errors import StoreError
 
-_CONNECTIONS = 8
+T = TypeVar("T")
+
+_SILENCE_SECONDS = 12.0  # a little longer than the wait for a lock
 _WAIT_SECONDS = 5
 _NETWORK = {"connect_timeout": _WAIT_SECONDS, "tcp_user_timeout": 15_000, "keepalives_idle": 10}
 
@@ -37,14 +39,49 @@ _BEGIN = """
     ) AS locked
 """
 _LOCK = "SELECT pg_advisory_xact_lock(hashtextextended(?, 0))"
-_TABLES = (
-    "SELECT relname FROM pg_class WHERE relname = 'surefoot_format' AND pg_table_is_visible(oid)"
-)
+_TABLE = "SELECT 1 FROM pg_class WHERE relname = 'surefoot_format' AND pg_table_is_visible(oid)"
+
+
+class _Connection(psycopg.Connection[Any]):
+    """Gives up on a silent server. TCP's own timeouts miss one behind a proxy that still lives."""
+
+    is_patient = False
+
+    def wait(self, gen: PQGen[T], *args: Any, **options: Any) -> T:
+        try:
+            return super().wait(gen if self.is_patient else _with_deadline(gen), *args, **options)
+        except TimeoutError:
+            self.close()
+            raise psycopg.OperationalError(f"no answer for {_SILENCE_SECONDS:g} s") from None
+
+
+def _with_deadline(exchange: PQGen[T]) -> PQGen[T]:
+    deadline = time.monotonic() + _SILENCE_SECONDS
+    try:
+        waits_for = next(exchange)
+        while (ready := (yield waits_for)) or time.monotonic() < deadline:
+            waits_for = exchange.send(ready)
+    except StopIteration as end:
+        return cast(T, end.value)
+    raise TimeoutError
+
+
+class _ConnectionLost(StoreError):
+    """The pool has been dropped, and a new connection may well work."""
+
+
+def _twice_if_lost(attempt: Callable[[], T]) -> T:
+    """Servers and firewalls drop idle connections, which shows only at their next use."""
+    try:
+        return attempt()
+    except _ConnectionLost:
+        return attempt()
 
 
 class Postgres(Database):
-    def __init__(self, url: str) -> None:
-        super().__init__(threads=_CONNECTIONS)
+    THREADS = 8
+
+    def __init__(self, url: str, name: str | None = None) -> None:
         try:
             given = conninfo_to_dict(url)
         except psycopg.Error:
@@ -58,24 +95,33 @@ class Postgres(Database):
             "prepare_threshold": None,
             "row_factory": dict_row,
         }
-        self._guard = threading.Lock()
-        self._pool: ConnectionPool[Any] | None = None
-        self._clock_offset = float("-inf")
+        self._pool: ConnectionPool[_Connection] | None = None
+        super().__init__(name)
 
     @contextmanager
     def transaction(self, lock: str, *, durable: bool = True) -> Iterator[Transaction]:
-        with self._connected() as connection, self._locked(connection, lock, durable) as tx:
-            yield tx
+        @contextmanager
+        def begun() -> Iterator[Transaction]:
+            with self._connected() as connection, self._locked(connection, lock, durable) as tx:
+                yield tx
+
+        # Only the beginning is tried again: a commit that got no answer may have taken effect.
+        with ExitStack() as stack:
+            yield _twice_if_lost(lambda: stack.enter_context(begun()))
 
     def rows(self, sql: str, *params: Any) -> list[Row]:
-        with self._connected() as connection:
-            return connection.execute(sql.replace("?", "%s"), params).fetchall()
+        def read() -> list[Row]:
+            with self._connected() as connection:
+                return connection.execute(self._own(sql), params).fetchall()
+
+        return _twice_if_lost(read)
 
     def now(self) -> float:
         return float(self.rows("SELECT extract(epoch FROM clock_timestamp()) AS now")[0]["now"])
 
-    def scrub(self) -> None:
+    def scrub(self) -> bool:
         """Dead rows are left to the server's own vacuum."""
+        return True
 
     def close(self) -> None:
         with self._guard:
@@ -83,8 +129,11 @@ class Postgres(Database):
         if pool is not None:
             pool.close()
 
+    def _own(self, sql: str) -> str:
+        return super()._own(sql).replace("?", "%s")
+
     @contextmanager
-    def _connected(self) -> Iterator[psycopg.Connection[Any]]:
+    def _connected(self) -> Iterator[_Connection]:
         pool = connection = None
         try:
             with self._guard:
@@ -92,48 +141,47 @@ class Postgres(Database):
             with pool.connection() as connection:
                 yield connection
         except psycopg.Error as error:
-            if (connection is None or connection.closed) and pool is self._pool:
+            cause = str(error).splitlines()[0] if str(error) else type(error).__name__
+            problem = f"can't use the PostgreSQL store: {cause}"
+            if pool is None or (connection and not connection.closed):
+                raise StoreError(problem) from error
+            if pool is self._pool:
                 # After a restart every pooled connection is dead, and the pool would back off.
                 self.close()
-            cause = str(error).splitlines()[0] if str(error) else type(error).__name__
-            raise StoreError(f"can't use the PostgreSQL store: {cause}") from error
+            raise _ConnectionLost(problem) from error
 
-    def _open(self) -> ConnectionPool[Any]:
+    def _open(self) -> ConnectionPool[_Connection]:
         # A direct connection first: a pool would hide the cause of a failure behind a timeout.
-        with psycopg.connect(**self._settings) as direct, self._locked(direct, "", True) as tx:
+        with _Connection.connect(**self._settings) as direct, self._locked(direct, "", True) as tx:
             encoding = direct.info.parameter_status("server_encoding")
             if encoding not in ("UTF8", "SQL_ASCII"):
                 # A reply that it could not hold would block its session for good.
                 raise StoreError(f"the PostgreSQL database is in {encoding}: Surefoot needs UTF8")
-            tables = [row["relname"] for row in tx.rows(_TABLES)]
-            version = schema.stored_version(tables, tx.rows, "the PostgreSQL store")
+            version = (
+                schema.stored_version(tx.rows, "the PostgreSQL store") if tx.row(_TABLE) else 0
+            )
             if version < len(schema.MIGRATIONS):
+                direct.is_patient = True  # a large table takes its time
                 schema.migrate(tx, version)
         return ConnectionPool(
+            connection_class=_Connection,
             kwargs=self._settings,
             min_size=1,
-            max_size=_CONNECTIONS + 2,  # rules read the ledger from their own threads
+            max_size=self.THREADS + 2,  # rules read the ledger from their own threads
             timeout=_WAIT_SECONDS,
             open=True,
         )
 
     @contextmanager
-    def _locked(
-        self, connection: psycopg.Connection[Any], lock: str, durable: bool
-    ) -> Iterator[Transaction]:
+    def _locked(self, connection: _Connection, lock: str, durable: bool) -> Iterator[Transaction]:
         def execute(sql: str, params: Sequence[Any]) -> Any:
-            return connection.execute(sql.replace("?", "%s"), params)
+            return connection.execute(self._own(sql), params)
 
         def take(name: str) -> Any:
-            return execute(_LOCK, [f"surefoot:{name}"])
+            return execute(_LOCK, [f"{self._prefix[:-1]}:{name}"])
 
         # Under a stricter level, the snapshot would be older than the lock.
         connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
         with connection.transaction():
-            asked = time.monotonic()
-            now = connection.execute(_BEGIN, [f"surefoot:{lock}", durable]).fetchall()[0]["now"]
-            # One reading is off by its wait for the lock, so the best one that still fits is kept.
-            least, most = now - time.monotonic(), now - asked
-            offset = self._clock_offset if least <= self._clock_offset <= most else least
-            self._clock_offset = offset
-            yield Transaction(execute, take, now, offset)
+            now = execute(_BEGIN, [f"{self._prefix[:-1]}:{lock}", durable]).fetchone()["now"]
+            yield Transaction(execute, take, now)

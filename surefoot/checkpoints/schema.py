@@ -1,12 +1,13 @@
 """The stored format, and the way from each version of it to the next."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
 from surefoot.checkpoints.database import Row, Transaction
 from surefoot.errors import StoreError
 
 # One entry for each format version. A released entry never changes: add another.
 # The SQL is common to both databases. Times are seconds since 1970, and documents are JSON text.
+# An index's name, less `surefoot_`, may have 30 characters: a named agent's prefix takes the rest.
 MIGRATIONS = [
     """
     CREATE TABLE surefoot_format (version INTEGER NOT NULL);
@@ -96,13 +97,25 @@ MIGRATIONS = [
         PRIMARY KEY (session_id, number)
     )
     """,
+    """
+    ALTER TABLE surefoot_sessions DROP COLUMN asked_at;
+    ALTER TABLE surefoot_sessions ADD COLUMN asked_by TEXT;
+
+    CREATE TABLE surefoot_rates (
+        user_key TEXT PRIMARY KEY,
+        minute_began DOUBLE PRECISION NOT NULL,
+        minute_messages INTEGER NOT NULL
+    );
+
+    ALTER TABLE surefoot_ledger ADD COLUMN screened INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX surefoot_ledger_unscreened ON surefoot_ledger (write_key)
+        WHERE session_id IS NULL AND screened = 0
+    """,
 ]
 
 
-def stored_version(tables: Collection[str], query: Callable[[str], list[Row]], where: str) -> int:
-    """0 for a database that has no store yet. Refuses a format that this release can't read."""
-    if "surefoot_format" not in tables:
-        return 0
+def stored_version(query: Callable[[str], list[Row]], where: str) -> int:
+    """The format of an existing store. Refuses one that this release can't read."""
     versions = [row["version"] for row in query("SELECT version FROM surefoot_format")]
     if len(versions) != 1 or not isinstance(versions[0], int) or versions[0] < 1:
         raise StoreError(f"{where} has a damaged surefoot_format table. It was left untouched.")

@@ -74,6 +74,17 @@ def messages(db: Database, session_id: str, user_id: str | None, after: int) -> 
     return [message for row in rows for message in _messages(row) if message.id > after]
 
 
+def stirring(db: Database, since: float) -> set[tuple[str, int, int]]:
+    """The sessions that are in a turn, or ended one lately, each with a mark of its progress."""
+    select = "SELECT id, fence, surefoot_sessions.steps FROM surefoot_sessions WHERE"
+    rows = db.rows(
+        f"{select} updated_at >= ? UNION ALL"
+        f" {select} id IN (SELECT session_id FROM surefoot_turns WHERE reply IS NULL)",
+        since,
+    )
+    return {(row["id"], row["fence"], row["steps"]) for row in rows}
+
+
 def said(db: Database, session_id: str, before: int, count: int) -> list[str]:
     """What the customer wrote in the turns before this one."""
     rows = db.rows(

@@ -1,10 +1,10 @@
 """The store in one SQLite file, which any number of processes on one machine may share."""
 
 import sqlite3
-import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -16,16 +16,18 @@ from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.errors import StoreError
 
 _BUSY_SECONDS = 10.0
+_SCRUB_MILLISECONDS = 20
 
 
 class SQLite(Database):
-    def __init__(self, path: str) -> None:
-        super().__init__(threads=1)
+    THREADS = 1
+
+    def __init__(self, path: str, name: str | None = None) -> None:
         self._in_memory = path == ":memory:"
         self._path = path if self._in_memory else str(Path(path).expanduser().absolute())
-        self._guard = threading.RLock()
         self._connection: sqlite3.Connection | None = None
-        # A wrong file is refused now. No connection stays open, so a server may fork after this.
+        super().__init__(name)
+        # A wrong file is refused now, and not at the first message.
         with self._connected():
             self.close()
 
@@ -33,18 +35,24 @@ class SQLite(Database):
     def transaction(self, lock: str, *, durable: bool = True) -> Iterator[Transaction]:
         with self._connected() as connection:
             connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-            with _immediate(connection) as tx:
+            with self._immediate(connection) as tx:
                 yield tx
 
     def rows(self, sql: str, *params: Any) -> list[Row]:
         with self._connected() as connection:
-            return connection.execute(sql, params).fetchall()
+            return connection.execute(self._own(sql), params).fetchall()
 
     def now(self) -> float:
         return time.time()
 
-    def scrub(self) -> None:
-        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+    def scrub(self) -> bool:
+        # Emptying the log waits for its readers and blocks every writer, so each try is short.
+        with self._connected() as connection:
+            connection.execute(f"PRAGMA busy_timeout = {_SCRUB_MILLISECONDS}")
+            try:
+                return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()["busy"]
+            finally:
+                connection.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000:.0f}")
 
     def close(self) -> None:
         with self._guard:
@@ -78,7 +86,7 @@ class SQLite(Database):
                 reraise=True,
             )(db.enable_wal)
             if version < len(schema.MIGRATIONS):
-                with _immediate(connection) as tx:
+                with self._immediate(connection) as tx:
                     schema.migrate(tx, self._version(db))
         except BaseException:
             connection.close()
@@ -87,23 +95,25 @@ class SQLite(Database):
 
     def _version(self, db: sqlite_utils.Database) -> int:
         tables = db.table_names() + db.view_names()
-        version = schema.stored_version(tables, lambda sql: db.execute(sql).fetchall(), self._path)
-        if tables and not version:
+        if tables and not any(fnmatch(table, "surefoot_*format") for table in tables):
             raise StoreError(
                 f"{self._path} is another program's database, with the table {tables[0]!r}. "
                 "It was left untouched: give Surefoot a new file."
             )
-        return version
+        if self._own("surefoot_format") not in tables:
+            return 0
+        return schema.stored_version(lambda sql: db.execute(self._own(sql)).fetchall(), self._path)
 
+    @contextmanager
+    def _immediate(self, connection: sqlite3.Connection) -> Iterator[Transaction]:
+        def execute(sql: str, params: Sequence[Any]) -> sqlite3.Cursor:
+            return connection.execute(self._own(sql), params)
 
-@contextmanager
-def _immediate(connection: sqlite3.Connection) -> Iterator[Transaction]:
-    connection.execute("BEGIN IMMEDIATE")
-    try:
-        # SQLite has one writer at a time, so this transaction already holds every name.
-        now = time.time()
-        yield Transaction(connection.execute, lambda name: None, now, now - time.monotonic())
-        connection.commit()
-    finally:
-        if connection.in_transaction:
-            connection.rollback()
+        connection.execute("BEGIN IMMEDIATE")
+        try:
+            # SQLite has one writer at a time, so this transaction already holds every name.
+            yield Transaction(execute, lambda name: None, time.time())
+            connection.commit()
+        finally:
+            if connection.in_transaction:
+                connection.rollback()

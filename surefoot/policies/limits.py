@@ -34,6 +34,7 @@ class Limits(BaseModel):
     max_result_chars: PositiveInt = 1_000_000
     max_depth: Annotated[int, Field(gt=0, le=100)] = 32
     messages_per_minute: PositiveInt = 600
+    user_messages_per_minute: PositiveInt | None = None
 
     max_session_tokens: PositiveInt | None = None
     max_session_cost: PositiveFloat | None = None

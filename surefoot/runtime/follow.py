@@ -1,49 +1,103 @@
-"""Following a session. Messages come from the store, so any worker may have written them."""
+"""Following sessions. Messages come from the store, so any worker may have written them.
+
+A follower reads the store only when it is woken. This process's turns wake it at once, and one
+poll for all followers notices the turns of other workers.
+"""
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncGenerator
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 
 from surefoot.checkpoints import sessions
-from surefoot.checkpoints.journal import Step
+from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.sessions import Message
-from surefoot.errors import UnknownSession
-from surefoot.runtime.worker import Worker
+from surefoot.errors import StoreError, UnknownSession
 
 _POLL_SECONDS = 0.5
-_POLL_SECONDS_IN_A_TURN = 0.05
 
 
-async def follow(
-    worker: Worker, session_id: str, user_id: str, after: int
-) -> AsyncGenerator[Message | str, None]:
-    loop, woken = asyncio.get_running_loop(), asyncio.Event()
-    steps: deque[str] = deque(maxlen=100)
+@dataclass(eq=False)
+class _Follower:
+    woken: asyncio.Event = field(default_factory=asyncio.Event)
+    steps: deque[str] = field(default_factory=lambda: deque(maxlen=100))
 
-    def watch(of_session: str, step: Step) -> None:
-        if of_session == session_id:
-            steps.append(step.node)
-            loop.call_soon_threadsafe(woken.set)
 
-    worker.watchers.append(watch)
-    try:
+class _Audience:
+    """The followers on one event loop, by session, and the poll that they share."""
+
+    def __init__(self, db: Database) -> None:
+        self.by_session: dict[str, set[_Follower]] = {}
+        self.polling = asyncio.create_task(self._poll(db))
+
+    def wake(self, session_id: str, step: str | None = None) -> None:
+        for follower in self.by_session.get(session_id, ()):
+            follower.steps += [step] if step else []
+            follower.woken.set()
+
+    async def _poll(self, db: Database) -> None:
+        # A turn that spans a poll is seen running, and then seen to have changed. One that falls
+        # between two polls is dated after the first of them.
+        since: float | None = None
+        before: set[tuple[str, int, int]] = set()
         while True:
-            woken.clear()
-            seconds = _POLL_SECONDS_IN_A_TURN if steps else _POLL_SECONDS
-            # Steps are only told once this has shown that the session is the caller's.
-            with suppress(UnknownSession):
-                for message in await worker.db.run(sessions.messages, session_id, user_id, after):
-                    after = message.id
-                    while steps and message.role == "agent":
+            changed = None  # it can't be told at first, in an outage, or if the clock is set back
+            with suppress(StoreError):
+                now = await db.run(lambda db: db.now())
+                after = await db.run(sessions.stirring, (since or now) - _POLL_SECONDS)
+                if since and since <= now:
+                    changed = {session_id for session_id, *_ in before ^ after}
+                since, before = now, after
+            for session_id in self.by_session if changed is None else changed:
+                self.wake(session_id)
+            await asyncio.sleep(_POLL_SECONDS)
+
+
+class Followers:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._audiences: dict[asyncio.AbstractEventLoop, _Audience] = {}
+
+    def wake(self, session_id: str, step: str | None = None) -> None:
+        """Tell a session's followers that a step has run, or that the turn is committed."""
+        for loop, audience in list(self._audiences.items()):
+            if session_id in audience.by_session and not loop.is_closed():
+                loop.call_soon_threadsafe(audience.wake, session_id, step)
+
+    async def follow(
+        self, session_id: str, user_id: str, after: int
+    ) -> AsyncGenerator[Message | str, None]:
+        """The session's messages after this id, and the names of its steps, as they come."""
+        with self._joined(session_id) as follower:
+            steps = follower.steps
+            while True:
+                follower.woken.clear()
+                # Steps are only told once this read has shown that the session is the caller's.
+                with suppress(UnknownSession):
+                    news = await self._db.run(sessions.messages, session_id, user_id, after)
+                    for message in news:
+                        after = message.id
+                        while steps and message.role == "agent":
+                            yield steps.popleft()
+                        yield message
+                        if message.role == "customer" and not steps:
+                            yield "perceive"  # another worker has it, and its steps can't be seen
+                    while steps:
                         yield steps.popleft()
-                    yield message
-                    if message.role == "customer" and not steps:
-                        yield "perceive"  # another worker has it, and its steps can't be seen
-                while steps:
-                    yield steps.popleft()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(seconds):
-                    await woken.wait()
-    finally:
-        worker.watchers.remove(watch)
+                await follower.woken.wait()
+
+    @contextmanager
+    def _joined(self, session_id: str) -> Iterator[_Follower]:
+        loop, follower = asyncio.get_running_loop(), _Follower()
+        audience = self._audiences[loop] = self._audiences.get(loop) or _Audience(self._db)
+        of_session = audience.by_session.setdefault(session_id, set())
+        of_session.add(follower)
+        try:
+            yield follower
+        finally:
+            of_session.remove(follower)
+            if not of_session:
+                del audience.by_session[session_id]
+            if not audience.by_session:
+                self._audiences.pop(loop).polling.cancel()

@@ -10,13 +10,14 @@ from typing import Any, TypeVar
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
 from surefoot.checkpoints import arrivals, pendings, retention
-from surefoot.checkpoints.arrivals import Arrival
+from surefoot.checkpoints.arrivals import Arrival, Terms
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.lease import Lease, LeaseLost, release, renew
 from surefoot.errors import SessionBusy, StoreError, SurefootError, UnknownSession
 from surefoot.graph.machine import Machine
 from surefoot.nodes.services import Services
+from surefoot.runtime.follow import Followers
 from surefoot.runtime.live import LiveRun
 from surefoot.runtime.queues import Queues
 from surefoot.runtime.turn import ATTEMPTS, run_and_commit
@@ -26,6 +27,8 @@ T = TypeVar("T")
 
 _LONGEST_POLL = 0.1
 _LATE_RESULT_PATIENCE = 600
+_REPLY_WAITS_FOR_HOST = 0.5
+_CLOSE_WAITS_FOR_HOST = 5
 
 
 class Worker:
@@ -36,30 +39,53 @@ class Worker:
         self.watchers: list[Callable[[str, Step], None]] = []
         self._limits, self._telemetry = services.limits, services.telemetry
         self.on_escalation = on_escalation
+        self.followers = Followers(db)
+        limits = services.limits
+        self._terms = Terms(
+            services.tools,
+            limits.lease_timeout,
+            limits.messages_per_minute,
+            limits.user_messages_per_minute or 3 * limits.messages_per_minute,
+        )
         self._sessions, self._users = Queues(), Queues()
+        self._unanswered: dict[str, list[str]] = {}
         self._turns: set[asyncio.Task[Any]] = set()
+        self._announcements: set[asyncio.Task[Any]] = set()
         self._stragglers: set[asyncio.Task[Any]] = set()
 
     async def submit(self, session_id: str, user_id: str | None, event: Event) -> Turn:
         """The turn runs to its end even if the caller is cancelled: a write is never cut short."""
-        arrival = Arrival(session_id, user_id, event, time.monotonic())
-        return await asyncio.shield(_tracked(self._see_through(arrival), self._turns))
+        keys = self._unanswered.setdefault(session_id, [])
+        arrival = Arrival(session_id, user_id, event, tuple(keys))
+        keys.append(event.key)
+        try:
+            return await asyncio.shield(_tracked(self._see_through(arrival), self._turns))
+        finally:
+            keys.remove(event.key)
+            if not keys:
+                self._unanswered.pop(session_id, None)
 
     async def finish_abandoned(self, session_id: str) -> int:
         """Run the session's unfinished events, unless a live worker holds it."""
-        finished, seconds = 0, self._limits.lease_timeout
-        while lease := await self.db.run(arrivals.take_over, session_id, seconds):
+        finished = 0
+        while lease := await self.db.run(arrivals.take_over, session_id, self._terms):
             turn = await asyncio.shield(_tracked(self._attempt(lease), self._turns))
             finished += turn is not None
         return finished
 
     async def announce(self, pending: Pending) -> bool:
-        """Tell the host of a case. One that could not be told is left for the next sweep."""
-        if self.on_escalation is None:
+        """Tell the host of a case, unless that is under way. A failure waits for the next sweep."""
+        is_under_way = any(task.get_name() == pending.id for task in list(self._announcements))
+        if self.on_escalation is None or is_under_way:
             return False
+        telling = _tracked(self._tell(self.on_escalation, pending), self._announcements)
+        telling.set_name(pending.id)
+        return await asyncio.shield(telling)
+
+    async def _tell(self, on_escalation: Callable[[Pending], Any], pending: Pending) -> bool:
         try:
             async with asyncio.timeout(self._limits.tool_timeout):
-                told = await self.services.caller.in_thread(self.on_escalation, pending)
+                told = await self.services.caller.in_thread(on_escalation, pending)
                 if inspect.isawaitable(told):
                     await told
             await self.db.run(pendings.mark_announced, pending)
@@ -69,24 +95,24 @@ class Worker:
         return True
 
     async def drain(self) -> None:
-        """Wait for this loop's turns. Writes that are past their timeout get a moment more."""
-        loop = asyncio.get_running_loop()
-        while turns := [
-            task for task in list(self._turns) if task.get_loop() is loop and not task.done()
-        ]:
+        """Wait for this loop's turns. Announcements and overdue writes get a moment more."""
+        while turns := _running_here(self._turns):
             await asyncio.wait(turns)
-        if stragglers := [task for task in list(self._stragglers) if task.get_loop() is loop]:
-            await asyncio.wait(stragglers, timeout=1)
-            for task in stragglers:
-                task.cancel()
+        for tasks, seconds in (self._announcements, _CLOSE_WAITS_FOR_HOST), (self._stragglers, 1):
+            if running := _running_here(tasks):
+                await asyncio.wait(running, timeout=seconds)
+                for task in running:
+                    task.cancel()
 
     async def _see_through(self, arrival: Arrival) -> Turn:
-        limits, pause = self._limits, 0.002
+        patience, began, pause = self._limits.busy_timeout, time.monotonic(), 0.002
         while True:
             async with self._sessions[arrival.session_id]:  # keeps this process's events in order
-                found = await self.db.run(
-                    arrivals.arrive, arrival, limits.lease_timeout, limits.messages_per_minute
-                )
+                try:
+                    found = await self.db.run(arrivals.arrive, arrival, self._terms)
+                except SessionBusy:
+                    await self.db.run(arrivals.withdraw, arrival)  # it may have been waiting
+                    raise
             if isinstance(found, Turn):
                 return found
             if isinstance(found, Lease):
@@ -94,11 +120,9 @@ class Worker:
                 if turn and found.event.key == arrival.event.key:
                     return turn
                 continue
-            is_late = time.monotonic() - arrival.since > limits.busy_timeout
+            is_late = time.monotonic() - began > patience
             if is_late and await self.db.run(arrivals.withdraw, arrival):
-                raise SessionBusy(
-                    f"session {arrival.session_id!r} was busy for {limits.busy_timeout:g} s"
-                )
+                raise SessionBusy(f"session {arrival.session_id!r} was busy for {patience:g} s")
             await asyncio.sleep(pause := min(pause * 1.5, _LONGEST_POLL))
 
     async def _attempt(self, lease: Lease) -> Turn | None:
@@ -126,10 +150,12 @@ class Worker:
             renewing.cancel()
             for call, outcome in run.late:
                 _tracked(self._report_late(lease.session_id, call, outcome), self._stragglers)
+        self.followers.wake(lease.session_id)
         known = {case.pending.id for case in finished.before.cases}
-        for case in finished.after.cases:
-            if case.pending.id not in known:
-                await self.announce(case.pending)
+        if opened := [c.pending for c in finished.after.cases if c.pending.id not in known]:
+            # A host that is quick has been told by the time of the reply. A slow one is told later.
+            telling = asyncio.gather(*map(self.announce, opened), return_exceptions=True)
+            await asyncio.wait([telling], timeout=_REPLY_WAITS_FOR_HOST)
         return finished.reply
 
     async def _renew(self, lease: Lease) -> None:
@@ -157,11 +183,17 @@ class Worker:
                     await self.submit(session_id, None, event)
 
     def _show(self, session_id: str, step: Step) -> None:
+        self.followers.wake(session_id, step.node)
         for watcher in list(self.watchers):
             try:
                 watcher(session_id, step)
             except Exception as error:
                 self._telemetry.warn("a watcher", error)
+
+
+def _running_here(tasks: set[asyncio.Task[Any]]) -> list[asyncio.Task[Any]]:
+    loop = asyncio.get_running_loop()
+    return [task for task in list(tasks) if task.get_loop() is loop and not task.done()]
 
 
 def _tracked(work: Coroutine[Any, Any, T], tasks: set[asyncio.Task[Any]]) -> asyncio.Task[T]:

@@ -1,6 +1,7 @@
 """Dump a small store in today's format: `python -m tests.checkpoints.make_dump`.
 
-Run it once for each new format. An old dump is never made again: later versions must open it.
+Run it once for each format, when it is released.
+An old dump is never made again: later versions must open it.
 """
 
 import asyncio

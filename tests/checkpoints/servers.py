@@ -1,11 +1,12 @@
-"""A PostgreSQL server and a pooler that a test may stop: its own, on loopback."""
+"""A PostgreSQL server, a pooler and a proxy that a test may stop: its own, on loopback."""
 
 import os
 import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+import threading
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -85,3 +86,36 @@ def own_server():
             yield server
         finally:
             server.crash()
+
+
+class Proxy:
+    """Passes bytes to a server on loopback. A frozen connection stays open, and passes none."""
+
+    def __init__(self, server_port):
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.port, self._sockets, self._frozen = self._listener.getsockname()[1], [], set()
+        threading.Thread(target=self._accept, args=[server_port], daemon=True).start()
+
+    def freeze(self):
+        self._frozen.update(self._sockets)
+
+    def close(self):
+        for each in (self._listener, *self._sockets):
+            with each, suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
+
+    def _accept(self, server_port):
+        with suppress(OSError):
+            while True:
+                client = self._listener.accept()[0]
+                ends = [client, socket.create_connection(("127.0.0.1", server_port))]
+                self._sockets += ends
+                for way in (ends, ends[::-1]):
+                    threading.Thread(target=self._relay, args=way, daemon=True).start()
+
+    def _relay(self, source, sink):
+        with suppress(OSError):
+            sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while data := source.recv(2**16):
+                if source not in self._frozen:
+                    sink.sendall(data)

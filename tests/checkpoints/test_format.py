@@ -48,8 +48,8 @@ async def test_every_released_format_opens_and_resumes(desk, shop, store, dump):
     assert len(shop.refunds) == 3
 
 
-def test_the_current_format_has_a_dump():
-    assert f"format_{len(schema.MIGRATIONS)}" in [dump.stem for dump in DUMPS]
+def test_every_earlier_format_has_a_dump():
+    assert {f"format_{n}" for n in range(1, len(schema.MIGRATIONS))} <= {d.stem for d in DUMPS}
 
 
 @on_both_stores

@@ -1,12 +1,15 @@
+import asyncio
+import os
 import resource
+import signal
 from pathlib import Path
 
 import pytest
 
 from surefoot import Agent, StoreError
-from surefoot.checkpoints import ledger, sqlite
-from tests.runtime.desk import PLAIN, Bank, asked, connection_to, eventually, lapse_leases
-from tests.shop import on_both_stores
+from surefoot.checkpoints import database, ledger, sqlite
+from tests.runtime.desk import PATIENCE, PLAIN, Bank, asked, connection_to, eventually, lapse_leases
+from tests.shop import Chat, on_both_stores
 
 
 async def test_a_locked_file_is_a_clear_error_and_the_message_succeeds_later(
@@ -76,3 +79,38 @@ async def test_an_outage_under_a_rule_is_an_error_and_not_a_refusal(desk, shop, 
 def test_a_missing_folder_is_a_clear_error(shop, tmp_path):
     with pytest.raises(StoreError, match="nowhere"):
         Agent(shop.tools(), db=tmp_path / "nowhere" / "desk.db", **PLAIN)
+
+
+async def test_calls_do_not_wait_out_each_others_timeouts(desk, db, monkeypatch):
+    monkeypatch.setattr(sqlite, "_BUSY_SECONDS", 0.2)
+    agent = (await asked(desk())).agent
+    monkeypatch.setattr(database, "_QUEUE_SECONDS", 0.3)
+    with connection_to(db) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        calls = (Chat(agent, str(n)).say("lookup PO1001") for n in range(50))
+        errors = await asyncio.gather(*calls, return_exceptions=True)
+    assert {type(error) for error in errors} == {StoreError}
+    assert sum("locked" in str(error) for error in errors) <= 2
+
+
+async def fork_between_question_and_answer(say, store, folder):
+    bank = Bank(folder)
+    agent = Agent(bank.tools(), db=store, **PLAIN)
+    first, second = (
+        agent.sync.send(s, f"refund {s} PO1001", user_id="u1").pending for s in ("7", "8")
+    )
+    if (child := os.fork()) == 0:
+        try:
+            signal.alarm(PATIENCE // 2)
+            agent.sync.confirm("7", first.id, user_id="u1")
+        finally:
+            os._exit(0)
+    os.waitpid(child, 0)
+    agent.sync.confirm("8", second.id, user_id="u1")
+    return bank.paid, [session.status for session in agent.sync.sessions()]
+
+
+@on_both_stores
+async def test_parent_and_child_both_work_after_a_fork(spawn, store, tmp_path):
+    answer = await spawn(fork_between_question_and_answer, store, tmp_path).answer()
+    assert answer == ([7, 8], ["done", "done"])

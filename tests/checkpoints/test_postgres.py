@@ -2,13 +2,14 @@
 
 import asyncio
 import secrets
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 
 from surefoot import Agent, StoreError
-from tests.checkpoints.servers import own_server
-from tests.runtime.desk import Bank, asked, eventually, lapse_leases, sql
+from surefoot.checkpoints import postgres
+from tests.checkpoints.servers import Proxy, own_server
+from tests.runtime.desk import PATIENCE, PLAIN, Bank, asked, eventually, lapse_leases, sql
 from tests.shop import Chat
 
 
@@ -101,3 +102,28 @@ async def test_an_error_names_its_cause_and_not_the_password(shop, server):
         with pytest.raises(StoreError, match=cause) as raised:
             await Agent(shop.tools(), db=wrong, embeddings=None).sessions()
         assert "hunter2" not in str(raised.value)
+
+
+async def test_connections_that_were_dropped_while_idle_cost_no_error(desk, shop, store):
+    chat = await asked(desk())
+    for call in (chat.agent.sessions, chat.confirm):
+        sql(
+            store,
+            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity"
+            " WHERE datname = current_database() AND pid <> pg_backend_pid()",
+        )
+        assert await call()
+    assert shop.refunds == [("PO1001", 40)]
+
+
+async def test_connections_that_go_silent_during_a_write_are_replaced(
+    server, store, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(postgres, "_SILENCE_SECONDS", 1.5)
+    bank = Bank(tmp_path)
+    with closing(Proxy(server.port)) as proxy:
+        tools = bank.tools(at=lambda point: point == "after paying" and proxy.freeze())
+        url = store.replace(f":{server.port}/", f":{proxy.port}/")
+        async with asyncio.timeout(PATIENCE), Agent(tools, db=url, **PLAIN) as agent:
+            turn = await (await asked(agent)).confirm()
+    assert (len(turn.receipts), bank.paid) == (1, [40])

@@ -143,7 +143,7 @@ def sql(store, statement, *params):
         return cursor.fetchall() if cursor.description else []
 
 
-TABLES = ("format", "sessions", "turns", "checkpoints", "pendings", "ledger", "evidence")
+TABLES = ("format", "sessions", "turns", "checkpoints", "pendings", "ledger", "evidence", "rates")
 
 
 def contents(store):

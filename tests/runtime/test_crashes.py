@@ -149,7 +149,7 @@ async def test_a_recovery_does_not_queue_behind_a_write_that_waits_for_it(
     def take(db):
         # In one go, so that the waiting write has no time to see the lease free.
         lapse_leases(store)
-        return arrivals.take_over(db, "s", PATIENCE)
+        return arrivals.take_over(db, "s", agent._worker._terms)
 
     async with asyncio.timeout(PATIENCE / 2):
         await agent._worker._attempt(await agent._db.run(take))

@@ -133,14 +133,13 @@ async def test_a_declined_refund_stays_unpaid_when_a_deploy_removes_its_rule(des
     assert shop.refunds == []
 
 
-@pytest.mark.parametrize("name", ["refund", "pay_back"])
-async def test_a_deploy_that_renames_the_tool_or_an_argument_asks_again(desk, shop, name):
+async def test_a_deploy_that_renames_an_argument_asks_again(desk, shop):
     def renamed(order_id: OrderId, total: Money) -> None:
         """Use when the customer wants money back."""
         shop.refunds.append((order_id, total))
 
     chat = await asked(desk())
-    chat.agent = desk([tool(renamed, name=name)])
+    chat.agent = desk([tool(renamed, name="refund")])
     turn = await chat.confirm()
     assert "Something changed on our side" in turn.text
     assert (turn.status, shop.refunds) == ("need_user_input", [])

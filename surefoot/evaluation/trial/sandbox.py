@@ -40,7 +40,7 @@ class Store(SQLite):
     @contextmanager
     def transaction(self, lock: str, *, durable: bool = True) -> Iterator[Transaction]:
         with super().transaction(lock, durable=durable) as tx:
-            yield replace(tx, now=tx.now + self._ahead, clock_offset=tx.clock_offset + self._ahead)
+            yield replace(tx, now=tx.now + self._ahead)
 
 
 def twin(agent: Agent, scenario: Scenario, store: Store, nodes: Mapping[str, Node]) -> Agent:
