@@ -268,13 +268,13 @@ class Agent:
 
     async def forget(self, session: str) -> None:
         """Delete a session, but for the bare ledger rows that limits and unsettled writes need."""
-        if not await upkeep.forget(self._worker, checked_id("session", session)):
+        if not await upkeep.forget(self._worker, [checked_id("session", session)]):
             raise UnknownSession(f"there is no session {session!r}")
 
     async def forget_user(self, user_id: str) -> int:
         """Forget each of a user's sessions, and return how many there were."""
         found = await self.sessions(2**31 - 1, user_id=checked_id("user_id", user_id))
-        return sum([await upkeep.forget(self._worker, session.id) for session in found])
+        return await upkeep.forget(self._worker, [session.id for session in found])
 
     async def purge(
         self, older_than: timedelta, *, ledger_older_than: timedelta | None = None

@@ -1,17 +1,20 @@
 """Deleting sessions without resetting a limit or losing a write of unknown outcome."""
 
+from collections.abc import Callable
+
 from pydantic_core import from_json
 
 from surefoot.checkpoints import ledger
 from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.errors import SessionBusy
-from surefoot.state import Outcome, Pending
+from surefoot.jsonable import canonical
+from surefoot.state import Args, Outcome, Pending
 
 
 def forget(db: Database, session_id: str, idle_since: float | None = None) -> bool:
     """Delete a session. With `idle_since`, only if it is that old and nothing in it waits."""
     with db.transaction(session_id) as tx:
-        session = tx.row("SELECT updated_at FROM surefoot_sessions WHERE id = ?", session_id)
+        session = tx.row("SELECT * FROM surefoot_sessions WHERE id = ?", session_id)
         if session is None:
             return False
         busy = tx.row(
@@ -38,7 +41,34 @@ def forget(db: Database, session_id: str, idle_since: float | None = None) -> bo
             " WHERE session_id = ?",
         ):
             tx.change(statement, session_id)
+        user = ledger.user_key(session["user_id"])
+        tx.change("DELETE FROM surefoot_rates WHERE user_key = ?", user)
     return True
+
+
+def screen(db: Database, impersonal: Callable[[str, Args], Args]) -> bool:
+    """Take personal values out of some forgotten writes, and say whether there were any to do.
+
+    It also reaches the writes that an earlier release forgot.
+    """
+    with db.transaction("") as tx:
+        left = "surefoot_ledger.session_id IS NULL AND screened = 0"
+        writes = tx.rows(f"SELECT * FROM surefoot_ledger WHERE {left} LIMIT 200")
+        cases = tx.rows(
+            "SELECT id, write_key, pending FROM surefoot_ledger JOIN surefoot_pendings"
+            f" USING (write_key) WHERE {left}"
+        )
+        for write in writes:
+            key, args = write["write_key"], impersonal(write["tool"], from_json(write["args"]))
+            tx.change(
+                "UPDATE surefoot_ledger SET args = ?, bare_args = ?, screened = 1"
+                " WHERE write_key = ?",
+                *[canonical(args)] * 2,
+                key,
+            )
+        for case in cases:
+            _strip_case(tx, case)
+    return bool(writes)
 
 
 def _strip_case(tx: Transaction, case: Row) -> None:

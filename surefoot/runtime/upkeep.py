@@ -1,11 +1,22 @@
 """Work that no customer sets off: sweeping and retention."""
 
+import asyncio
+import random
+import time
+from collections.abc import Awaitable, Callable, Iterable
 from datetime import timedelta
+from typing import TypeVar
 
 from surefoot.checkpoints import arrivals, pendings, retention
 from surefoot.errors import StoreError, SurefootError
+from surefoot.policies.privacy import impersonal
 from surefoot.runtime.worker import Worker
-from surefoot.state import Event, Frozen
+from surefoot.state import Args, Event, Frozen, Pending
+
+T = TypeVar("T")
+
+_AT_ONCE = 32
+_SCRUB_SECONDS = 5.0
 
 
 class Swept(Frozen):
@@ -19,37 +30,71 @@ class Swept(Frozen):
 
 
 async def sweep(worker: Worker) -> Swept:
-    db, finished, expired, failed = worker.db, 0, 0, []
+    """Finish abandoned events, expire old pauses, and tell the host of cases that it missed."""
+    db, failed = worker.db, []
 
-    def note(session_id: str, error: SurefootError) -> None:
+    async def serve(session_id: str, work: Awaitable[T]) -> T | None:
         # One broken session must not keep the others waiting. A broken store stops them all.
-        if isinstance(error, StoreError):
-            raise error
-        worker.services.telemetry.warn("sweep", error.__cause__ or error)
-        failed.append(session_id)
-
-    for session_id in await db.run(arrivals.abandoned):
         try:
-            finished += await worker.finish_abandoned(session_id)
+            return await work
+        except StoreError:
+            raise
         except SurefootError as error:
-            note(session_id, error)
-    for pending in await db.run(pendings.expired):
-        try:
-            event = Event.new("expire", pending.id, pending_id=pending.id)
-            await worker.submit(pending.session_id, None, event)
-            expired += 1
-        except SurefootError as error:
-            note(pending.session_id, error)
-    untold = await db.run(pendings.unannounced) if worker.on_escalation else []
-    announced = [await worker.announce(pending) for pending in untold]
-    return Swept(finished=finished, expired=expired, announced=sum(announced), failed=failed)
+            worker.services.telemetry.warn("sweep", error.__cause__ or error)
+            failed.append(session_id)
+            return None
+
+    async def finish(session_id: str) -> int:
+        return await serve(session_id, worker.finish_abandoned(session_id)) or 0
+
+    async def expire(pending: Pending) -> int:
+        event = Event.new("expire", pending.id, pending_id=pending.id)
+        return bool(await serve(pending.session_id, worker.submit(pending.session_id, None, event)))
+
+    finished = await _total(finish, await db.run(arrivals.abandoned))
+    expired = await _total(expire, await db.run(pendings.expired))
+    return Swept(
+        finished=finished, expired=expired, announced=await _announce(worker), failed=failed
+    )
 
 
-async def forget(worker: Worker, session_id: str) -> bool:
-    await worker.finish_abandoned(session_id)  # it may hold a write that was started
-    found = await worker.db.run(retention.forget, session_id)
-    await worker.db.run(lambda db: db.scrub())
-    return found
+async def _announce(worker: Worker) -> int:
+    untold = await worker.db.run(pendings.unannounced) if worker.on_escalation else []
+    if len(untold) > _AT_ONCE:
+        random.shuffle(untold)  # or the same few that hang would use up every sweep's time
+    deadline = time.monotonic() + worker.services.limits.tool_timeout
+
+    async def announce(pending: Pending) -> int:
+        return time.monotonic() < deadline and await worker.announce(pending)
+
+    return await _total(announce, untold)
+
+
+async def _total(count: Callable[[T], Awaitable[int]], items: Iterable[T]) -> int:
+    """Work on several items at once, so that a slow one holds up no other."""
+    waiting = iter(items)
+
+    async def lane() -> int:
+        return sum([await count(item) for item in waiting])
+
+    lanes = [asyncio.create_task(lane()) for _ in range(_AT_ONCE)]
+    try:
+        return sum(await asyncio.gather(*lanes))
+    finally:
+        for task in lanes:
+            task.cancel()
+
+
+async def forget(worker: Worker, session_ids: Iterable[str]) -> int:
+    """Forget these sessions, and return how many of them there were."""
+    gone = 0
+    try:
+        for session_id in session_ids:
+            await worker.finish_abandoned(session_id)  # it may hold a write that was started
+            gone += await worker.db.run(retention.forget, session_id)
+    finally:
+        await _scrub(worker)
+    return gone
 
 
 async def purge(worker: Worker, older_than: timedelta, ledger_older_than: timedelta | None) -> int:
@@ -64,5 +109,24 @@ async def purge(worker: Worker, older_than: timedelta, ledger_older_than: timede
     ]
     if ledger_older_than is not None:
         await db.run(retention.drop_bare_rows, now - ledger_older_than.total_seconds())
-    await db.run(lambda db: db.scrub())
+    await _scrub(worker)
     return sum(gone)
+
+
+async def _scrub(worker: Worker) -> None:
+    """Remove what is left of forgotten sessions, or raise if some of it has to stay for now."""
+
+    def of_tool(tool: str, args: Args) -> Args:
+        contract = worker.services.tools.get(tool)
+        return impersonal(args, contract.parameters if contract else {})
+
+    while await worker.db.run(retention.screen, of_tool):
+        pass
+    deadline = time.monotonic() + _SCRUB_SECONDS
+    while not await worker.db.run(lambda db: db.scrub()):
+        if time.monotonic() > deadline:
+            raise StoreError(
+                "the sessions are deleted, but not yet scrubbed from the SQLite files, because "
+                "another program is reading them. Repeat the call when it has finished."
+            )
+        await asyncio.sleep(0.2)

@@ -1,11 +1,23 @@
 import asyncio
 from datetime import timedelta
+from decimal import Decimal
 from pathlib import Path
+from typing import Annotated
 
 import pytest
 
-from surefoot import Limits, SessionBusy, SurefootError, UnknownSession, tool
-from tests.runtime.desk import PATIENCE, SlowRefund, asked, confirmed, contents, sql
+from surefoot import (
+    Limits,
+    Reading,
+    SessionBusy,
+    Slot,
+    StoreError,
+    SurefootError,
+    UnknownSession,
+    tool,
+)
+from surefoot.runtime import upkeep
+from tests.runtime.desk import PATIENCE, SlowRefund, asked, confirmed, connection_to, contents, sql
 from tests.shop import Chat, OrderId, on_both_stores
 
 pytestmark = on_both_stores
@@ -139,3 +151,78 @@ async def test_a_purge_refuses_an_age_that_is_negative_or_a_bare_number(desk):
             await desk().purge(wrong)
         with pytest.raises(SurefootError, match="timedelta"):
             await desk().purge(DAY, ledger_older_than=wrong)
+
+
+Patterned = Annotated[str, Slot(pattern=".+")]
+PERSONAL = {
+    "payee": "erika@example.com",
+    "contact": "+86 138-1234-5678",
+    "number": "13912345678",
+    "account_id": "DE89370400440532013000",
+    "holder": "Erika Mustermann",
+    "postcode": "SW1A1AA",
+    "phone": 4917612345678,
+}
+IMPERSONAL = {"amount": "25000000", "order_id": "1002003004", "booking": "QX7P2K"}
+
+
+@pytest.fixture
+def payout(desk):
+    @tool
+    def pay_out(
+        amount: Decimal,
+        order_id: Patterned,
+        booking: Patterned,
+        payee: Patterned,
+        contact: Patterned,
+        number: Patterned,
+        account_id: Patterned,
+        holder: Patterned,
+        postcode: Patterned,
+        phone: int,
+    ) -> None:
+        """Use to pay out."""
+        raise ConnectionError
+
+    reading = Reading(intent="pay_out", slots=PERSONAL | IMPERSONAL)
+    return desk([pay_out], understanding=lambda text, state: reading)
+
+
+def personal_values_in(store):
+    return [value for value in PERSONAL.values() if str(value).encode() in stored_bytes(store)]
+
+
+async def test_contact_details_are_forgotten_though_their_slots_have_patterns(payout, store):
+    await confirmed(payout)
+    assert personal_values_in(store) == list(PERSONAL.values())
+    await payout.forget("s")
+    assert personal_values_in(store) == []
+    assert [case.args for case in await payout.inbox()] == [IMPERSONAL]
+
+
+async def test_what_an_earlier_release_forgot_badly_goes_at_the_next_purge(
+    payout, store, monkeypatch
+):
+    await confirmed(payout)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(upkeep.retention, "screen", lambda db, impersonal: False)
+        await payout.forget("s")
+    assert personal_values_in(store)
+    await payout.purge(DAY)
+    assert personal_values_in(store) == []
+
+
+async def test_forget_says_so_if_a_reader_keeps_it_from_scrubbing(desk, store, monkeypatch):
+    if "://" in store:
+        pytest.skip("PostgreSQL scrubs by its own vacuum")
+    monkeypatch.setattr(upkeep, "_SCRUB_SECONDS", 0.5)
+    agent = (await asked(desk(), MOVE, user_id=USER)).agent
+    with connection_to(store) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM surefoot_sessions").fetchall()
+        forgetting = asyncio.create_task(agent.forget_user(USER))
+        assert (await confirmed(agent, session="other")).turn.receipts
+        with pytest.raises(StoreError, match="not yet scrubbed"):
+            await forgetting
+    assert await agent.forget_user(USER) == 0
+    assert b"Mill Lane" not in stored_bytes(store)
