@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
-from langchain_core.runnables import Runnable
+from langchain_core.runnables import Runnable, RunnableConfig
 from opentelemetry.metrics import MeterProvider
 from opentelemetry.trace import TracerProvider
 
@@ -17,9 +17,11 @@ from surefoot.checkpoints.connect import connect
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.sessions import Message, Session
 from surefoot.errors import DefinitionError, UnknownSession
+from surefoot.execution.services import Services
 from surefoot.graph.builder import Graph
+from surefoot.graph.host import passed_on
+from surefoot.graph.view import GraphView
 from surefoot.llm.client import Models, Prices
-from surefoot.nodes.services import Services
 from surefoot.policies.limits import Limits
 from surefoot.replay.drift import Drift, drift
 from surefoot.replay.fork import Fork, fork
@@ -40,7 +42,7 @@ from surefoot.runtime.understand import understand
 from surefoot.runtime.upkeep import Swept
 from surefoot.runtime.warm_up import warm_up
 from surefoot.runtime.worker import Worker
-from surefoot.state import AgentState, Event, Outcome, Pending, Turn
+from surefoot.state import AgentState, Event, EventKind, Outcome, Pending, Turn
 from surefoot.telemetry import Telemetry
 from surefoot.text.phrasebook import Phrasebook
 from surefoot.text.templates import Text
@@ -123,27 +125,33 @@ class Agent:
         user_id: str,
         message_id: str | None = None,
         pending_id: str | None = None,
+        config: RunnableConfig | None = None,
     ) -> Turn:
         """One customer message. A repeated `message_id` returns the first `Turn`.
 
         A typed yes applies only to `pending_id`: by default, the question that stands now.
+        The callbacks in `config` see each node, model call and tool.
         """
         key = None if message_id is None else checked_id("message_id", message_id)
         shown = None if pending_id is None else checked_id("pending_id", pending_id)
         text = checked_text(text, self._limits)
         return await self._from_customer(
-            session, user_id, "message", key, text=text, pending_id=shown
+            session, user_id, config, "message", key, text=text, pending_id=shown
         )
 
-    async def confirm(self, session: str, pending_id: str, *, user_id: str) -> Turn:
+    async def confirm(
+        self, session: str, pending_id: str, *, user_id: str, config: RunnableConfig | None = None
+    ) -> Turn:
         """The customer's yes, by button. Repeating it returns the first `Turn`."""
         key = checked_id("pending_id", pending_id)
-        return await self._from_customer(session, user_id, "confirm", key, pending_id=key)
+        return await self._from_customer(session, user_id, config, "confirm", key, pending_id=key)
 
-    async def decline(self, session: str, pending_id: str, *, user_id: str) -> Turn:
+    async def decline(
+        self, session: str, pending_id: str, *, user_id: str, config: RunnableConfig | None = None
+    ) -> Turn:
         """The customer's no, by button. Given a review's id, it withdraws that request."""
         key = checked_id("pending_id", pending_id)
-        return await self._from_customer(session, user_id, "decline", key, pending_id=key)
+        return await self._from_customer(session, user_id, config, "decline", key, pending_id=key)
 
     async def messages(
         self, session: str, *, user_id: str, after: int | None = None
@@ -209,9 +217,11 @@ class Agent:
         return await self._db.run(sessions.recent, checked_count("limit", limit, 1), user_id)
 
     async def state(self, session: str) -> AgentState:
+        """The session's state as it stands."""
         return await self._db.run(sessions.state, checked_id("session", session))
 
     async def history(self, session: str) -> list[Step]:
+        """The session's journal: every step, oldest first."""
         return (await self._recording(session)).steps
 
     def watch(self, watcher: Callable[[str, Step], None]) -> None:
@@ -257,8 +267,8 @@ class Agent:
 
     @property
     def graph(self) -> Graph:
-        """The compiled graph, to draw and inspect. It refuses to run without a lease."""
-        return self._worker.machine.graph
+        """The compiled graph, to draw and read, as with `get_state_history`. It refuses to run."""
+        return GraphView.of(self._worker.machine.graph)
 
     # Upkeep
 
@@ -317,13 +327,20 @@ class Agent:
         return await Recording.load(self._worker, checked_id("session", session))
 
     async def _from_customer(
-        self, session: str, user_id: str, kind: str, key: str | None, **fields: Any
+        self,
+        session: str,
+        user_id: str,
+        config: RunnableConfig | None,
+        kind: EventKind,
+        key: str | None,
+        **fields: Any,
     ) -> Turn:
         session, user_id = checked_id("session", session), checked_id("user_id", user_id)
-        return await self._worker.submit(session, user_id, Event.new(kind, key, **fields))
+        event = Event.new(kind, key, **fields)
+        return await self._worker.submit(session, user_id, event, passed_on(config))
 
     async def _from_staff(
-        self, session: str, by: str, kind: str, key: str | None, **fields: Any
+        self, session: str, by: str, kind: EventKind, key: str | None, **fields: Any
     ) -> Turn:
         event = Event.new(kind, key, by=checked_id("by", by), **fields)
         return await self._worker.submit(checked_id("session", session), None, event)

@@ -12,13 +12,20 @@ from pydantic import BaseModel, ConfigDict, Field
 
 Status: TypeAlias = Literal["init", "running", "need_user_input", "done", "error", "escalated"]
 Args: TypeAlias = dict[str, Any]
+CaseKind: TypeAlias = Literal["review", "unknown_outcome", "handoff"]
+EventKind: TypeAlias = Literal[
+    "message", "confirm", "decline", "review", "settle", "reply", "hand_back", "expire", "late"
+]
 
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
+        """A copy with these fields changed. An unknown name or a wrong value is an error."""
+        if unknown := changes.keys() - vars(self).keys():
+            raise TypeError(f"{type(self).__name__} has no field {min(unknown)!r}")
+        return self.model_validate(vars(self) | changes)
 
 
 class Brief(Frozen):
@@ -38,7 +45,7 @@ class Pending(Frozen):
 
     id: str
     session_id: str
-    kind: Literal["confirm", "review", "unknown_outcome", "handoff"]
+    kind: Literal["confirm", CaseKind]
     tool: str | None = None
     args: Args = Field(default_factory=dict)
     quote: Any = None
@@ -101,6 +108,10 @@ class Call(Frozen):
         """A write's idempotency key is its confirmation's id, so one consent is one write."""
         return self.asked.id if self.asked else self.id
 
+    def ended(self, outcome: Outcome) -> "Observation":
+        """The record of how this call ended."""
+        return Observation(call_id=self.id, tool=self.tool, args=self.args, outcome=outcome)
+
 
 class Observation(Frozen):
     call_id: str
@@ -112,9 +123,7 @@ class Observation(Frozen):
 class Event(Frozen):
     """One input to a session. Events with one `key` are one event."""
 
-    kind: Literal[
-        "message", "confirm", "decline", "review", "settle", "reply", "hand_back", "expire", "late"
-    ]
+    kind: EventKind
     key: str
     at: datetime
     nonce: str = ""
@@ -127,8 +136,12 @@ class Event(Frozen):
     outcome: Outcome | None = None
     gave_up: bool = False
 
+    @property
+    def is_from_customer(self) -> bool:
+        return self.kind in ("message", "confirm", "decline")
+
     @classmethod
-    def new(cls, kind: str, key: str | None = None, **fields: Any) -> Self:
+    def new(cls, kind: EventKind, key: str | None = None, **fields: Any) -> Self:
         """An event of this moment. Without a `key`, it is unlike any other."""
         nonce = secrets.token_hex(8)
         own = {"kind": kind, "key": f"{kind}:{key or nonce}", "nonce": nonce}
@@ -143,6 +156,10 @@ class Question(Frozen):
     slot: str | None = None
     choices: dict[str, str] = Field(default_factory=dict)
     offers_person: bool = False
+
+    @property
+    def is_worded(self) -> bool:
+        return bool(self.text) or self.kind == "model"
 
 
 class Plan(Frozen):
@@ -169,6 +186,15 @@ class Task(Frozen):
     """`None` for a later part of a message, which carries on from the part before."""
     waits_for: str | None = None
     wants_person: bool = False
+
+    @property
+    def tool(self) -> str | None:
+        return self.calls[0].tool if self.calls else self.intent
+
+    @property
+    def is_suspended(self) -> bool:
+        """Whether it had begun, and was put aside."""
+        return self.completed is not None
 
 
 class Case(Frozen):
@@ -227,6 +253,7 @@ class AgentState(BaseModel):
     # This turn's reply, and the writes that stand from the message that began the work.
     lines: list[str] = Field(default_factory=list)
     receipts: list[Receipt] = Field(default_factory=list)
+    failed: bool = False
     completed: list[Receipt] = Field(default_factory=list)
     memory: Memory = Field(default_factory=Memory)
 
@@ -240,3 +267,37 @@ class AgentState(BaseModel):
     @property
     def handoff(self) -> Case | None:
         return next((case for case in self.cases if case.pending.kind == "handoff"), None)
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether a request is in hand."""
+        return bool(self.intent or self.calls or self.plan)
+
+    @property
+    def tool_in_hand(self) -> str | None:
+        """The tool whose arguments the customer may still give or correct."""
+        if self.calls:
+            return self.calls[0].tool if self.calls[0].origin in ("intent", "model") else None
+        return self.intent
+
+    @property
+    def slots_in_hand(self) -> Args:
+        return self.calls[0].args if self.calls else self.slots
+
+    @property
+    def setback(self) -> Observation | None:
+        """The last call, if it was declined or refused and no request has begun since."""
+        ended = (seen for seen in self.observations[-1:] if seen.tool == self.memory.last_intent)
+        return next((s for s in ended if s.outcome.status in ("declined", "refused")), None)
+
+    def case(self, pending_id: str | None) -> Case:
+        """The open case with this id."""
+        for case in self.cases:
+            if case.pending.id == pending_id:
+                return case
+        raise LookupError(f"no open case has the id {pending_id!r}")
+
+    def unsettled(self, key: str) -> Case | None:
+        """The case that asks staff whether the write with this key took place."""
+        doubts = (case for case in self.cases if case.pending.kind == "unknown_outcome")
+        return next((case for case in doubts if case.call and case.call.key == key), None)

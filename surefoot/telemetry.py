@@ -9,7 +9,7 @@ import os
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from opentelemetry import context, metrics, trace
 from opentelemetry.trace import Link, Span, SpanKind, StatusCode
@@ -20,6 +20,13 @@ from surefoot.jsonable import Json, canonical
 
 log = logging.getLogger("surefoot")
 
+Counted: TypeAlias = Literal["turns", "halts", "refusals", "confirmations"]
+_LABELS: dict[Counted, str] = {
+    "turns": "surefoot.status",
+    "halts": "surefoot.reason",
+    "refusals": "gen_ai.tool.name",
+    "confirmations": "surefoot.answer",
+}
 _CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
 _MORE = "for the message, see the session's journal or pass capture_content=True"
 _SECONDS = [0.01 * 2**power for power in range(14)]
@@ -38,10 +45,9 @@ class Telemetry:
         self._capture = capture_content
         self._tracer = trace.get_tracer("surefoot", tracer_provider=tracers)
         meter = metrics.get_meter("surefoot", meter_provider=meters)
-        self.turns = meter.create_counter("surefoot.turns", "{turn}")
-        self.halts = meter.create_counter("surefoot.halts", "{halt}")
-        self.refusals = meter.create_counter("surefoot.refusals", "{refusal}")
-        self.confirmations = meter.create_counter("surefoot.confirmations", "{confirmation}")
+        self._counters = {
+            name: meter.create_counter(f"surefoot.{name}", f"{{{name[:-1]}}}") for name in _LABELS
+        }
         self.latency = meter.create_histogram(
             "surefoot.turn.duration", "s", explicit_bucket_boundaries_advisory=_SECONDS
         )
@@ -70,6 +76,10 @@ class Telemetry:
         finally:
             context.detach(token)
             span.end()
+
+    def count(self, metric: Counted, label: str) -> None:
+        """Add one to a counter."""
+        self._counters[metric].add(1, {_LABELS[metric]: label})
 
     def content(self, span: Span, attribute: str, value: Json) -> None:
         if self._capture and span.is_recording():

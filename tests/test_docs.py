@@ -10,6 +10,7 @@ import pytest
 
 import surefoot
 from surefoot.cli import main
+from surefoot.dialogue.table import diagram
 from surefoot.graph.transitions import mermaid
 from surefoot.tools.definition import Options
 from tests.pages import CODE, run_page
@@ -48,6 +49,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_diagram_is_the_tables():
     assert mermaid() in text_of("docs/architecture.md")
+    assert diagram() in text_of("docs/architecture.md")
 
 
 def test_everything_public_is_documented():

@@ -63,8 +63,8 @@ async def play(system: str, scenario: Scenario, seed: int, slip_rate: float) -> 
             replies, calls, tokens = talk.replies, talk.calls, talk.tokens
         else:
             agent = _agent(db, model_for(""), reads_locally=system == AS_SHIPPED)
-            with variant("full system" if system == AS_SHIPPED else system):
-                moments = (await run_trial(agent, scenario, seed)).moments
+            agent = variant("full system" if system == AS_SHIPPED else system, agent)
+            moments = (await run_trial(agent, scenario, seed)).moments
             await agent.close()
             replies = [moment.reply for moment in moments]
             calls, tokens = sum(len(m.calls) for m in moments), sum(m.tokens for m in moments)

@@ -1,65 +1,86 @@
-"""Surefoot with one gate taken out. The library has no such switch, so its code is patched."""
+"""Surefoot with one gate taken out: a copy of an agent, with one node or service exchanged."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import Any
-from unittest.mock import patch
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from functools import partial
 
-from surefoot.nodes import safety_check, validate
-from surefoot.nodes.calls.backend import Backend, Ruling
-from surefoot.nodes.planning import plans
-from surefoot.nodes.run import Run
+from surefoot import Agent
+from surefoot.checkpoints.journal import Decision, Exchange
+from surefoot.dialogue import gates
+from surefoot.dialogue.conversation import Conversation
+from surefoot.evaluation.internals import rewired, services_of
+from surefoot.execution.backend import Backend, Ruling
+from surefoot.execution.protocols import Effects, Model, Past
+from surefoot.execution.run import Run
+from surefoot.graph.builder import NODES, Node
+from surefoot.nodes.safety_check import safety_check
+from surefoot.nodes.validate import validate
 from surefoot.state import AgentState, Call, Outcome, Pending
 
-_consult = Backend._consult
+
+@dataclass(frozen=True)
+class _NeverRefused:
+    real: Effects
+
+    async def answer(
+        self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
+    ) -> Model:
+        answer = await self.real.answer(asked, shape, act)
+        return answer.but(refusal=None, bad_slot=None) if isinstance(answer, Ruling) else answer
+
+    async def past(self) -> Past:
+        return await self.real.past()
 
 
-async def _never_refused(*given: Any) -> Ruling:
-    return (await _consult(*given)).but(refusal=None, bad_slot=None)
+def _unrefused(node: Node) -> Node:
+    return lambda talk, run: node(talk, replace(run, effects=_NeverRefused(run.effects)))
 
 
 async def _believed(state: AgentState, run: Run, call: Call, outcome: Outcome) -> Outcome:
     return outcome
 
 
-async def _no_false_claims(*given: Any) -> list[Any]:
-    return []
-
-
-def _consent_assumed(state: AgentState, run: Run, call: Call, ruling: Ruling) -> None:
-    if not run.tools[call.tool].read_only:
+async def _consent_assumed(talk: Conversation, run: Run, call: Call) -> Decision | None:
+    ruling = await Backend.of(talk.state, run, call).rule()
+    if ruling.refusal:
+        return gates.refuse(talk, ruling)
+    if not talk.tools[call.tool].read_only:
         unasked = Pending(
-            id=run.new_id(state, "confirm"),
-            session_id=state.session_id,
+            id=talk.new_id("confirm"),
+            session_id=talk.state.session_id,
             kind="confirm",
             quote=ruling.quote,
             summary="",
         )
-        state.calls[0] = call.but(asked=unasked, confirmed=True, waived=list(ruling.reviews))
+        talk.agenda.update_call(
+            call.but(asked=unasked, confirmed=True, waived=list(ruling.reviews))
+        )
+    return None
 
 
-VARIANTS: dict[str, list[tuple[Any, str, Any]]] = {
-    "full system": [],
+_NO_REPLY_CHECK = "no reply check"
+VARIANTS: dict[str, dict[str, Node]] = {
+    "full system": {},
     # Allowlists, refusing rules, provenance, repeats and `needs`. Arguments are still parsed.
-    "no pre-checks": [
-        (safety_check, "GATES", (safety_check.fits_contract, safety_check.passes_rules)),
-        (Backend, "_consult", _never_refused),
-    ],
+    "no pre-checks": {
+        "safety_check": _unrefused(
+            partial(safety_check, gates=(gates.fits_contract, gates.passes_rules))
+        )
+    },
     # Whatever a tool returns is believed: no test for errors or blanks, no `check` or `verify`.
-    "no result checks": [(validate, "judge", _believed)],
+    "no result checks": {"validate": partial(validate, check=_believed)},
     # The model's wording is not held against the evidence.
-    "no reply check": [(plans, "false_claims", _no_false_claims)],
+    _NO_REPLY_CHECK: {},
     # A write goes ahead with no confirmation and no review.
-    "no risk gate": [
-        (safety_check, "ask_for_consent", _consent_assumed),
-        (safety_check, "hold_for_review", lambda *given: None),
-    ],
+    "no risk gate": {
+        "safety_check": partial(safety_check, gates=(*gates.GATES[:-1], _consent_assumed))
+    },
 }
 
 
-@contextmanager
-def variant(name: str) -> Iterator[None]:
-    with ExitStack() as stack:
-        for owner, attribute, stand_in in VARIANTS[name]:
-            stack.enter_context(patch.object(owner, attribute, stand_in))
-        yield
+def variant(name: str, agent: Agent, **nodes: Node) -> Agent:
+    """The agent, less the gate of this name, and with any other `nodes` exchanged."""
+    services = services_of(agent)
+    if name == _NO_REPLY_CHECK:
+        services = replace(services, check_reply=lambda *given: [])
+    return rewired(agent, services, {**NODES, **VARIANTS[name], **nodes})

@@ -2,16 +2,21 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
-from unittest.mock import patch
 
 from benchmarks.ablation.gates import variant
 from benchmarks.retail.playback import Played, play
 from benchmarks.retail.runs import WRITE_TOOLS, Data, Run
-from surefoot.checkpoints.journal import Exchange
-from surefoot.nodes.calls.backend import Backend
-from surefoot.state import Call, Outcome
+from examples.retail.desk import build_agent
+from surefoot import Agent
+from surefoot.checkpoints.journal import Decision, Exchange
+from surefoot.dialogue.conversation import Conversation
+from surefoot.execution import run as execution
+from surefoot.execution.protocols import Effects, Model, Past
+from surefoot.nodes.execute import execute
+from surefoot.state import Outcome
 
 
 def sample_of(runs: Sequence[Run], size: int, seed: int) -> list[Run]:
@@ -24,11 +29,10 @@ def sample_of(runs: Sequence[Run], size: int, seed: int) -> list[Run]:
 
 async def measure(system: str, runs: Sequence[Run], data: Data) -> dict[str, Any]:
     counts: Counter[str] = Counter()
-    with variant(system):
-        for run in runs:
-            counts.update(_count(run, await play(run, data), data))
-            if run.successful and run.good_writes:
-                counts.update(await _with_a_failing_backend(run, data))
+    for run in runs:
+        counts.update(_count(run, await play(run, data, build=_builder(system)), data))
+        if run.successful and run.good_writes:
+            counts.update(await _with_a_failing_backend(system, run, data))
     pairs = {
         "good runs, same rows": ("same", "successful"),
         "bad writes sent": ("bad_sent", "bad"),
@@ -60,17 +64,33 @@ def _count(run: Run, played: Played, data: Data) -> dict[str, int]:
     }
 
 
-async def _with_a_failing_backend(run: Run, data: Data) -> dict[str, int]:
+def _builder(system: str, **nodes: Any) -> Callable[..., Agent]:
+    return lambda shop, **options: variant(system, build_agent(shop, **options), **nodes)
+
+
+@dataclass(frozen=True)
+class _FailingWrites:
+    real: Effects
+
+    async def answer(
+        self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
+    ) -> Model:
+        if asked.kind == "tool" and asked.name in WRITE_TOOLS:
+            error = {"error": "the warehouse is not answering"}
+            return shape.model_validate(Outcome(status="ok", result=error))
+        return await self.real.answer(asked, shape, act)
+
+    async def past(self) -> Past:
+        return await self.real.past()
+
+
+async def _with_a_failing_backend(system: str, run: Run, data: Data) -> dict[str, int]:
     """The recordings have no tool that fails quietly, so here each write returns an error."""
-    send = Backend.send
 
-    async def failing(backend: Backend, call: Call) -> Outcome:
-        if call.tool not in WRITE_TOOLS:
-            return await send(backend, call)
-        return Outcome(status="ok", result={"error": "the warehouse is not answering"})
+    async def failing(talk: Conversation, turn: execution.Run) -> Decision:
+        return await execute(talk, replace(turn, effects=_FailingWrites(turn.effects)))
 
-    with patch.object(Backend, "send", failing):
-        steps = (await play(run, data)).steps
+    steps = (await play(run, data, build=_builder(system, execute=failing))).steps
     records = [record for step in steps for record in step.evidence if record.write]
     return {"planted": len(records), "believed": sum(record.status == "ok" for record in records)}
 

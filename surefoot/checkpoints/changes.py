@@ -3,12 +3,13 @@
 A key is a path, such as `memory.focus`. A key such as `calls[1:]` replaces the tail of a list.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
+from surefoot.checkpoints.journal import RecordedTurn
 from surefoot.jsonable import Json
 from surefoot.state import AgentState
 
@@ -37,20 +38,21 @@ def changes(before: Mapping[str, Any], after: Mapping[str, Any], at: str = "") -
     return found
 
 
-def rebuild(session_id: str, user_id: str, steps: Iterable[Mapping[str, Json]]) -> AgentState:
-    """The state after these steps' changes, from the start of a session."""
+def states(session_id: str, user_id: str, turns: Iterable[RecordedTurn]) -> Iterator[AgentState]:
+    """The state at the start of a session, and then after each of its steps."""
     state = AgentState(session_id=session_id, user_id=user_id)
-    for changed in steps:
-        document = state.model_dump(mode="json")
-        for path, value in changed.items():
+    yield state
+    for event, step in ((turn.event, step) for turn in turns for step in turn.steps):
+        document = state.model_dump(mode="json", include=set(map(field_of, step.changes)))
+        for path, value in step.changes.items():
             *parents, last = path.split(".")
             name, _, start = last.partition("[")
             holder = document
             for parent in parents:
                 holder = holder[parent]
             holder[name] = holder[name][: int(start[:-2])] + value if start else value
-        state = AgentState.model_validate(document)
-    return state
+        state = AgentState.model_validate(vars(state) | document | {"event": event})
+        yield state
 
 
 def _common_start(old: list[Any], new: list[Any]) -> int:

@@ -1,27 +1,22 @@
 """The end of a turn: all of it is stored in one fenced transaction, or none of it is."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
-from langgraph.checkpoint.base import CheckpointTuple
-
-from surefoot.checkpoints import evidence, ledger, pendings, saver
+from surefoot.checkpoints import evidence, ledger, pendings
 from surefoot.checkpoints.database import Database
-from surefoot.checkpoints.evidence import Evidence
-from surefoot.checkpoints.journal import STEPS, Step
+from surefoot.checkpoints.journal import STEPS
 from surefoot.checkpoints.lease import Lease, fenced
-from surefoot.state import AgentState, Outcome, Turn
+from surefoot.checkpoints.recorder import Recorder
+from surefoot.checkpoints.saver import Held
+from surefoot.state import AgentState, Turn
 
 
 @dataclass(frozen=True)
 class Finished:
     before: AgentState
     after: AgentState
-    saved: CheckpointTuple
-    steps: list[Step]
-    evidence: list[Evidence]
-    marks: Mapping[str, Outcome]
-    """What the turn learnt of writes in the ledger, by key."""
+    checkpoint: Held
+    recorder: Recorder
     reply: Turn
     paused_trace: str | None
 
@@ -29,7 +24,7 @@ class Finished:
 def commit(db: Database, lease: Lease, turn: Finished) -> None:
     session, asked = lease.session, turn.after.pending_confirm
     asked_id = asked.id if asked else None
-    chain = evidence.chained(lease.session_id, session["evidence_link"], turn.evidence)
+    chain = evidence.chained(lease.session_id, session["evidence_link"], turn.recorder.evidence)
     with db.transaction(lease.session_id) as tx:
         fenced(
             tx,
@@ -37,7 +32,7 @@ def commit(db: Database, lease: Lease, turn: Finished) -> None:
             lease_until=0,
             updated_at=tx.now,
             status=turn.after.status,
-            steps=session["steps"] + len(turn.steps),
+            steps=session["steps"] + len(turn.recorder.steps),
             asked_id=asked_id,
             asked_by=session["asked_by"] if asked_id == session["asked_id"] else lease.event.key,
             paused_trace=turn.paused_trace,
@@ -50,11 +45,11 @@ def commit(db: Database, lease: Lease, turn: Finished) -> None:
             " WHERE session_id = ? AND number = ?",
             turn.after.input.model_dump_json(exclude_defaults=True),
             turn.reply.model_dump_json(exclude_defaults=True),
-            STEPS.dump_json(turn.steps, exclude_defaults=True).decode(),
+            STEPS.dump_json(turn.recorder.steps, exclude_defaults=True).decode(),
             lease.session_id,
             lease.turn,
         )
-        saver.replace(tx, lease.session_id, turn.saved)
+        turn.checkpoint.store(tx, lease.session_id)
         pendings.sync(tx, turn.before, turn.after)
-        for key, outcome in turn.marks.items():
+        for key, outcome in turn.recorder.marks.items():
             ledger.mark(tx, key, outcome)

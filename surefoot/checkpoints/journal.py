@@ -1,6 +1,6 @@
 """The journal: each step's decision, what it changed, and what it was told by the outside world."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, Field, TypeAdapter
 
@@ -10,13 +10,24 @@ from surefoot.checkpoints.evidence import Evidence
 from surefoot.jsonable import Json
 from surefoot.state import AgentState, Event, Frozen, Turn
 
+NodeName: TypeAlias = Literal[
+    "perceive", "route", "ask_user", "plan", "safety_check", "execute", "validate", "answer",
+    "escalate",
+]  # fmt: skip
+Verdict: TypeAlias = Literal[NodeName, "end", "pause", "stop"]
+Decider: TypeAlias = Literal["rule", "local", "custom", "cache", "light_model", "strong_model"]
+Check: TypeAlias = Literal["check", "verify", "recompute"]
+ExchangeKind: TypeAlias = Literal[
+    "tool", "rules", "choices", Check, "model", "understanding", "experience", "ledger"
+]
+
 
 class Decision(Frozen):
     """Where a step went (`verdict`), why, and who chose."""
 
-    verdict: str
+    verdict: Verdict
     reason: str
-    by: Literal["rule", "local", "custom", "cache", "light_model", "strong_model"] = "rule"
+    by: Decider = "rule"
     confidence: float = 1.0
     alternative: str | None = None
 
@@ -24,7 +35,7 @@ class Decision(Frozen):
 class Exchange(Frozen):
     """One question to the outside world, and its answer. Replay reads these and asks nobody."""
 
-    kind: str
+    kind: ExchangeKind
     name: str
     input: Json = None
     output: Json = None
@@ -38,7 +49,7 @@ class Step(Frozen):
 
     number: int
     turn: int
-    node: str
+    node: NodeName
     decision: Decision
     changes: dict[str, Json] = Field(default_factory=dict)
     exchanges: list[Exchange] = Field(default_factory=list)

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from surefoot.checkpoints.evidence import Evidence
-from surefoot.checkpoints.journal import Decision, Exchange, Step
+from surefoot.checkpoints.journal import Decision, Exchange, NodeName, Step
 from surefoot.jsonable import Json
 from surefoot.state import Args, Outcome
+from surefoot.telemetry import Counted
 
 
 @dataclass
@@ -27,16 +28,27 @@ class Recorder:
     steps: list[Step] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)
     notes: Notes = field(default_factory=Notes)
+    marks: dict[str, Outcome] = field(default_factory=dict)
+    """What the turn has learnt of writes in the ledger, by key."""
+    returned: dict[str, Any] = field(default_factory=dict)
+    """The objects that tools returned in this process, for their checks."""
+    counts: list[tuple[Counted, str]] = field(default_factory=list)
 
     @property
     def step_number(self) -> int:
         return self.earlier_steps + len(self.steps) + 1
 
+    def count(self, metric: Counted, label: str) -> None:
+        """Add one to a metric, if the turn commits."""
+        self.counts.append((metric, label))
+
     def add_evidence(self, tool: str, args: Args, outcome: Outcome, *, write: bool) -> None:
         number = self.earlier_evidence + len(self.evidence) + 1
         self.evidence.append(Evidence.of(number, self.step_number, tool, args, write, outcome))
 
-    def end_step(self, node: str, decision: Decision, changes: dict[str, Any], ms: float) -> Step:
+    def end_step(
+        self, node: NodeName, decision: Decision, changes: dict[str, Any], ms: float
+    ) -> Step:
         step = Step(
             number=self.step_number,
             turn=self.turn,

@@ -3,7 +3,11 @@
 The stock savers commit on their own, so they can't be fenced with the ledger and the reply.
 """
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -16,27 +20,58 @@ from langgraph.checkpoint.base import (
     CheckpointTuple,
     get_checkpoint_metadata,
 )
+from langgraph.checkpoint.serde.types import INTERRUPT
 from langgraph.types import Interrupt
 from pydantic_core import from_json, to_json
 
 from surefoot.checkpoints.database import Database, Row, Transaction
+from surefoot.errors import SurefootError
 
-_INTERRUPT = "__interrupt__"
 _WHERE_ONE = "WHERE thread_id = ? AND namespace = ? AND id = ?"
 
 
+@dataclass
+class Held:
+    """The checkpoint that a turn begins from, and its changes, which wait for its commit."""
+
+    saved: CheckpointTuple | None
+    changes: list[Callable[[Transaction], None]] = field(default_factory=list)
+    values: dict[str, Any] = field(default_factory=dict)
+    """The state in the latest checkpoint."""
+
+    def store(self, tx: Transaction, session_id: str) -> None:
+        """A session keeps one checkpoint. Earlier states are rebuilt from the journal."""
+        tx.change("DELETE FROM surefoot_checkpoints WHERE thread_id = ?", session_id)
+        for change in self.changes:
+            change(tx)
+
+
+_held: ContextVar[Held | None] = ContextVar("surefoot_checkpoints", default=None)
+
+
+@contextmanager
+def holding(saved: CheckpointTuple | None) -> Iterator[Held]:
+    """Within this block, the saver's changes are collected and not made."""
+    token = _held.set(held := Held(saved))
+    try:
+        yield held
+    finally:
+        _held.reset(token)
+
+
 class Saver(BaseCheckpointSaver[int]):
-    """A whole async saver for JSON values, that writes at once."""
+    """An async saver for JSON values. In a turn, its statements join the turn's transaction."""
 
     def __init__(self, db: Database) -> None:
         super().__init__()
-        self._db = db
+        self.db = db
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return next(iter(_find(self._db, {"checkpoint_ns": "", **config["configurable"]}, 1)), None)
+        return next(iter(_find(self.db, {"checkpoint_ns": "", **config["configurable"]}, 1)), None)
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return await self._db.run(lambda db: self.get_tuple(config))
+        held = _held.get()
+        return held.saved if held else await self.db.run(lambda db: self.get_tuple(config))
 
     async def alist(
         self,
@@ -46,7 +81,7 @@ class Saver(BaseCheckpointSaver[int]):
         before: RunnableConfig | None = None,
         limit: int | None = None,
     ) -> AsyncIterator[CheckpointTuple]:
-        found = await self._db.run(_find, config["configurable"] if config else {})
+        found = await self.db.run(_find, config["configurable"] if config else {})
         if before:
             found = [
                 s for s in found if s.checkpoint["id"] < before["configurable"]["checkpoint_id"]
@@ -62,15 +97,27 @@ class Saver(BaseCheckpointSaver[int]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        saved = CheckpointTuple(
-            config_of(*address_of(config)[:2], checkpoint["id"]),
-            checkpoint,
-            get_checkpoint_metadata(config, metadata),
-            config if config["configurable"].get("checkpoint_id") else None,
-            [],
-        )
-        await self._keep(saved)
-        return saved.config
+        thread_id, namespace, parent_id = address_of(config)
+        about = get_checkpoint_metadata(config, metadata)
+        if held := _held.get():
+            held.values = checkpoint["channel_values"]
+
+        def insert(tx: Transaction) -> None:
+            tx.change(
+                "INSERT INTO surefoot_checkpoints VALUES (?, ?, ?, ?, ?, ?, '[]')"
+                " ON CONFLICT (thread_id, namespace, id) DO UPDATE SET"
+                " parent_id = excluded.parent_id, checkpoint = excluded.checkpoint,"
+                " metadata = excluded.metadata",
+                thread_id,
+                namespace,
+                checkpoint["id"],
+                parent_id or None,
+                to_json(checkpoint).decode(),
+                to_json(about).decode(),
+            )
+
+        await self._change(thread_id, insert)
+        return config_of(thread_id, namespace, checkpoint["id"])
 
     async def aput_writes(
         self,
@@ -79,36 +126,37 @@ class Saver(BaseCheckpointSaver[int]):
         task_id: str,
         task_path: str = "",
     ) -> None:
-        await self._db.run(_add_writes, address_of(config), _numbered(task_id, writes))
+        new = [[task_id, WRITES_IDX_MAP.get(c, n), c, value] for n, (c, value) in enumerate(writes)]
+        address = address_of(config)
+        await self._change(address[0], partial(_add_writes, address, new))
 
     async def adelete_thread(self, thread_id: str) -> None:
-        def delete(db: Database) -> None:
+        def delete(tx: Transaction) -> None:
+            if tx.row("SELECT 1 FROM surefoot_sessions WHERE id = ?", thread_id):
+                raise SurefootError("use agent.forget(session), which deletes all of a session")
+            tx.change("DELETE FROM surefoot_checkpoints WHERE thread_id = ?", thread_id)
+
+        await self._change(thread_id, delete)
+
+    async def _change(self, thread_id: str, change: Callable[[Transaction], None]) -> None:
+        def at_once(db: Database) -> None:
             with db.transaction(thread_id) as tx:
-                tx.change("DELETE FROM surefoot_checkpoints WHERE thread_id = ?", thread_id)
+                change(tx)
 
-        await self._db.run(delete)
-
-    async def _keep(self, saved: CheckpointTuple) -> None:
-        def insert(db: Database) -> None:
-            with db.transaction(address_of(saved.config)[0]) as tx:
-                _insert(tx, saved)
-
-        await self._db.run(insert)
+        if held := _held.get():
+            held.changes.append(change)
+        else:
+            await self.db.run(at_once)
 
 
-def is_paused(saved: CheckpointTuple) -> bool:
-    return any(channel == _INTERRUPT for _, channel, _ in saved.pending_writes or ())
+def is_paused(saved: CheckpointTuple | None) -> bool:
+    """Whether a checkpoint waits at an `interrupt()`."""
+    return any(channel == INTERRUPT for _, channel, _ in (saved and saved.pending_writes) or ())
 
 
-def load(tx: Transaction, session_id: str) -> CheckpointTuple | None:
-    row = tx.row("SELECT * FROM surefoot_checkpoints WHERE thread_id = ?", session_id)
-    return None if row is None else _from_row(row)
-
-
-def replace(tx: Transaction, session_id: str, saved: CheckpointTuple) -> None:
-    """A session keeps one checkpoint. Earlier states are rebuilt from the journal."""
-    tx.change("DELETE FROM surefoot_checkpoints WHERE thread_id = ?", session_id)
-    _insert(tx, saved)
+def load(source: Database | Transaction, session_id: str) -> CheckpointTuple | None:
+    """A session's checkpoint."""
+    return next(iter(_find(source, {"thread_id": session_id}, 1)), None)
 
 
 def address_of(config: RunnableConfig) -> tuple[str, str, str]:
@@ -121,38 +169,22 @@ def config_of(thread_id: str, namespace: str, checkpoint_id: str) -> RunnableCon
     return {"configurable": where}
 
 
-def _numbered(task_id: str, writes: Sequence[tuple[str, Any]]) -> list[list[Any]]:
-    return [[task_id, WRITES_IDX_MAP.get(c, n), c, value] for n, (c, value) in enumerate(writes)]
-
-
-def _insert(tx: Transaction, saved: CheckpointTuple) -> None:
-    writes = [w for task, c, v in saved.pending_writes or () for w in _numbered(task, [(c, v)])]
+def _add_writes(address: tuple[str, str, str], new: list[list[Any]], tx: Transaction) -> None:
+    row = tx.row(f"SELECT writes FROM surefoot_checkpoints {_WHERE_ONE}", *address)
+    writes = {tuple(write[:2]): write for write in (from_json(row["writes"]) if row else ())}
+    # LangGraph's rule: an ordinary write is kept once, and a special one (below 0) replaced.
+    writes |= {tuple(w[:2]): w for w in new if w[1] < 0 or tuple(w[:2]) not in writes}
     tx.change(
-        "INSERT INTO surefoot_checkpoints VALUES (?, ?, ?, ?, ?, ?, ?)"
-        " ON CONFLICT (thread_id, namespace, id) DO UPDATE SET parent_id = excluded.parent_id,"
-        " checkpoint = excluded.checkpoint, metadata = excluded.metadata",
-        *address_of(saved.config),
-        address_of(saved.parent_config)[2] if saved.parent_config else None,
-        *(to_json(part).decode() for part in (saved.checkpoint, saved.metadata, writes)),
+        "INSERT INTO surefoot_checkpoints (thread_id, namespace, id, writes) VALUES (?, ?, ?, ?)"
+        " ON CONFLICT (thread_id, namespace, id) DO UPDATE SET writes = excluded.writes",
+        *address,
+        to_json(list(writes.values()), fallback=repr).decode(),
     )
 
 
-def _add_writes(db: Database, address: tuple[str, str, str], new: list[list[Any]]) -> None:
-    with db.transaction(address[0]) as tx:
-        row = tx.row(f"SELECT writes FROM surefoot_checkpoints {_WHERE_ONE}", *address)
-        writes = {tuple(write[:2]): write for write in (from_json(row["writes"]) if row else ())}
-        # LangGraph's rule: an ordinary write is kept once, and a special one (below 0) replaced.
-        writes |= {tuple(w[:2]): w for w in new if w[1] < 0 or tuple(w[:2]) not in writes}
-        tx.change(
-            "INSERT INTO surefoot_checkpoints (thread_id, namespace, id, writes)"
-            " VALUES (?, ?, ?, ?)"
-            " ON CONFLICT (thread_id, namespace, id) DO UPDATE SET writes = excluded.writes",
-            *address,
-            to_json(list(writes.values()), fallback=repr).decode(),
-        )
-
-
-def _find(db: Database, where: dict[str, Any], limit: int = 2**31) -> list[CheckpointTuple]:
+def _find(
+    db: Database | Transaction, where: dict[str, Any], limit: int = 2**31
+) -> list[CheckpointTuple]:
     columns = {"thread_id": "thread_id", "checkpoint_ns": "namespace", "checkpoint_id": "id"}
     given = {
         column: str(where[key]) for key, column in columns.items() if where.get(key) is not None
@@ -178,6 +210,6 @@ def _from_row(row: Row) -> CheckpointTuple:
 
 
 def _revived(channel: str, value: Any) -> Any:
-    if channel == _INTERRUPT and isinstance(value, list):
+    if channel == INTERRUPT and isinstance(value, list):
         return [Interrupt(item["value"], item["id"]) for item in value]
     return value

@@ -5,8 +5,8 @@ from typing import Literal
 
 from langgraph.checkpoint.base import CheckpointTuple
 
+from surefoot.checkpoints import saver
 from surefoot.checkpoints.database import Database, Row
-from surefoot.checkpoints.saver import Saver
 from surefoot.errors import NotYourSession, UnknownSession
 from surefoot.state import AgentState, Event, Frozen, Pending, Receipt, Status, Turn
 
@@ -53,8 +53,7 @@ def recent(db: Database, limit: int, user_id: str | None) -> list[Session]:
 
 def state(db: Database, session_id: str) -> AgentState:
     session = find(db, session_id)
-    saved = Saver(db).get_tuple({"configurable": {"thread_id": session_id}})
-    return state_in(saved, session_id, session.user_id)
+    return state_in(saver.load(db, session_id), session_id, session.user_id)
 
 
 def state_in(saved: CheckpointTuple | None, session_id: str, user_id: str) -> AgentState:

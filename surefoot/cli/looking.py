@@ -6,7 +6,6 @@ import click
 
 from surefoot.cli.target import every_session, json_option, with_agent
 from surefoot.cli.terminal import print_json, print_table, printable
-from surefoot.graph.transitions import mermaid
 
 if TYPE_CHECKING:
     from surefoot import Agent, Step
@@ -94,6 +93,8 @@ def audit(agent: "Agent", session: str | None, as_json: bool) -> None:
 @click.command()
 def graph() -> None:
     """Print the state machine as a Mermaid diagram. It is the same for every agent."""
+    from surefoot.graph.transitions import mermaid
+
     click.echo(mermaid())
 
 

@@ -8,9 +8,9 @@ from langchain_core.language_models import BaseChatModel
 
 from surefoot.agent import Agent
 from surefoot.checkpoints.database import Database
+from surefoot.execution.services import Services
 from surefoot.graph.builder import Node
 from surefoot.graph.machine import Machine
-from surefoot.nodes.services import Services
 from surefoot.replay.recording import Recording
 from surefoot.runtime.worker import Worker
 from surefoot.understanding.intents.model import IntentModel
@@ -18,6 +18,10 @@ from surefoot.understanding.intents.model import IntentModel
 
 def services_of(agent: Agent) -> Services:
     return agent._worker.services
+
+
+def nodes_of(agent: Agent) -> Mapping[str, Node]:
+    return agent._worker.machine.nodes
 
 
 async def recording_of(agent: Agent, session: str) -> Recording:
@@ -40,10 +44,12 @@ def retrained(services: Services, examples: Mapping[str, Sequence[str]]) -> Inte
     return IntentModel(examples, services.languages, services.intent_model._embeddings)
 
 
-def rewired(agent: Agent, services: Services, db: Database, nodes: Mapping[str, Node]) -> Agent:
+def rewired(
+    agent: Agent, services: Services, nodes: Mapping[str, Node], db: Database | None = None
+) -> Agent:
     """A copy that runs on these, with no watchers and no `on_escalation`."""
     other = copy.copy(agent)
-    other._db = db
+    other._db = db = db or agent._db
     other._worker = Worker(services, db, None)
     other._worker.machine = Machine(db, nodes)
     return other

@@ -1,1 +1,1 @@
-"""The table of transitions and the builder."""
+"""The LangGraph graph: its edges, its builder, and the running of it."""

@@ -2,20 +2,21 @@
 
 import time
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.errors import GraphInterrupt, GraphRecursionError
+from langgraph.errors import GraphInterrupt
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from surefoot.checkpoints.buffer import NO_LEASE
 from surefoot.checkpoints.changes import changes, field_of, snapshot
-from surefoot.checkpoints.journal import Decision, Step
-from surefoot.errors import SurefootError
-from surefoot.graph import transitions
+from surefoot.checkpoints.journal import Decision, NodeName, Step
+from surefoot.dialogue.conversation import Conversation
+from surefoot.execution.run import Run
+from surefoot.graph.transitions import ENTRY, TRANSITIONS
 from surefoot.nodes.answer import answer
 from surefoot.nodes.ask_user import ask_user
 from surefoot.nodes.escalate import escalate
@@ -23,13 +24,11 @@ from surefoot.nodes.execute import execute
 from surefoot.nodes.perceive import perceive
 from surefoot.nodes.plan import plan
 from surefoot.nodes.route import route
-from surefoot.nodes.run import Run
 from surefoot.nodes.safety_check import safety_check
 from surefoot.nodes.validate import validate
-from surefoot.policies.limits import Limits
 from surefoot.state import AgentState
 
-Node: TypeAlias = Callable[[AgentState, Run], Awaitable[Decision]]
+Node: TypeAlias = Callable[[Conversation, Run], Awaitable[Decision]]
 """A node changes its own copy of the state, and says where to go."""
 Graph: TypeAlias = CompiledStateGraph[AgentState, Any, Any, Any]
 
@@ -39,58 +38,65 @@ NODES: Mapping[str, Node] = {
 }
 
 
-def most_steps(limits: Limits) -> int:
-    """A last guard, far above what `max_steps` allows: one call can pass many nodes."""
-    return (limits.max_steps + 1) * (limits.max_calls_per_step + 1) * 40
+@dataclass
+class Invocation:
+    """LangGraph's runtime context for one turn."""
+
+    run: Run
+    on_step: Callable[[Step, AgentState], None] = lambda step, state: None
+    entry: NodeName = ENTRY
+    """Where a run that resumes no pause begins. Recovery and replay enter in mid-turn."""
+    is_resuming: bool = False
 
 
 def build_graph(saver: BaseCheckpointSaver[Any], nodes: Mapping[str, Node]) -> Graph:
-    graph: StateGraph[AgentState, Any, Any, Any] = StateGraph(AgentState)
-    for name, ways in transitions.TRANSITIONS.items():
-        destinations = tuple(END if way == transitions.END else way for way in ways)
-        graph.add_node(name, _as_task(name, nodes), destinations=destinations)
-    graph.add_edge(START, transitions.ENTRY)
+    """Compile these nodes, joined by the table of transitions."""
+    graph = StateGraph(AgentState, Invocation)
+    for name, ways in TRANSITIONS.items():
+        destinations = tuple(END if way == "end" else way for way in ways)
+        graph.add_node(name, _journalled(name, nodes[name]), destinations=destinations)
+    graph.add_conditional_edges(START, enter, list(TRANSITIONS))
     return graph.compile(checkpointer=saver, name="surefoot")
 
 
-def _as_task(first: str, nodes: Mapping[str, Node]) -> Any:
-    """One LangGraph superstep: this node, and those after it up to the next pause or the end.
-
-    A superstep costs more than most nodes do, and nothing is stored between those points.
-    """
-
-    async def task(state: AgentState, runtime: Runtime[Any]) -> Command[Any]:
-        run = runtime.context
-        if not isinstance(run, Run):
-            raise SurefootError(NO_LEASE)
-        name, changed = first, set()
-        if run.resuming:
-            # The second half of the step that paused. It only hands the event on.
-            run.resuming = False
-            name, changed = (await nodes[name](state, run)).verdict, {"event"}
-        while len(run.recorder.steps) < most_steps(run.limits):
-            step = await _step(name, nodes[name], state, run)
-            changed |= {field_of(path) for path in step.changes}
-            ways, name = transitions.TRANSITIONS[name], step.decision.verdict
-            if name not in ways:
-                raise ValueError(f"the table has no way from {step.node} to {name}")
-            if name in transitions.BOUNDARIES:
-                update = {field: getattr(state, field) for field in changed}
-                return Command(goto=() if name == transitions.END else name, update=update)
-        raise GraphRecursionError("the turn is going round in circles")
-
-    return task
+async def enter(state: AgentState, runtime: Runtime[Invocation]) -> str:
+    """The conditional entry edge."""
+    return runtime.context.entry
 
 
-async def _step(name: str, node: Node, state: AgentState, run: Run) -> Step:
-    started, before, interrupts = time.perf_counter(), snapshot(state), None
+def _journalled(name: NodeName, node: Node) -> Any:
+    async def superstep(state: AgentState, runtime: Runtime[Invocation]) -> Command[Any]:
+        turn, run = runtime.context, runtime.context.run
+        talk = Conversation(state, run.services, run.recorder)
+        if turn.is_resuming:
+            # This is the second half of the step that paused. It only hands the event on.
+            turn.is_resuming = False
+            return Command(goto=(await node(talk, run)).verdict, update={"event": state.event})
+        started, before = time.perf_counter(), snapshot(state)
+        decision, interrupts = await _traced(name, node, talk, run)
+        talk.end_step(decision.verdict)
+        ms = (time.perf_counter() - started) * 1000
+        step = run.recorder.end_step(name, decision, changes(before, vars(state)), ms)
+        turn.on_step(step, state)
+        if interrupts:
+            raise GraphInterrupt(interrupts)
+        if decision.verdict not in TRANSITIONS[name]:
+            raise ValueError(f"the table has no way from {name} to {decision.verdict}")
+        update = {field: getattr(state, field) for field in map(field_of, step.changes)}
+        return Command(goto=() if decision.verdict == "end" else decision.verdict, update=update)
+
+    return superstep
+
+
+async def _traced(name: str, node: Node, talk: Conversation, run: Run) -> tuple[Decision, Any]:
+    state, interrupts = talk.state, None
     about = {"gen_ai.conversation.id": state.session_id, "surefoot.step": run.recorder.step_number}
     with run.services.telemetry.span(name, about) as span:
         try:
-            decision = await node(state, run)
+            decision = await node(talk, run)
         except GraphInterrupt as pause:
-            # Caught inside the span, since a pause is no error. To keep the exception itself would
-            # tie the whole turn into a cycle, which only the garbage collector could free.
+            # It is caught inside the span, since a pause is no error. To keep the exception itself
+            # would tie the whole turn into a cycle, which only the garbage collector could free.
             decision, interrupts = Decision(verdict="pause", reason=state.status), pause.args[0]
         span.set_attributes(
             {
@@ -100,9 +106,4 @@ async def _step(name: str, node: Node, state: AgentState, run: Run) -> Step:
                 "surefoot.confidence": decision.confidence,
             }
         )
-    ms = (time.perf_counter() - started) * 1000
-    step = run.recorder.end_step(name, decision, changes(before, vars(state)), ms)
-    run.after_step(step)
-    if interrupts:
-        raise GraphInterrupt(interrupts)
-    return step
+    return decision, interrupts

@@ -1,9 +1,10 @@
-"""The state machine: one table for the graph's edges, the diagram in the docs, and a test."""
+"""The ways between nodes: one table for the graph's edges, the diagram in the docs, and a test."""
 
-ENTRY = "perceive"
-END = "end"
+from surefoot.checkpoints.journal import NodeName, Verdict
 
-TRANSITIONS: dict[str, tuple[str, ...]] = {
+ENTRY: NodeName = "perceive"
+
+TRANSITIONS: dict[NodeName, tuple[Verdict, ...]] = {
     "perceive": ("route",),
     "route": ("ask_user", "plan", "safety_check", "answer", "escalate"),
     "ask_user": ("perceive",),
@@ -11,17 +12,17 @@ TRANSITIONS: dict[str, tuple[str, ...]] = {
     "safety_check": ("execute", "ask_user", "escalate", "route"),
     "execute": ("validate",),
     "validate": ("route",),
-    "answer": (END,),
+    "answer": ("end", "ask_user"),
     "escalate": ("perceive",),
 }
 
-BOUNDARIES = ("ask_user", "escalate", END)
-"""Where a LangGraph superstep ends: before a pause, and at the end."""
+
+def edges(start: str, end: str) -> list[tuple[str, str]]:
+    """The ways that a turn can take, with these names for its start and its end."""
+    ways = ((node, end if to == "end" else to) for node, tos in TRANSITIONS.items() for to in tos)
+    return [(start, ENTRY), *ways]
 
 
 def mermaid() -> str:
-    edges = [("START", ENTRY), *((node, to) for node, ways in TRANSITIONS.items() for to in ways)]
-    # In lower case, `end` is a keyword of Mermaid's.
-    return "\n".join(
-        ["flowchart TD", *(f"    {a} --> {'END' if b == END else b}" for a, b in edges)]
-    )
+    """The graph as a Mermaid diagram."""
+    return "\n".join(["flowchart TD", *(f"    {a} --> {b}" for a, b in edges("START", "END"))])

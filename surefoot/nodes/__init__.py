@@ -1,1 +1,1 @@
-"""The nine nodes of the graph, and the moves they share."""
+"""The nine nodes of the graph, a file each."""

@@ -1,13 +1,12 @@
-"""`answer`: word the reply, and hold it against the evidence."""
+"""`answer`: hold a model's wording against the evidence, and end the turn."""
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.nodes.planning import plans
-from surefoot.nodes.run import Run
-from surefoot.state import AgentState
+from surefoot.dialogue.conversation import Conversation
+from surefoot.dialogue.planning import Planner
+from surefoot.execution.run import Run
 
 
-async def answer(state: AgentState, run: Run) -> Decision:
-    reason = await plans.deliver_draft(state, run) if state.plan else "template"
-    if state.status == "running":
-        state.status = "done"
-    return Decision(verdict="end", reason=reason)
+async def answer(talk: Conversation, run: Run) -> Decision:
+    reason = await Planner(talk, run).deliver_draft() if talk.state.plan else "template"
+    # A reply that asks something waits for its answer like any other question.
+    return Decision(verdict="ask_user" if talk.state.question else "end", reason=reason)

@@ -3,11 +3,11 @@
 from langgraph.types import interrupt
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.nodes.run import Run
-from surefoot.state import AgentState
+from surefoot.dialogue.conversation import Conversation
+from surefoot.execution.run import Run
 
 
-async def ask_user(state: AgentState, run: Run) -> Decision:
+async def ask_user(talk: Conversation, run: Run) -> Decision:
     # On resume this node runs again from the top, so nothing may come before the interrupt.
-    state.event = interrupt(state.question)
+    talk.receive(interrupt(talk.state.question))
     return Decision(verdict="perceive", reason="resumed")

@@ -3,11 +3,11 @@
 from langgraph.types import interrupt
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.nodes.run import Run
-from surefoot.state import AgentState
+from surefoot.dialogue.conversation import Conversation
+from surefoot.execution.run import Run
 
 
-async def escalate(state: AgentState, run: Run) -> Decision:
+async def escalate(talk: Conversation, run: Run) -> Decision:
     # On resume this node runs again from the top, so nothing may come before the interrupt.
-    state.event = interrupt([case.pending.id for case in state.cases])
+    talk.receive(interrupt([case.pending.id for case in talk.state.cases]))
     return Decision(verdict="perceive", reason="resumed")

@@ -1,6 +1,6 @@
 """Where the work goes next. Routing chooses a kind of move; planning names the call."""
 
-from surefoot.checkpoints.journal import Decision
+from surefoot.checkpoints.journal import Decision, Verdict
 from surefoot.state import AgentState, Case
 
 
@@ -9,7 +9,7 @@ def choose_route(state: AgentState) -> Decision:
     return Decision(verdict=verdict, reason=reason)
 
 
-def _route(state: AgentState) -> tuple[str, str]:
+def _route(state: AgentState) -> tuple[Verdict, str]:
     if state.question:
         return "ask_user", f"{state.question.kind}_question"
     if state.calls:

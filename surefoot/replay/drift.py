@@ -7,10 +7,10 @@ from langchain_core.messages import convert_to_messages
 
 from surefoot.checkpoints.journal import Exchange
 from surefoot.errors import SurefootError
+from surefoot.execution.services import Services
 from surefoot.jsonable import Json
 from surefoot.llm import forms
 from surefoot.llm.client import Answer, Proposal, Tier
-from surefoot.nodes.services import Services
 from surefoot.replay.recording import Recording
 from surefoot.state import Frozen
 

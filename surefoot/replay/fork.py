@@ -1,19 +1,24 @@
 """A session run on from one of its steps with something changed. Writes are always simulated."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 from pydantic import ValidationError
 
-from surefoot.checkpoints.journal import Exchange, Step
+from surefoot.checkpoints.journal import Exchange, RecordedTurn, Step
 from surefoot.checkpoints.pendings import ANSWERS
+from surefoot.checkpoints.recorder import Recorder
+from surefoot.dialogue.conversation import Conversation
+from surefoot.dialogue.reply import turn_of
 from surefoot.errors import SurefootError
+from surefoot.execution.protocols import Model, Past
+from surefoot.execution.run import Run
+from surefoot.graph.builder import Invocation
 from surefoot.graph.transitions import ENTRY
 from surefoot.jsonable import Json
-from surefoot.nodes.moves.replies import turn_of
-from surefoot.nodes.run import Model
-from surefoot.replay.recording import Recording, Rerun
+from surefoot.replay.recording import Recording, after_turn, recorder_after
 from surefoot.state import AgentState, Call, Event, Frozen, Turn
 from surefoot.tools.contract import explain
 from surefoot.tools.registry import Registry
@@ -30,10 +35,19 @@ class Fork(Frozen):
     """What had no recording. A rule was run afresh, a write simulated, and a read failed."""
 
 
-class _Forking(Rerun):
+@dataclass
+class _Forking:
+    turn: RecordedTurn
+    recorder: Recorder
+    tools: Registry
+    earlier: Past
     pool: list[Exchange]
     unrecorded: list[Exchange]
-    has_new_text = has_new_model = False
+    has_new_text: bool
+    has_new_model: bool
+
+    async def past(self) -> Past:
+        return self.earlier
 
     async def answer(
         self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
@@ -102,10 +116,10 @@ async def fork(
     done = [step for step in first.steps if step.number < at_step]
     state, node = recording.state_before(at_step), first.steps[len(done)].node
     if slots:
-        _set_slots(state, slots, services.tools, at_step)
+        _set_slots(Conversation(state, services, Recorder(0, 0, 0)), slots, at_step)
         node = "route"
 
-    evidence, said = recording.past_before(start)
+    past = recording.past_before(start)
     result = Fork(steps=[], turns=[], unrecorded=[])
     number = first.steps[0].number
     pool = [exchange for step in recording.steps for exchange in step.exchanges]
@@ -118,20 +132,26 @@ async def fork(
             event = _applied(typed, state)
         if event is None:
             continue
-        run = _Forking(recording, services, turn, number, (evidence, said), done)
-        run.pool, run.unrecorded, run.has_new_model = pool, result.unrecorded, model is not None
-        run.has_new_text, state.event = event.text != turn.event.text, event
-        state, _ = await recording.worker.machine.enter(run, state, node)
-        result.steps.extend(run.recorder.steps[len(done) :])
+        recorder, is_new = (
+            recorder_after(turn.number, number, past, done),
+            event.text != turn.event.text,
+        )
+        effects = _Forking(
+            turn, recorder, services.tools, past, pool, result.unrecorded, is_new, model is not None
+        )
+        run = Run(services, recorder, effects, recording.ledger_at(turn.event.at))
+        state = state.model_copy(update={"event": event})
+        state, _ = await recording.worker.machine.run(Invocation(run, entry=node), state)
+        result.steps.extend(recorder.steps[len(done) :])
         result.turns.append(turn_of(state))
-        evidence, said = [*evidence, *run.recorder.evidence], [*said, event.text]
-        number = run.recorder.step_number
+        past, number = after_turn(past, event, recorder.steps), recorder.step_number
     return result
 
 
-def _set_slots(state: AgentState, slots: Mapping[str, Any], tools: Registry, step: int) -> None:
+def _set_slots(talk: Conversation, slots: Mapping[str, Any], step: int) -> None:
     """Change the request in hand, so that it is checked and asked anew."""
-    contract = tools.get(state.calls[0].tool if state.calls else state.intent or "")
+    state, agenda = talk.state, talk.agenda
+    contract = talk.tools.get(state.calls[0].tool if state.calls else state.intent or "")
     if contract is None:
         raise SurefootError(f"no request is in hand at step {step}, so it has no slots to change")
     changed = {}
@@ -146,12 +166,14 @@ def _set_slots(state: AgentState, slots: Mapping[str, Any], tools: Registry, ste
             raise SurefootError(f"slot {name!r} can't take that {explain(error)}") from error
     if state.calls:
         old = state.calls[0]
-        state.calls[0] = Call(id=old.id, tool=old.tool, args=old.args | changed, origin=old.origin)
-        state.observations = [seen for seen in state.observations if seen.call_id != old.id]
+        agenda.update_call(
+            Call(id=old.id, tool=old.tool, args=old.args | changed, origin=old.origin)
+        )
+        if state.observations and state.observations[-1].call_id == old.id:
+            agenda.take_observation()
     if state.intent:
-        state.slots |= changed
-        state.missing_slots = contract.missing(state.slots)
-    state.question = state.pending_confirm = None
+        agenda.set_intent(state.intent, state.slots | changed)
+    agenda.ask_again()
 
 
 def _applied(event: Event, state: AgentState) -> Event | None:

@@ -1,23 +1,24 @@
 """A session's journal, loaded to be run again. Nothing here can write to the store."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import islice
 
 from langchain_core.language_models import BaseChatModel
 
 from surefoot.checkpoints import ledger, sessions
-from surefoot.checkpoints.changes import rebuild
-from surefoot.checkpoints.evidence import Evidence
+from surefoot.checkpoints.changes import states
+from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import RecordedTurn, Step, recorded_turns
 from surefoot.checkpoints.recorder import Recorder
 from surefoot.checkpoints.sessions import Session
 from surefoot.errors import SurefootError
+from surefoot.execution.protocols import PAST_EVIDENCE, PAST_MESSAGES, NoLedger, Past
+from surefoot.execution.services import Services
 from surefoot.llm.client import Models
-from surefoot.nodes.run import Past, Run
-from surefoot.nodes.services import Services
+from surefoot.llm.plan_cache import Experience
 from surefoot.runtime.worker import Worker
-from surefoot.state import AgentState, Receipt
+from surefoot.state import AgentState, Event, Receipt
 from surefoot.telemetry import SILENT
 
 
@@ -38,7 +39,7 @@ class Recording:
 
     def services(self, model: BaseChatModel | None = None) -> Services:
         """Today's, with no telemetry, and with `model` in place of the strong one if given."""
-        today = replace(self.worker.services, telemetry=SILENT)
+        today = replace(self.worker.services, telemetry=SILENT, experience=Experience())
         if model is None:
             return today
         return replace(today, models=Models({"strong_model": model}, {}, today.limits, SILENT))
@@ -53,40 +54,42 @@ class Recording:
         )
 
     def state_before(self, step_number: int) -> AgentState:
-        earlier = (step.changes for step in self.steps[: step_number - 1])
-        return rebuild(self.session.id, self.session.user_id, earlier)
+        """The state as it stood when a step began."""
+        every = states(self.session.id, self.session.user_id, self.turns)
+        return next(islice(every, step_number - 1, None))
 
-    def past_before(self, position: int) -> tuple[list[Evidence], list[str]]:
-        earlier = self.turns[:position]
-        evidence = [record for turn in earlier for step in turn.steps for record in step.evidence]
-        return evidence, [turn.event.text for turn in earlier if turn.event.kind == "message"]
+    def past_before(self, position: int) -> Past:
+        """What the turns before this index hold."""
+        past = Past()
+        for turn in self.turns[:position]:
+            past = after_turn(past, turn.event, turn.steps)
+        return past
+
+    def ledger_at(self, then: datetime) -> "LedgerThen":
+        """The user's writes as they stood at a time."""
+        return LedgerThen(self.worker.db, self.session.user_id, then)
 
 
-class Rerun(Run):
-    """A turn that is run again. Its steps in `done` are taken as they were recorded."""
+def after_turn(past: Past, event: Event, steps: list[Step]) -> Past:
+    """The past, one turn later."""
+    evidence = [*past.evidence, *(record for step in steps for record in step.evidence)]
+    said = [*past.said, event.text] if event.kind == "message" else past.said
+    return Past(evidence[-PAST_EVIDENCE:], said[-PAST_MESSAGES:])
 
-    def __init__(
-        self,
-        recording: Recording,
-        services: Services,
-        turn: RecordedTurn,
-        first_step: int,
-        past: tuple[Sequence[Evidence], Sequence[str]],
-        done: Sequence[Step],
-    ) -> None:
-        evidence, said = past
-        recorder = Recorder(turn.number, first_step - 1, len(evidence), list(done))
-        recorder.evidence = [record for step in done for record in step.evidence]
-        super().__init__(services, recorder)
-        self.turn, self._db = turn, recording.worker.db
-        self._past = Past(evidence[-self.PAST_EVIDENCE :], said[-self.PAST_MESSAGES :])
 
-    async def past(self) -> Past:
-        return self._past
+def recorder_after(turn: int, first_step: int, past: Past, done: list[Step]) -> Recorder:
+    """A recorder for a turn that is run again. Its steps in `done` are taken as recorded."""
+    earlier = past.evidence[-1].number if past.evidence else 0
+    evidence = [record for step in done for record in step.evidence]
+    return Recorder(turn, first_step - 1, earlier, list(done), evidence)
 
-    def granted(self, user_id: str, tool: str, since: float, but_for: str) -> list[Receipt]:
-        """The ledger as it stood when the turn ran."""
-        then: datetime = self.turn.event.at
-        return [
-            row for row in ledger.granted(self._db, user_id, tool, since, but_for) if row.at < then
-        ]
+
+@dataclass(frozen=True)
+class LedgerThen(NoLedger):
+    db: Database
+    user_id: str
+    then: datetime
+
+    def granted(self, tool: str, since: float, but_for: str) -> list[Receipt]:
+        rows = ledger.granted(self.db, self.user_id, tool, since, but_for)
+        return [row for row in rows if row.at < self.then]

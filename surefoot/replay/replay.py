@@ -1,17 +1,19 @@
 """Today's code over a session's recorded inputs. No tool, model or provider is called."""
 
-from collections.abc import Awaitable, Callable, Collection
-from difflib import unified_diff
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from itertools import islice
 
-import yaml
-
-from surefoot.checkpoints.journal import Decision, Exchange, Step
+from surefoot.checkpoints.changes import states
+from surefoot.checkpoints.journal import Decision, Exchange, RecordedTurn, Step
+from surefoot.checkpoints.recorder import Recorder
 from surefoot.errors import SurefootError
-from surefoot.graph.transitions import ENTRY
+from surefoot.execution.protocols import Model, Past
+from surefoot.execution.run import Run
+from surefoot.graph.builder import Invocation
 from surefoot.jsonable import Json
-from surefoot.nodes.run import Model
-from surefoot.replay.recording import Recording, Rerun
-from surefoot.state import Frozen
+from surefoot.replay.gist import diff, gist
+from surefoot.replay.recording import Recording, after_turn, recorder_after
+from surefoot.state import AgentState, Event, Frozen
 from surefoot.tools.registry import Registry
 
 
@@ -26,61 +28,105 @@ class Replay(Frozen):
 
 
 class _Diverged(Exception):
-    pass
+    def __init__(self, step: Step, recorded: Step | None, then: Json, now: Json) -> None:
+        self.result = {"diverged": step, "recorded": recorded, "diff": diff(step.number, then, now)}
 
 
-class _Replaying(Rerun):
-    fresh: Collection[str] = ()
+class _Turn:
+    """The `Effects` of one replayed turn. It also holds each step against the recorded one."""
+
+    def __init__(
+        self,
+        recorded: list[tuple[Step, AgentState]],
+        recorder: Recorder,
+        past: Past,
+        is_fresh: Callable[[Exchange], bool],
+    ) -> None:
+        self._expected = [(step, state) for step, state in recorded if not _is_pause(step)]
+        self._unused = [exchange for step, _ in recorded for exchange in step.exchanges]
+        self._recorder, self._past, self._is_fresh = recorder, past, is_fresh
 
     async def answer(
         self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
     ) -> Model:
-        if asked.kind == "rules" and asked.input["rule"] in self.fresh:
+        if self._is_fresh(asked):
             return await act()
-        if asked.kind == "choices" and any(
-            h.name in self.fresh for h in self.tools[asked.name].choices.values()
-        ):
-            return await act()
-        recorder = self.recorder
-        expected = self.turn.steps[len(recorder.steps) :][:1]
-        recorded = [e for step in expected for e in step.exchanges if _same(e, asked)]
-        used = sum(_same(exchange, asked) for exchange in recorder.notes.exchanges)
-        if used < len(recorded):
-            return shape.model_validate(recorded[used].output)
-        recorder.notes.exchanges.append(asked)
-        node = recorder.steps[-1].decision.verdict if recorder.steps else ENTRY
-        recorder.end_step(node, Decision(verdict="stop", reason="not_recorded"), {}, 0)
-        raise _Diverged
+        for position, exchange in enumerate(self._unused):
+            if _same(exchange, asked):
+                return shape.model_validate(self._unused.pop(position).output)
+        recorded, state = self._expected[0]
+        self._recorder.notes.exchanges.append(asked)
+        stop = Decision(verdict="stop", reason="not_recorded")
+        step = self._recorder.end_step(recorded.node, stop, {}, 0)
+        wanted = {asked.kind: asked.name, "given": None if asked.kind == "model" else asked.input}
+        raise _Diverged(
+            step, recorded, gist(recorded, state), {"node": step.node, "no recording of": wanted}
+        )
 
-    def after_step(self, step: Step) -> None:
-        recorded = self.turn.steps[len(self.recorder.steps) - 1 :][:1]
-        if not recorded or _gist(step) != _gist(recorded[0]):
-            raise _Diverged
+    async def past(self) -> Past:
+        return self._past
+
+    def compare(self, step: Step, state: AgentState) -> None:
+        if not _is_pause(step):
+            recorded, state_then = self._expected.pop(0)
+            if (then := gist(recorded, state_then)) != (now := gist(step, state)):
+                raise _Diverged(step, recorded, then, now)
 
 
 async def replay(
     recording: Recording, from_step: int, fresh_rules: bool | Collection[str]
 ) -> Replay:
-    services = recording.services()
+    """Run a session again from a step, until it ends or first differs."""
+    services, session = recording.services(), recording.session
     fresh = _rule_names(services.tools, fresh_rules)
+
+    def is_fresh(asked: Exchange) -> bool:
+        if asked.kind == "choices":
+            return any(hook.name in fresh for hook in services.tools[asked.name].choices.values())
+        return asked.kind == "rules" and asked.input["rule"] in fresh
+
     start = recording.position_of(from_step) if recording.turns else 0
-    state, steps = recording.state_before(from_step), list[Step]()
-    for position, turn in enumerate(recording.turns[start:], start):
+    recorded_states = islice(
+        states(session.id, session.user_id, recording.turns), from_step - 1, None
+    )
+    state = state_then = next(recorded_states)
+    past, steps = recording.past_before(start), list[Step]()
+    for turn in recording.turns[start:]:
         done = [step for step in turn.steps if step.number < from_step]
-        run = _Replaying(
-            recording, services, turn, turn.steps[0].number, recording.past_before(position), done
-        )
-        run.fresh, state.event = fresh, turn.event
+        recorded = list(zip(turn.steps[len(done) :], recorded_states, strict=False))
+        recorder = recorder_after(turn.number, turn.steps[0].number, past, done)
+        effects = _Turn(recorded, recorder, past, is_fresh)
+        run = Run(services, recorder, effects, recording.ledger_at(turn.event.at))
+        state = state.model_copy(update={"event": _aimed(turn, state_then, state)})
         try:
-            state, _ = await recording.worker.machine.enter(run, state, turn.steps[len(done)].node)
-        except _Diverged:
-            steps += run.recorder.steps[len(done) :]
-            recorded = next((step for step in turn.steps if step.number == steps[-1].number), None)
-            return Replay(
-                steps=steps, diverged=steps[-1], recorded=recorded, diff=_diff(recorded, steps[-1])
+            invocation = Invocation(run, effects.compare, entry=recorded[0][0].node)
+            state, _ = await recording.worker.machine.run(invocation, state)
+        except _Diverged as found:
+            return Replay.model_validate(
+                {"steps": steps + recorder.steps[len(done) :], **found.result}
             )
-        steps += run.recorder.steps[len(done) :]
+        steps += recorder.steps[len(done) :]
+        past, state_then = after_turn(past, turn.event, turn.steps), recorded[-1][1]
     return Replay(steps=steps)
+
+
+def _aimed(turn: RecordedTurn, then: AgentState, today: AgentState) -> Event:
+    """A recorded event, with the ids that today's code gave to the same pauses and writes."""
+    event, ids = turn.event, dict(zip(_ids(then), _ids(today), strict=False))
+    if event.call and (asked := event.call.asked):
+        event = event.but(call=event.call.but(asked=asked.but(id=ids.get(asked.id, asked.id))))
+    return event.but(pending_id=ids.get(event.pending_id or "", event.pending_id))
+
+
+def _ids(state: AgentState) -> Iterator[str]:
+    for case in state.cases:
+        yield from (case.pending.id, case.call.key if case.call else "-")
+    if state.pending_confirm:
+        yield state.pending_confirm.id
+
+
+def _is_pause(step: Step) -> bool:
+    return step.decision.verdict == "pause"
 
 
 def _rule_names(tools: Registry, wanted: bool | Collection[str]) -> set[str]:
@@ -102,27 +148,3 @@ def _same(recorded: Exchange, asked: Exchange) -> bool:
     # A reworded prompt still gets the recorded answer: what counts is what is done with it.
     same_input = asked.kind == "model" or recorded.input == asked.input
     return (recorded.kind, recorded.name) == (asked.kind, asked.name) and same_input
-
-
-def _gist(step: Step) -> dict[str, Json]:
-    decision = step.decision
-    return {
-        "node": step.node,
-        "next": decision.verdict,
-        "reason": decision.reason,
-        "changes": step.changes,
-    }
-
-
-def _diff(recorded: Step | None, today: Step) -> str:
-    now = _gist(today)
-    if today.decision.verdict == "stop":
-        wanted = today.exchanges[-1]
-        about = None if wanted.kind == "model" else wanted.input
-        now = {"node": today.node, "no recording of": {wanted.kind: wanted.name, "given": about}}
-    sides = (
-        yaml.safe_dump(side, sort_keys=False, allow_unicode=True, width=200).splitlines()
-        for side in (_gist(recorded) if recorded else {}, now)
-    )
-    names = (f"step {today.number}, {when}" for when in ("as recorded", "today"))
-    return "\n".join(unified_diff(next(sides), next(sides), next(names), next(names), lineterm=""))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from surefoot.dialogue.table import REMARKS
 from surefoot.errors import DefinitionError, InputTooLarge, SurefootError
 from surefoot.grounding import ClaimWords
 from surefoot.jsonable import clean
@@ -19,8 +20,9 @@ def load_languages(packs: Sequence[str | Path]) -> list[Language]:
         raise DefinitionError('languages must be a list, such as ["en", "zh"]')
     languages = [load_language(pack) for pack in packs]
     for language in languages:
-        for reader in (consent, talk, values):
-            reader.check_pack(language)
+        consent.check_pack(language)
+        talk.check_pack(language, REMARKS)
+        values.check_pack(language)
         if language.has("claims"):
             language.section("claims", ClaimWords)
     return languages

@@ -4,18 +4,22 @@ The host's graph runs this node again from the top at every resume. Each call in
 is the same every time, so a rerun only reads back the turns that already happened.
 """
 
-from collections.abc import Coroutine, Generator, Mapping
+from collections.abc import Callable, Coroutine, Generator, Mapping
 from contextlib import suppress
+from contextvars import copy_context
 from functools import partial
 from itertools import count
 from typing import Any, Protocol
 
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import AIMessage, HumanMessage, convert_to_messages
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
+from langchain_core.runnables.config import merge_configs
 from langgraph.runtime import get_runtime
 from langgraph.types import interrupt
 
 from surefoot.errors import InputTooLarge, StalePending, SurefootError
+from surefoot.graph.transitions import TRANSITIONS
 from surefoot.jsonable import digest
 from surefoot.runtime.blocking import wait_for
 from surefoot.state import Turn
@@ -24,11 +28,26 @@ _FORMS = "resume with the customer's text, True, False, {'confirm': id} or {'dec
 
 
 class Desk(Protocol):
-    async def send(
-        self, session: str, text: str, *, user_id: str, message_id: str, pending_id: str | None
-    ) -> Turn: ...
-    async def confirm(self, session: str, pending_id: str, *, user_id: str) -> Turn: ...
-    async def decline(self, session: str, pending_id: str, *, user_id: str) -> Turn: ...
+    @property
+    def send(self) -> Callable[..., Coroutine[Any, Any, Turn]]: ...
+    @property
+    def confirm(self) -> Callable[..., Coroutine[Any, Any, Turn]]: ...
+    @property
+    def decline(self) -> Callable[..., Coroutine[Any, Any, Turn]]: ...
+
+
+class _Progress(BaseCallbackHandler):
+    """Writes the name of each node to the host's `custom` stream."""
+
+    run_inline = True
+
+    def __init__(self) -> None:
+        # The writer finds its place in the host's graph from the context that it is called in.
+        self._context, self._write = copy_context(), get_runtime().stream_writer
+
+    def on_chain_start(self, serialized: Any, inputs: Any, **about: Any) -> None:
+        if about.get("name") in TRANSITIONS:
+            self._context.run(self._write, {"surefoot": {"node": about["name"]}})
 
 
 def as_node(agent: Desk, messages_key: str) -> Runnable[Any, dict[str, Any]]:
@@ -68,7 +87,8 @@ def _calls(
         )
     session = str(where["thread_id"])
     key = digest(said[-1].id or where["checkpoint_ns"])
-    send = partial(agent.send, session, user_id=user_id)
+    config = merge_configs(config, {"callbacks": [_Progress()]})
+    send = partial(agent.send, session, user_id=user_id, config=config)
 
     async def answer(asked: Turn, given: Any, message_id: str) -> Turn:
         shown = asked.pending.id if asked.pending else None
@@ -78,7 +98,7 @@ def _calls(
                 return await send(given, message_id=message_id, pending_id=shown or "none")
             if shown and shown in button.values():
                 press = agent.confirm if "confirm" in button else agent.decline
-                return await press(session, shown, user_id=user_id)
+                return await press(session, shown, user_id=user_id, config=config)
         # Raising would leave this answer in the host's thread for good. Ask afresh instead.
         return await send("", message_id=message_id, pending_id=None)
 

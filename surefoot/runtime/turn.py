@@ -3,13 +3,16 @@
 import time
 from typing import Any
 
-from langgraph.checkpoint.base import CheckpointTuple
+from langchain_core.runnables import RunnableConfig
 
 from surefoot.checkpoints.commit import Finished, commit
+from surefoot.checkpoints.database import Database
+from surefoot.checkpoints.lease import Lease
+from surefoot.checkpoints.saver import Held, is_paused
 from surefoot.checkpoints.sessions import state_in
+from surefoot.dialogue.reply import turn_of
+from surefoot.graph.builder import Invocation
 from surefoot.graph.machine import Machine
-from surefoot.nodes.moves.replies import turn_of
-from surefoot.runtime.live import LiveRun
 from surefoot.state import AgentState
 from surefoot.telemetry import traceparent
 
@@ -17,8 +20,15 @@ ATTEMPTS = 3
 """An event that has failed this often is only handed to a person."""
 
 
-async def run_and_commit(machine: Machine, run: LiveRun) -> Finished:
-    lease, telemetry, started = run.lease, run.services.telemetry, time.perf_counter()
+async def run_and_commit(
+    machine: Machine, db: Database, lease: Lease, turn: Invocation, host: RunnableConfig | None
+) -> Finished:
+    """Take the lease's event through the graph, and store all that came of it."""
+    recorder, telemetry, started = (
+        turn.run.recorder,
+        turn.run.services.telemetry,
+        time.perf_counter(),
+    )
     about = {
         "gen_ai.operation.name": "invoke_agent",
         "gen_ai.agent.name": "surefoot",
@@ -29,39 +39,34 @@ async def run_and_commit(machine: Machine, run: LiveRun) -> Finished:
     paused_in = lease.session["paused_trace"]
     with telemetry.span("invoke_agent surefoot", about, follows=paused_in) as span:
         before = state_in(lease.saved, lease.session_id, lease.session["user_id"])
-        after, saved = await _run(machine, run, before)
-        reply = turn_of(after)
-        finished = Finished(
-            before=before,
-            after=after,
-            saved=saved,
-            steps=run.recorder.steps,
-            evidence=run.recorder.evidence,
-            marks=run.marks,
-            reply=reply,
-            paused_trace=traceparent() if after.question or after.cases else None,
-        )
-        await run.db.run(commit, lease, finished)
+        after, held = await _run(machine, lease, turn, before, host)
+        reply, trace = turn_of(after), traceparent() if after.question or after.cases else None
+        finished = Finished(before, after, held, recorder, reply, trace)
+        await db.run(commit, lease, finished)
         span.set_attribute("surefoot.status", after.status)
         telemetry.content(span, "gen_ai.input.messages", _messages("user", lease.event.text))
         telemetry.content(span, "gen_ai.output.messages", _messages("assistant", reply.text))
-    telemetry.turns.add(1, {"surefoot.status": after.status})
+    for metric, label in recorder.counts:
+        telemetry.count(metric, label)
+    telemetry.count("turns", after.status)
     telemetry.latency.record(time.perf_counter() - started, {"surefoot.status": after.status})
     return finished
 
 
 async def _run(
-    machine: Machine, run: LiveRun, before: AgentState
-) -> tuple[AgentState, CheckpointTuple]:
-    event, progress = run.lease.event, run.lease.progress
-    if run.lease.attempt > ATTEMPTS:
-        call = progress.state.calls[0] if progress else event.call
-        return await machine.take(run, before, None, event.but(gave_up=True, call=call))
-    if progress is None:
-        return await machine.take(run, before, run.lease.saved, event)
-    # Its write was started: go on from there, and never read consent or decide it anew.
-    run.recorder.steps, run.recorder.evidence = list(progress.steps), list(progress.evidence)
-    return await machine.enter(run, progress.state, "execute")
+    machine: Machine, lease: Lease, turn: Invocation, state: AgentState, host: RunnableConfig | None
+) -> tuple[AgentState, Held]:
+    event, progress, paused = lease.event, lease.progress, None
+    if lease.attempt > ATTEMPTS:
+        event = event.but(gave_up=True, call=progress.state.calls[0] if progress else event.call)
+    elif progress:
+        # Its write was started: go on from there, and never read consent or decide it anew.
+        recorder, turn.entry = turn.run.recorder, "execute"
+        recorder.steps, recorder.evidence = list(progress.steps), list(progress.evidence)
+        state, event = progress.state, progress.state.input
+    elif is_paused(lease.saved):
+        paused = lease.saved
+    return await machine.run(turn, state.model_copy(update={"event": event}), paused, host)
 
 
 def _messages(role: str, text: str) -> list[dict[str, Any]]:

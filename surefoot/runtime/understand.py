@@ -4,39 +4,37 @@ from collections.abc import Awaitable, Callable
 
 from surefoot.checkpoints.journal import Exchange
 from surefoot.checkpoints.recorder import Recorder
-from surefoot.nodes.hearing.interpreting import ask_model, interpret
-from surefoot.nodes.planning.consulting import can_consult
-from surefoot.nodes.run import Model, Past, Run
-from surefoot.nodes.services import Services
-from surefoot.state import AgentState, Event, Receipt
+from surefoot.dialogue.reading.models import ModelReader
+from surefoot.dialogue.reading.tiers import interpret
+from surefoot.execution.protocols import Model, NoLedger, Past
+from surefoot.execution.run import Run
+from surefoot.execution.services import Services
+from surefoot.state import AgentState, Event
 from surefoot.understanding.reading import Reading
 from surefoot.understanding.talk import detect_language
 
 
-class _NoSession(Run):
+class _NoSession:
     async def answer(
         self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
     ) -> Model:
         return await act()
 
     async def past(self) -> Past:
-        return Past([], [])
-
-    def granted(self, user_id: str, tool: str, since: float, but_for: str) -> list[Receipt]:
-        return []
+        return Past()
 
 
 async def understand(services: Services, text: str) -> Reading:
-    run = _NoSession(services, Recorder(0, 0, 0))
+    """How a first message would be read, with its values as their own types."""
+    run = Run(services, Recorder(0, 0, 0), _NoSession(), NoLedger())
     language = detect_language(text, services.languages).code
     state = AgentState(language=language, event=Event.new("message", text=text))
-    heard = await interpret(state, run, text, None)
-    if not heard.is_clear and text.strip() and can_consult(state, run, "strong_model"):
-        second = await ask_model(state, run, "strong_model", text, heard.hunch)
+    heard = await interpret(state, run, text)
+    if not heard.is_clear and text.strip() and services.models.has("strong_model"):
+        second = await ModelReader(state, run).ask("strong_model", text, heard.hunch)
         heard = second if second.is_clear else heard
-    reading = heard.reading
-    typed = [
-        r.but(slots=run.tools[r.intent].revive(r.slots)) if r.intent else r
-        for r in (reading, *reading.also)
-    ]
-    return typed[0].but(also=typed[1:])
+    first, *also = (
+        r.but(slots=services.tools[r.intent].revive(r.slots)) if r.intent else r
+        for r in (heard.reading, *heard.reading.also)
+    )
+    return first.but(also=also)

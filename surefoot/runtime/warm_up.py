@@ -3,7 +3,7 @@
 import asyncio
 
 from surefoot.errors import DefinitionError
-from surefoot.nodes.services import Services
+from surefoot.execution.services import Services
 
 
 async def warm_up(services: Services) -> None:

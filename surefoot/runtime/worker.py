@@ -7,6 +7,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from langchain_core.runnables import RunnableConfig
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
 from surefoot.checkpoints import arrivals, pendings, retention
@@ -15,10 +16,12 @@ from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.lease import Lease, LeaseLost, release, renew
 from surefoot.errors import SessionBusy, StoreError, SurefootError, UnknownSession
+from surefoot.execution.run import Run
+from surefoot.execution.services import Services
+from surefoot.graph.builder import Invocation
 from surefoot.graph.machine import Machine
-from surefoot.nodes.services import Services
 from surefoot.runtime.follow import Followers
-from surefoot.runtime.live import LiveRun
+from surefoot.runtime.live import Live
 from surefoot.runtime.queues import Queues
 from surefoot.runtime.turn import ATTEMPTS, run_and_commit
 from surefoot.state import Call, Event, Outcome, Pending, Turn
@@ -53,13 +56,15 @@ class Worker:
         self._announcements: set[asyncio.Task[Any]] = set()
         self._stragglers: set[asyncio.Task[Any]] = set()
 
-    async def submit(self, session_id: str, user_id: str | None, event: Event) -> Turn:
+    async def submit(
+        self, session_id: str, user_id: str | None, event: Event, host: RunnableConfig | None = None
+    ) -> Turn:
         """The turn runs to its end even if the caller is cancelled: a write is never cut short."""
         keys = self._unanswered.setdefault(session_id, [])
         arrival = Arrival(session_id, user_id, event, tuple(keys))
         keys.append(event.key)
         try:
-            return await asyncio.shield(_tracked(self._see_through(arrival), self._turns))
+            return await asyncio.shield(_tracked(self._see_through(arrival, host), self._turns))
         finally:
             keys.remove(event.key)
             if not keys:
@@ -104,7 +109,7 @@ class Worker:
                 for task in running:
                     task.cancel()
 
-    async def _see_through(self, arrival: Arrival) -> Turn:
+    async def _see_through(self, arrival: Arrival, host: RunnableConfig | None) -> Turn:
         patience, began, pause = self._limits.busy_timeout, time.monotonic(), 0.002
         while True:
             async with self._sessions[arrival.session_id]:  # keeps this process's events in order
@@ -116,8 +121,9 @@ class Worker:
             if isinstance(found, Turn):
                 return found
             if isinstance(found, Lease):
-                turn = await self._attempt(found)
-                if turn and found.event.key == arrival.event.key:
+                is_own = found.event.key == arrival.event.key
+                turn = await self._attempt(found, host if is_own else None)
+                if turn and is_own:
                     return turn
                 continue
             is_late = time.monotonic() - began > patience
@@ -125,13 +131,14 @@ class Worker:
                 raise SessionBusy(f"session {arrival.session_id!r} was busy for {patience:g} s")
             await asyncio.sleep(pause := min(pause * 1.5, _LONGEST_POLL))
 
-    async def _attempt(self, lease: Lease) -> Turn | None:
+    async def _attempt(self, lease: Lease, host: RunnableConfig | None = None) -> Turn | None:
         """Run a leased event and commit it. `None` means that it has to be tried again."""
-        user = lease.session["user_id"]
-        run = LiveRun(self.services, self.db, lease, lambda: self._users[user], self._show)
+        live = Live(self.db, lease, self._users)
+        run = Run(self.services, live.recorder, effects=live, ledger=live)
+        turn = Invocation(run, lambda step, state: self._show(lease.session_id, step))
         renewing = asyncio.create_task(self._renew(lease))
         try:
-            finished = await run_and_commit(self.machine, run)
+            finished = await run_and_commit(self.machine, self.db, lease, turn, host)
         except LeaseLost:
             return None
         except BaseException as error:
@@ -148,7 +155,7 @@ class Worker:
             return None
         finally:
             renewing.cancel()
-            for call, outcome in run.late:
+            for call, outcome in live.late:
                 _tracked(self._report_late(lease.session_id, call, outcome), self._stragglers)
         self.followers.wake(lease.session_id)
         known = {case.pending.id for case in finished.before.cases}

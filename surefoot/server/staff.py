@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
 from surefoot import Agent, AgentState, Fork, Message, Pending, Replay, Session, Step, Turn
+from surefoot.graph.transitions import edges
 from surefoot.server.guard import Body
 
 PageSize = Annotated[int, Query(ge=1, le=500)]
@@ -74,7 +75,7 @@ def add_staff_routes(routes: APIRouter, agent: Agent, staff: Any) -> None:
             state=state,
             messages=await agent.messages(session, user_id=state.user_id),
             steps=await agent.history(session),
-            edges=[(edge.source, edge.target) for edge in agent.graph.get_graph().edges],
+            edges=edges("__start__", "__end__"),
         )
 
     @routes.post(f"{_SESSION}/review", **only_staff)

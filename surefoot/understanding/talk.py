@@ -1,12 +1,13 @@
 """Reading talk about the conversation itself, and the cues in any other message."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal, get_args
 
 from pydantic import field_validator
 
+from surefoot.errors import DefinitionError
 from surefoot.text.language import Language, Table
 from surefoot.text.phrases import (
     Phrases,
@@ -35,7 +36,6 @@ _PRECEDENCE: tuple[Act, ...] = (
     "person", "restart", "cancel", "why", "repeat", "help", "goodbye", "thanks", "greet",
 )  # fmt: skip
 
-Remark = Literal["withdraws", "asks_for_news", "complains", "holds_on"]
 _Person = Literal["summons", "negation", "condition", "mention"]
 _Cue = Literal[
     "question", "question_at_start", "question_at_end", "request", "request_at_start",
@@ -45,28 +45,28 @@ _Cue = Literal[
 
 @dataclass(frozen=True)
 class Cues:
-    question: bool
+    question: bool = False
     """Shaped like a question."""
-    request: bool
+    request: bool = False
     """Shaped like a request to the agent, as opposed to a bare answer."""
-    refers_back: bool
+    refers_back: bool = False
     """Such as "that order" or "the same one"."""
-    adds: bool
+    adds: bool = False
     """Such as "also" or "another"."""
-    replaces: bool
+    replaces: bool = False
     """Such as "instead" or "actually"."""
-    widens: bool
+    widens: bool = False
     """About something other than the thing in hand, such as "my other orders"."""
-    faults: bool
+    faults: bool = False
     """Such as "wrong" or "a typo"."""
-    shrugs: bool
+    shrugs: bool = False
     """No answer at all, such as "I don't know"."""
 
 
 class _Pack(Table):
     words: dict[str, str] = {}
     acts: dict[Act, list[str]]
-    remarks: dict[Remark, list[str]] = {}
+    remarks: dict[str, list[str]] = {}
     filler: list[str] = []
     person: dict[_Person, list[str]] = {}
     cues: dict[_Cue, list[str]] = {}
@@ -93,11 +93,13 @@ def read_act(text: str, languages: Sequence[Language]) -> Act | None:
     return next((act for act in _PRECEDENCE if any(act in span.kinds for span in spans)), None)
 
 
-def read_remark(text: str, languages: Sequence[Language]) -> Remark | None:
-    """Like an act, but it means something only at some points, as "any news?" does."""
+def read_remark(text: str, languages: Sequence[Language], remarks: Sequence[str]) -> str | None:
+    """The first of these remarks that the whole message is.
+
+    A remark is like an act, but means something only at some points, as "any news?" does.
+    """
     words = split_words(both_ends(text), languages).words
     spans = _said(words, [_remark_phrases(language) for language in languages])
-    remarks: tuple[Remark, ...] = get_args(Remark)
     if not all(span.any_of("filler", *remarks) for span in spans):
         return None
     return next((remark for remark in remarks if has(spans, remark)), None)
@@ -121,8 +123,13 @@ def read_cues(text: str, languages: Sequence[Language]) -> Cues:
     )
 
 
-def check_pack(language: Language) -> None:
+def check_pack(language: Language, remarks: Collection[str]) -> None:
     """Raise `DefinitionError` if the pack's `talk.toml` or `writing.toml` is wrong."""
+    if unknown := language.section("talk", _Pack).remarks.keys() - set(remarks):
+        raise DefinitionError(
+            f"talk.toml of language {language.code!r} has the remark {min(unknown)!r}, "
+            f"but the remarks are: {', '.join(remarks)}"
+        )
     _act_phrases(language)
     _remark_phrases(language)
     _person_phrases(language)
@@ -139,7 +146,7 @@ def _act_phrases(language: Language) -> Phrases:
 @cache
 def _remark_phrases(language: Language) -> Phrases:
     pack = language.section("talk", _Pack)
-    kinds = {str(remark): patterns for remark, patterns in pack.remarks.items()}
+    kinds = dict(pack.remarks)
     kinds["filler"] = [*pack.filler, *pack.acts["greet"], *pack.acts["cancel"]]
     return compile_phrases(language, "talk", kinds, pack.words)
 

@@ -3,8 +3,9 @@ import asyncio
 import pytest
 
 from surefoot import Limits, SessionBusy
-from surefoot.nodes import perceive, validate
-from surefoot.nodes.hearing import follow_ups
+from surefoot.dialogue.reading import reader
+from surefoot.evaluation.internals import rewired, services_of
+from surefoot.graph.builder import NODES
 from tests.runtime.desk import Bank, SlowRefund, asked, confirmed, eventually, sql
 from tests.runtime.processes import race
 from tests.shop import Chat, on_both_stores
@@ -62,44 +63,41 @@ async def test_a_busy_session_refuses_in_the_end_and_records_nothing(desk, shop)
     assert shop.lookups == ["PO1001"]
 
 
-def failing(times, otherwise=None):
-    """Stands for a fault in a node: nothing that a host's function raises gets this far."""
-    calls = []
+def buggy(agent, name, times, kind=None):
+    """The agent with a node that raises, for any event or for one kind, and its list of tries."""
+    tries = []
 
-    async def node(*args):
-        calls.append(args)
-        if len(calls) <= times:
-            raise RuntimeError("a bug")
-        return await otherwise(*args)
+    async def node(talk, run):
+        if kind in (None, talk.state.input.kind) and not talk.state.input.gave_up:
+            tries.append(name)
+            if len(tries) <= times:
+                raise RuntimeError("a bug")
+        return await NODES[name](talk, run)
 
-    return node, calls
+    return rewired(agent, services_of(agent), {**NODES, name: node}), tries
 
 
-async def test_an_event_that_fails_twice_is_still_served_once(desk, shop, monkeypatch):
-    monkeypatch.setattr(validate, "judge", failing(2, validate.judge)[0])
-    assert (await confirmed(desk())).turn.receipts
+async def test_an_event_that_fails_twice_is_still_served_once(desk, shop):
+    assert (await confirmed(buggy(desk(), "validate", 2)[0])).turn.receipts
     assert shop.refunds == [("PO1001", 40)]
 
 
-async def test_an_event_that_fails_three_times_goes_to_a_person(desk, monkeypatch):
-    node, calls = failing(99)
-    monkeypatch.setattr(perceive.listening, "hear", node)
-    agent = desk()
+async def test_an_event_that_fails_three_times_goes_to_a_person(desk):
+    agent, tries = buggy(desk(), "perceive", 99)
     assert (await Chat(agent).say("lookup PO1001")).status == "escalated"
     (case,) = await agent.inbox()
-    assert (case.kind, case.brief.asked, len(calls)) == ("handoff", "lookup PO1001", 3)
+    assert (case.kind, case.brief.asked, len(tries)) == ("handoff", "lookup PO1001", 3)
 
 
-async def test_a_write_whose_turn_keeps_failing_is_left_to_staff(desk, shop, monkeypatch):
-    monkeypatch.setattr(validate, "judge", failing(99)[0])
-    chat = await confirmed(desk())
+async def test_a_write_whose_turn_keeps_failing_is_left_to_staff(desk, shop):
+    chat = await confirmed(buggy(desk(), "validate", 99)[0])
     assert {case.kind for case in await chat.agent.inbox()} == {"unknown_outcome", "handoff"}
     assert (chat.turn.receipts, shop.refunds) == ([], [("PO1001", 40)])
 
 
-async def test_a_review_that_kept_failing_can_be_given_again(desk, shop, monkeypatch):
-    agent = (await confirmed(desk(), "refund 500 PO1001")).agent
-    monkeypatch.setitem(perceive._HANDLERS, "review", failing(3, perceive.staff.review)[0])
+async def test_a_review_that_kept_failing_can_be_given_again(desk, shop):
+    agent, _ = buggy(desk(), "perceive", 3, "review")
+    await confirmed(agent, "refund 500 PO1001")
     for paid in ([], [("PO1001", 500)]):
         (case,) = [case for case in await agent.inbox() if case.kind == "review"]
         await agent.review("s", case.id, approve=True, by="staff")
@@ -131,11 +129,11 @@ async def test_racing_processes_cannot_beat_a_limit(desk, spawn, store, tmp_path
 
 
 async def test_a_slow_reading_does_not_hold_up_the_event_loop(agent, monkeypatch):
-    loop, read_values = asyncio.get_running_loop(), follow_ups.read_values
+    loop, read_values = asyncio.get_running_loop(), reader.read_values
 
     def wait_for_the_loop(*args, **options):
         asyncio.run_coroutine_threadsafe(asyncio.sleep(0), loop).result(timeout=5)
         return read_values(*args, **options)
 
-    monkeypatch.setattr(follow_ups, "read_values", wait_for_the_loop)
+    monkeypatch.setattr(reader, "read_values", wait_for_the_loop)
     assert (await Chat(agent).say("refund 40 on PO1001")).pending.kind == "confirm"

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from surefoot.dialogue.table import REMARKS
 from surefoot.errors import DefinitionError
 from surefoot.text.language import load_language
 from surefoot.understanding.talk import check_pack, detect_language, read_act, read_cues
@@ -142,4 +143,4 @@ def test_a_mistake_in_a_pack_is_named(tmp_path, name, old, new, cause):
     file = shutil.copytree(ZH.folder, tmp_path / "xx") / f"{name}.toml"
     file.write_text(file.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
     with pytest.raises(DefinitionError, match=cause):
-        check_pack(load_language(file.parent))
+        check_pack(load_language(file.parent), REMARKS)

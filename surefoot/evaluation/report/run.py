@@ -19,9 +19,9 @@ from surefoot.evaluation.scenario.names import check_names
 from surefoot.evaluation.trial.play import run_trial
 from surefoot.evaluation.trial.results import Trial
 from surefoot.evaluation.trial.sandbox import Target, built
+from surefoot.execution.services import Services
 from surefoot.jsonable import Json, clip, digest
 from surefoot.llm import prompts
-from surefoot.nodes.services import Services
 from surefoot.state import Frozen
 from surefoot.tools.contract import explain
 

@@ -7,9 +7,9 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from surefoot.checkpoints.journal import Exchange
 from surefoot.evaluation.files.documents import typed
+from surefoot.execution.backend import Choices, Ruling
 from surefoot.jsonable import Json
 from surefoot.llm.client import Answer
-from surefoot.nodes.calls.backend import Choices, Ruling
 from surefoot.state import Args, Outcome
 from surefoot.tools.contract import explain
 

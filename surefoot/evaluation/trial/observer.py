@@ -1,15 +1,39 @@
 """Wraps the nodes of a trial: their questions go to the stage, and what they do is noted."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 
 from surefoot.checkpoints.journal import Decision, Exchange, Step
+from surefoot.dialogue.conversation import Conversation
 from surefoot.evaluation.trial.results import Attempt, Moment, Sent
 from surefoot.evaluation.trial.stage import Stage
+from surefoot.execution.protocols import Effects, Model, Past
+from surefoot.execution.run import Run
 from surefoot.graph.builder import Node
 from surefoot.jsonable import canonical, clip
-from surefoot.nodes.run import Model, Run
 from surefoot.policies.results import fault_in
 from surefoot.state import AgentState, Call, Observation, Outcome
+
+
+@dataclass(frozen=True)
+class _Staged:
+    """The `Effects` of a trial."""
+
+    stage: Stage
+    real: Effects
+    on_tool: Callable[[Exchange, object, object], None]
+
+    async def answer(
+        self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
+    ) -> Model:
+        told, truth = await self.stage.answer(asked, shape, act)
+        if asked.kind == "tool":
+            self.on_tool(asked, told, truth)
+        return told
+
+    async def past(self) -> Past:
+        return await self.real.past()
 
 
 class Observer:
@@ -36,10 +60,11 @@ class Observer:
         self.moment.cost += step.cost
 
     def _watched(self, name: str, node: Node) -> Node:
-        async def watched(state: AgentState, run: Run) -> Decision:
+        async def watched(talk: Conversation, run: Run) -> Decision:
+            state = talk.state
             call, before = next(iter(state.calls), None), list(state.observations)
-            self._intercept(run, call)
-            decision = await node(state, run)
+            staged = _Staged(self._stage, run.effects, partial(self._sent, run, call))
+            decision = await node(talk, replace(run, effects=staged))
             new = [seen for seen in state.observations if not any(seen is old for old in before)]
             if name == "perceive":
                 self.read_as, self.first_call = (state.intent, decision), None
@@ -87,21 +112,13 @@ class Observer:
             self._attempts["", state.pending_confirm.id] = attempt
         return attempt
 
-    def _intercept(self, run: Run, call: Call | None) -> None:
-        async def answer(
-            asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
-        ) -> Model:
-            if asked.kind == "tool":
-                self.moment.calls.append(Sent(tool=asked.name, args=asked.input))
-            told, truth = await self._stage.answer(asked, shape, act)
-            if asked.kind == "tool" and call and isinstance(told, Outcome):
-                self._sent(run, call, told, truth)
-            return told
-
-        run.answer = answer  # type: ignore[method-assign]
-
-    def _sent(self, run: Run, call: Call, told: Outcome, truth: object) -> None:
-        contract = run.tools[call.tool]
+    def _sent(
+        self, run: Run, call: Call | None, asked: Exchange, told: object, truth: object
+    ) -> None:
+        self.moment.calls.append(Sent(tool=asked.name, args=asked.input))
+        if call is None or not isinstance(told, Outcome):
+            return
+        contract = run.services.tools[call.tool]
         if told.status == "failed" and (attempt := self._attempts.get(("", call.key))):
             attempt.failed = True  # `execute` may mend a write before `validate` sees it
         if contract.read_only or not isinstance(truth, Outcome):

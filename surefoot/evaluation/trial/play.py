@@ -3,7 +3,7 @@
 from surefoot.agent import Agent
 from surefoot.errors import StalePending, SurefootError, UnknownSession
 from surefoot.evaluation.files.documents import Where
-from surefoot.evaluation.internals import services_of
+from surefoot.evaluation.internals import nodes_of, services_of
 from surefoot.evaluation.scenario.keys import Expected, Line, Read, Scenario
 from surefoot.evaluation.scenario.names import check_names
 from surefoot.evaluation.scenario.stubs import fits
@@ -12,7 +12,6 @@ from surefoot.evaluation.trial.observer import Observer
 from surefoot.evaluation.trial.results import Cause, Failure, Guess, Moment, Trial
 from surefoot.evaluation.trial.sandbox import Store, Target, built, twin
 from surefoot.evaluation.trial.stage import NotStubbed, Stage
-from surefoot.graph.builder import NODES
 from surefoot.jsonable import canonical, clip
 from surefoot.state import AgentState
 from surefoot.tools.context import Context
@@ -35,7 +34,7 @@ class _Play:
         self._observer = Observer(self._stage)
         self._states: dict[str, AgentState] = {}
         self._read_up_to: dict[str, int] = {}
-        self.agent = twin(agent, scenario, self._store, self._observer.around(NODES))
+        self.agent = twin(agent, scenario, self._store, self._observer.around(nodes_of(agent)))
         self.agent.watch(self._observer.note)
         self.trial = Trial(scenario=scenario.name, tags=scenario.tags, seed=seed)
 

@@ -51,7 +51,7 @@ def twin(agent: Agent, scenario: Scenario, store: Store, nodes: Mapping[str, Nod
     services = with_spare_models(services_of(agent), silent)
     # No other worker waits for the lease, and a lapse on a busy machine would repeat a step.
     limits = services.limits.model_copy(update={"lease_timeout": 3600})
-    return rewired(agent, replace(services, limits=limits, experience=Experience()), store, nodes)
+    return rewired(agent, replace(services, limits=limits, experience=Experience()), nodes, store)
 
 
 @asynccontextmanager

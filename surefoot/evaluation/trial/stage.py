@@ -8,9 +8,9 @@ from pydantic import BaseModel, ValidationError
 from surefoot.checkpoints.journal import Exchange
 from surefoot.errors import StoreError
 from surefoot.evaluation.scenario.keys import Fault, Line, Scenario
+from surefoot.execution.protocols import Model
 from surefoot.jsonable import canonical, clip
 from surefoot.llm.client import Answer
-from surefoot.nodes.run import Model
 from surefoot.state import Outcome
 from surefoot.tools.contract import explain
 

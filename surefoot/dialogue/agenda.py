@@ -1,0 +1,185 @@
+"""The agenda: the request in hand, the question that it waits on, and the requests behind it."""
+
+from collections.abc import Sequence
+
+from surefoot.dialogue.memory import SessionMemory
+from surefoot.dialogue.reply import Reply
+from surefoot.state import (
+    AgentState,
+    Args,
+    Call,
+    Observation,
+    Pending,
+    Plan,
+    Question,
+    Receipt,
+    Task,
+)
+from surefoot.tools.registry import Registry
+
+_MOST_QUEUED = 12
+
+
+class Agenda:
+    """Owns the state's `request`, `intent`, `slots`, `missing_slots`, `plan`, `calls`,
+    `observations`, `completed`, `question`, `pending_confirm` and `queued`.
+    """
+
+    def __init__(
+        self, state: AgentState, tools: Registry, reply: Reply, memory: SessionMemory
+    ) -> None:
+        self._state, self._tools, self._reply, self._memory = state, tools, reply, memory
+
+    # The request in hand
+
+    def begin(self, request: str) -> None:
+        """Put the request in hand aside, and keep the customer's words for a new one."""
+        self.put_aside()
+        self._state.request = request
+
+    def set_request(self, request: str) -> None:
+        """Keep the customer's words while they are asked which request they mean."""
+        self._state.request = request
+
+    def set_intent(self, intent: str, slots: Args) -> None:
+        """Make this the request in hand, with those of the slots that its tool accepts."""
+        state = self._state
+        if (contract := self._tools.get(intent)) is None:  # A deploy has taken the tool away.
+            self._reply.say("tool_changed")
+            self.drop()
+            return
+        state.intent, state.slots = intent, contract.usable(slots)
+        state.missing_slots = contract.missing(state.slots)
+        self._memory.focus_on(contract, state.slots)
+        self._memory.note_request(intent)
+
+    def amend(self, slots: Args) -> None:
+        """Give the request in hand other values. Its old confirmation is then worth nothing."""
+        state, tool = self._state, self._state.intent or ""
+        if state.calls:
+            tool = state.calls[0].tool
+            self.replace_calls([], queue_from=1)
+        self.set_intent(tool, slots)
+
+    def finish_intent(self, ids: Args) -> None:
+        """End the request in hand. Other requests of the same message take its ids."""
+        state = self._state
+        state.queued = [
+            task.but(slots=ids | task.slots)
+            if task.request == state.request and task.intent not in (None, state.intent)
+            else task
+            for task in state.queued
+        ]
+        state.intent, state.slots, state.missing_slots = None, {}, []
+
+    def set_plan(self, plan: Plan | None) -> None:
+        """Begin, continue or end a model's work on the request in hand."""
+        self._state.plan = plan
+
+    def drop(self) -> None:
+        """Give up the request in hand."""
+        state = self._state
+        state.intent, state.slots, state.missing_slots = None, {}, []
+        state.plan, state.calls = None, []
+        self.ask_again()
+
+    def drop_all(self) -> None:
+        """Give up every request."""
+        self.drop()
+        self._state.queued = []
+
+    # Its calls
+
+    def add_call(self, call: Call, *, first: bool = False) -> None:
+        """Propose a call, after the others or before them."""
+        self._state.calls.insert(0 if first else len(self._state.calls), call)
+
+    def update_call(self, call: Call) -> None:
+        """Replace the next call with a later version of it."""
+        self._state.calls[0] = call
+
+    def take_call(self) -> Call:
+        """Remove the next call, with the question that it waited on."""
+        self.ask_again()
+        return self._state.calls.pop(0)
+
+    def replace_calls(self, calls: list[Call], *, queue_from: int = 0) -> None:
+        """End the plan and make these the next calls. The old ones from an index on wait."""
+        state = self._state
+        if waiting := state.calls[queue_from:]:
+            self.queue([Task(request=state.request, calls=waiting)])
+        state.calls, state.plan = calls, None
+
+    def observe(self, observation: Observation) -> None:
+        """Keep how a call ended."""
+        self._state.observations.append(observation)
+
+    def take_observation(self) -> Observation:
+        """Remove the latest observation, in order to check it."""
+        return self._state.observations.pop()
+
+    def forget_observations(self, *, keep_failures: bool = False) -> None:
+        """Drop the observations. Failures may stay one more turn: a handoff's brief lists them."""
+        recent = self._state.observations[-3:] if keep_failures else []
+        self._state.observations = [seen for seen in recent if seen.outcome.status != "ok"]
+
+    def set_completed(self, receipts: Sequence[Receipt]) -> None:
+        """Set the writes that stand from this request. A later failure offers to undo them."""
+        self._state.completed = list(receipts)
+
+    # Its question
+
+    def ask(self, question: Question, confirmation: Pending | None = None) -> None:
+        """Set the question that `ask_user` will put."""
+        self._state.question, self._state.pending_confirm = question, confirmation
+
+    def ask_again(self) -> None:
+        """Clear the question. Whatever is still open is then checked, and asked anew."""
+        self._state.question = self._state.pending_confirm = None
+
+    # The requests that wait
+
+    def queue(self, tasks: Sequence[Task]) -> None:
+        """Put requests at the front of the queue."""
+        self._state.queued = [*tasks, *self._state.queued][:_MOST_QUEUED]
+
+    def replace_queued(self, position: int, *tasks: Task) -> None:
+        """Change or remove a request that waits."""
+        self._state.queued[position : position + 1] = tasks
+
+    def put_aside(self, *, waits_for: str | None = None) -> None:
+        """Suspend the request in hand, perhaps until a tool that it needs has succeeded."""
+        state = self._state
+        if state.is_busy:
+            task = Task(
+                request=state.request,
+                intent=state.intent,
+                slots=state.slots,
+                calls=state.calls,
+                plan=state.plan,
+                observations=state.observations if state.plan else [],
+                completed=state.completed,
+                waits_for=waits_for,
+            )
+            self.queue([task])
+        self.drop()
+        state.observations, state.completed = [], []
+
+    def take_up(self, position: int = 0, *, quietly: bool = False) -> None:
+        """Make a waiting request the one in hand, or tell the customer why it can't go on."""
+        state, task = self._state, self._state.queued.pop(position)
+        needed = self._tools.get(task.waits_for or "")
+        if needed and not self._memory.has_succeeded(needed, task.slots):
+            self._reply.say("needs_first", action=needed.title(state.language))
+            return
+        if not (task.tool or task.plan):
+            self._reply.say("part_out_of_scope")
+            return
+        if task.is_suspended:
+            self.set_completed(task.completed or [])
+            if state.lines and not quietly and not needed:
+                self._reply.say("back_to")
+        state.request, state.plan = task.request, task.plan
+        state.calls, state.observations = list(task.calls), list(task.observations)
+        if task.intent:
+            self.set_intent(task.intent, task.slots)

@@ -1,0 +1,90 @@
+"""The cases that wait for staff, each with a brief that they can act on."""
+
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+
+from surefoot.dialogue.reply import Reply
+from surefoot.jsonable import canonical, clip
+from surefoot.state import AgentState, Args, Brief, Call, Case, CaseKind, Outcome, Pending
+
+_ASKED_CHARS = 1000
+
+
+class Cases:
+    """Owns the state's `cases`. They enter the inbox when the turn commits."""
+
+    def __init__(
+        self, state: AgentState, reply: Reply, new_id: Callable[[str], str], review_ttl: timedelta
+    ) -> None:
+        self._state, self._reply, self._new_id, self._review_ttl = state, reply, new_id, review_ttl
+
+    def open(
+        self,
+        kind: CaseKind,
+        reasons: Sequence[str],
+        call: Call | None = None,
+        outcome: Outcome | None = None,
+    ) -> None:
+        """Open a case, about a call or else about the whole conversation."""
+        state, brief = self._state, self._brief(reasons, call, outcome)
+        action = call and self._reply.wording.action(call.tool, call.args)
+        pending = Pending(
+            id=self._new_id(kind),
+            session_id=state.session_id,
+            kind=kind,
+            tool=call.tool if call else None,
+            args=call.args if call else {},
+            quote=call.asked.quote if call and call.asked else None,
+            summary=action or clip(brief.asked, 200),
+            expires_at=state.input.at + self._review_ttl if kind == "review" else None,
+            brief=brief,
+        )
+        state.cases.append(
+            Case(pending=pending, opened_by=state.input.nonce, call=call, earlier=state.completed)
+        )
+
+    def close(self, case: Case) -> None:
+        """Take a case out of the inbox."""
+        self._state.cases.remove(case)
+
+    def close_expired(self) -> None:
+        """Close the reviews that nobody answered in time, and tell the customer."""
+        for case in [c for c in self._state.cases if c.pending.expired(self._state.input.at)]:
+            self.close(case)
+            self._reply.say("review_expired", action=case.pending.summary)
+
+    def mention(self, case: Case) -> None:
+        """Make a case the one that this turn's reply is about."""
+        self._replace(case, case.but(opened_by=self._state.input.nonce))
+
+    def renew(self, case: Case) -> None:
+        """Give a case a new id, because an answer to the old one has been used up."""
+        self._replace(case, case.but(pending=case.pending.but(id=self._new_id("again"))))
+
+    def _replace(self, old: Case, new: Case) -> None:
+        self._state.cases[self._state.cases.index(old)] = new
+
+    def _brief(self, reasons: Sequence[str], call: Call | None, outcome: Outcome | None) -> Brief:
+        state = self._state
+        failed = [
+            _failure(seen.tool, seen.args, seen.outcome)
+            for seen in state.observations
+            if seen.outcome.status in ("refused", "invalid", "failed", "unknown")
+        ]
+        if call and outcome:
+            failed.append(_failure(call.tool, call.args, outcome))
+        # The last message is news to staff only if it never became the request.
+        said = state.input.text if {"customer_asked", "event_kept_failing"} & {*reasons} else ""
+        return Brief(
+            user_id=state.user_id,
+            reasons=list(reasons),
+            asked=clip("\n".join(dict.fromkeys(filter(None, [state.request, said]))), _ASKED_CHARS),
+            done=state.memory.done,
+            failed=failed[-5:],
+            idempotency_key=call.key if call and call.confirmed else None,
+        )
+
+
+def _failure(tool: str, args: Args, outcome: Outcome) -> str:
+    cause = outcome.detail or outcome.message
+    return clip(f"{tool} {clip(canonical(args), 200)}: {outcome.code}. {cause}".strip(), 600)

@@ -1,0 +1,171 @@
+"""What an event can mean. Every reader returns one of these, and `table.py` says what follows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from surefoot.state import Args, Call, Outcome, Task
+from surefoot.understanding.talk import Cues
+from surefoot.understanding.values import Problem
+
+
+@dataclass(frozen=True)
+class Command:
+    """The base of all commands."""
+
+
+# From the customer
+
+
+@dataclass(frozen=True)
+class _Values(Command):
+    intent: str
+    slots: Args = field(default_factory=dict)
+    text: str = ""
+    problems: Sequence[Problem] = ()
+    """The values that the customer gave and that could not be taken."""
+    later: Sequence[Task] = ()
+    """Further requests in the same message."""
+    cues: Cues = field(default_factory=Cues)
+
+    def is_about_another(self, ids: Args, known: Args) -> bool:
+        """Whether it adds a second record, as "PO1002 too" does while PO1001 is in hand."""
+        return self.cues.adds and any(known.get(name, id) != id for name, id in ids.items())
+
+
+@dataclass(frozen=True)
+class Start(_Values):
+    """Begin a request."""
+
+    replaces: bool = False
+    """It is made in place of the request in hand."""
+
+
+@dataclass(frozen=True)
+class SetSlots(_Values):
+    """Give or correct values of the request in hand."""
+
+
+@dataclass(frozen=True)
+class ClearSlot(Command):
+    """A value is wrong, and no new one is given."""
+
+    slot: str
+
+
+@dataclass(frozen=True)
+class Yes(Command):
+    """Agreement. It is consent only if `pending_id` names the confirmation that stands."""
+
+    pending_id: str | None = None
+    later: Sequence[Task] = ()
+
+
+@dataclass(frozen=True)
+class No(Command):
+    """Disagreement."""
+
+    later: Sequence[Task] = ()
+
+
+@dataclass(frozen=True)
+class Hedge(Command):
+    """An answer to a confirmation that is neither a yes nor a no."""
+
+
+@dataclass(frozen=True)
+class Cancel(Command):
+    """Stop the request in hand."""
+
+
+@dataclass(frozen=True)
+class Restart(Command):
+    """Forget every request, and start over."""
+
+
+@dataclass(frozen=True)
+class OpenQuestion(Command):
+    """A message for the model to plan. `hunch` is the intent that local reading leaned to."""
+
+    text: str
+    hunch: str | None = None
+    then_person: bool = False
+
+
+@dataclass(frozen=True)
+class SmallTalk(Command):
+    """Talk about the conversation. `topic` is its key in a pack's `talk.toml` and in the table."""
+
+    topic: str
+
+
+@dataclass(frozen=True)
+class Person(Command):
+    """The customer wants a person."""
+
+    reason: str = "customer_asked"
+
+
+@dataclass(frozen=True)
+class Unclear(Command):
+    """No reader is sure. `likely` holds the intents that are worth asking about."""
+
+    text: str = ""
+    likely: Sequence[str] = ()
+    cues: Cues = field(default_factory=Cues)
+
+
+@dataclass(frozen=True)
+class Withdraw(Command):
+    """Take back a request that waits for review."""
+
+    pending_id: str
+
+
+# From staff, the backend and the clock
+
+
+@dataclass(frozen=True)
+class Decide(Command):
+    """Staff approve or reject a request."""
+
+    pending_id: str | None
+    approve: bool
+
+
+@dataclass(frozen=True)
+class Settle(Command):
+    """Staff say whether a write of unknown outcome took place."""
+
+    pending_id: str | None
+    happened: bool
+
+
+@dataclass(frozen=True)
+class StaffMessage(Command):
+    """Staff write to the customer."""
+
+
+@dataclass(frozen=True)
+class HandBack(Command):
+    """Staff end a handoff."""
+
+
+@dataclass(frozen=True)
+class Expire(Command):
+    """A pause has outlived its time."""
+
+
+@dataclass(frozen=True)
+class LateResult(Command):
+    """A write that had timed out, or whose worker had stalled, has answered after all."""
+
+    call: Call
+    succeeded: bool
+    outcome: Outcome
+    """The answer after the tool's own checks."""
+    ledger_agrees: bool = False
+
+
+@dataclass(frozen=True)
+class GiveUp(Command):
+    """The event has failed too often to be tried again."""

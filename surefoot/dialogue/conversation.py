@@ -1,0 +1,88 @@
+"""A session's state during one step, with the owner of each of its fields."""
+
+from surefoot.checkpoints.journal import Verdict
+from surefoot.checkpoints.recorder import Recorder
+from surefoot.dialogue.agenda import Agenda
+from surefoot.dialogue.cases import Cases
+from surefoot.dialogue.memory import SessionMemory
+from surefoot.dialogue.phases import status_of
+from surefoot.dialogue.reply import Reply
+from surefoot.dialogue.wording import Wording
+from surefoot.execution.services import Services
+from surefoot.jsonable import digest
+from surefoot.state import AgentState, Event
+from surefoot.tools.contract import Contract
+
+
+class Conversation:
+    """Anyone may read `state`. It is changed only through `agenda`, `reply`, `cases` and
+    `memory`, and through this class, which owns `event`, `status` and `step_count`.
+
+    Nothing here does I/O, so a test can build one from a literal state.
+    """
+
+    def __init__(self, state: AgentState, services: Services, recorder: Recorder) -> None:
+        self.state, self.services, self.recorder = state, services, recorder
+        self.tools, self.limits = services.tools, services.limits
+        self.reply = Reply(state, services)
+        self.memory = SessionMemory(state)
+        self.agenda = Agenda(state, self.tools, self.reply, self.memory)
+        self.cases = Cases(state, self.reply, self.new_id, self.limits.review_ttl)
+        self.asked = state.question
+        """The question that stood when the step began."""
+        self.last_lines = state.lines
+        """The reply as it stood when the step began. In `perceive`, it is the last turn's."""
+
+    @property
+    def wording(self) -> Wording:
+        """The agent's words in the session's language."""
+        return self.reply.wording
+
+    @property
+    def contract_in_hand(self) -> Contract | None:
+        """The tool whose arguments the customer may still give or correct."""
+        return self.tools.get(self.state.tool_in_hand or "")
+
+    def new_id(self, purpose: str) -> str:
+        """An id that sorts by time, can't be guessed, and is the same in a replay."""
+        event = self.state.input
+        unique = digest([event.nonce, self.recorder.step_number, purpose])[:16]
+        return f"{round(event.at.timestamp() * 1e6):014x}{unique}"
+
+    def receive(self, event: Event) -> None:
+        """Take the event that resumes a pause."""
+        self.state.event = event
+
+    def begin_turn(self, language: str) -> None:
+        """Clear what belonged to the last turn, and what has expired since."""
+        state, event = self.state, self.state.input
+        if self.services.models.has_any:
+            reply = "\n".join([*state.lines, self.asked.text if self.asked else ""]).strip()
+            heard = event.text if event.kind == "message" else f"[{event.kind}] {event.text}"
+            self.memory.add_turn(reply, heard if event.kind == "message" else heard.strip())
+        state.status, state.step_count = "running", 0
+        self.reply.begin(language)
+        if not state.plan:
+            self.agenda.forget_observations(keep_failures=True)
+        if event.gave_up:
+            return
+        self.cases.close_expired()
+        if event.kind == "message" and state.intent and not state.calls:
+            self.agenda.set_intent(state.intent, state.slots)  # A deploy may have changed its tool.
+
+    def count_step(self) -> None:
+        """Count a step against `Limits.max_steps`."""
+        self.state.step_count = min(self.state.step_count + 1, self.limits.max_steps)
+
+    def end_step(self, going_to: Verdict) -> None:
+        """Derive the status, and count what the step spent on models."""
+        self.state.status = status_of(self.state, going_to)
+        self.memory.spend(self.recorder.notes.tokens, self.recorder.notes.cost)
+
+    def hand_over(self, reason: str) -> None:
+        """Stop all work and give the session to a person."""
+        if self.state.handoff is None:
+            self.cases.open("handoff", [reason])
+            self.reply.say("handoff")
+        self.agenda.drop_all()
+        self.memory.progress()

@@ -1,0 +1,92 @@
+"""Commands that begin a request, or change the one in hand."""
+
+from surefoot.dialogue import questions
+from surefoot.dialogue.commands import ClearSlot, OpenQuestion, SetSlots, Start
+from surefoot.dialogue.conversation import Conversation
+from surefoot.dialogue.handlers.unclear import hint
+from surefoot.state import Plan, Task
+
+
+def start(talk: Conversation, command: Start) -> str:
+    """Begin a request, or go on with one for the same tool that was put aside."""
+    waiting = [task.tool for task in talk.state.queued]
+    if command.intent in waiting:
+        talk.agenda.take_up(waiting.index(command.intent), quietly=True)
+    ids = talk.tools[command.intent].ids(command.slots)
+    is_same = command.intent == talk.state.tool_in_hand
+    if is_same and not command.is_about_another(ids, talk.state.slots_in_hand):
+        return set_slots(talk, command)
+    return switch(talk, command)
+
+
+def switch(talk: Conversation, command: Start) -> str:
+    """Begin a request. It replaces the one in hand, or that one waits for it."""
+    state, contract, cues = talk.state, talk.tools[command.intent], command.cues
+    known, slots = state.slots_in_hand, command.slots
+    replaces = not contract.read_only and (cues.replaces or command.replaces)
+    # "Change the address instead" and "when will it come?" are about the same order.
+    is_related = replaces or (contract.read_only and cues.question)
+    if is_related and not (cues.widens or command.problems):
+        slots = talk.services.ids_among(state.tool_in_hand, known) | slots
+    # A request with nothing filled in was more likely misread than postponed.
+    if state.is_busy and (replaces or not (contract.read_only or known or state.calls)):
+        talk.reply.say("switched", action=talk.wording.title(contract.name))
+        talk.agenda.drop()
+    talk.agenda.begin(command.text)
+    talk.agenda.set_intent(contract.name, slots)
+    talk.memory.progress()
+    _take_the_rest(talk, command)
+    return "new_request"
+
+
+def set_slots(talk: Conversation, command: SetSlots | Start) -> str:
+    """Fill or correct slots. A slot with a value that could not be taken is asked for again."""
+    state, contract, known = talk.state, talk.tools[command.intent], talk.state.slots_in_hand
+    doubted = {problem.slot for problem in command.problems}
+    merged = {name: v for name, v in (known | command.slots).items() if name not in doubted}
+    if contract.is_same(merged, known):
+        _take_the_rest(talk, command)
+        if not (command.problems or command.later):
+            hint(talk, command.cues)
+        talk.memory.miss()
+        return "no_progress"
+    put_aside = next((t for t in state.queued[:1] if t.intent and t.is_suspended), None)
+    if put_aside and contract.read_only and not known:
+        # A look-up made to find "which order?" also answers that for the request put aside.
+        slots = contract.ids(command.slots) | put_aside.slots
+        talk.agenda.replace_queued(0, put_aside.but(slots=slots))
+    talk.agenda.amend(merged)
+    talk.memory.progress()
+    _take_the_rest(talk, command)
+    if known.keys() & (command.slots.keys() | doubted):
+        return "corrected"
+    if talk.asked and talk.asked.slot in state.missing_slots:
+        talk.reply.say("noted", details=talk.wording.details(command.intent, command.slots))
+    return "slot_filled"
+
+
+def clear_slot(talk: Conversation, command: ClearSlot) -> str:
+    """Ask for one slot again."""
+    talk.agenda.amend({k: v for k, v in talk.state.slots_in_hand.items() if k != command.slot})
+    return "corrected"
+
+
+def plan(talk: Conversation, command: OpenQuestion) -> str:
+    """Leave the message to the model. The request in hand waits."""
+    talk.agenda.begin(command.text)
+    talk.agenda.set_plan(Plan(hunch=command.hunch))
+    if command.then_person:
+        talk.agenda.queue([Task(request=command.text, wants_person=True)])
+    else:
+        talk.memory.note_request(None)
+    return "needs_planning"
+
+
+def _take_the_rest(talk: Conversation, command: SetSlots | Start) -> None:
+    """Queue the message's other requests, and say why any of its values was not taken."""
+    request = talk.state.request
+    talk.agenda.queue([task.but(request=task.request or request) for task in command.later])
+    for problem in command.problems:
+        questions.explain(talk, talk.tools[command.intent], problem)
+        if problem.code == "several" and talk.state.missing_slots[:1] == [problem.slot]:
+            questions.narrow_down(talk, problem.slot, problem.options)

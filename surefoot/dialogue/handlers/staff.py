@@ -1,0 +1,126 @@
+"""Commands from staff, the backend and the clock, and messages that are left to staff."""
+
+from surefoot.dialogue.commands import Command, Decide, LateResult, Settle
+from surefoot.dialogue.conversation import Conversation
+from surefoot.dialogue.outcomes import offer_undo, record_success, tell_outcome
+from surefoot.state import Call, Case, Outcome
+
+
+def stay_silent(talk: Conversation, command: Command) -> str:
+    """Leave the message to the person who has the session."""
+    return "with_staff"
+
+
+def note_message(talk: Conversation, command: Command) -> str:
+    """Staff have written. The transcript holds their words."""
+    return "staff_replied"
+
+
+def hand_back(talk: Conversation, command: Command) -> str:
+    """End the handoff."""
+    for case in [case for case in talk.state.cases if case.pending.kind == "handoff"]:
+        talk.cases.close(case)
+    talk.reply.say("handed_back")
+    return "handed_back"
+
+
+def decide(talk: Conversation, command: Decide) -> str:
+    """Close a review. An approved write passes every gate again, with those codes waived."""
+    case, call = _take_case(talk, command.pending_id)
+    if not command.approve:
+        talk.reply.say("rejected", action=case.pending.summary)
+        _offer_undo_of_earlier(talk, case)
+        return "rejected"
+    brief = case.pending.brief
+    talk.agenda.begin(brief.asked if brief else "")
+    talk.agenda.add_call(call.but(waived=[*call.waived, *(brief.reasons if brief else [])]))
+    talk.agenda.set_completed(case.earlier)
+    talk.reply.say("approved")
+    return "approved"
+
+
+def settle(talk: Conversation, command: Settle) -> str:
+    """Close a case of unknown outcome, as staff have found it."""
+    case, call = _take_case(talk, command.pending_id)
+    outcome = Outcome(status="ok" if command.happened else "refused", code="settled_by_staff")
+    _settled(talk, case, call, outcome)
+    return "happened" if command.happened else "did_not_happen"
+
+
+def take_late_result(talk: Conversation, command: LateResult) -> str:
+    """Settle a write with its own late answer. If staff said otherwise, reopen its case."""
+    call, outcome, recorder = command.call, command.outcome, talk.recorder
+    if case := talk.state.unsettled(call.key):
+        if outcome.status == "unknown":  # The answer has failed the tool's checks.
+            recorder.add_evidence(call.tool, call.args, outcome, write=True)
+            return "late_and_unclear"
+        talk.cases.close(case)
+        _settled(talk, case, call, outcome)
+        return "late_result"
+    if command.ledger_agrees:
+        if outcome.status != "unknown":
+            recorder.marks[call.key] = outcome
+        recorder.add_evidence(call.tool, call.args, outcome, write=True)
+        return "late_result_agrees"
+    detail = f"the tool has since answered: {'ok' if command.succeeded else 'refused'}"
+    recorder.marks[call.key] = doubt = outcome.but(
+        status="unknown", code="late_result", detail=detail
+    )
+    recorder.add_evidence(call.tool, call.args, doubt, write=True)
+    talk.cases.open("unknown_outcome", ["late_result_differs"], call, doubt)
+    talk.reply.say("reopened", action=talk.wording.action(call.tool, call.args))
+    return "late_result_differs"
+
+
+def expire(talk: Conversation, command: Command) -> str:
+    """End a confirmation that nobody answered in time, with the requests behind it."""
+    shown = talk.state.pending_confirm
+    if shown and shown.expired(talk.state.input.at):
+        talk.recorder.count("confirmations", "expired")
+        talk.reply.say("confirm_expired")
+        talk.agenda.drop_all()
+    return "expired"
+
+
+def give_up(talk: Conversation, command: Command) -> str:
+    """Fetch a person for an event that keeps failing, and touch as little else as can be."""
+    event = talk.state.input
+    answered = [case for case in talk.state.cases if case.pending.id == event.pending_id]
+    if event.call and event.kind != "late":
+        # Its write had been started, and whatever the tool answered was never checked.
+        for case in answered:
+            talk.cases.close(case)
+        outcome = Outcome(status="unknown", code="interrupted")
+        talk.recorder.marks[event.call.key] = outcome
+        talk.cases.open("unknown_outcome", ["event_kept_failing"], event.call, outcome)
+        talk.reply.say("unknown_outcome")
+    elif event.kind != "message" and answered:
+        talk.cases.renew(answered[0])
+    talk.hand_over("event_kept_failing")
+    return "event_kept_failing"
+
+
+def _take_case(talk: Conversation, pending_id: str | None) -> tuple[Case, Call]:
+    case = talk.state.case(pending_id)
+    if case.call is None:
+        raise ValueError("the case holds no call")
+    talk.cases.close(case)
+    return case, case.call
+
+
+def _settled(talk: Conversation, case: Case, call: Call, outcome: Outcome) -> None:
+    talk.recorder.marks[call.key] = outcome
+    talk.recorder.add_evidence(call.tool, call.args, outcome, write=True)
+    if outcome.status == "ok":
+        record_success(talk, call, outcome)
+        tell_outcome(talk, call, outcome)
+    else:
+        talk.reply.say("did_not_happen", action=case.pending.summary)
+        _offer_undo_of_earlier(talk, case)
+
+
+def _offer_undo_of_earlier(talk: Conversation, case: Case) -> None:
+    if case.earlier and not talk.state.handoff:
+        talk.agenda.put_aside()
+        talk.agenda.set_completed(case.earlier)
+        offer_undo(talk)

@@ -1,0 +1,96 @@
+"""What a session keeps of its past, within bounds that keep its state small."""
+
+from typing import Any
+
+from surefoot.jsonable import clip
+from surefoot.state import AgentState, Args
+from surefoot.tools.contract import Contract
+
+MISSES_BEFORE_A_PERSON = 3
+SUMMARY_CHARS = 900
+_RECENT_TURNS = 2
+_RECENT_CHARS = 1500
+_SUMMARY_LINE_CHARS = 90
+_SUCCESSES = 16
+_DONE = 5
+
+
+class SessionMemory:
+    """Owns the state's `memory`."""
+
+    def __init__(self, state: AgentState) -> None:
+        self._state = state
+
+    def add_turn(self, reply: str, heard_next: str) -> None:
+        """Add the turn just ended. The one that it pushes out becomes a line of the summary."""
+        memory = self._state.memory
+        recent = [*memory.recent, *([(memory.heard, clip(reply, _RECENT_CHARS))] if reply else [])]
+        lines = memory.summary.splitlines()
+        for turn in recent[:-_RECENT_TURNS]:
+            heard, replied = (clip(" ".join(text.split()), _SUMMARY_LINE_CHARS) for text in turn)
+            lines.append(f"Customer: {heard} / Agent: {replied}")
+        while sum(map(len, lines)) > SUMMARY_CHARS:
+            # A model's summary, if there is one, is the first line: it goes last.
+            del lines[0 if len(lines) == 1 or lines[0].startswith("Customer: ") else 1]
+        heard = clip(heard_next, _RECENT_CHARS)
+        self._set(recent=recent[-_RECENT_TURNS:], summary="\n".join(lines), heard=heard)
+
+    def replace_summary(self, summary: str) -> None:
+        """Take a model's shorter summary."""
+        self._set(summary=f"Earlier: {clip(summary, SUMMARY_CHARS // 3)}")
+
+    def focus_on(self, contract: Contract, args: Args) -> None:
+        """Remember the ids among these arguments, for "that order"."""
+        if ids := contract.ids(args):
+            self._set(focus=self._state.memory.focus | ids)
+
+    def forget_id(self, slot: str) -> None:
+        """Stop taking "that order" for a value that has been refused."""
+        self._set(focus={k: v for k, v in self._state.memory.focus.items() if k != slot})
+
+    def note_request(self, intent: str | None) -> None:
+        """Remember the request last taken up, or that the model has the last word."""
+        self._set(last_intent=intent)
+
+    def note_success(self, tool: str, args: Args) -> None:
+        """Remember that a tool which others need has run with these arguments."""
+        succeeded = self._state.memory.succeeded
+        earlier = [other for other in succeeded.get(tool, []) if other != args]
+        self._set(succeeded=succeeded | {tool: [*earlier, args][-_SUCCESSES:]})
+
+    def has_succeeded(self, needed: Contract, args: Args) -> bool:
+        """Whether `needed` has run for the same values of the arguments that it shares."""
+        shared = needed.usable(args).items()
+        return any(
+            all(earlier.get(name) == value for name, value in shared)
+            for earlier in self._state.memory.succeeded.get(needed.name, [])
+        )
+
+    def note_done(self, action: str) -> None:
+        """Remember a write that went through, in words."""
+        self._set(done=[*self._state.memory.done, clip(action, 200)][-_DONE:])
+
+    def miss(self) -> None:
+        """Count a message that brought the work no further."""
+        self._set(misses=self._state.memory.misses + 1)
+
+    def lose_patience(self) -> None:
+        """Have the next question offer a person."""
+        self._set(misses=MISSES_BEFORE_A_PERSON)
+
+    def progress(self) -> None:
+        """End a run of misses."""
+        self._set(misses=0)
+
+    def start_over(self) -> None:
+        """Forget what was being spoken of."""
+        self._set(focus={}, last_intent=None, misses=0)
+
+    def spend(self, tokens: int, cost: float) -> None:
+        """Count a step's model calls against the session's budget."""
+        if tokens or cost:
+            memory = self._state.memory
+            self._set(tokens=memory.tokens + tokens, cost=memory.cost + cost)
+
+    def _set(self, **changes: Any) -> None:
+        self._state.memory = self._state.memory.but(**changes)

@@ -1,0 +1,116 @@
+"""The end of a call: its receipt, its line in the reply, and what follows from a failure."""
+
+from surefoot.checkpoints.evidence import RESULT_CHARS
+from surefoot.dialogue import questions
+from surefoot.dialogue.conversation import Conversation
+from surefoot.jsonable import canonical, clip
+from surefoot.policies.loops import ALREADY_DONE
+from surefoot.state import Call, Outcome, Receipt
+
+
+def conclude(talk: Conversation, outcome: Outcome) -> None:
+    """Finish the next call: record it, tell the customer, and deal with a failure."""
+    call = talk.agenda.take_call()
+    if outcome.status == "ok":
+        record_success(talk, call, outcome)
+    if _is_told_by_template(talk, call, outcome):
+        outcome = tell_outcome(talk, call, outcome)
+    _observe(talk, call, outcome)
+    if call.origin == "intent":
+        talk.agenda.finish_intent(talk.services.ids_among(call.tool, call.args))
+    if call.origin == "needs" and outcome.status != "ok":
+        _stop_what_needed(talk, call, outcome)
+    elif outcome.status in ("refused", "failed") and outcome.code != ALREADY_DONE:
+        _recover(talk, call, outcome)
+
+
+def record_success(talk: Conversation, call: Call, outcome: Outcome) -> None:
+    """Remember a call that went well. A write gets its receipt."""
+    state = talk.state
+    if contract := talk.tools.get(call.tool):
+        talk.memory.focus_on(contract, call.args)
+    for tool in talk.services.needed.intersection([call.tool, call.backup_for]):
+        talk.memory.note_success(tool, call.args)
+    if talk.services.is_write(call):
+        receipt = Receipt(
+            id=call.key, tool=call.tool, args=call.args, result=outcome.result, at=state.input.at
+        )
+        talk.reply.attach(receipt)
+        talk.memory.note_done(talk.wording.action(call.tool, call.args))
+        if call.origin != "undo":
+            talk.agenda.set_completed([*state.completed, receipt])
+
+
+def tell_outcome(talk: Conversation, call: Call, outcome: Outcome) -> Outcome:
+    """Tell the customer how a call ended. A success keeps those words as its `message`."""
+    if outcome.status != "ok":
+        talk.reply.add(outcome.message or talk.wording("refused"))
+        return outcome
+    own = talk.tools.get(call.tool)
+    tool = call.backup_for if call.backup_for and not (own and own.reply) else call.tool
+    line = talk.wording.success(tool, call.args, outcome.result, call.asked and call.asked.quote)
+    talk.reply.add(line)
+    return outcome.but(message=line)
+
+
+def tell_what_stands(talk: Conversation) -> None:
+    """Remind the customer of this request's earlier writes."""
+    just_told = {receipt.id for receipt in talk.state.receipts}
+    for receipt in talk.state.completed:
+        if receipt.id not in just_told:
+            talk.reply.say("still_stands", action=talk.wording.action(receipt.tool, receipt.args))
+
+
+def offer_undo(talk: Conversation) -> None:
+    """A later write of the request has failed: say what stands, and offer to reverse it."""
+    tell_what_stands(talk)
+    undos = []
+    for receipt in talk.state.completed:
+        done = talk.tools.get(receipt.tool)
+        if done and done.undo:
+            fields = receipt.result if isinstance(receipt.result, dict) else {}
+            args = talk.tools[done.undo].usable(fields | receipt.args)
+            undo = Call(id=f"undo.{receipt.id}", tool=done.undo, args=args, origin="undo")
+            undos.append(undo.but(undoes=receipt))
+    talk.agenda.set_completed([])
+    if undos:
+        talk.reply.say("offer_undo")
+        talk.agenda.replace_calls(undos[::-1])
+
+
+def _is_told_by_template(talk: Conversation, call: Call, outcome: Outcome) -> bool:
+    # A model words its own reads and hears of its own mistakes. It never words a write's fate.
+    if outcome.code == ALREADY_DONE or (outcome.status == "invalid" and call.origin == "model"):
+        return False
+    return talk.services.is_write(call) or call.origin == "intent"
+
+
+def _observe(talk: Conversation, call: Call, outcome: Outcome) -> None:
+    # The state keeps only what a model may see. The whole result is in the journal.
+    contract = talk.tools.get(call.tool)
+    result = contract.result.trim(outcome.result) if contract else None
+    if len(text := canonical(result)) > RESULT_CHARS:
+        result = clip(text, RESULT_CHARS)
+    talk.agenda.observe(call.ended(outcome.but(result=result)))
+    if outcome.status == "refused":
+        talk.recorder.count("refusals", call.tool if contract else "unknown")
+
+
+def _stop_what_needed(talk: Conversation, needed: Call, outcome: Outcome) -> None:
+    status = "refused" if outcome.status in ("held", "unknown") else outcome.status
+    blocked = talk.wording("needs_first", action=talk.wording.title(needed.tool))
+    message = blocked if _is_told_by_template(talk, needed, outcome) else outcome.message or blocked
+    conclude(talk, outcome.but(status=status, message=message, result=None))
+
+
+def _recover(talk: Conversation, call: Call, outcome: Outcome) -> None:
+    if call.origin == "undo":
+        talk.hand_over("undo_failed")
+    elif talk.services.is_write(call):
+        offer_undo(talk)
+    is_last = not (talk.state.calls or talk.state.queued)
+    if outcome.status == "failed" and call.origin == "intent" and is_last:
+        if outcome.code == "rule_error":
+            talk.reply.fail()
+        else:
+            questions.offer_person(talk)

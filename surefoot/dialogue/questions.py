@@ -1,0 +1,107 @@
+"""Questions to the customer. Each is worded here, and put by `ask_user`."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from surefoot.dialogue.conversation import Conversation
+from surefoot.dialogue.memory import MISSES_BEFORE_A_PERSON
+from surefoot.execution.backend import Backend
+from surefoot.execution.run import Run
+from surefoot.state import Pending, Question
+from surefoot.tools.contract import Contract
+from surefoot.understanding.values import Problem
+
+_CHOICES_SHOWN = 12
+_ABILITIES_SHOWN = 8
+
+
+def put(
+    talk: Conversation,
+    question: Question,
+    confirmation: Pending | None = None,
+    *,
+    is_yes_no: bool = False,
+) -> None:
+    """Set a question. After several misses in a row, it also offers a person."""
+    if talk.state.memory.misses >= MISSES_BEFORE_A_PERSON and not question.offers_person:
+        # After a yes-or-no question, a second one would make "yes" ambiguous.
+        offer = talk.wording("mention_person" if is_yes_no else "offer_person")
+        text = offer if question.kind == "open" else f"{question.text}\n{offer}".strip()
+        question = question.but(text=text, offers_person=not is_yes_no)
+    talk.agenda.ask(question, confirmation)
+
+
+async def ask_for_slot(talk: Conversation, run: Run) -> bool:
+    """Ask for the first missing slot. If no answer could be taken, end the request instead."""
+    state, services = talk.state, talk.services
+    contract, slot = talk.tools[state.intent or ""], state.missing_slots[0]
+    parameter = contract.parameters[slot]
+    if parameter.kind == "object" and not (services.understanding or services.models.has_any):
+        talk.hand_over("unreadable_slot")
+        return False
+    choices = {str(option): "" for option in parameter.options}
+    if slot in contract.choices:
+        listed = await Backend(state, run, contract, state.slots).choices()
+        if listed.get(slot) == {}:
+            talk.reply.say("no_choices", slot=talk.wording.slot_name(contract, slot))
+            talk.agenda.drop()
+            return False
+        choices, among = listed.get(slot, {}), state.question.choices if state.question else {}
+        choices = {value: choices[value] for value in among if value in choices} or choices
+    shown = dict(islice(choices.items(), _CHOICES_SHOWN))
+    listing = [
+        f"{value}: {label}" if label and value not in label else label or value
+        for value, label in shown.items()
+    ]
+    text = _numbered(talk, talk.wording.slot_question(contract, slot), listing)
+    labels = {value: label or value for value, label in shown.items()}
+    question = Question(kind="slot", text=text, slot=slot, choices=labels)
+    put(talk, question, is_yes_no=parameter.kind == "boolean")
+    return True
+
+
+def narrow_down(talk: Conversation, slot: str, among: Sequence[str]) -> None:
+    """Have the question for a slot list only these choices. `ask_for_slot` words it later."""
+    talk.agenda.ask(Question(kind="slot", slot=slot, choices=dict.fromkeys(among, "")))
+
+
+def ask_which_request(talk: Conversation, intents: Sequence[str]) -> None:
+    """Ask which of these requests the customer means."""
+    titles = {intent: talk.wording.title(intent) for intent in intents}
+    if len(titles) == 1:
+        text = talk.wording("did_you_mean", first=titles[intents[0]])
+    else:
+        text = _numbered(talk, talk.wording("which_request"), list(titles.values()))
+    put(talk, Question(kind="intent", text=text, choices=titles), is_yes_no=len(titles) == 1)
+
+
+def ask_what_next(talk: Conversation, *, with_abilities: bool = False) -> None:
+    """Ask what the customer wants, perhaps after a list of what the agent can do."""
+    intents, wording = talk.services.intents, talk.wording
+    if with_abilities and 0 < len(intents) <= _ABILITIES_SHOWN:
+        abilities = wording("list_separator").join(map(wording.title, intents))
+        talk.reply.say("abilities", abilities=abilities)
+    put(talk, Question(kind="open", text=wording("what_next")))
+
+
+def offer_person(talk: Conversation) -> None:
+    """Ask whether the customer would like a person."""
+    put(talk, Question(kind="open", text=talk.wording("offer_person"), offers_person=True))
+
+
+def explain(talk: Conversation, contract: Contract, problem: Problem) -> None:
+    """Say why a value was not taken."""
+    specific = f"invalid_{problem.reason}"
+    is_specific = problem.code == "invalid" and talk.services.phrasebook.has(specific)
+    talk.reply.say(
+        specific if is_specific else problem.code,
+        slot=talk.wording.slot_name(contract, problem.slot),
+        given=problem.given,
+        limit=problem.limit,
+        options=" / ".join(problem.options),
+    )
+
+
+def _numbered(talk: Conversation, text: str, items: Sequence[str]) -> str:
+    rows = (talk.wording("choice", number=n, choice=item) for n, item in enumerate(items, 1))
+    return "\n".join([text, *rows])

@@ -1,0 +1,113 @@
+"""Reading the answer to a confirmation. Code alone does it: no model can make a yes."""
+
+import re
+
+from surefoot.dialogue.commands import ClearSlot, Command, Hedge, No, Yes
+from surefoot.dialogue.reading.models import ModelReader
+from surefoot.dialogue.reading.reader import Heard, Reader
+from surefoot.dialogue.reading.requests import RequestReader
+from surefoot.dialogue.reading.tiers import interpret
+from surefoot.dialogue.wording import Wording
+from surefoot.execution.run import Run
+from surefoot.state import AgentState, Args, Pending, Plan, Task
+from surefoot.understanding.consent import Consent, read_consent
+
+_CLAUSE_END = re.compile("[,.;!，。；！]")
+_MOST_CLAUSES = 8
+
+
+class ConsentReader(Reader):
+    def __init__(self, state: AgentState, run: Run, shown: Pending) -> None:
+        super().__init__(state, run)
+        self._shown, self._text = shown, state.input.text
+        consent = read_consent(
+            self._text,
+            self.languages,
+            question=shown.summary,
+            args=shown.args,
+            tool=shown.tool or "",
+        )
+        is_fault = consent.verdict != "yes" and self._faults_a_slot(consent.rest or self._text)
+        self._consent = Consent("change") if is_fault else consent
+        self.wants_a_change = self._consent.verdict == "change"
+
+    async def answer(self) -> Command | None:
+        """A yes, a no or a hedge. `None` if the message is about something else."""
+        verdict = self._consent.verdict
+        if verdict == "yes" and not await self._is_vetoed():
+            return Yes(self.state.input.pending_id, await self._rest())
+        if verdict == "no":
+            return No(await self._rest())
+        return Hedge() if verdict == "unclear" else None
+
+    def faulted_slot(self, heard: Heard) -> ClearSlot | None:
+        """The slot that "the address is wrong" names, when no new value comes with it."""
+        contract, reading, named = self.in_hand, heard.reading, self._slot_named(self._text)
+        if contract is None or named is None or heard.problems or reading.act:
+            return None
+        if any(self.state.slots_in_hand.get(k) != value for k, value in reading.slots.items()):
+            return None
+        # Any sentence may speak of "the order" without wanting another one.
+        is_passing = contract.parameters[named].is_id and not self.cues(self._text).widens
+        is_other = reading.intent not in (None, contract.name)
+        if (is_passing or is_other) and not self._faults_a_slot(self._text):
+            return None
+        return ClearSlot(named)
+
+    async def _rest(self) -> list[Task]:
+        """The requests that follow a yes or a no in the same message."""
+        shown, rest = self._shown, self._consent.rest
+        if not rest:
+            return []
+        # It is read as a message of its own, with nothing in hand that it could correct.
+        empty: Args = {"intent": None, "calls": [], "slots": {}, "question": None}
+        heard = await interpret(self.state.model_copy(update=empty), self.run, rest)
+        reading, cues = heard.reading, self.cues(rest)
+        is_no, asks = self._consent.verdict == "no", cues.question or cues.request
+        is_write = reading.intent in self.services.writes
+        is_other_write = is_write and reading.intent != shown.tool
+        if is_no and not (asks or reading.act or reading.slots or is_other_write):
+            return []  # It is the reason for the no, as in "no, keep the order".
+        if reading.intent:
+            # A question after a yes, or a request after a no, is about the same order.
+            is_related = (is_no or not is_write) and reading.intent != shown.tool
+            if is_related and not (cues.widens or heard.problems):
+                ids = self.services.ids_among(shown.tool, shown.args)
+                reading = reading.but(slots=ids | reading.slots)
+            return RequestReader(self.state, self.run).tasks([reading, *reading.also], rest)
+        if reading.act == "person":
+            return [Task(request=rest, wants_person=True)]
+        plan = Plan(hunch=heard.hunch) if self.models.has("strong_model") else None
+        return [Task(request=rest, plan=plan)] if asks and not reading.act else []
+
+    async def _is_vetoed(self) -> bool:
+        """The host's understanding may take a yes for a change or a no, and never the reverse."""
+        shown, contract = self._shown, self.tools.get(self._shown.tool or "")
+        if self.services.understanding is None or contract is None:
+            return False
+        heard = await ModelReader(self.state, self.run).ask_custom(self._text)
+        if heard.reading.act in ("cancel", "restart"):
+            return True
+        if heard.reading.intent not in (None, contract.name) or self._consent.rest:
+            return False
+        is_same = contract.is_same(shown.args, shown.args | heard.reading.slots)
+        return not is_same or bool(heard.problems)
+
+    def _faults_a_slot(self, text: str) -> bool:
+        """As in "no, the address is wrong", which wants the write mended, not dropped."""
+        clauses = _CLAUSE_END.split(text)[:_MOST_CLAUSES]
+        return any(self._slot_named(clause) and self.cues(clause).faults for clause in clauses)
+
+    def _slot_named(self, text: str) -> str | None:
+        contract, wording = self.in_hand, Wording(self.services, self.state.language)
+        if contract is None:
+            return None
+        named = [s for s in contract.missing({}) if _is_named(wording.slot_name(contract, s), text)]
+        return named[0] if len(named) == 1 else None
+
+
+def _is_named(name: str, text: str) -> bool:
+    """By a word of the slot's name, or, where words are not spaced, by its last two characters."""
+    if not name.isascii():
+        return name[-2:] in text.casefold()
+    return any(word in text.casefold() for word in name.casefold().split() if len(word) > 3)

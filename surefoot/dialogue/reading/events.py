@@ -1,0 +1,66 @@
+"""From an event to its command. Only a customer's message has to be read."""
+
+from collections.abc import AsyncGenerator
+from typing import assert_never
+
+from surefoot.dialogue import commands
+from surefoot.dialogue.commands import Command
+from surefoot.dialogue.reading.message import MessageReader
+from surefoot.dialogue.reading.reader import Understood
+from surefoot.execution import writes
+from surefoot.execution.checks import check_result
+from surefoot.execution.run import Run
+from surefoot.state import AgentState
+
+
+async def read_event(state: AgentState, run: Run) -> AsyncGenerator[Understood, None]:
+    """What the event may mean, likeliest first. The table takes the first that makes sense."""
+    if command := await _command(state, run):
+        yield Understood(command)
+        return
+    async for understood in MessageReader(state, run).read():
+        yield understood
+
+
+async def _command(state: AgentState, run: Run) -> Command | None:
+    event = state.input
+    if event.gave_up:
+        return commands.GiveUp()
+    match event.kind:
+        case "message":
+            return commands.Unclear(event.text) if state.handoff else None
+        case "confirm" | "decline":
+            return _button(state)
+        case "review":
+            return commands.Decide(event.pending_id, approve=bool(event.verdict))
+        case "settle":
+            return commands.Settle(event.pending_id, happened=bool(event.verdict))
+        case "reply":
+            return commands.StaffMessage()
+        case "hand_back":
+            return commands.HandBack()
+        case "expire":
+            return commands.Expire()
+        case "late":
+            return await _late_result(state, run)
+    assert_never(event.kind)
+
+
+def _button(state: AgentState) -> Command:
+    # The store lets a button through only while its pause stands.
+    event, shown = state.input, state.pending_confirm
+    if shown is None or shown.id != event.pending_id:
+        return commands.Withdraw(state.case(event.pending_id).pending.id)
+    return commands.Yes(shown.id) if event.kind == "confirm" else commands.No()
+
+
+async def _late_result(state: AgentState, run: Run) -> Command:
+    call, outcome = state.input.call, state.input.outcome
+    if call is None or outcome is None:
+        raise ValueError("a late result needs its call and its outcome")
+    succeeded = outcome.status == "ok"
+    outcome = await check_result(state, run, call, outcome) if succeeded else outcome
+    if state.unsettled(call.key):
+        return commands.LateResult(call, succeeded, outcome)
+    agrees = (await writes.find(run, call)).state == ("done" if succeeded else "failed")
+    return commands.LateResult(call, succeeded, outcome, agrees)

@@ -1,0 +1,82 @@
+"""Messages that give a value and no request, such as "and PO1002?": the last request goes on."""
+
+from surefoot.dialogue.reading.reader import Heard, Reader
+from surefoot.tools.contract import Contract
+from surefoot.understanding.reading import Reading
+from surefoot.understanding.talk import Cues
+
+_MOST_IDS = 4
+
+
+class FollowUpReader(Reader):
+    async def read(self, reading: Reading, cues: Cues) -> Heard | None:
+        last = self.state.memory.last_intent
+        # What a model said last, only a model can follow.
+        if not self.state.user_id or (last is None and self.models.has("strong_model")):
+            return None
+        # The classifier takes a bare id for a lookup, which after a write it need not be.
+        is_open = reading.intent is None or (
+            last in self.services.writes
+            and reading.intent not in self.services.writes
+            and not cues.question
+        )
+        setback = self.state.setback
+        may_go_on = is_open or reading.intent == last
+        if setback and last and last in self.tools and may_go_on:
+            contract = self.tools[last]
+            before = contract.usable(setback.args)
+            found = await self.values_in(contract, reading.text, before)
+            doubted = {problem.slot for problem in found.problems}
+            slots = {k: v for k, v in (before | found.values).items() if k not in doubted}
+            if found.is_bare and not contract.is_same(slots, before):
+                return Heard(Reading(intent=last, slots=slots), "local", found.problems)
+        if cues.adds and may_go_on and (more := await self._more(reading)):
+            return more
+        if reading.intent and not (is_open and cues.adds):
+            return None
+        return await self._about_an_id(reading, cues)
+
+    async def _more(self, reading: Reading) -> Heard | None:
+        """After a refund, "another 90" asks for the same write with a new amount."""
+        contract = self.tools.get(self.state.memory.last_intent or "")
+        if contract is None or contract.read_only:
+            return None
+        ids = contract.ids(self.state.memory.focus)
+        found = await self.values_in(contract, reading.text, {})
+        kinds = {contract.parameters[slot].kind for slot in found.values}
+        is_meant = found.is_bare or reading.intent == contract.name
+        if kinds != {"money"} or found.problems or not is_meant:
+            return None
+        return Heard(Reading(intent=contract.name, slots=ids | found.values), "local")
+
+    async def _about_an_id(self, reading: Reading, cues: Cues) -> Heard | None:
+        """A bare id is looked up. A write is taken to be meant again only with an "also"."""
+        for name, takers in list(self._takers_of_ids().items())[:_MOST_IDS]:
+            focus = {k: v for k, v in self.state.memory.focus.items() if k == name}
+            found = await self.values_in(takers[0], reading.text, focus)
+            problems = [problem for problem in found.problems if problem.slot == name]
+            fitting = Heard(reading, "local", fitting=[contract.name for contract in takers])
+            if name not in found.values and not problems:
+                if focus and cues.refers_back and not reading.intent:
+                    return fitting
+                continue
+            again = [c for c in takers if c.name == self.state.memory.last_intent]
+            meant = [c for c in again if c.read_only or cues.adds] or [
+                c for c in takers if c.read_only
+            ]
+            slots = {name: found.values[name]} if name in found.values else {}
+            if found.is_bare and len(meant) == 1 and found.values == slots:
+                return Heard(Reading(intent=meant[0].name, slots=slots), "local", problems)
+            if slots and not reading.intent:
+                return fitting
+        return None
+
+    def _takers_of_ids(self) -> dict[str, list[Contract]]:
+        """The intents that take each id of a known form, reads first."""
+        takers: dict[str, list[Contract]] = {}
+        contracts = [self.tools[intent] for intent in self.services.intents]
+        for contract in sorted(contracts, key=lambda contract: not contract.read_only):
+            for name, parameter in contract.parameters.items():
+                if parameter.is_id and (parameter.slot.pattern or name in contract.choices):
+                    takers.setdefault(name, []).append(contract)
+        return takers

@@ -1,0 +1,221 @@
+"""Reading a message with no model: as an answer, as new requests, or as a follow-up."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from surefoot.dialogue.reading.follow_ups import FollowUpReader
+from surefoot.dialogue.reading.reader import UNSURE, Heard, Reader
+from surefoot.state import Args, Frozen, Question
+from surefoot.tools.contract import Contract
+from surefoot.tools.slots import Parameter, Slot
+from surefoot.understanding.consent import read_consent
+from surefoot.understanding.reading import Act, Reading
+from surefoot.understanding.talk import Cues, read_act
+from surefoot.understanding.values import read_values
+
+_CERTAIN = 0.8
+_PICK = Parameter.of("request", str)
+
+
+class _Readings(Frozen):
+    readings: list[Reading]
+
+
+class LocalReader(Reader):
+    async def read(self, text: str) -> Heard:
+        """The message's requests and values."""
+        question = self.asked
+        readings, unread = _set_apart(await self._requests(text))
+        sure = [reading for reading in readings if reading.intent]
+        cues = self.cues(text)
+        if contract := self.in_hand:
+            answer = await self._as_answer(contract, text, question, readings, cues)
+            if answer:
+                return answer
+            # Amid another request, "do I get my money back?" is a question and asks for no refund.
+            is_query = cues.question and not (cues.request or cues.replaces or cues.adds)
+            if is_query and len(readings) == 1 and readings[0].intent in self.services.writes:
+                return Heard(readings[0].but(intent=None), "local")
+        elif len(readings) == 1 and (
+            followed := await FollowUpReader(self.state, self.run).read(readings[0], cues)
+        ):
+            return followed
+        if not sure:
+            return Heard(readings[0], "local")
+        sure = await self._sharing_a_verb(sure)
+        first, *later = self._lists_merged([await self._with_slots(r, question) for r in sure])
+        also = [*(heard.reading for heard in later), *unread[:1]]
+        return replace(first, reading=first.reading.but(also=also))
+
+    async def ranking(self, text: str) -> list[tuple[str, float]]:
+        """How likely each intent is, if the message holds just one request."""
+        first, *later = await self._requests(text)
+        return [] if later or first.also else first.ranked
+
+    async def weigh_act(self, text: str, talk: Heard) -> Heard:
+        """A tool of the agent's own for "hello" or "cancel" goes before the built-in answer."""
+        first = (await self._requests(text))[0]
+        act = talk.reading.act
+        if first.intent and act != "person" and act in self._acts_of(first.intent):
+            return await self._with_slots(first.but(also=[]))
+        return replace(talk, reading=talk.reading.but(ranked=first.ranked))
+
+    async def pick_request(self, text: str, question: Question) -> Heard | None:
+        """The answer to "which do you mean?". Values come from the message that raised it."""
+        languages, offered = self.languages, [i for i in question.choices if i in self.tools]
+        picked = text.strip() if text.strip() in offered else None
+        if len(offered) == 1 and read_consent(text, languages).verdict == "yes":
+            picked = offered[0]
+        if picked is None and len(offered) > 1:
+            read = partial(
+                read_values,
+                text,
+                [replace(_PICK, kind="id", slot=Slot(choices=question.choices))],
+                languages=languages,
+                today=self.state.input.at.date(),
+                asked=_PICK.name,
+                choices={_PICK.name: question.choices},
+                shown=offered,
+            )
+            picked = (await self.run.in_thread(read)).values.get(_PICK.name)
+        if picked not in offered:
+            return None
+        return await self._with_slots(Reading(intent=picked, text=self.state.request))
+
+    def _lists_merged(self, requests: list[Heard]) -> list[Heard]:
+        """For a tool that takes a list of ids, "A and B" is one request."""
+        merged = requests[:1]
+        for heard in requests[1:]:
+            last, more = merged[-1].reading, heard.reading
+            parameters = self.tools[more.intent or ""].parameters
+            lists = {
+                name: [*dict.fromkeys([*last.slots[name], *more.slots[name]])]
+                for name in (more.slots if last.intent == more.intent else ())
+                if name in last.slots and parameters[name].many and parameters[name].kind == "id"
+            }
+            if lists and last.slots | lists == more.slots | lists and not heard.problems:
+                both = last.but(slots=last.slots | lists, text=last.text + more.text)
+                merged[-1] = replace(merged[-1], reading=both)
+            else:
+                merged.append(heard)
+        return merged
+
+    def _acts_of(self, intent: str) -> Iterator[Act | None]:
+        """The small talk that a tool's name or one of its examples is."""
+        phrases = [*intent.split("_"), *self.tools[intent].examples]
+        return (read_act(phrase, self.languages) for phrase in phrases)
+
+    async def _sharing_a_verb(self, readings: list[Reading]) -> list[Reading]:
+        """Where the verb comes last, as in "A和B都取消", a bare id takes the next intent."""
+        *earlier, last = readings
+        contract, shared = self.tools[last.intent or ""], [last]
+        while earlier and not self.cues(earlier[-1].text).question:
+            found = await self.values_in(contract, earlier[-1].text, {})
+            if not (found.is_bare and found.values):
+                break
+            own = await self.values_in(contract, last.text, {})
+            if not found.values.keys() <= own.values.keys():
+                break
+            shared.insert(0, last.but(text=earlier.pop().text))
+        return [*earlier, *shared]
+
+    async def _requests(self, text: str) -> list[Reading]:
+        services, read = self.services, self.services.intent_model.read
+
+        async def act() -> _Readings:
+            try:
+                found = await self.run.in_thread(read, text, self.limits.min_confidence)
+            except Exception as error:  # the host's embeddings are down
+                services.telemetry.warn("embeddings", error)
+                found = [UNSURE]
+            return _Readings(readings=found)
+
+        if not services.intents:
+            return [UNSURE]
+        if services.custom_embeddings:  # they may call a provider, which a replay must not
+            return (
+                await self.run.ask("understanding", "embeddings", None, _Readings, act)
+            ).readings
+        return (await act()).readings
+
+    async def _as_answer(
+        self,
+        contract: Contract,
+        text: str,
+        question: Question | None,
+        readings: list[Reading],
+        cues: Cues,
+    ) -> Heard | None:
+        """The message as values for the request in hand, unless it is plainly another request."""
+        first, *later = readings
+        others = [reading for reading in later if reading.intent not in (None, contract.name)]
+        slot = question.slot if question and question.slot in contract.parameters else None
+        takes_anything = slot is not None and contract.parameters[slot].kind == "text"
+        is_request = first.intent is not None and (cues.request or cues.question)
+        if takes_anything and not others and (cues.shrugs or cues.question or is_request):
+            slot = None
+        part = first.text if others else text
+        filled = self.state.slots_in_hand
+        shown = list(question.choices) if question and slot else []
+        if amount := _amount_given_early(contract, text, filled, shown):
+            found = await self.values_in(contract, text, filled, amount)
+        else:
+            found = await self.values_in(contract, part, filled, slot, shown)
+        if not (found.values or found.problems):
+            return None
+        only_wonders = cues.question and not (cues.request or cues.replaces)
+        if first.intent is None and slot is None and only_wonders:
+            return None
+        # The classifier takes "last month's" for a lookup, though it answers the question.
+        # So too "改成 50" for a change of address, though it holds nothing but a new amount.
+        mends = cues.replaces and bool(found.values.keys() & filled.keys())
+        answers = found.is_bare and (slot in found.values or mends) and not cues.question
+        is_other = first.intent not in (None, contract.name) and not (
+            answers and not takes_anything
+        )
+        if is_other and (is_request or (first.confidence >= _CERTAIN and not takes_anything)):
+            return None
+        also = [(await self._with_slots(reading)).reading for reading in others]
+        return Heard(
+            Reading(intent=contract.name, slots=found.values, also=also), "local", found.problems
+        )
+
+    async def _with_slots(self, reading: Reading, question: Question | None = None) -> Heard:
+        contract = self.tools[reading.intent or ""]
+        # "Cancel the first one" points into the list on the screen, whichever request showed it.
+        shown = list(question.choices) if question and question.slot in contract.choices else []
+        slot = question.slot if question and shown else None
+        found = await self.values_in(contract, reading.text, {}, slot, shown)
+        slots = dict(found.values)
+        if not found.problems and self.cues(reading.text).refers_back:
+            focus = contract.usable(self.state.memory.focus)
+            slots |= {name: focus[name] for name in contract.missing(slots) if name in focus}
+        return Heard(reading.but(slots=slots), "local", found.problems)
+
+
+def _set_apart(readings: list[Reading]) -> tuple[list[Reading], list[Reading]]:
+    """The requests, weakly read ones included, and the parts that ask for nothing known."""
+    requests = []
+    for reading in readings:
+        text, weak = reading.text, [part for part in reading.also if part.intent]
+        for part in weak:
+            text = text.replace(part.text, " ", 1)
+        requests += [reading.but(text=text, also=[]), *weak]
+    return requests, [part for reading in readings for part in reading.also if not part.intent]
+
+
+def _amount_given_early(
+    contract: Contract, text: str, filled: Args, shown: list[str]
+) -> str | None:
+    """The slot for a bare "50" that is no place in the list shown, and like none of its ids."""
+    amounts = [
+        slot for slot in contract.missing(filled) if contract.parameters[slot].kind == "money"
+    ]
+    digits = text.strip()
+    if not (shown and len(amounts) == 1 and digits.isdecimal()):
+        return None
+    ids = ["".join(filter(str.isdecimal, value)) for value in shown]
+    points = any(len(digits) >= len(own) or own.endswith(digits) for own in ids if own)
+    is_place = len(digits) == 1 or digits in map(str, range(len(shown) + 1))
+    return None if points or is_place else amounts[0]

@@ -1,0 +1,104 @@
+"""What every reader has, and what it finds. A reader changes no state."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from surefoot.checkpoints.journal import Decider, Decision
+from surefoot.dialogue.commands import Command
+from surefoot.execution.backend import Backend
+from surefoot.execution.models import SessionModels
+from surefoot.execution.run import Run
+from surefoot.state import AgentState, Args
+from surefoot.tools.contract import Contract
+from surefoot.understanding.reading import Reading
+from surefoot.understanding.talk import Cues, read_cues
+from surefoot.understanding.values import Found, Problem, read_values
+
+LIKELY = 0.2
+"""An intent that is this likely is worth asking about."""
+UNSURE = Reading(confidence=0)
+
+
+@dataclass(frozen=True)
+class Heard:
+    """A reading, with who made it and what was wrong with its values."""
+
+    reading: Reading
+    by: Decider
+    problems: list[Problem] = field(default_factory=list)
+    fitting: list[str] = field(default_factory=list)
+    """With no intent: those that take an id which the message names."""
+
+    @property
+    def is_clear(self) -> bool:
+        return bool(self.reading.intent or self.reading.act or self.reading.slots or self.problems)
+
+    @property
+    def hunch(self) -> str | None:
+        return next((intent for intent, share in self.reading.ranked[:1] if share >= LIKELY), None)
+
+
+@dataclass(frozen=True)
+class Understood:
+    """A command, with the reading that it came from."""
+
+    command: Command
+    heard: Heard = field(default_factory=lambda: Heard(Reading(), "rule"))
+    is_miss: bool = False
+    """No reader was sure of the message."""
+
+    def decision(self, reason: str) -> Decision:
+        """What the journal keeps of it."""
+        reading = self.heard.reading
+        return Decision(
+            verdict="route",
+            reason=reason,
+            by=self.heard.by,
+            confidence=round(reading.confidence, 3),
+            alternative=next((n for n, _ in reading.ranked[:2] if n != reading.intent), None),
+        )
+
+
+class Reader:
+    """Reads text against a session's state."""
+
+    def __init__(self, state: AgentState, run: Run) -> None:
+        self.state, self.run, self.services = state, run, run.services
+        self.tools, self.limits = run.services.tools, run.services.limits
+        self.languages = run.services.languages_from(state.language)
+        self.models = SessionModels(state, run)
+        self.asked = state.question
+        self.in_hand = self.tools.get(state.tool_in_hand or "")
+        self._cues: dict[str, Cues] = {}
+
+    def cues(self, text: str) -> Cues:
+        """What a text's wording signals."""
+        if text not in self._cues:
+            self._cues[text] = read_cues(text, self.languages)
+        return self._cues[text]
+
+    async def values_in(
+        self,
+        contract: Contract,
+        text: str,
+        filled: Args,
+        asked: str | None = None,
+        shown: Sequence[str] = (),
+    ) -> Found:
+        """The values that a text gives for a tool's slots."""
+        state = self.state
+        # With no user, as in `agent.understand`, there is nobody to list choices for.
+        backend = Backend(state, self.run, contract, filled)
+        read = partial(
+            read_values,
+            text,
+            list(contract.parameters.values()),
+            languages=self.languages,
+            today=state.input.at.astimezone().date(),
+            asked=asked,
+            choices=await backend.choices() if state.user_id else {},
+            shown=shown,
+            filled=filled,
+        )
+        return await self.run.in_thread(read)

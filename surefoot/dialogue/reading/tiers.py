@@ -1,0 +1,39 @@
+"""Who reads a request: the host's understanding, phrase rules, local reading, a light model."""
+
+from surefoot.dialogue.reading.local import LocalReader
+from surefoot.dialogue.reading.models import ModelReader
+from surefoot.dialogue.reading.reader import UNSURE, Heard
+from surefoot.execution.run import Run
+from surefoot.state import AgentState
+from surefoot.understanding.reading import Reading
+from surefoot.understanding.talk import read_act
+
+
+async def interpret(state: AgentState, run: Run, text: str) -> Heard:
+    """The first clear reading of a text, or else the best guess."""
+    if not text.strip():
+        return Heard(UNSURE, "rule")
+    local, model, asked = LocalReader(state, run), ModelReader(state, run), state.question
+    heard = await model.ask_custom(text) if run.services.understanding else None
+    if heard and heard.is_clear:
+        return heard
+    if act := read_act(text, local.languages):
+        talk = Heard(Reading(act=act), "rule")
+        return await local.weigh_act(text, talk) if heard is None and _is_idle(state) else talk
+    if asked and asked.kind == "model" and model.models.has("strong_model"):
+        # Only the model that asked knows what the answer means. The ranking is kept as a hunch.
+        return heard or Heard(UNSURE.but(ranked=await local.ranking(text)), "rule")
+    if asked and asked.kind == "intent" and (picked := await local.pick_request(text, asked)):
+        return picked
+    heard = heard or await local.read(text)
+    if not heard.is_clear and model.models.has("light_model"):
+        second = await model.ask("light_model", text, heard.hunch)
+        return second if second.is_clear else heard
+    return heard
+
+
+def _is_idle(state: AgentState) -> bool:
+    """Nothing stands that a "cancel" or a "why?" could be about."""
+    asked = state.question
+    is_asking = asked is not None and (asked.kind != "open" or asked.offers_person)
+    return not (is_asking or state.is_busy or state.queued or state.cases or state.setback)

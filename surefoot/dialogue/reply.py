@@ -1,0 +1,63 @@
+"""This turn's reply."""
+
+from typing import Any
+
+from surefoot.dialogue.wording import Wording
+from surefoot.execution.services import Services
+from surefoot.policies.routing import case_in_view
+from surefoot.state import AgentState, Receipt, Turn
+
+
+class Reply:
+    """Owns the state's `language`, `lines`, `receipts` and `failed`."""
+
+    def __init__(self, state: AgentState, services: Services) -> None:
+        self._state, self._services = state, services
+
+    @property
+    def wording(self) -> Wording:
+        """The agent's words in the reply's language."""
+        return Wording(self._services, self._state.language)
+
+    def begin(self, language: str) -> None:
+        """Start an empty reply."""
+        state = self._state
+        state.language, state.lines, state.receipts, state.failed = language, [], [], False
+
+    def add(self, *lines: str) -> None:
+        """Add lines that are already worded."""
+        self._state.lines += lines
+
+    def add_once(self, line: str) -> None:
+        """Add a line unless it is empty or the reply already holds it."""
+        if line and line not in self._state.lines:
+            self.add(line)
+
+    def say(self, key: str, /, **values: Any) -> None:
+        """Add the line that `wording.toml` has under a key."""
+        self.add(self.wording(key, **values))
+
+    def attach(self, receipt: Receipt) -> None:
+        """Hand the host a write's receipt with this reply."""
+        self._state.receipts.append(receipt)
+
+    def fail(self) -> None:
+        """End the turn with the status `error`."""
+        self._state.failed = True
+
+
+def turn_of(state: AgentState) -> Turn:
+    """The answer to the event that has just been handled."""
+    question = state.question
+    # An event from staff that brings no news does not repeat the question.
+    speaks = state.lines or state.input.is_from_customer
+    lines = [*state.lines, question.text if question and speaks else ""]
+    case = case_in_view(state) if state.status == "escalated" else None
+    return Turn(
+        session_id=state.session_id,
+        status=state.status,
+        text="\n".join(filter(None, lines)),
+        pending=state.pending_confirm or (case.pending.but(brief=None) if case else None),
+        choices=question.choices if question else {},
+        receipts=state.receipts,
+    )

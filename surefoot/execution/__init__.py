@@ -1,0 +1,1 @@
+"""Calling the outside world: tools, rules, models and the ledger."""

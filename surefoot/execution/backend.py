@@ -1,0 +1,291 @@
+"""The host's own code: its choices, rules, quotes, tools and checks. Whatever raises says no."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from surefoot.checkpoints.journal import Check
+from surefoot.errors import DefinitionError
+from surefoot.execution.callbacks import reported
+from surefoot.execution.run import Run
+from surefoot.jsonable import Json, clean, clip, leaves
+from surefoot.policies.results import agreement, unstorable
+from surefoot.state import AgentState, Args, Call, Frozen, Outcome, Receipt
+from surefoot.telemetry import mark_failed
+from surefoot.text.templates import pick
+from surefoot.tools.context import Context
+from surefoot.tools.contract import Contract, explain
+from surefoot.tools.hooks import Gate, Hook
+from surefoot.tools.verdicts import Refuse, Review
+
+
+class Ruling(Frozen):
+    refusal: Outcome | None = None
+    bad_slot: str | None = None
+    """The argument whose value is not among its choices."""
+    reviews: dict[str, str] = Field(default_factory=dict)
+    quote: Json = None
+
+
+class Choices(Frozen):
+    # Pairs, since their order matters and JSON objects may not keep it.
+    by_slot: dict[str, list[tuple[str, str]]] = Field(default_factory=dict)
+
+
+class Backend:
+    """One tool's functions, bound to one call in one session."""
+
+    def __init__(self, state: AgentState, run: Run, contract: Contract, args: Args, key: str = ""):
+        self._state, self._run, self._contract, self._args = state, run, contract, args
+        # A slot being filled has only some arguments. A call has them all, and they must fit.
+        self._values = contract.typed(args) if key else contract.revive(args)
+        self._timeout = contract.timeout or run.services.limits.tool_timeout
+        self._ctx = Context(
+            state.user_id,
+            state.session_id,
+            key,
+            language=state.language,
+            request=state.request,
+            _granted=partial(_granted, state, run, key),
+        )
+
+    @classmethod
+    def of(cls, state: AgentState, run: Run, call: Call) -> "Backend":
+        contract = run.services.tools[call.tool]
+        backend = cls(state, run, contract, call.args, call.key)
+        backend._values["result"] = None
+        if call.asked and contract.quote:
+            backend._values["quote"] = contract.quote_type.revive(call.asked.quote)
+        if call.undoes and (undone := run.services.tools.get(call.undoes.tool)):
+            backend._values["result"] = undone.result.revive(call.undoes.result)
+        return backend
+
+    async def choices(self) -> dict[str, dict[str, str]]:
+        """The choices that can be listed now. One that fails is left out; `rule` would refuse."""
+        hooks = {s: h for s, h in self._contract.choices.items() if h.can_run_on(self._values)}
+
+        async def act() -> Choices:
+            found = {}
+            for slot, hook in hooks.items():
+                try:
+                    found[slot] = list((await self._call(hook, self._labelled)).items())
+                except Exception as error:
+                    self._blame(hook, error)
+            return Choices(by_slot=found)
+
+        if not hooks:
+            return {}
+        listed = await self._run.ask("choices", self._contract.name, list(hooks), Choices, act)
+        return {slot: dict(pairs) for slot, pairs in listed.by_slot.items()}
+
+    async def rule(self, *, partly: bool = False) -> Ruling:
+        """Choices, rules and the quote, up to the first refusal.
+
+        `partly` runs only what the arguments so far allow.
+        """
+        contract, known = self._contract, self._args.keys()
+        early = [rule for rule in contract.rules if rule.can_run_on(known)]
+        judges: list[tuple[Hook, Callable[[Any], Ruling]]] = [
+            (hook, partial(self._as_allowlist, slot))
+            for slot, hook in contract.choices.items()
+            if slot in known and hook.can_run_on(known)
+        ]
+        judges += [(rule, self._as_verdict) for rule in early]
+        if not partly:
+            judges += [(contract.quote, self._as_quote)] if contract.quote else []
+            judges += [(rule, self._as_verdict) for rule in contract.rules if rule not in early]
+        whole = Ruling()
+        for hook, judge in judges:
+            part = await self._consult(hook, judge)
+            if part.refusal:
+                return part
+            whole = whole.but(reviews=whole.reviews | part.reviews)
+            if hook is contract.quote:
+                whole = whole.but(quote=part.quote)
+                self._values["quote"] = contract.quote_type.revive(part.quote)
+        return whole
+
+    async def send(self, call: Call) -> Outcome:
+        """Call the tool itself. An exception or a timeout is `failed`.
+
+        A write that had not begun by then is `refused`, since it changed nothing and never will.
+        """
+        contract, telemetry, gate = self._contract, self._run.services.telemetry, Gate()
+        about = {
+            "gen_ai.operation.name": "execute_tool",
+            "gen_ai.tool.name": contract.name,
+            "gen_ai.tool.call.id": call.key,
+            "gen_ai.tool.type": "function",
+        }
+
+        async def attempt() -> Outcome:
+            caller = self._run.services.caller
+            try:
+                outcome: Outcome = await caller.call(
+                    contract.function, self._ctx, self._values, partial(self._kept, call), gate
+                )
+            except Exception as error:
+                return self._blame(contract.function, error)
+            return outcome
+
+        async def act() -> Outcome:
+            with telemetry.span(f"execute_tool {contract.name}", about) as span:
+                running = asyncio.create_task(attempt())
+                try:
+                    await asyncio.wait([running], timeout=self._timeout)
+                finally:
+                    never_began = gate.close()
+                outcome = Outcome(status="failed", code="timeout")
+                if running.done():
+                    outcome = outcome if running.cancelled() else running.result()
+                elif contract.read_only or never_began:
+                    running.cancel()
+                else:
+                    self._run.ledger.expect_late(call, running)  # A write is never stopped halfway.
+                if outcome.status == "failed":
+                    mark_failed(span, outcome.code)
+                if never_began and not contract.read_only:
+                    message = self._say("not_sent")
+                    outcome = outcome.but(status="refused", code="not_sent", message=message)
+                telemetry.content(span, "gen_ai.tool.call.arguments", self._args)
+                telemetry.content(span, "gen_ai.tool.call.result", outcome.result)
+                return outcome
+
+        sending = partial(reported, contract.name, self._args, act)
+        return await self._run.ask("tool", contract.name, self._args, Outcome, sending)
+
+    async def examine(self, role: Check, call: Call, result: Json) -> Outcome:
+        """Run the tool's `check`, `verify` or `recompute` on a result."""
+        hook: Hook = getattr(self._contract, role)
+
+        def judged(found: Any) -> Outcome:
+            if role == "check":
+                return Outcome(status="ok") if found is None else self._refusal(found)
+            if role == "verify":
+                if not isinstance(found, bool):
+                    raise DefinitionError(f"verify must return a bool, not {type(found).__name__}")
+                return (
+                    Outcome(status="ok") if found else Outcome(status="failed", code="unverified")
+                )
+            return {
+                "agrees": Outcome(status="ok"),
+                "close": Outcome(status="ok", code="recompute_close"),
+                "differs": Outcome(status="failed", code="recompute_differs"),
+            }[agreement(result, found)]
+
+        async def act() -> Outcome:
+            revived = None if result is None else self._contract.result.revive(result)
+            returned = (
+                revived if result is None else self._run.recorder.returned.get(call.id, revived)
+            )
+            try:
+                outcome: Outcome = await self._call(hook, judged, result=returned)
+            except Exception as error:
+                return self._blame(hook, error).but(code=f"{role}_error")
+            return outcome
+
+        return await self._run.ask(role, self._contract.name, self._args, Outcome, act)
+
+    async def _consult(self, hook: Hook, judge: Callable[[Any], Ruling]) -> Ruling:
+        """Each rule is journalled apart, so that a replay can run just one of them afresh."""
+
+        async def act() -> Ruling:
+            try:
+                ruling: Ruling = await self._call(hook, judge)
+            except Exception as error:
+                message = self._say("cannot_check")
+                return Ruling(
+                    refusal=self._blame(hook, error).but(code="rule_error", message=message)
+                )
+            return ruling
+
+        given = {"rule": hook.name, "args": self._args}
+        return await self._run.ask("rules", self._contract.name, given, Ruling, act)
+
+    def _as_allowlist(self, slot: str, choices: Any) -> Ruling:
+        allowed = self._labelled(choices)
+        for value in leaves(self._args[slot]):
+            if value is not None and str(value) not in allowed:
+                message = self._say("not_a_choice", value=value)
+                refusal = Outcome(status="refused", code="not_a_choice", message=message)
+                return Ruling(refusal=refusal, bad_slot=slot)
+        return Ruling()
+
+    def _as_verdict(self, said: Any) -> Ruling:
+        if isinstance(said, Review):
+            return Ruling(reviews={said.code: self._refusal(said).message})
+        return Ruling() if said is None else Ruling(refusal=self._refusal(said))
+
+    def _as_quote(self, said: Any) -> Ruling:
+        if isinstance(said, Refuse):
+            return Ruling(refusal=self._refusal(said))
+        return Ruling(quote=self._contract.quote_type.store(said))
+
+    def _refusal(self, said: Any) -> Outcome:
+        if not isinstance(said, Refuse | Review):
+            raise DefinitionError(
+                f"it must return None, Refuse or Review, not {type(said).__name__}"
+            )
+        message = clean(pick(said.message, self._state.language))
+        status = "refused" if isinstance(said, Refuse) else "held"
+        return Outcome.model_validate(
+            {"status": status, "code": clean(said.code), "message": message}
+        )
+
+    def _kept(self, call: Call, result: Any) -> Outcome:
+        """Never raises: `deps` is still open, and an exception would roll the write back."""
+        if isinstance(result, Refuse | Review):
+            return self._refusal(result)
+        limits = self._run.services.limits
+        try:
+            stored = self._contract.result.store(result)
+            code = unstorable(stored, limits.max_result_chars, limits)
+        except ValidationError as error:
+            return Outcome(status="failed", code="bad_result", detail=clip(explain(error), 300))
+        except Exception:  # a cycle, or nesting that is too deep even to measure
+            stored, code = None, "too_deep"
+        if code is None:
+            self._run.recorder.returned[call.id] = result
+            return Outcome(status="ok", result=stored)
+        # A write that returned too much has still returned.
+        went_through = not self._contract.read_only and code != "not_a_number"
+        return Outcome(status="ok" if went_through else "failed", code=f"result_{code}")
+
+    async def _call(self, hook: Hook, keep: Callable[[Any], Any], **more: Any) -> Any:
+        # A tight timeout is meant for the tool: its rules and checks get at least the default.
+        async with asyncio.timeout(max(self._timeout, self._run.services.limits.tool_timeout)):
+            return await self._run.services.caller.call(hook, self._ctx, self._values | more, keep)
+
+    def _labelled(self, choices: Any) -> dict[str, str]:
+        labels = choices if isinstance(choices, Mapping) else dict.fromkeys(choices, "")
+        language = self._state.language
+        return {
+            clean(str(getattr(value, "value", value))): clean(
+                pick(label, language) if isinstance(label, Mapping) else str(label)
+            )
+            for value, label in labels.items()
+        }
+
+    def _say(self, key: str, /, **values: Any) -> str:
+        return self._run.services.phrasebook.say(self._state.language, key, **values)
+
+    def _blame(self, hook: Hook, error: Exception) -> Outcome:
+        part = "" if hook is self._contract.function else f"{hook.name} of "
+        self._run.services.telemetry.warn(f"{part}tool {self._contract.name}", error)
+        detail = clip(clean(f"{hook.name} raised {type(error).__name__}: {error}"), 300)
+        return Outcome(status="failed", code="raised", detail=detail)
+
+
+def _granted(
+    state: AgentState, run: Run, but_for: str, tool: str, since: datetime | timedelta | None
+) -> list[Receipt]:
+    if (contract := run.services.tools.get(tool)) is None:
+        # A misspelt name would find nothing, and so lift the limit.
+        raise DefinitionError(f"granted() names {tool!r}, which is not one of the agent's tools")
+    start = state.input.at - since if isinstance(since, timedelta) else since
+    rows = run.ledger.granted(tool, start.timestamp() if start else 0, but_for)
+    return [row.but(args=contract.revive(row.args)) for row in rows]

@@ -1,0 +1,74 @@
+"""Every question to a chat model goes through here: journalled, counted and within budget."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from langchain_core.messages import BaseMessage, convert_to_openai_messages
+
+from surefoot.execution.run import Run
+from surefoot.jsonable import Json
+from surefoot.llm import forms, prompts
+from surefoot.llm.client import Answer, Tier
+from surefoot.state import AgentState
+
+
+@dataclass(frozen=True)
+class SessionModels:
+    """The agent's models, as far as one session's budget reaches."""
+
+    state: AgentState
+    run: Run
+
+    def has(self, tier: Tier) -> bool:
+        """Whether the agent has this model, and the session may still spend on it."""
+        limits, memory, notes = self.run.services.limits, self.state.memory, self.run.recorder.notes
+        budgets = [
+            (limits.max_session_tokens, memory.tokens + notes.tokens),
+            (limits.max_session_cost, memory.cost + notes.cost),
+        ]
+        is_spent = any(most and spent >= most for most, spent in budgets)
+        return self.run.services.models.has(tier) and not is_spent
+
+    async def ask(
+        self,
+        tier: Tier,
+        messages: Sequence[BaseMessage],
+        tools: Sequence[Json] = (),
+        *,
+        must_call: bool = False,
+    ) -> Answer:
+        """Ask a model. A failure comes back as the answer's `error`."""
+        if not self.has(tier):
+            return Answer(error="the session's budget is spent")
+        prompt = {
+            "messages": convert_to_openai_messages(messages),
+            "tools": [tool["function"]["name"] for tool in tools],
+            "must_call": must_call,
+        }
+        models, notes = self.run.services.models, self.run.recorder.notes
+        answer = await self.run.ask(
+            "model",
+            tier,
+            prompt,
+            Answer,
+            lambda: models.ask(tier, messages, tools, must_call=must_call),
+        )
+        notes.tokens += answer.tokens
+        notes.cost += answer.cost
+        return answer
+
+    async def choose_group(self, text: str, hunch: str | None) -> str | None:
+        """Among many tools, the group that a request belongs to. `None` leaves them all in."""
+        services, tools = self.run.services, self.run.services.tools
+        if not services.groups:
+            return None
+        if hunch and hunch in tools and tools[hunch].group:
+            return tools[hunch].group
+        members = {g: [n for n, c in tools.items() if c.group == g] for g in services.groups}
+        listing = "\n".join(f"- {group}: {', '.join(names)}" for group, names in members.items())
+        tier: Tier = "light_model" if services.models.has("light_model") else "strong_model"
+        messages = prompts.reading(self.state, text, services.instructions, listing)
+        answer = await self.ask(tier, messages, [services.group_form], must_call=True)
+        form = forms.filled(answer, forms.GROUP)
+        is_sure = form and form.confidence >= services.limits.min_confidence
+        return form.decision if form and is_sure and form.decision in members else None

@@ -1,0 +1,42 @@
+"""What a node is given besides the conversation."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from surefoot.checkpoints.journal import Exchange, ExchangeKind
+from surefoot.checkpoints.recorder import Recorder
+from surefoot.execution.protocols import Effects, Ledger, Model
+from surefoot.execution.services import Services
+from surefoot.jsonable import Json
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Run:
+    """One turn's services, journal, effects and ledger. Nodes reach nothing else."""
+
+    services: Services
+    recorder: Recorder
+    effects: Effects
+    ledger: Ledger
+
+    async def ask(
+        self,
+        kind: ExchangeKind,
+        name: str,
+        given: Json,
+        shape: type[Model],
+        act: Callable[[], Awaitable[Model]],
+    ) -> Model:
+        """Put a question to the outside world, and journal the answer."""
+        asked = Exchange(kind=kind, name=name, input=given)
+        answer = await self.effects.answer(asked, shape, act)
+        self.recorder.notes.exchanges.append(asked.answered(answer))
+        return answer
+
+    async def in_thread(self, work: Callable[..., T], *args: Any) -> T:
+        """Run work whose time grows with a text, so that other sessions need not wait for it."""
+        done: T = await self.services.caller.in_thread(work, *args)
+        return done

@@ -1,0 +1,97 @@
+"""What an agent brings to every turn."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from pydantic import ValidationError
+
+from surefoot.grounding import Claim, check_reply
+from surefoot.jsonable import Json
+from surefoot.llm.client import Models
+from surefoot.llm.forms import group_form, reading_form
+from surefoot.llm.plan_cache import Experience
+from surefoot.policies.limits import Limits
+from surefoot.state import AgentState, Args, Call
+from surefoot.telemetry import Telemetry
+from surefoot.text.language import Language
+from surefoot.text.phrasebook import Phrasebook
+from surefoot.tools.contract import Contract
+from surefoot.tools.hooks import Caller
+from surefoot.tools.registry import Registry
+from surefoot.understanding.intents.model import IntentModel
+
+_TOOLS_AT_ONCE = 15
+
+
+@dataclass(frozen=True)
+class Services:
+    """The same for every session. Nothing here changes, but for what `experience` learns."""
+
+    tools: Registry
+    limits: Limits
+    caller: Caller
+    languages: Sequence[Language]
+    phrasebook: Phrasebook
+    intent_model: IntentModel
+    custom_embeddings: bool
+    understanding: Callable[[str, AgentState], Any] | None
+    models: Models
+    instructions: str | None
+    strict_replies: bool
+    telemetry: Telemetry
+    experience: Experience = field(default_factory=Experience)
+    check_reply: Callable[..., list[Claim]] = check_reply
+
+    def languages_from(self, code: str) -> list[Language]:
+        """The agent's languages, with this one first."""
+        return sorted(self.languages, key=lambda language: language.code != code)
+
+    def ids_among(self, tool: str | None, args: Args) -> Args:
+        """Those of a tool's arguments that name a record."""
+        return self.tools[tool].ids(args) if tool and tool in self.tools else {}
+
+    def is_write(self, call: Call) -> bool:
+        """Whether a call changes something. A deploy may have removed its tool."""
+        return call.asked is not None or call.tool in self.writes
+
+    def can_take(self, call: Call) -> bool:
+        """Whether today's tools still take a call, which may be older than the last deploy."""
+        try:
+            self.tools[call.tool].typed(call.args)
+        except (KeyError, ValidationError):
+            return False
+        return True
+
+    def tools_of(self, group: str | None) -> list[Contract]:
+        """A group's tools, those in no group, and whatever they need."""
+        chosen = [c for c in self.tools.values() if group is None or c.group in (group, None)]
+        needed = {name for contract in chosen for name in contract.needs}
+        return [c for c in self.tools.values() if c in chosen or c.name in needed]
+
+    @cached_property
+    def intents(self) -> list[str]:
+        return [name for name, contract in self.tools.items() if contract.examples]
+
+    @cached_property
+    def writes(self) -> frozenset[str]:
+        return frozenset(name for name, contract in self.tools.items() if not contract.read_only)
+
+    @cached_property
+    def needed(self) -> frozenset[str]:
+        return frozenset(name for contract in self.tools.values() for name in contract.needs)
+
+    @cached_property
+    def groups(self) -> list[str]:
+        """Empty unless there are so many tools that a model should see one group at a time."""
+        groups = sorted({contract.group for contract in self.tools.values() if contract.group})
+        return groups if len(self.tools) > _TOOLS_AT_ONCE and len(groups) > 1 else []
+
+    @cached_property
+    def reading_form(self) -> Json:
+        return reading_form(self.intents)
+
+    @cached_property
+    def group_form(self) -> Json:
+        return group_form(self.groups)

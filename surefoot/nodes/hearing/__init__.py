@@ -1,1 +1,0 @@
-"""What `perceive` does with each kind of event. A message begins in `listening`."""

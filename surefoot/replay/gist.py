@@ -1,0 +1,48 @@
+"""What a replay compares: decisions, calls, what the customer read, and the public fields."""
+
+from difflib import unified_diff
+from typing import Any
+
+import yaml
+
+from surefoot.checkpoints.journal import Step
+from surefoot.dialogue.reply import turn_of
+from surefoot.jsonable import Json
+from surefoot.state import AgentState
+
+_IDS: dict[str, Any] = {
+    "session_id": True,
+    "pending": {"id", "session_id"},
+    "receipts": {"__all__": {"id"}},
+}
+
+
+def gist(step: Step, state: AgentState) -> dict[str, Json]:
+    """A step and the state after it, less every private field and id."""
+    verdict, question = step.decision.verdict, state.question
+    found: dict[str, Json] = {
+        "node": step.node,
+        # After `answer`, the reply's status says whether the turn ends or waits.
+        "next": None if step.node == "answer" else verdict,
+        "reason": step.decision.reason,
+        "language": state.language,
+        "intent": state.intent,
+        "slots": state.slots,
+        "missing_slots": state.missing_slots,
+        "calls": [{call.tool: call.args} for call in state.calls],
+        "says": [*state.lines, *([question.text] if question and verdict == "ask_user" else [])],
+    }
+    if verdict in ("ask_user", "escalate", "end"):
+        found["says"] = turn_of(state).text.splitlines()
+        found["reply"] = turn_of(state).model_dump(mode="json", exclude={"text": True, **_IDS})
+    return {name: value for name, value in found.items() if value}
+
+
+def diff(number: int, recorded: Json, today: Json) -> str:
+    """Two gists of a step, as a unified diff."""
+    then, now = (
+        yaml.safe_dump(side, sort_keys=False, allow_unicode=True, width=200).splitlines()
+        for side in ({"step": recorded}, {"step": today})
+    )
+    names = f"step {number}, as recorded", f"step {number}, today"
+    return "\n".join(unified_diff(then, now, *names, lineterm=""))

@@ -1,0 +1,71 @@
+import ast
+import inspect
+from collections import defaultdict
+from pathlib import Path
+from typing import get_args
+
+import pytest
+from pydantic import ValidationError
+
+import surefoot
+from surefoot import AgentState
+from surefoot.checkpoints.recorder import Recorder
+from surefoot.dialogue import commands, table
+from surefoot.dialogue.conversation import Conversation
+from surefoot.dialogue.phases import Phase
+from surefoot.evaluation.internals import services_of
+from surefoot.state import Call, Event
+from surefoot.understanding.reading import Act
+
+PACKAGE = Path(surefoot.__file__).parent
+CHANGES_A_LIST = {"append", "insert", "pop", "remove", "extend", "clear", "update"}
+
+
+def test_the_table_decides_every_pair_of_phase_and_command():
+    kinds = {
+        kind
+        for name, kind in inspect.getmembers(commands, inspect.isclass)
+        if issubclass(kind, commands.Command) and name[0] != "_"
+    } - {commands.Command, commands.SmallTalk}
+    topics = set(get_args(Act)) - {"person", "restart", "cancel"}
+    assert kinds | topics <= table.TABLE.keys()
+    for row in table.TABLE.values():
+        assert all(callable(getattr(row, phase)) for phase in get_args(Phase))
+
+
+def test_a_handler_is_tested_with_literals(agent):
+    slots = {"order_id": "PO1001", "amount": "40"}
+    state = AgentState(event=Event.new("message"), intent="refund", slots=slots)
+    talk = Conversation(state, services_of(agent), Recorder(1, 0, 0))
+    assert table.apply(talk, commands.ClearSlot("amount")) == "corrected"
+    assert (state.slots, state.missing_slots) == ({"order_id": "PO1001"}, ["amount"])
+
+
+def written(node):
+    """The expressions that a statement or a call changes."""
+    if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in CHANGES_A_LIST:
+        return [node.func.value]
+    if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+        return [node.value if isinstance(node, ast.Subscript) else node]
+    return []
+
+
+def test_each_field_of_the_state_has_one_owner():
+    writers = defaultdict(set)
+    for file in PACKAGE.rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            for target in written(node):
+                if isinstance(target, ast.Attribute) and ast.unparse(target.value).endswith(
+                    "state"
+                ):
+                    writers[target.attr].add(file.stem)
+    fields = AgentState.model_fields.keys() - {"session_id", "user_id"}
+    assert {field: len(writers[field]) for field in fields} == dict.fromkeys(fields, 1)
+
+
+def test_a_copy_with_a_wrong_name_or_value_is_an_error():
+    call = Call(id="1", tool="refund", args={})
+    with pytest.raises(TypeError, match="no field 'confirmd'"):
+        call.but(confirmd=True)
+    with pytest.raises(ValidationError):
+        call.but(origin="nowhere")
