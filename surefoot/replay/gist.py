@@ -19,7 +19,7 @@ _IDS: dict[str, Any] = {
 
 def gist(step: Step, state: AgentState) -> dict[str, Json]:
     """A step and the state after it, less every private field and id."""
-    verdict, question = step.decision.verdict, state.question
+    verdict = step.decision.verdict
     found: dict[str, Json] = {
         "node": step.node,
         # After `answer`, the reply's status says whether the turn ends or waits.
@@ -30,11 +30,12 @@ def gist(step: Step, state: AgentState) -> dict[str, Json]:
         "slots": state.slots,
         "missing_slots": state.missing_slots,
         "calls": [{call.tool: call.args} for call in state.calls],
-        "says": [*state.lines, *([question.text] if question and verdict == "ask_user" else [])],
+        "reply": state.lines and {"text": state.lines},
     }
     if verdict in ("ask_user", "escalate", "end"):
-        found["says"] = turn_of(state).text.splitlines()
-        found["reply"] = turn_of(state).model_dump(mode="json", exclude={"text": True, **_IDS})
+        turn = turn_of(state)
+        found["reply"] = turn.model_dump(mode="json", exclude=_IDS, exclude_defaults=True)
+        found["reply"]["text"] = turn.text.splitlines()
     return {name: value for name, value in found.items() if value}
 
 
@@ -42,7 +43,7 @@ def diff(number: int, recorded: Json, today: Json) -> str:
     """Two gists of a step, as a unified diff."""
     then, now = (
         yaml.safe_dump(side, sort_keys=False, allow_unicode=True, width=200).splitlines()
-        for side in ({"step": recorded}, {"step": today})
+        for side in (recorded, today)
     )
     names = f"step {number}, as recorded", f"step {number}, today"
     return "\n".join(unified_diff(then, now, *names, lineterm=""))
