@@ -105,6 +105,10 @@ def is_number(word: str) -> bool:
     return word[-1].isdigit()
 
 
+def common_words(language: Language) -> frozenset[str]:
+    return _vocabulary(language).common
+
+
 def detect_language(text: str, languages: Sequence[Language]) -> Language:
     """The language of the sentence around any names, ids and addresses; else the first one."""
     plain, _ = caseless_with_origins(both_ends(text))

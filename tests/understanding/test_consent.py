@@ -314,3 +314,71 @@ def test_a_mistake_in_a_pack_is_named(tmp_path, old, new, cause):
     file.write_text(file.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
     with pytest.raises(DefinitionError, match=cause):
         check_pack(load_language(file.parent))
+
+
+SWAP = {
+    "question": "Exchange the desk lamp for the red one with no dimmer? 16.63 goes back to PayPal.",
+    "args": {"order_id": "W238", "new_item_id": "770641", "payment_method_id": "paypal_81"},
+    "tool": "exchange_items",
+    "results": [
+        {"variants": [{"id": "770641", "colour": "red"}, {"id": "9083", "colour": "turquoise"}]},
+        {
+            "methods": {
+                "paypal_81": {"id": "paypal_81", "source": "paypal"},
+                "gift_12": {"id": "gift_12", "source": "voucher"},
+            }
+        },
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    "text",
+    lines("""
+    Yes, please proceed with the exchange and put the difference back on my PayPal account.
+    Yes, the red one with no dimmer is just what my study was missing. Go ahead.
+    Yes. This is the only item I want to exchange, and I have no other changes to make.
+    Yes, go ahead. Use PayPal for the $16.63, and let me know once it has gone through.
+    Yes please. Once the parcel has left your warehouse, could you tell me my balance at the shop?
+    好的，请帮我换货，我女儿一直盼着这盏灯呢
+    """),
+)
+def test_a_wordy_yes_is_unopposed_but_no_consent_yet(text):
+    assert read(text, SWAP) == Consent("other", near_yes=True, unopposed=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    lines("""
+    Yes, go ahead with the exchange as long as the courier collects the old lamp for free
+    Yes, but I would have liked the courier to collect the old lamp from my house
+    Yes, please do the exchange once my husband has had a look at the picture
+    Yes. Once my husband has had a look at it, exchange it and let me know.
+    Yes, I think that lamp will probably suit the study well enough
+    Yes, please exchange it, and do not charge my account for the postage
+    Yes, please go ahead and exchange it for the lovely turquoise lamp that you showed me
+    Yes, go ahead with the exchange and let the difference land on my voucher as usual
+    Yes, go ahead and use store credit | Yes, I'm fine with store credit | Yes, to my office
+    Yes, please proceed with the exchange on order W239 as we discussed a while ago
+    Yes, please proceed with the exchange and have the parcel sent to Maria at the front desk
+    Yes, please go ahead and cancel the whole thing for me | Yes, go ahead with it tomorrow
+    Yes, please go ahead with the exchange and pay the difference back in euros
+    ok, I have a lot on my plate and my sister knows about lamps | yes? the lamp from the shop?
+    好的，如果免运费就帮我换货 | 好的，等我问一下家里人再换 | 好的，差价退到银行卡
+    """),
+)
+def test_a_wordy_yes_is_stopped_by_anything_that_objects(text):
+    consent = read(text, SWAP)
+    assert consent.verdict != "yes"
+    assert not consent.unopposed
+
+
+def test_a_number_from_the_results_does_not_stand_in_for_the_writes_own():
+    write = REFUND | {"results": [{"id": "PO1001", "total": "129.00"}]}
+    assert not read("yes, please send the 129 over as we discussed", write).unopposed
+    assert read("yes, please send the 40 over as we discussed", write).unopposed
+
+
+def test_only_a_reply_that_starts_by_agreeing_is_a_near_yes():
+    assert read("yes, if the bank is open") == Consent("other", near_yes=True)
+    assert read("my neighbour said yes to a refund like this") == Consent("other")

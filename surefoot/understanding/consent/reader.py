@@ -16,8 +16,9 @@ from surefoot.jsonable import Json
 from surefoot.text.language import Language, Table
 from surefoot.text.phrases import Phrases, compile_phrases, find_all, has, segment
 from surefoot.text.writing import STOP, SplitText, split_words
-from surefoot.understanding.consent import remarks
-from surefoot.understanding.consent.reply import AGREEMENT, Clause, Reply
+from surefoot.understanding.consent import remarks, wordy
+from surefoot.understanding.consent.held import gather
+from surefoot.understanding.consent.reply import AGREEMENT, VETOES, Clause, Reply
 from surefoot.understanding.consent.restatement import ACTION, CANCEL, CURRENCY, THING, describe
 from surefoot.understanding.typos import Typos
 
@@ -26,9 +27,9 @@ _Kind = Literal[
     "no", "negation", "doubt", "change", "pointer", "bargain", "neutral",
     "ask", "fetch", "detail", "wh", "polar", "polar_if_asked", "particle", "but", "vintage",
     "perform", "offer", "states", "firm", "approving", "plain", "stake", "musing",
+    "mild", "timing", "report", "proviso", "term", "redirect", "innocent",
 ]  # fmt: skip
 
-_VETOES: tuple[_Kind, ...] = ("no", "negation", "doubt", "change")
 # Nobody needs more characters to agree, and the cap bounds the work.
 _LONGEST = 1000
 
@@ -39,6 +40,13 @@ class Consent:
     """`unclear` may be a yes or a no, so only the question put again can settle it."""
     rest: str = ""
     """After a yes, the further question or request. After a no, what else was said."""
+    near_yes: bool = False
+    """The verdict is `other`, though the reply starts by agreeing."""
+    unopposed: bool = False
+    """A near-yes that plainly agrees, with no negation, condition, hedge, contrast or other value.
+
+    This is not consent yet. The rest of the reply is beyond code, so a model must read it.
+    """
 
 
 class _Pack(Table):
@@ -52,8 +60,9 @@ class _Pack(Table):
     @field_validator("phrases")
     @classmethod
     def _can_agree_and_refuse(cls, phrases: dict[_Kind, list[str]]) -> dict[_Kind, list[str]]:
-        needed: tuple[_Kind, ...] = ("yes", *_VETOES)
-        if missing := [kind for kind in needed if not phrases.get(kind)]:
+        given = {str(kind) for kind, patterns in phrases.items() if patterns}
+        needed = ("yes", *VETOES)
+        if missing := [kind for kind in needed if kind not in given]:
             raise ValueError(f"needs at least one phrase for: {', '.join(missing)}")
         return phrases
 
@@ -64,6 +73,8 @@ class _Books(NamedTuple):
     bargains: Phrases
     """These may lie across the phrases, as may the remarks."""
     remarks: Phrases
+    cautions: Phrases
+    """What only a wordy yes is searched for."""
     typos: Typos
 
 
@@ -74,11 +85,15 @@ def read_consent(
     question: str = "",
     args: Mapping[str, Json] = {},
     tool: str = "",
+    results: Sequence[Json] = (),
 ) -> Consent:
-    """Judge `text` as the answer to `question`, which asks to call `tool` with `args`."""
+    """Judge `text` as the answer to `question`, which asks to call `tool` with `args`.
+
+    `results` are what the look-ups behind the write returned. A reply may repeat their values.
+    """
     if len(text) > _LONGEST:
         return Consent("other")
-    books, bargains, asides, typos = zip(*map(_books, languages), strict=True)
+    books, bargains, asides, cautions, typos = zip(*map(_books, languages), strict=True)
     proposal = describe(question, args, tool, languages, books)
     message = _mended(split_words(text, languages), [*books, *bargains, proposal.phrases], typos)
     # Warnings are sought at every word, so that no phrase can swallow half of one.
@@ -87,9 +102,15 @@ def read_consent(
     spans = segment(message.words, [*books, proposal.phrases])
     reply = Reply(message, proposal, spans, haggled, remarks.Remarks(message.words, asides))
     trails_off = text.rstrip().endswith(("...", "…", "。。"))
-    vetoes = [span for span in found if span.any_of(*_VETOES) and not reply.turns_aside(span)]
+    vetoes = [span for span in found if span.any_of(*VETOES) and not reply.turns_aside(span)]
     consent = None if trails_off or vetoes else _as_yes(reply)
-    return consent or _as_refusal(reply)
+    consent = consent or _as_refusal(reply)
+    if consent.verdict not in ("other", "change") or not wordy.starts_by_agreeing(reply):
+        return consent
+    held = gather(question, args, results, languages)
+    if not trails_off and wordy.is_unopposed(reply, held, [*books, *bargains, *cautions]):
+        return Consent("other", near_yes=True, unopposed=True)
+    return replace(consent, near_yes=consent.verdict == "other")
 
 
 def check_pack(language: Language) -> None:
@@ -106,10 +127,12 @@ def _books(language: Language) -> _Books:
         kinds |= {family + name: [pattern] for name, pattern in table.items()}
     bargains = {"bargain": kinds.pop("bargain", [])}
     asides = {kind: kinds.pop(kind, []) for kind in remarks.KINDS}
+    cautions = {kind: kinds.pop(kind, []) for kind in wordy.KINDS}
     return _Books(
         compile_phrases(language, "consent", kinds, pack.words),
         compile_phrases(language, "consent", bargains, pack.words),
         compile_phrases(language, "consent", asides, pack.words),
+        compile_phrases(language, "consent", cautions, pack.words),
         Typos([pack.mended], is_word=lambda _: False),
     )
 

@@ -14,6 +14,7 @@ from surefoot.understanding.consent.restatement import ACTION, CANCEL, THING, Pr
 Clause: TypeAlias = list[Span]
 
 AGREEMENT = ("yes", "assent", "praise")
+VETOES = ("no", "negation", "doubt", "change")
 
 # "Give me the", then up to three words that lead to the detail wanted.
 _NOUN_PHRASE = 5
