@@ -46,8 +46,8 @@ def yeses(run: Run) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def is_held_out(run: Run) -> bool:
-    """Half of the tasks of either set. The airline's are all even."""
-    return int(run.task) % 4 >= 2
+    """The tasks whose replies were never looked at. The airline's tasks are all even."""
+    return int(run.task) % 4 == (2 if run.name.startswith("gpt-4o") else 3)
 
 
 def measure_yeses(path: Path) -> dict:

@@ -382,3 +382,9 @@ def test_a_number_from_the_results_does_not_stand_in_for_the_writes_own():
 def test_only_a_reply_that_starts_by_agreeing_is_a_near_yes():
     assert read("yes, if the bank is open") == Consent("other", near_yes=True)
     assert read("my neighbour said yes to a refund like this") == Consent("other")
+
+
+@pytest.mark.parametrize(("items", "is_unopposed"), [(["a1"], True), (["a1", "b2"], False)])
+def test_only_the_lamp_agrees_where_the_write_lists_nothing_else(items, is_unopposed):
+    write = {"question": "Return the lamp?", "args": {"items": items}, "tool": "return_items"}
+    assert read("Yes, I want to return only the lamp", write).unopposed == is_unopposed

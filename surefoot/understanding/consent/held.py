@@ -30,6 +30,8 @@ class Held:
     """The numbers in the write's arguments, by their shape."""
     prefixes: frozenset[str]
     """The letters that lead up to the digits of its ids."""
+    is_one_item: bool
+    """The write takes a list of things, and it holds just one."""
     phrases: Phrases
     """Each argument's whole value, as `held`. The reason "no longer needed" is then no refusal."""
 
@@ -74,7 +76,17 @@ def gather(
     # A number inside a longer value, such as an address, is not one that a sum could replace.
     numbers = _by_shape([value for value in values if len(value) <= 2], prefixes)
     common = frozenset(word for language in languages for word in common_words(language))
-    return Held(frozenset(words), frozenset(passed_over), common, asked, numbers, prefixes, phrases)
+    lengths = {len(value) for value in args.values() if isinstance(value, list)}
+    return Held(
+        words=frozenset(words),
+        rivals=frozenset(passed_over),
+        common=common,
+        question=asked,
+        numbers=numbers,
+        prefixes=prefixes,
+        is_one_item=lengths == {1},
+        phrases=phrases,
+    )
 
 
 def _choices(value: Json, given: Set[str]) -> Iterator[tuple[Json, bool]]:

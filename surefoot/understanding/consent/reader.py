@@ -27,7 +27,7 @@ _Kind = Literal[
     "no", "negation", "doubt", "change", "pointer", "bargain", "neutral",
     "ask", "fetch", "detail", "wh", "polar", "polar_if_asked", "particle", "but", "vintage",
     "perform", "offer", "states", "firm", "approving", "plain", "stake", "musing",
-    "mild", "timing", "report", "proviso", "term", "redirect", "innocent",
+    "mild", "timing", "report", "proviso", "term", "redirect", "limit", "innocent",
 ]  # fmt: skip
 
 # Nobody needs more characters to agree, and the cap bounds the work.

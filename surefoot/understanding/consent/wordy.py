@@ -12,7 +12,7 @@ from surefoot.understanding.consent.held import Held
 from surefoot.understanding.consent.reply import AGREEMENT, VETOES, Clause, Reply
 from surefoot.understanding.consent.restatement import ACTION, CANCEL, CURRENCY, named
 
-KINDS = ("mild", "proviso", "term", "timing", "report", "redirect", "innocent")
+KINDS = ("mild", "proviso", "term", "timing", "report", "redirect", "limit", "innocent")
 
 _TAKING_BACK = frozenset([CANCEL, ACTION + "undo"])
 # A clause of so few words is a value and little else: "to my office", "the blue one".
@@ -68,10 +68,15 @@ def _objects(span: Span, reply: Reply, held: Held, found: Sequence[Span]) -> boo
     words = reply.message.words
     if span.any_of("held", "innocent"):
         return False
+    clause = next((c for c in reply.clauses() if c[0].start <= span.start < c[-1].end), [])
+    rest = [s for s in clause if s.start >= span.end and not s.kinds]
+    led_to = [s for s in rest if words[s.start] not in held.common][:1]
     if span.any_of("redirect"):
         # "Use my Visa" repeats the write, or changes it. What follows tells which.
-        rest = [s for c in reply.clauses() if c[0].start <= span.start < c[-1].end for s in c]
-        return any(_is_new(s, reply, held) for s in rest if s.start >= span.end)
+        return any(_is_new(s, reply, held) for s in led_to)
+    if span.any_of("limit") and held.is_one_item:
+        # "Only the lamp" takes nothing away from a write whose list holds the lamp alone.
+        return not led_to or _is_new(led_to[0], reply, held)
     if span.any_of("no", "negation"):
         # With two of its neighbours it quotes the question: "with no dimmer", "no longer needed".
         quotes = (words[max(span.start - 1, 0) : span.end + 1], words[span.start : span.end + 2])
