@@ -17,6 +17,8 @@ EventKind: TypeAlias = Literal[
     "message", "confirm", "decline", "review", "settle", "reply", "hand_back", "expire", "late"
 ]
 
+ANSWER_TO_STAFF = "answer_to_staff"
+
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -36,6 +38,8 @@ class Brief(Frozen):
     asked: str
     done: list[str]
     failed: list[str]
+    repeat: str = ""
+    """What the customer was told of the same write having gone through before."""
     idempotency_key: str | None = None
     """What to look for in the backend, to settle a write."""
 
@@ -102,6 +106,10 @@ class Call(Frozen):
     attempts: int = 0
     backup_for: str | None = None
     undoes: Receipt | None = None
+    repeats: int = 0
+    """How often the same write had lately gone through, when the customer was asked."""
+    notice: str = ""
+    """The line that told them so."""
 
     @property
     def key(self) -> str:
@@ -205,6 +213,12 @@ class Case(Frozen):
     call: Call | None = None
     earlier: list[Receipt] = Field(default_factory=list)
 
+    @property
+    def silences(self) -> bool:
+        """Whether it is a handoff of the whole conversation, and not just of one answer."""
+        reasons = self.pending.brief.reasons if self.pending.brief else []
+        return self.pending.kind == "handoff" and reasons != [ANSWER_TO_STAFF]
+
 
 class Memory(Frozen):
     """What outlives a request. Each part is bounded."""
@@ -247,6 +261,8 @@ class AgentState(BaseModel):
     # What waits: for the customer, for its turn, for staff.
     question: Question | None = None
     pending_confirm: Pending | None = None
+    staff_wrote: Literal["statement", "question"] | None = None
+    """What staff have written since the agent last put its question."""
     queued: list[Task] = Field(default_factory=list)
     cases: list[Case] = Field(default_factory=list)
 
@@ -266,7 +282,7 @@ class AgentState(BaseModel):
 
     @property
     def handoff(self) -> Case | None:
-        return next((case for case in self.cases if case.pending.kind == "handoff"), None)
+        return next((case for case in self.cases if case.silences), None)
 
     @property
     def is_busy(self) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from surefoot.checkpoints import evidence, ledger, pendings
+from surefoot.checkpoints import evidence, ledger, pendings, repeats
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import STEPS
 from surefoot.checkpoints.lease import Lease, fenced
@@ -39,6 +39,7 @@ def commit(db: Database, lease: Lease, turn: Finished) -> None:
             evidence=session["evidence"] + len(chain),
             evidence_link=chain[-1].link if chain else session["evidence_link"],
         )
+        repeats.refuse_second_review(tx, turn.before, turn.after)
         evidence.append(tx, lease.session_id, chain)
         tx.change(
             "UPDATE surefoot_turns SET event = ?, reply = ?, steps = ?, progress = NULL"

@@ -58,7 +58,10 @@ def state(db: Database, session_id: str) -> AgentState:
 
 def state_in(saved: CheckpointTuple | None, session_id: str, user_id: str) -> AgentState:
     values = saved.checkpoint["channel_values"] if saved else {}
-    return AgentState.model_validate({**values, "session_id": session_id, "user_id": user_id})
+    state = AgentState.model_validate({**values, "session_id": session_id, "user_id": user_id})
+    if state.event and state.event.kind == "reply" and not state.staff_wrote:
+        return state.model_copy(update={"staff_wrote": "statement"})  # Format 1 did not note it.
+    return state
 
 
 def messages(db: Database, session_id: str, user_id: str | None, after: int) -> list[Message]:

@@ -22,7 +22,7 @@ _MOST_QUEUED = 12
 
 class Agenda:
     """Owns the state's `request`, `intent`, `slots`, `missing_slots`, `plan`, `calls`,
-    `observations`, `completed`, `question`, `pending_confirm` and `queued`.
+    `observations`, `completed`, `question`, `pending_confirm`, `staff_wrote` and `queued`.
     """
 
     def __init__(
@@ -132,10 +132,15 @@ class Agenda:
     def ask(self, question: Question, confirmation: Pending | None = None) -> None:
         """Set the question that `ask_user` will put."""
         self._state.question, self._state.pending_confirm = question, confirmation
+        self._state.staff_wrote = None
 
     def ask_again(self) -> None:
         """Clear the question. Whatever is still open is then checked, and asked anew."""
-        self._state.question = self._state.pending_confirm = None
+        self._state.question = self._state.pending_confirm = self._state.staff_wrote = None
+
+    def yield_to_staff(self, *, is_question: bool) -> None:
+        """Note that staff have written, so that a yes may be meant for them."""
+        self._state.staff_wrote = "question" if is_question else "statement"
 
     # The requests that wait
 

@@ -1,23 +1,35 @@
 """Who must agree to a call that the rules allow: the customer, and then perhaps staff."""
 
+from collections.abc import Sequence
+
 from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue import questions
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import conclude
+from surefoot.dialogue.wording import Wording
 from surefoot.execution.backend import Ruling
 from surefoot.state import Call, Outcome, Pending, Question
 
 
-def ask_for_consent(talk: Conversation, call: Call, ruling: Ruling) -> Decision | None:
-    """Ask the customer, unless they have agreed to this write on these terms."""
+def ask_for_consent(
+    talk: Conversation, call: Call, ruling: Ruling, done_at: Sequence[float]
+) -> Decision | None:
+    """Ask the customer, unless they have agreed to this write as it would be shown now.
+
+    `done_at` holds the times at which the same write has lately gone through.
+    """
     state, contract, asked = talk.state, talk.tools[call.tool], call.asked
-    same_terms = asked is not None and asked.quote == ruling.quote
-    if contract.read_only or (call.confirmed and same_terms):
+    if contract.read_only:
         return None
-    if asked and not same_terms:
-        talk.reply.say("terms_changed")
-    text = talk.wording.confirmation(contract, call.args, ruling.quote)
-    if asked is None or not same_terms or asked.expired(state.input.at):
+    is_same = _is_as_shown(talk, call, ruling)
+    is_current = is_same and len(done_at) <= call.repeats
+    if call.confirmed and is_current:
+        return None
+    if asked and not is_same:
+        talk.reply.say("terms_changed" if asked.quote != ruling.quote else "tool_changed")
+    notice = talk.wording.repeat(call, state.input.at.timestamp() - done_at[-1]) if done_at else ""
+    text = _shown(talk.wording, call.but(notice=notice), ruling)
+    if asked is None or not is_current or asked.expired(state.input.at):
         talk.recorder.count("confirmations", "asked")
         asked = Pending(
             id=talk.new_id("confirm"),
@@ -30,9 +42,24 @@ def ask_for_consent(talk: Conversation, call: Call, ruling: Ruling) -> Decision 
             expires_at=state.input.at + talk.limits.confirm_ttl,
         )
         # Staff approved the old terms, not these.
-        talk.agenda.update_call(call.but(asked=asked, confirmed=False, waived=[]))
+        anew = call.but(asked=asked, confirmed=False, waived=[])
+        talk.agenda.update_call(anew.but(repeats=len(done_at), notice=notice))
     questions.put(talk, Question(kind="confirm", text=text), asked, is_yes_no=True)
     return Decision(verdict="ask_user", reason="needs_confirmation")
+
+
+def _shown(wording: Wording, call: Call, ruling: Ruling) -> str:
+    text = wording.confirmation(wording.services.tools[call.tool], call.args, ruling.quote)
+    return f"{call.notice}\n{text}" if call.notice else text
+
+
+def _is_as_shown(talk: Conversation, call: Call, ruling: Ruling) -> bool:
+    """Whether today's code would ask in the same words. The language may have changed since."""
+    if call.asked is None or call.asked.quote != ruling.quote:
+        return False
+    languages = talk.services.languages_from(talk.state.language)
+    wordings = (Wording(talk.services, language.code) for language in languages)
+    return any(_shown(wording, call, ruling) == call.asked.summary for wording in wordings)
 
 
 def hold_for_review(talk: Conversation, call: Call, ruling: Ruling) -> Decision | None:

@@ -5,7 +5,17 @@ from datetime import timedelta
 
 from surefoot.dialogue.reply import Reply
 from surefoot.jsonable import canonical, clip
-from surefoot.state import AgentState, Args, Brief, Call, Case, CaseKind, Outcome, Pending
+from surefoot.state import (
+    ANSWER_TO_STAFF,
+    AgentState,
+    Args,
+    Brief,
+    Call,
+    Case,
+    CaseKind,
+    Outcome,
+    Pending,
+)
 
 _ASKED_CHARS = 1000
 
@@ -47,6 +57,10 @@ class Cases:
         """Take a case out of the inbox."""
         self._state.cases.remove(case)
 
+    def close_handoffs(self) -> None:
+        """Take the conversation itself out of the inbox."""
+        self._state.cases = [case for case in self._state.cases if case.pending.kind != "handoff"]
+
     def close_expired(self) -> None:
         """Close the reviews that nobody answered in time, and tell the customer."""
         for case in [c for c in self._state.cases if c.pending.expired(self._state.input.at)]:
@@ -74,13 +88,15 @@ class Cases:
         if call and outcome:
             failed.append(_failure(call.tool, call.args, outcome))
         # The last message is news to staff only if it never became the request.
-        said = state.input.text if {"customer_asked", "event_kept_failing"} & {*reasons} else ""
+        is_news = {"customer_asked", "event_kept_failing", ANSWER_TO_STAFF} & {*reasons}
+        said = state.input.text if is_news else ""
         return Brief(
             user_id=state.user_id,
             reasons=list(reasons),
             asked=clip("\n".join(dict.fromkeys(filter(None, [state.request, said]))), _ASKED_CHARS),
             done=state.memory.done,
             failed=failed[-5:],
+            repeat=call.notice if call else "",
             idempotency_key=call.key if call and call.confirmed else None,
         )
 

@@ -115,6 +115,11 @@ class Unclear(Command):
 
 
 @dataclass(frozen=True)
+class AnswerStaff(Command):
+    """The message answers what staff wrote."""
+
+
+@dataclass(frozen=True)
 class Withdraw(Command):
     """Take back a request that waits for review."""
 

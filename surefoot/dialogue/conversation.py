@@ -82,6 +82,7 @@ class Conversation:
     def hand_over(self, reason: str) -> None:
         """Stop all work and give the session to a person."""
         if self.state.handoff is None:
+            self.cases.close_handoffs()
             self.cases.open("handoff", [reason])
             self.reply.say("handoff")
         self.agenda.drop_all()

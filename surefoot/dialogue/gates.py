@@ -9,6 +9,7 @@ from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue import approvals, questions
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import conclude
+from surefoot.execution import writes
 from surefoot.execution.backend import Backend, Ruling
 from surefoot.execution.run import Run
 from surefoot.execution.sources import Sources
@@ -101,7 +102,11 @@ async def passes_rules(talk: Conversation, run: Run, call: Call) -> Decision | N
     ruling = await Backend.of(talk.state, run, call).rule()
     if ruling.refusal:
         return refuse(talk, ruling)
-    asking = approvals.ask_for_consent(talk, call, ruling)
+    twins = await writes.twins(talk.state, run, call)
+    # An approval is not held up by a twin. Once it has gone through, the twin is asked about anew.
+    if twins.waiting and not (call.waived and ruling.reviews.keys() <= set(call.waived)):
+        return _stop(talk, "held", "already_waiting", talk.wording("already_waiting"))
+    asking = approvals.ask_for_consent(talk, call, ruling, twins.done_at)
     return asking or approvals.hold_for_review(talk, call, ruling)
 
 

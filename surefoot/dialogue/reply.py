@@ -50,14 +50,14 @@ def turn_of(state: AgentState) -> Turn:
     """The answer to the event that has just been handled."""
     question = state.question
     # An event from staff that brings no news does not repeat the question.
-    speaks = state.lines or state.input.is_from_customer
+    speaks = (state.lines or state.input.is_from_customer) and not state.staff_wrote
     lines = [*state.lines, question.text if question and speaks else ""]
     case = case_in_view(state) if state.status == "escalated" else None
     return Turn(
         session_id=state.session_id,
         status=state.status,
         text="\n".join(filter(None, lines)),
-        pending=state.pending_confirm or (case.pending.but(brief=None) if case else None),
-        choices=question.choices if question else {},
+        pending=case.pending.but(brief=None) if case else state.pending_confirm,
+        choices=question.choices if question and not case else {},
         receipts=state.receipts,
     )

@@ -58,6 +58,7 @@ TABLE: dict[type[Command] | str, Row] = {
     ),
     commands.Restart: _customer(repairs.restart),
     commands.OpenQuestion: _customer(requests.plan),
+    commands.AnswerStaff: _customer(staff.pass_answer_on),
     commands.Person: _customer(repairs.hand_over),
     commands.Unclear: _customer(
         unclear.clarify, collecting=unclear.nudge, confirming=unclear.nudge

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from babel import localedata
+from babel.dates import format_timedelta
+
 from surefoot.execution.services import Services
 from surefoot.jsonable import Json, clip
-from surefoot.state import Args
+from surefoot.state import Args, Call
 from surefoot.text.templates import Text, field_paths, fill, pick, show
 from surefoot.tools.contract import Contract
 
@@ -31,6 +34,13 @@ class Wording:
         if quote is not None and not any(path[0] == "quote" for path in field_paths(template)):
             return f"{text}\n{self('terms', quote=quote)}"
         return text
+
+    def repeat(self, call: Call, seconds_ago: float) -> str:
+        """The notice that the same write has gone through before."""
+        ago = format_timedelta(
+            -max(60, round(seconds_ago)), add_direction=True, locale=self._locale
+        )
+        return self("repeat", when=ago, action=self.action(call.tool, call.args))
 
     def success(self, tool: str, args: Args, result: Json, quote: Json = None) -> str:
         """What the customer is told of a call that went well."""
@@ -77,6 +87,10 @@ class Wording:
         if own := contract.parameters[slot].slot.ask:
             return pick(own, self.language)
         return self("ask_slot", slot=self.slot_name(contract, slot))
+
+    @property
+    def _locale(self) -> str:
+        return self.language if localedata.exists(self.language) else "en"
 
     def _about(self, key: str, tool: str, args: Args) -> str:
         details = self.details(tool, args)

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Exchange
 from surefoot.checkpoints.ledger import Entry, Write
+from surefoot.checkpoints.repeats import Twins
 from surefoot.state import AgentState, Call, Outcome, Receipt
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -45,6 +46,9 @@ class Ledger(Protocol):
     def granted(self, tool: str, since: float, but_for: str) -> list[Receipt]:
         """The writes with a tool since a time, leaving out the one whose key is `but_for`."""
 
+    async def twins(self, state: AgentState, tool: str, fingerprint: str, since: float) -> Twins:
+        """Writes like this one that went through since a time, or that wait for review."""
+
     def exclusive(self) -> AbstractAsyncContextManager[Any]:
         """Keeps this user's other writes in this process waiting."""
 
@@ -69,6 +73,9 @@ class NoLedger:
 
     def granted(self, tool: str, since: float, but_for: str) -> list[Receipt]:
         return []
+
+    async def twins(self, state: AgentState, tool: str, fingerprint: str, since: float) -> Twins:
+        return Twins()
 
     def exclusive(self) -> AbstractAsyncContextManager[Any]:
         return nullcontext()

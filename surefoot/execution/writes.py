@@ -1,6 +1,7 @@
 """Sending a write through the ledger, so that it is never sent twice by accident."""
 
 from surefoot.checkpoints.ledger import Entry, Write
+from surefoot.checkpoints.repeats import Twins
 from surefoot.execution.backend import Backend, Ruling
 from surefoot.execution.run import Run
 from surefoot.state import AgentState, Call, Outcome
@@ -37,6 +38,20 @@ async def find(run: Run, call: Call) -> Entry:
     return await run.ask("ledger", "find", None, Entry, lambda: run.ledger.find(call.key))
 
 
+async def twins(state: AgentState, run: Run, call: Call) -> Twins:
+    """The same write by the same user: when it lately went through, and whether it waits."""
+    contract = run.services.tools[call.tool]
+    if contract.read_only:
+        return Twins()
+    since = (state.input.at - run.services.limits.repeat_window).timestamp()
+
+    async def act() -> Twins:
+        found = await run.ledger.twins(state, call.tool, contract.fingerprint(call.args), since)
+        return found.but(waiting=[a for a in found.waiting if contract.is_same(a, call.args)])
+
+    return await run.ask("ledger", "twins", None, Twins, act)
+
+
 def _permits(ruling: Ruling, call: Call) -> bool:
     """Whether a ruling allows just the write that was confirmed."""
     same_terms = call.asked is not None and ruling.quote == call.asked.quote
@@ -54,7 +69,8 @@ async def _start(state: AgentState, run: Run, call: Call, backend: Backend) -> E
             return entry
         # Another session of this user wrote since the rules ran, so they must see that write.
         await run.ledger.catch_up()
-        if not _permits(await backend.rule(), call):
+        is_repeat = len((await twins(state, run, call)).done_at) > call.repeats
+        if is_repeat or not _permits(await backend.rule(), call):
             return entry
 
 

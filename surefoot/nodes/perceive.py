@@ -7,6 +7,7 @@ from surefoot.dialogue import table
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.reading.events import read_event
 from surefoot.execution.run import Run
+from surefoot.state import ANSWER_TO_STAFF
 from surefoot.understanding.talk import detect_language
 
 
@@ -21,7 +22,8 @@ async def perceive(talk: Conversation, run: Run) -> Decision:
             if understood.is_miss:
                 talk.memory.miss()
             if reason := table.apply(talk, understood.command):
-                if event.kind == "message" and state.question is talk.asked:
+                is_for_agent = event.kind == "message" and reason != ANSWER_TO_STAFF
+                if is_for_agent and state.question is talk.asked:
                     talk.agenda.ask_again()
                 return understood.decision(reason)
     raise ValueError("the table took no reading of the event")

@@ -23,6 +23,7 @@ class Limits(BaseModel):
 
     confirm_ttl: Lifetime = timedelta(days=1)
     review_ttl: Lifetime = timedelta(days=7)
+    repeat_window: Lifetime = timedelta(days=7)
 
     tool_timeout: PositiveFloat = 30
     model_timeout: PositiveFloat = 60

@@ -1,7 +1,7 @@
 """Where the work goes next. Routing chooses a kind of move; planning names the call."""
 
 from surefoot.checkpoints.journal import Decision, Verdict
-from surefoot.state import AgentState, Case
+from surefoot.state import ANSWER_TO_STAFF, AgentState, Case
 
 
 def choose_route(state: AgentState) -> Decision:
@@ -10,6 +10,8 @@ def choose_route(state: AgentState) -> Decision:
 
 
 def _route(state: AgentState) -> tuple[Verdict, str]:
+    if state.staff_wrote and state.input.kind == "message" and not state.handoff:
+        return "escalate", ANSWER_TO_STAFF
     if state.question:
         return "ask_user", f"{state.question.kind}_question"
     if state.calls:

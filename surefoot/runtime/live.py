@@ -6,12 +6,13 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any
 
-from surefoot.checkpoints import evidence, ledger, sessions
+from surefoot.checkpoints import evidence, ledger, repeats, sessions
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import Exchange, Progress
 from surefoot.checkpoints.lease import Lease, renew
 from surefoot.checkpoints.ledger import Entry, Write
 from surefoot.checkpoints.recorder import Recorder
+from surefoot.checkpoints.repeats import Twins
 from surefoot.errors import StoreError
 from surefoot.execution.protocols import PAST_EVIDENCE, PAST_MESSAGES, Model, Past
 from surefoot.runtime.queues import Queues
@@ -55,6 +56,9 @@ class Live:
         except StoreError as error:
             self._outage = error
             raise
+
+    async def twins(self, state: AgentState, tool: str, fingerprint: str, since: float) -> Twins:
+        return await self._db.run(repeats.find, state, tool, fingerprint, since)
 
     def exclusive(self) -> AbstractAsyncContextManager[Any]:
         # Whoever holds the lock may be waiting for this very write, so a recovery can't queue.

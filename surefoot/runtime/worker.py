@@ -15,6 +15,7 @@ from surefoot.checkpoints.arrivals import Arrival, Terms
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.lease import Lease, LeaseLost, release, renew
+from surefoot.checkpoints.repeats import TwinOpened
 from surefoot.errors import SessionBusy, StoreError, SurefootError, UnknownSession
 from surefoot.execution.run import Run
 from surefoot.execution.services import Services
@@ -140,6 +141,9 @@ class Worker:
         try:
             finished = await run_and_commit(self.machine, self.db, lease, turn, host)
         except LeaseLost:
+            return None
+        except TwinOpened:
+            await self.db.run(release, lease, failed=False)
             return None
         except BaseException as error:
             is_the_events_fault = isinstance(error, Exception) and not isinstance(error, StoreError)

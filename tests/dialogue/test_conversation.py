@@ -125,8 +125,8 @@ async def test_every_call_has_its_result_beside_it_across_a_pause(planned, own):
 
 
 async def test_the_limit_holds_for_the_sum_of_refunds_across_sessions(agent, shop, own):
-    ask = own("I want a refund of 60 for PO1001", "PO1001我要退款60元")
-    turns = [await Chat(agent, session).say(ask, own("yes", "确认")) for session in "abc"]
+    ask, yes = own("I want a refund of {} for PO1001", "PO1001我要退款{}元"), own("yes", "确认")
+    turns = [await Chat(agent, sum).say(ask.format(sum), yes) for sum in ("60", "61", "62")]
     assert [turn.status for turn in turns] == ["done", "escalated", "escalated"]
     assert shop.refunds == [("PO1001", Decimal(60))]
 

@@ -1,4 +1,4 @@
-"""Random mixes of customers, staff, time, restarts and failing tools, against the bank's file."""
+"""Random mixes of customers, staff, time, deploys and failing tools, against the bank's file."""
 
 import asyncio
 import random
@@ -6,12 +6,14 @@ import tempfile
 from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from surefoot import Agent, Limits, StalePending
+from surefoot import Agent, Limits, SessionBusy, StalePending
 from tests.runtime.desk import PLAIN, TABLES, Bank, sql
 from tests.shop import on_both_stores
 
@@ -19,6 +21,8 @@ pytestmark = on_both_stores
 
 SESSIONS = {"a": "u1", "b": "u1", "c": "u2"}
 MOVES = ["ask"] * 4 + ["confirm"] * 4 + ["staff"] * 3 + ["yes", "no", "chat", "old_button", "sweep"]
+MOVES += ["staff_write", "deploy", "yes", "twin"]
+WORDINGS = ["Refund {amount} on {order_id}?", "Credit {amount} on {order_id}?"]
 
 
 class Desk(RuleBasedStateMachine):
@@ -28,12 +32,13 @@ class Desk(RuleBasedStateMachine):
         self.bank = Bank(tempfile.mkdtemp(dir=folder))
         self.kind = ("plain", "idempotent", "verify")[seen["runs"] % 3]
         seen["runs"] += 1
-        self.agent, self.fault = None, None
+        self.agent, self.fault, self.wording = None, None, WORDINGS[0]
         self.restart()
         self.runner.run(self.agent.sessions())
         for table in TABLES[1:]:
             sql(store, f"DELETE FROM surefoot_{table}")
         self.shown, self.standing, self.sent = {}, {}, {session: [] for session in SESSIONS}
+        self.paid_under, self.staff_wrote = {}, set()
         self.consented, self.approved, self.receipts = set(), set(), set()
 
     @rule()
@@ -41,14 +46,31 @@ class Desk(RuleBasedStateMachine):
         """With `brief`, each new pause has expired by the time that it is answered."""
         if self.agent:
             self.runner.run(self.agent.close())
+        self.start(brief)
+
+    def start(self, brief, has_tool=True):
         ttl = timedelta(microseconds=1) if brief else timedelta(days=1)
-        tools = self.bank.tools(self.kind, self.fail)
+        name = "refund" if has_tool else "other"
+        tools = self.bank.tools(self.kind, self.fail, confirm=self.wording, name=name)
         self.agent = Agent(
             tools, db=self.store, limits=Limits(confirm_ttl=ttl, review_ttl=ttl), **PLAIN
         )
         self.brief = brief
 
+    async def deploy(self, session):
+        """A worker without the tool must leave a pause alone. The next one may word it anew."""
+        await self.agent.close()
+        if (question := self.standing.get(session)) and not self.shown[question.id][1]:
+            self.start(self.brief, has_tool=False)
+            with pytest.raises(SessionBusy):
+                await self.agent.confirm(session, question.id, user_id=SESSIONS[session])
+            await self.agent.close()
+        self.wording = self.random.choice(WORDINGS)
+        self.start(self.brief)
+
     def fail(self, point):
+        if point == "before paying":
+            self.paid_under[len(self.bank.payments)] = self.wording
         if point == self.fault:
             self.fault = None
             self.seen["tool failures"] += 1
@@ -76,31 +98,48 @@ class Desk(RuleBasedStateMachine):
             raise first
         assert first == second
         self.receipts |= {receipt.id for receipt in first.receipts}
-        self.standing.pop(first.session_id, None)
-        if first.pending and first.pending.kind == "confirm":
-            self.standing[first.session_id] = first.pending
-            self.shown.setdefault(first.pending.id, (first.pending, self.brief))
+        await self.resync(first.session_id)
         return first
 
     async def say(self, session, text):
         self.sent[session].append(text)
         options = {"user_id": SESSIONS[session], "message_id": str(len(self.sent[session]))}
-        return await self.twice(lambda: self.agent.send(session, text, **options))
+        turn = await self.twice(lambda: self.agent.send(session, text, **options))
+        self.note_question(turn)
+
+    def note_question(self, turn):
+        if turn.pending and turn.pending.kind == "confirm" and turn.text:
+            self.staff_wrote.discard(turn.session_id)
+
+    async def staff_write(self, session):
+        if self.sent[session]:
+            await self.agent.reply(session, self.random.choice(["A voucher?", "Hi."]), by="staff")
+            self.staff_wrote.add(session)
+
+    async def twin(self, session):
+        """One user asks for the same in both of their sessions."""
+        text = f"refund {self.random.choice([45, 170])} PO1"
+        for session in "ab":
+            await self.say(session, text)
+            await self.yes(session)
 
     async def press(self, question):
         session = question.session_id
         if question == self.standing.get(session):
             self.consented.add(question.id)
-        await self.twice(
+        is_new = question == self.standing.get(session)
+        turn = await self.twice(
             lambda: self.agent.confirm(session, question.id, user_id=SESSIONS[session])
         )
-        await self.resync(session)
+        if is_new:
+            self.note_question(turn)
 
     async def resync(self, session):
         """An old button returns an old turn, which says nothing of what stands now."""
         self.standing.pop(session, None)
         if question := (await self.agent.state(session)).pending_confirm:
             self.standing[session] = question
+            self.shown.setdefault(question.id, (question, self.brief))
 
     async def ask(self, session):
         amount, order = self.random.choice([10, 45, 70]), self.random.choice(["PO1", "PO2"])
@@ -115,7 +154,9 @@ class Desk(RuleBasedStateMachine):
             await self.press(self.random.choice(list(self.shown.values()))[0])
 
     async def yes(self, session):
-        if question := self.standing.get(session):
+        if session in self.staff_wrote:
+            self.seen["yes to staff"] += session in self.standing
+        elif question := self.standing.get(session):
             self.consented.add(question.id)
         await self.say(session, "yes")
 
@@ -139,25 +180,39 @@ class Desk(RuleBasedStateMachine):
             session = case.session_id
             self.seen[case.kind] += 1
             if case.kind == "handoff":
-                await agent.hand_back(session, by="staff")
+                self.note_question(await agent.hand_back(session, by="staff"))
+                await self.resync(session)
                 return
             state = await agent.state(session)
             key = next(held.call.key for held in state.cases if held.pending.id == case.id)
             if case.kind == "review":
                 yes = self.random.random() < 0.7
                 self.approved |= {key} if yes else set()
-                await self.twice(lambda: agent.review(session, case.id, approve=yes, by="staff"))
+                answer = partial(agent.review, session, case.id, approve=yes, by="staff")
             else:
                 paid = self.bank.has(key)
-                await self.twice(lambda: agent.settle(session, case.id, happened=paid, by="staff"))
+                answer = partial(agent.settle, session, case.id, happened=paid, by="staff")
+            self.note_question(await self.twice(answer))
+
+    @invariant()
+    def no_review_has_a_twin(self):
+        cases = [case for case in self.runner.run(self.agent.inbox()) if case.kind == "review"]
+        writes = [(SESSIONS[case.session_id], *case.args.values()) for case in cases]
+        assert len(writes) == len(set(writes))
 
     @invariant()
     def each_payment_is_one_live_consent_within_the_limit(self):
-        keys, totals = [key for key, _, _ in self.bank.payments], Counter()
+        keys, totals, told = [key for key, _, _ in self.bank.payments], Counter(), set()
         assert len(keys) == len(set(keys))
         assert self.receipts <= set(keys) <= self.consented
-        for key, order, amount in self.bank.payments:
+        for number, (key, order, amount) in enumerate(self.bank.payments):
             question, was_brief = self.shown[key]
+            assert question.summary.endswith(self.paid_under[number].format(**question.args))
+            write = SESSIONS[question.session_id], order, amount
+            if write in told:
+                self.seen["repeats"] += 1
+                assert "already went through" in question.summary
+            told |= {write} if key in self.receipts else set()
             assert question.args == {"order_id": order, "amount": amount}
             assert not was_brief
             totals[SESSIONS[question.session_id]] += int(amount)
@@ -196,4 +251,5 @@ def test_the_promises_hold_for_any_mix_of_events(store, tmp_path):
             suppress_health_check=list(HealthCheck),
         ),
     )
-    assert all(seen[what] for what in ("payments", "review", "expired", "tool failures")), seen
+    wanted = ("payments", "review", "expired", "tool failures", "yes to staff", "repeats")
+    assert all(seen[what] for what in wanted), seen

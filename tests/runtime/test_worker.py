@@ -106,7 +106,7 @@ async def test_a_review_that_kept_failing_can_be_given_again(desk, shop):
 
 async def test_a_limit_holds_for_the_sum_across_sessions_but_not_across_users(desk, shop):
     agent = desk()
-    chats = [await confirmed(agent, "refund 60 PO1001", session) for session in "abc"]
+    chats = [await confirmed(agent, f"refund {sum} PO1001", sum) for sum in ("60", "61", "62")]
     chats.append(await confirmed(agent, "refund 60 PO1002", "d", "u2"))
     assert [chat.turn.status for chat in chats] == ["done", "escalated", "escalated", "done"]
     assert shop.refunds == [("PO1001", 60), ("PO1002", 60)]

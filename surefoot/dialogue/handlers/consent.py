@@ -9,12 +9,13 @@ from surefoot.state import Outcome
 def confirm(talk: Conversation, command: Yes) -> str:
     """Let the write go ahead, if the yes answers the confirmation that stands."""
     state, shown = talk.state, talk.state.pending_confirm
+    is_typed_after_staff = state.staff_wrote and state.input.kind == "message"
     talk.agenda.ask_again()
     talk.agenda.queue(command.later)
     if shown and shown.expired(state.input.at):
         talk.reply.say("confirm_expired")
         return "confirmation_expired"
-    if shown is None or command.pending_id != shown.id:
+    if shown is None or command.pending_id != shown.id or is_typed_after_staff:
         talk.reply.say("check_again")
         return "yes_to_another_question"
     talk.recorder.count("confirmations", "confirmed")

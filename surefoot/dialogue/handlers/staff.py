@@ -3,7 +3,7 @@
 from surefoot.dialogue.commands import Command, Decide, LateResult, Settle
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import offer_undo, record_success, tell_outcome
-from surefoot.state import Call, Case, Outcome
+from surefoot.state import ANSWER_TO_STAFF, Call, Case, Outcome
 
 
 def stay_silent(talk: Conversation, command: Command) -> str:
@@ -13,13 +13,27 @@ def stay_silent(talk: Conversation, command: Command) -> str:
 
 def note_message(talk: Conversation, command: Command) -> str:
     """Staff have written. The transcript holds their words."""
+    state = talk.state
+    asks = state.staff_wrote == "question" or any(mark in state.input.text for mark in "?？")
+    talk.agenda.yield_to_staff(is_question=asks)
     return "staff_replied"
+
+
+def pass_answer_on(talk: Conversation, command: Command) -> str:
+    """Leave an answer to staff. The agent's own question waits until it is put again."""
+    if talk.state.cases:
+        talk.cases.mention(talk.state.cases[-1])
+    else:
+        talk.cases.open("handoff", [ANSWER_TO_STAFF])
+    talk.agenda.yield_to_staff(is_question=False)
+    talk.reply.say("answer_passed_on")
+    return ANSWER_TO_STAFF
 
 
 def hand_back(talk: Conversation, command: Command) -> str:
     """End the handoff."""
-    for case in [case for case in talk.state.cases if case.pending.kind == "handoff"]:
-        talk.cases.close(case)
+    talk.cases.close_handoffs()
+    talk.agenda.ask_again()
     talk.reply.say("handed_back")
     return "handed_back"
 

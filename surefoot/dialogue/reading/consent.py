@@ -29,6 +29,7 @@ class ConsentReader(Reader):
         )
         is_fault = consent.verdict != "yes" and self._faults_a_slot(consent.rest or self._text)
         self._consent = Consent("change") if is_fault else consent
+        self.is_an_answer = self._consent.verdict in ("yes", "no", "unclear")
         self.wants_a_change = self._consent.verdict == "change"
 
     async def answer(self) -> Command | None:

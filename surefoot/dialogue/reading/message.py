@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
-from surefoot.dialogue.commands import Person, SmallTalk, Start
+from surefoot.dialogue.commands import AnswerStaff, Person, SmallTalk, Start
 from surefoot.dialogue.reading.consent import ConsentReader
 from surefoot.dialogue.reading.reader import Reader, Understood
 from surefoot.dialogue.reading.requests import RequestReader
@@ -17,7 +17,9 @@ class MessageReader(Reader):
     async def read(self) -> AsyncIterator[Understood]:
         """What the message may mean, likeliest first."""
         state, run, text = self.state, self.run, self.state.input.text
-        consent = state.pending_confirm and ConsentReader(state, run, state.pending_confirm)
+        consent = ConsentReader(state, run, shown) if (shown := state.pending_confirm) else None
+        if self._answers_staff(consent):
+            yield Understood(AnswerStaff())
         if consent and (answer := await consent.answer()):
             yield Understood(answer)
         if self.asked and self.asked.offers_person:
@@ -36,3 +38,12 @@ class MessageReader(Reader):
             elif isinstance(command := understood.command, Start) and not command.cues.adds:
                 understood = Understood(replace(command, replaces=True), heard)
         yield understood
+
+    def _answers_staff(self, consent: ConsentReader | None) -> bool:
+        """Whether staff asked something, or else wrote what a yes or a no may be meant for."""
+        state = self.state
+        if state.staff_wrote != "statement" or not self.asked:
+            return state.staff_wrote == "question"
+        if consent:
+            return consent.is_an_answer
+        return read_consent(state.input.text, self.languages).verdict in ("yes", "no")

@@ -1,0 +1,54 @@
+"""Twins of a write: the same tool and arguments by the same user, in any session."""
+
+from pydantic import Field
+
+from surefoot.checkpoints.database import Database, Transaction
+from surefoot.checkpoints.ledger import user_key
+from surefoot.state import AgentState, Args, Frozen, Pending
+
+
+class Twins(Frozen):
+    done_at: list[float] = Field(default_factory=list)
+    """When twins went through, oldest first."""
+    waiting: list[Args] = Field(default_factory=list)
+    """The arguments of this tool's writes that wait for review in the user's other sessions."""
+
+
+class TwinOpened(Exception):
+    """Another session opened the same review while this turn ran. The turn must run again."""
+
+
+def find(db: Database, state: AgentState, tool: str, fingerprint: str, since: float) -> Twins:
+    """The twins that went through since a time, and the writes that may be waiting twins."""
+    rows = db.rows(
+        "SELECT at FROM surefoot_ledger WHERE user_key = ? AND fingerprint = ?"
+        " AND state = 'done' AND at >= ? ORDER BY number",
+        user_key(state.user_id),
+        fingerprint,
+        since,
+    )
+    waiting = [review.args for review in _reviews(db, state) if review.tool == tool]
+    return Twins(done_at=[row["at"] for row in rows], waiting=waiting)
+
+
+def refuse_second_review(tx: Transaction, before: AgentState, after: AgentState) -> None:
+    """Raise `TwinOpened` if a review that this turn opened has a twin by now."""
+    known = {case.call.key for case in before.cases if case.call}
+    reviews = (case for case in after.cases if case.pending.kind == "review")
+    if opened := [
+        (c.call.tool, c.call.args) for c in reviews if c.call and c.call.key not in known
+    ]:
+        tx.lock(f"user:{user_key(after.user_id)}")
+        if any((review.tool, review.args) in opened for review in _reviews(tx, after)):
+            raise TwinOpened
+
+
+def _reviews(source: Database | Transaction, state: AgentState) -> list[Pending]:
+    rows = source.rows(
+        "SELECT pending FROM surefoot_pendings WHERE kind = 'review' AND expires_at > ?"
+        " AND session_id IN (SELECT id FROM surefoot_sessions WHERE user_id = ? AND id <> ?)",
+        state.input.at.timestamp(),
+        state.user_id,
+        state.session_id,
+    )
+    return [Pending.model_validate_json(row["pending"]) for row in rows]
