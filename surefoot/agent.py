@@ -16,7 +16,7 @@ from surefoot.checkpoints import evidence, pendings, retention, sessions
 from surefoot.checkpoints.connect import connect
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.sessions import Message, Session
-from surefoot.errors import DefinitionError, UnknownSession
+from surefoot.errors import DefinitionError, SurefootError, UnknownSession
 from surefoot.execution.services import Services
 from surefoot.graph.builder import Graph
 from surefoot.graph.host import passed_on
@@ -33,6 +33,7 @@ from surefoot.runtime.arguments import (
     checked_count,
     checked_flag,
     checked_id,
+    checked_place,
     checked_text,
     load_languages,
 )
@@ -76,6 +77,8 @@ class Agent:
         embeddings: Embeddings | Literal["default"] | None = "default",
         languages: Sequence[str | Path] = ("en", "zh"),
         wording: Mapping[str, Text] | None = None,
+        time_zone: str | None = None,
+        locale: str | None = None,
         strict_replies: bool = False,
         on_escalation: Callable[[Pending], Any] | None = None,
         tracer_provider: TracerProvider | None = None,
@@ -110,6 +113,7 @@ class Agent:
             instructions=instructions,
             strict_replies=strict_replies,
             telemetry=telemetry,
+            **checked_place(time_zone, locale, DefinitionError),
         )
         self._limits = limits
         self._db = connect(db, None if name is None else checked_id("name", name))
@@ -125,18 +129,22 @@ class Agent:
         user_id: str,
         message_id: str | None = None,
         pending_id: str | None = None,
+        time_zone: str | None = None,
+        locale: str | None = None,
         config: RunnableConfig | None = None,
     ) -> Turn:
         """One customer message. A repeated `message_id` returns the first `Turn`.
 
         A typed yes applies only to `pending_id`: by default, the question that stands now.
+        `time_zone` and `locale` say where the customer is, and hold for the rest of the session.
         The callbacks in `config` see each node, model call and tool.
         """
         key = None if message_id is None else checked_id("message_id", message_id)
         shown = None if pending_id is None else checked_id("pending_id", pending_id)
-        text = checked_text(text, self._limits)
+        text = checked_text(text, self._worker.services)
+        place = checked_place(time_zone, locale, SurefootError)
         return await self._from_customer(
-            session, user_id, config, "message", key, text=text, pending_id=shown
+            session, user_id, config, "message", key, text=text, pending_id=shown, **place
         )
 
     async def confirm(
@@ -202,7 +210,7 @@ class Agent:
         """Write to the customer as staff. The text goes into the transcript."""
         key = None if message_id is None else checked_id("message_id", message_id)
         return await self._from_staff(
-            session, by, "reply", key, text=checked_text(text, self._limits)
+            session, by, "reply", key, text=checked_text(text, self._worker.services)
         )
 
     async def hand_back(self, session: str, *, by: str) -> Turn:
@@ -250,7 +258,7 @@ class Agent:
     ) -> Fork:
         """What would have happened with another message, slot value or model. No tool is called."""
         recording = await self._recording(session)
-        text = None if text is None else checked_text(text, self._limits)
+        text = None if text is None else checked_text(text, self._worker.services)
         return await fork(recording, at_step, text, slots or {}, model)
 
     async def drift(self, session: str, *, model: BaseChatModel | None = None) -> list[Drift]:
@@ -263,7 +271,7 @@ class Agent:
 
     async def understand(self, text: str) -> Reading:
         """How a first message would be read. Nothing is stored, and no tool is called."""
-        return await understand(self._worker.services, checked_text(text, self._limits))
+        return await understand(self._worker.services, checked_text(text, self._worker.services))
 
     @property
     def graph(self) -> Graph:

@@ -136,6 +136,8 @@ class Event(Frozen):
     at: datetime
     nonce: str = ""
     text: str = ""
+    time_zone: str | None = None
+    locale: str | None = None
     pending_id: str | None = None
     verdict: bool | None = None
     by: str | None = None
@@ -245,6 +247,8 @@ class AgentState(BaseModel):
     session_id: str = ""
     user_id: str = ""
     language: str = "en"
+    time_zone: str | None = None
+    locale: str | None = None
     status: Status = "init"
     step_count: int = 0
     event: Event | None = None

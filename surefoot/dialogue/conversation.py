@@ -16,7 +16,8 @@ from surefoot.tools.contract import Contract
 
 class Conversation:
     """Anyone may read `state`. It is changed only through `agenda`, `reply`, `cases` and
-    `memory`, and through this class, which owns `event`, `status` and `step_count`.
+    `memory`, and through this class, which owns `event`, `status`, `step_count`, `time_zone`
+    and `locale`.
 
     Nothing here does I/O, so a test can build one from a literal state.
     """
@@ -61,6 +62,8 @@ class Conversation:
             heard = event.text if event.kind == "message" else f"[{event.kind}] {event.text}"
             self.memory.add_turn(reply, heard if event.kind == "message" else heard.strip())
         state.status, state.step_count = "running", 0
+        state.time_zone = event.time_zone or state.time_zone
+        state.locale = event.locale or state.locale
         self.reply.begin(language)
         if not state.plan:
             self.agenda.forget_observations(keep_failures=True)

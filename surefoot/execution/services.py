@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +17,7 @@ from surefoot.policies.limits import Limits
 from surefoot.state import AgentState, Args, Call
 from surefoot.telemetry import Telemetry
 from surefoot.text.language import Language
+from surefoot.text.locales import Conventions, conventions_of, zone_of
 from surefoot.text.phrasebook import Phrasebook
 from surefoot.tools.contract import Contract
 from surefoot.tools.hooks import Caller
@@ -41,12 +43,24 @@ class Services:
     instructions: str | None
     strict_replies: bool
     telemetry: Telemetry
+    time_zone: str | None = None
+    locale: str | None = None
     experience: Experience = field(default_factory=Experience)
     check_reply: Callable[..., list[Claim]] = check_reply
 
     def languages_from(self, code: str) -> list[Language]:
         """The agent's languages, with this one first."""
         return sorted(self.languages, key=lambda language: language.code != code)
+
+    def local_time(self, state: AgentState) -> datetime:
+        """When the event came, by the customer's clock. With no zone known, it is naive."""
+        if zone := state.time_zone or self.time_zone:
+            return state.input.at.astimezone(zone_of(zone))
+        return state.input.at.astimezone().replace(tzinfo=None)
+
+    def conventions(self, state: AgentState) -> Conventions:
+        """How the customer writes numbers and dates."""
+        return conventions_of(state.locale or self.locale)
 
     def ids_among(self, tool: str | None, args: Args) -> Args:
         """Those of a tool's arguments that name a record."""

@@ -8,6 +8,7 @@ from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.reading.events import read_event
 from surefoot.execution.run import Run
 from surefoot.state import ANSWER_TO_STAFF
+from surefoot.understanding.mail import own_words
 from surefoot.understanding.talk import detect_language
 
 
@@ -15,9 +16,12 @@ async def perceive(talk: Conversation, run: Run) -> Decision:
     state, event = talk.state, talk.state.input
     language = state.language
     if event.kind == "message" and not event.gave_up:
+        event = event.but(text=own_words(event.text, run.services.languages))
         language = detect_language(event.text, run.services.languages_from(language)).code
     talk.begin_turn(language)
-    async with aclosing(read_event(state, run)) as readings:
+    # Readers are shown no signature and no quoted history. The transcript keeps both.
+    to_read = state.model_copy(update={"event": event})
+    async with aclosing(read_event(to_read, run)) as readings:
         async for understood in readings:
             if understood.is_miss:
                 talk.memory.miss()

@@ -6,11 +6,13 @@ from typing import Any
 
 from surefoot.dialogue.table import REMARKS
 from surefoot.errors import DefinitionError, InputTooLarge, SurefootError
+from surefoot.execution.services import Services
 from surefoot.grounding import ClaimWords
 from surefoot.jsonable import clean
-from surefoot.policies.limits import Limits
+from surefoot.policies.cards import mask_cards
 from surefoot.text.language import Language, load_language
-from surefoot.understanding import consent, talk, values
+from surefoot.text.locales import conventions_of, zone_of
+from surefoot.understanding import consent, mail, talk, values
 
 _ID_CHARS = 256
 
@@ -23,6 +25,7 @@ def load_languages(packs: Sequence[str | Path]) -> list[Language]:
         consent.check_pack(language)
         talk.check_pack(language, REMARKS)
         values.check_pack(language)
+        mail.check_pack(language)
         if language.has("claims"):
             language.section("claims", ClaimWords)
     return languages
@@ -43,7 +46,20 @@ def checked_id(name: str, value: Any) -> str:
     return value
 
 
-def checked_text(text: Any, limits: Limits) -> str:
+def checked_place(time_zone: Any, locale: Any, error: type[SurefootError]) -> dict[str, Any]:
+    """Where the customer is, as fields of an event."""
+    try:
+        if time_zone is not None:
+            zone_of(time_zone)
+        conventions_of(locale)
+    except ValueError as fault:
+        raise error(str(fault)) from fault
+    return {"time_zone": time_zone, "locale": locale}
+
+
+def checked_text(text: Any, services: Services) -> str:
+    """A message as it is stored: clean, and with its card numbers masked."""
+    limits = services.limits
     if not isinstance(text, str):
         raise SurefootError(f"a message must be a string, not {type(text).__name__}")
     if len(text) > limits.max_message_chars:
@@ -51,7 +67,8 @@ def checked_text(text: Any, limits: Limits) -> str:
             f"the message has {len(text)} characters, "
             f"and Limits.max_message_chars is {limits.max_message_chars}"
         )
-    return str(clean(text))
+    slots = (slot for tool in services.tools.values() for slot in tool.parameters.values())
+    return mask_cards(clean(text), slots)
 
 
 def checked_flag(name: str, value: Any) -> bool:

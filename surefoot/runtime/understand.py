@@ -10,6 +10,7 @@ from surefoot.execution.protocols import Model, NoLedger, Past
 from surefoot.execution.run import Run
 from surefoot.execution.services import Services
 from surefoot.state import AgentState, Event
+from surefoot.understanding.mail import own_words
 from surefoot.understanding.reading import Reading
 from surefoot.understanding.talk import detect_language
 
@@ -27,6 +28,7 @@ class _NoSession:
 async def understand(services: Services, text: str) -> Reading:
     """How a first message would be read, with its values as their own types."""
     run = Run(services, Recorder(0, 0, 0), _NoSession(), NoLedger())
+    text = own_words(text, services.languages)
     language = detect_language(text, services.languages).code
     state = AgentState(language=language, event=Event.new("message", text=text))
     heard = await interpret(state, run, text)

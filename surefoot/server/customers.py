@@ -16,6 +16,8 @@ class Send(Body):
     text: str
     message_id: str | None = None
     pending_id: str | None = None
+    time_zone: str | None = None
+    locale: str | None = None
 
 
 class Button(Body):

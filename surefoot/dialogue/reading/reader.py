@@ -95,7 +95,7 @@ class Reader:
             text,
             list(contract.parameters.values()),
             languages=self.languages,
-            today=state.input.at.astimezone().date(),
+            today=self.services.local_time(state).date(),
             asked=asked,
             choices=await backend.choices() if state.user_id else {},
             shown=shown,
