@@ -8,10 +8,9 @@ from typing import Any, Literal, TypeAlias
 from surefoot.jsonable import Json, canonical, deeper_than, digest, leaves
 from surefoot.policies.limits import Limits
 from surefoot.tools.contract import Contract
+from surefoot.tools.results import reports_failure
 
 Agreement: TypeAlias = Literal["agrees", "close", "differs"]
-
-_FAILED_WRITE = ("error", "failed", "failure", "declined")
 
 
 def unstorable(value: Json, max_chars: int, limits: Limits) -> str | None:
@@ -31,23 +30,12 @@ def fault_in(result: Json, contract: Contract) -> str | None:
 
     An empty list is an answer ("you have no orders"), and a write may return nothing.
     """
-    if _is_error_shaped(result, write=not contract.read_only):
+    if reports_failure(result, write=not contract.read_only):
         return "error_result"
     is_blank = result is None or (isinstance(result, str) and not result.strip())
     if contract.read_only and (is_blank or (result == {} and not contract.result.is_collection)):
         return "empty_result"
     return None
-
-
-def _is_error_shaped(result: Json, *, write: bool) -> bool:
-    if isinstance(result, str):
-        return result.lstrip().lower().startswith(("error:", "error -", "traceback (most recent"))
-    if not isinstance(result, dict):
-        return write and result is False
-    # A read may truthfully report that something else failed, such as a payment.
-    bad_status = str(result.get("status")).lower() in (_FAILED_WRITE if write else ("error",))
-    denied = any(result.get(flag) is False for flag in ("ok", "success"))
-    return bad_status or denied or any(result.get(key) for key in ("error", "errors"))
 
 
 def agreement(result: Json, recomputed: Any) -> Agreement:

@@ -12,9 +12,9 @@ from pydantic.fields import FieldInfo
 from pydantic_core import SchemaError
 
 from surefoot.errors import DefinitionError
-from surefoot.tools.context import Context
+from surefoot.tools.context import Context, name_of
 from surefoot.tools.contract import Contract
-from surefoot.tools.definition import Options, Tool, name_of
+from surefoot.tools.definition import Options, Tool
 from surefoot.tools.hooks import RESERVED, Hook
 from surefoot.tools.results import ResultType
 from surefoot.tools.slots import Parameter, Slot

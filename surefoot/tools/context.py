@@ -3,10 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, Protocol
 
 from surefoot.state import Receipt
-from surefoot.tools.definition import Tool, name_of
+
+
+class Named(Protocol):
+    """A tool, as far as other tools need to know it."""
+
+    name: str
+
+
+def name_of(tool: str | Named) -> str:
+    """Return the name of a tool, which may be given by its name."""
+    return getattr(tool, "name", tool)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -25,7 +35,7 @@ class Context:
     )
 
     def granted(
-        self, tool: "str | Tool[..., Any]", since: datetime | timedelta | None = None
+        self, tool: str | Named, since: datetime | timedelta | None = None
     ) -> list[Receipt]:
         """This user's earlier writes with `tool`, in any session, oldest first.
 

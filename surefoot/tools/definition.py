@@ -16,6 +16,7 @@ from typing import (
 )
 
 from surefoot.text.templates import Text
+from surefoot.tools.hooks import Function, awaitable
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 R = TypeVar("R")
 
-Function: TypeAlias = Callable[..., Any]
 ToolRef: TypeAlias = "str | Tool[..., Any]"
 
 
@@ -54,10 +54,12 @@ class Tool(Generic[P, R]):
     """What `@tool` returns. Calling it calls the bare function, with no rule and no ledger."""
 
     def __init__(self, function: Callable[P, R], options: Options, scope: Mapping[str, Any]):
-        if hasattr(function, "tool_call_schema"):
+        self._bare: Function = function
+        if hasattr(self._bare, "tool_call_schema"):
             from surefoot.tools.foreign import as_function  # LangChain's tools are slow to import
 
-            function = as_function(function)
+            function = as_function(self._bare, write=not options.get("read_only"))  # type: ignore[arg-type]
+            self._bare = awaitable(function)
         update_wrapper(self, function)
         self.name: str = options.get("name") or str(getattr(function, "__name__", ""))
         self._function = function
@@ -65,7 +67,7 @@ class Tool(Generic[P, R]):
         self._scope = scope
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        return self._function(*args, **kwargs)
+        return self._bare(*args, **kwargs)  # type: ignore[no-any-return]
 
     def __repr__(self) -> str:
         return f"<tool {self.name}>"
@@ -89,7 +91,3 @@ def tool(function: Any = None, /, **options: Unpack[Options]) -> Any:
     if function is None:
         return lambda function: Tool(function, options, scope)
     return Tool(function, options, scope)
-
-
-def name_of(tool: ToolRef) -> str:
-    return tool.name if isinstance(tool, Tool) else tool

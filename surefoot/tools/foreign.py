@@ -1,104 +1,216 @@
-"""A LangChain tool as a plain function, so that it gets a contract like any other."""
+"""Turns a LangChain tool into a plain function, so that it gets a contract like any other."""
 
 import json
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from inspect import Parameter, Signature
 from keyword import iskeyword
-from types import NoneType
-from typing import Annotated, Any, Literal, Union
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
-from pydantic import Field
+from langchain_core.messages import ToolMessage
+from langchain_core.messages.tool import ToolOutputMixin
+from langchain_core.runnables import ensure_config
+from langchain_core.tools import BaseTool, InjectedToolCallId, Tool, ToolException
+from langgraph.prebuilt import ToolRuntime
+from pydantic import Field, create_model
 from pydantic.fields import FieldInfo
+from pydantic_core import to_jsonable_python
 
 from surefoot.errors import DefinitionError
-from surefoot.tools.hooks import RESERVED
+from surefoot.tools.context import Context
+from surefoot.tools.hooks import RESERVED, Function
+from surefoot.tools.json_schema import arguments_in
+from surefoot.tools.results import reports_failure
+from surefoot.tools.verdicts import ReportedError
 
-_TYPES: Mapping[str, Any] = {
-    "string": str,
-    "integer": int,
-    "number": float,
-    "boolean": bool,
-    "object": dict[str, Any],
-}
-_BOUNDS = {
-    "minimum": "ge",
-    "maximum": "le",
-    "exclusiveMinimum": "gt",
-    "exclusiveMaximum": "lt",
-    "minLength": "min_length",
-    "maxLength": "max_length",
-    "minItems": "min_length",
-    "maxItems": "max_length",
-    "pattern": "pattern",
-}
+_Supplier = Callable[[Context], Any]
+_FROM_CONTEXT = ("user_id", "session_id", "idempotency_key", "deps", "language", "request")
 
 
-def as_function(foreign: Any) -> Callable[..., Any]:
-    arguments = _arguments(foreign.tool_call_schema)
-    if taken := [name for name in arguments if not _is_usable(name)]:
-        raise DefinitionError(
-            f"tool {foreign.name!r} has an argument named {taken[0]!r}, which Surefoot can't "
-            "use: call the tool from a function of your own, with another name for it"
-        )
-    left_out = {name for name, (_, default) in arguments.items() if default is None}
+def as_function(foreign: BaseTool, *, write: bool) -> Function:
+    """Return a function with the tool's arguments and its real result. It is async if the tool is."""
+    arguments, suppliers = _arguments(foreign), _suppliers(foreign)
+    bare = _without_formatting(foreign, suppliers)
+    takes_json = isinstance(foreign.args_schema, Mapping)
 
-    async def function(**given: Any) -> Any:
+    def tool_input(given: dict[str, Any]) -> dict[str, Any]:
+        ctx = given.pop("ctx", None)
+        left_out = {name for name, (_, default) in arguments.items() if default is None}
         args = {k: v for k, v in given.items() if v is not None or k not in left_out}
-        # As a tool call, so that an error which the tool handles itself is still marked as one.
-        message = await foreign.ainvoke(
-            {"type": "tool_call", "id": "call", "name": foreign.name, "args": args}
-        )
-        if message.status == "error":
-            raise RuntimeError(message.text)
-        with suppress(ValueError):
-            return json.loads(message.text)
-        return str(message.text) or message.content or None
+        supplied = {name: supply(ctx) for name, supply in suppliers.items()}
+        return (to_jsonable_python(args) if takes_json else args) | supplied
 
+    def call(**given: Any) -> Any:
+        with _reporting_errors(foreign):
+            return _result(foreign, bare.invoke(tool_input(given)), write)
+
+    async def call_async(**given: Any) -> Any:
+        with _reporting_errors(foreign):
+            return _result(foreign, await bare.ainvoke(tool_input(given)), write)
+
+    function: Any = call_async if _is_async(foreign) else call
+    declared = arguments | ({"ctx": (Context, Parameter.empty)} if suppliers else {})
     function.__name__, function.__doc__ = foreign.name, foreign.description
-    function.__annotations__ = {name: annotation for name, (annotation, _) in arguments.items()}
-    function.__signature__ = Signature(  # type: ignore[attr-defined]
-        [Parameter(name, Parameter.KEYWORD_ONLY, default=d) for name, (_, d) in arguments.items()]
+    function.__annotations__ = {name: kind for name, (kind, _) in declared.items()}
+    function.__annotations__["return"] = _return_type(foreign)
+    function.__signature__ = Signature(
+        [Parameter(name, Parameter.KEYWORD_ONLY, default=d) for name, (_, d) in declared.items()]
     )
-    return function
+    return function  # type: ignore[no-any-return]
 
 
-def _is_usable(name: str) -> bool:
-    return name.isidentifier() and not iskeyword(name) and name not in RESERVED
+def _is_async(foreign: BaseTool) -> bool:
+    # A sync tool must stay sync: LangChain would run it in the event loop's shared thread pool.
+    if hasattr(foreign, "coroutine"):
+        return foreign.coroutine is not None
+    return type(foreign)._arun is not BaseTool._arun
 
 
-def _arguments(schema: Any) -> dict[str, tuple[Any, Any]]:
-    """Each argument's type and default, from a pydantic model or, as MCP has it, a JSON Schema."""
-    if not isinstance(schema, Mapping):
-        return {name: _from_model(field) for name, field in schema.model_fields.items()}
-    fields, required = schema.get("properties", {}), schema.get("required", ())
-    return {name: _from_schema(field, name in required) for name, field in fields.items()}
+def _without_formatting(foreign: BaseTool, suppliers: Mapping[str, _Supplier]) -> BaseTool:
+    """Copy the tool so that it returns and raises what its function does, not text for a model."""
+    changes: dict[str, Any] = {"response_format": "content"}
+    changes |= dict.fromkeys(("handle_tool_error", "handle_validation_error"), False)
+    if suppliers:
+        # Declared as injected, a call id can only be given together with the formatting.
+        fields: dict[str, Any] = dict.fromkeys(suppliers, (Any, ...))
+        schema = create_model(foreign.name, __base__=foreign.get_input_schema(), **fields)
+        changes["args_schema"] = schema
+    return foreign.model_copy(update=changes)
 
 
-def _from_model(field: FieldInfo) -> tuple[Any, Any]:
+# Arguments
+
+
+def _arguments(foreign: BaseTool) -> dict[str, tuple[Any, Any]]:
+    """Return the type and default of each argument that a customer or a model gives."""
+    schema: Any = foreign.tool_call_schema
+    if isinstance(foreign, Tool) and foreign.args_schema is None:  # It takes one string.
+        schema = {"properties": foreign.args, "required": list(foreign.args)}
+    if isinstance(schema, Mapping):
+        arguments = arguments_in(schema)
+    else:
+        arguments = {name: _from_field(field) for name, field in schema.model_fields.items()}
+    for name in arguments:
+        if not name.isidentifier() or iskeyword(name) or name in RESERVED:
+            raise DefinitionError(
+                f"tool {foreign.name!r} has an argument named {name!r}, which Surefoot can't "
+                "use: call the tool from a function of your own, with another name for it"
+            )
+    return arguments
+
+
+def _from_field(field: FieldInfo) -> tuple[Any, Any]:
     is_required = field.is_required()
     default = Parameter.empty if is_required else field.get_default(call_default_factory=True)
     return Annotated[field.rebuild_annotation(), Field(description=field.description)], default
 
 
-def _from_schema(field: Mapping[str, Any], is_required: bool) -> tuple[Any, Any]:
-    kind = _type(field) if is_required else _type(field) | None
-    default = Parameter.empty if is_required else field.get("default")
-    return Annotated[kind, Field(description=field.get("description"))], default
+def _suppliers(foreign: BaseTool) -> dict[str, _Supplier]:
+    """Return how each injected argument is got from the `Context`."""
+    shown: Any = foreign.tool_call_schema
+    if isinstance(shown, Mapping):
+        return {}
+    suppliers = {}
+    for name, field in foreign.get_input_schema().model_fields.items():  # type: ignore[union-attr]
+        if name in shown.model_fields:
+            continue
+        if supplier := _supplier(name, field):
+            suppliers[name] = supplier
+        elif field.is_required():
+            raise DefinitionError(
+                f"tool {foreign.name!r} has the injected argument {name!r}, which Surefoot can't "
+                f"supply. It supplies a call id, a ToolRuntime[Context], and by name: ctx, "
+                f"{', '.join(_FROM_CONTEXT)}"
+            )
+    return suppliers
 
 
-def _type(schema: Mapping[str, Any]) -> Any:
-    kinds = schema.get("type")
-    if "enum" in schema:
-        return Literal[tuple(schema["enum"])]
-    if isinstance(kinds, list):
-        return Union[tuple(_type({**schema, "type": kind}) for kind in kinds)]  # noqa: UP007
-    if options := schema.get("anyOf") or schema.get("oneOf"):
-        return Union[tuple(map(_type, options))]  # noqa: UP007
-    if kinds == "null":
-        return NoneType
-    bare: Any = _TYPES.get(str(kinds), Any)
-    if kinds == "array":
-        bare = list.__class_getitem__(_type(schema.get("items", {})))
-    bounds = {ours: schema[theirs] for theirs, ours in _BOUNDS.items() if theirs in schema}
-    return Annotated[bare, Field(**bounds)]
+def _supplier(name: str, field: FieldInfo) -> _Supplier | None:
+    kind = field.annotation
+    if any(InjectedToolCallId in (note, type(note)) for note in field.metadata):
+        return lambda ctx: ctx.idempotency_key
+    if ToolRuntime in (kind, get_origin(kind)):
+        return _runtime if get_args(kind)[:1] in ((), (Context,), (None,), (Any,)) else None
+    if name == "ctx":
+        return lambda ctx: ctx
+    return (lambda ctx: getattr(ctx, name)) if name in _FROM_CONTEXT else None
+
+
+def _runtime(ctx: Context) -> ToolRuntime[Context, Any]:
+    return ToolRuntime({}, ctx, ensure_config(), lambda _: None, ctx.idempotency_key, None)
+
+
+# Results
+
+
+def _return_type(foreign: BaseTool) -> Any:
+    """Return the function's own return type, unless its result has to be unpacked first."""
+    body = getattr(foreign, "coroutine", None) or getattr(foreign, "func", None)
+    declared = Any
+    with suppress(NameError, TypeError):
+        declared = get_type_hints(body).get("return", Any)
+    members = [get_origin(kind) or kind for kind in (declared, *get_args(declared))]
+    is_packed = any(
+        isinstance(kind, type) and issubclass(kind, ToolOutputMixin) for kind in members
+    )
+    is_text = declared in (str, str | None)
+    return Any if is_packed or is_text or foreign.response_format != "content" else declared
+
+
+def _result(foreign: BaseTool, returned: Any, write: bool) -> Any:
+    artifact = None
+    if foreign.response_format == "content_and_artifact":
+        returned, artifact = returned
+    if isinstance(returned, ToolMessage):
+        if returned.status == "error":
+            raise ReportedError(returned.text)
+        returned, artifact = returned.content, returned.artifact
+    elif isinstance(returned, ToolOutputMixin):
+        raise TypeError("it returned a LangGraph Command, which Surefoot can't apply")
+    elif foreign.response_format == "content":
+        return _parsed(returned)
+
+    is_blocks = isinstance(returned, list) and all(map(_is_block, returned))
+    parts = [_block_value(block) for block in returned] if is_blocks else [_parsed(returned)]
+    result = parts if len(parts) > 1 else next(iter(parts), None)
+    if isinstance(artifact, dict) and "structured_content" in artifact:
+        artifact = artifact["structured_content"]
+        # MCP puts a result that is not an object under this key, and leaves its text bare.
+        is_boxed = artifact.keys() == {"result"} and artifact != result
+        result = artifact = _parsed(artifact["result"]) if is_boxed else artifact
+    # A write has failed if any part of its answer says so.
+    failures = (part for part in (result, artifact, *parts) if reports_failure(part, write=True))
+    return next(failures, result) if write else result
+
+
+def _is_block(item: Any) -> bool:
+    return isinstance(item, dict) and "type" in item
+
+
+def _block_value(block: dict[str, Any]) -> Any:
+    if block["type"] == "text":
+        return _parsed(block["text"])
+    return {key: value for key, value in block.items() if key not in ("id", "base64")}
+
+
+def _parsed(value: Any) -> Any:
+    """Read text that is JSON. Text that looks like a number stays text, since it may be an id."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            if isinstance(parsed := json.loads(value), dict | list | bool):
+                return parsed
+    return value
+
+
+@contextmanager
+def _reporting_errors(foreign: BaseTool) -> Iterator[None]:
+    """A `ToolException` is written for a model, and `handle_tool_error` may reword it."""
+    try:
+        yield
+    except ToolException as error:
+        handler = foreign.handle_tool_error
+        said: Any = handler(error) if callable(handler) else handler
+        text = (
+            str(error) if isinstance(said, bool | None) else ToolMessage(said, tool_call_id="").text
+        )
+        raise ReportedError(str(text)) from error

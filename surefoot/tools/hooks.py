@@ -7,12 +7,15 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import AsyncExitStack, ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 from surefoot.errors import DefinitionError
 from surefoot.tools.context import Context
-from surefoot.tools.definition import Function
 from surefoot.tools.threads import in_thread
+
+Function: TypeAlias = Callable[..., Any]
+
+RESERVED = ("ctx", "quote", "result")
 
 
 @dataclass(frozen=True)
@@ -50,9 +53,6 @@ class Hook:
 
     def can_run_on(self, names: Collection[str]) -> bool:
         return all(name == "ctx" or name in names for name in self.takes)
-
-
-RESERVED = ("ctx", "quote", "result")
 
 
 class Gate:
@@ -126,6 +126,15 @@ class Caller:
         """Run a blocking function. Calls that hang hold up only other calls of that function."""
         lane = getattr(function, "__code__", None) or id(function)
         return await in_thread(lane, partial(function, *args))
+
+
+def awaitable(function: Function) -> Function:
+    """Return the function if it is async, or else an async one that runs it in a thread."""
+
+    async def call(*args: Any, **kwargs: Any) -> Any:
+        return await in_thread(id(function), partial(function, *args, **kwargs))
+
+    return function if inspect.iscoroutinefunction(function) else call
 
 
 _SWALLOWED = "the call raised, and the deps context manager swallowed the exception"

@@ -14,6 +14,19 @@ from surefoot.tools.verdicts import Refuse, Review
 
 # Without revalidation, a dataclass that holds the wrong types would pass.
 _CONFIG = ConfigDict(arbitrary_types_allowed=True, revalidate_instances="always")
+_FAILED_WRITE = ("error", "failed", "failure", "declined")
+
+
+def reports_failure(result: Json, *, write: bool) -> bool:
+    """Whether a result says that its call failed, as `{"success": false}` does."""
+    if isinstance(result, str):
+        return result.lstrip().lower().startswith(("error:", "error -", "traceback (most recent"))
+    if not isinstance(result, dict):
+        return write and result is False
+    # A read may truthfully report that something else failed, such as a payment.
+    bad_status = str(result.get("status")).lower() in (_FAILED_WRITE if write else ("error",))
+    denied = any(result.get(flag) is False for flag in ("ok", "success"))
+    return bad_status or denied or any(result.get(key) for key in ("error", "errors"))
 
 
 def to_json(value: Any) -> Json:

@@ -22,3 +22,7 @@ class Review:
 
     code: str
     message: Text = ""
+
+
+class ReportedError(Exception):
+    """A wrapped tool's own account of its failure. Unlike other exceptions, a model may read it."""
