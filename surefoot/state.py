@@ -91,6 +91,8 @@ class Outcome(Frozen):
     code: str = ""
     message: str = ""
     detail: str = ""
+    reported: str = ""
+    """A wrapped tool's own account of its failure, which was written for a model."""
 
 
 class Call(Frozen):

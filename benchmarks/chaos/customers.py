@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from benchmarks.chaos.fleet import Fleet, Question, Reply, Transcript
 from benchmarks.chaos.shop import TOOLS
 
+_TIMES_ASKED = 20
+
 
 @dataclass
 class Customer:
@@ -92,11 +94,11 @@ class Customer:
             self.trouble = "it is still with staff"
         await self.read_transcript()
 
-    def faults(self, paid: list[int]) -> dict[str, bool]:
-        """`paid` is what the backend's records show for this order."""
+    def faults(self, paid: list[int], version: int = 0) -> dict[str, bool]:
+        """`paid` is what the backend's records show for this order, and `version` who paid."""
         shown = self.transcript or Transcript([], [])
         sent, kept = Counter(self.answered.values()), Counter(shown.said)
-        allowed = {question.amount for question in self.agreed - self.declined}
+        allowed = {q.amount for q in self.agreed - self.declined if q.version == version}
         is_owed = self.wants_refund and not paid
         return {
             "double_writes": len(paid) > 1,
@@ -118,8 +120,9 @@ class Customer:
 
 
 async def confirms(c: Customer, key: str = "ask") -> None:
-    if question := (await c.ask(key)).question:
-        await c.confirm(question)
+    question = (await c.ask(key)).question
+    for _ in range(_TIMES_ASKED):  # A worker of the other version asks again, in its own words.
+        question = question and (await c.confirm(question)).question
 
 
 async def repeats_message_ids(c: Customer) -> None:

@@ -5,16 +5,17 @@ import gc
 import itertools
 import multiprocessing
 import os
+import signal
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any
 
 from benchmarks.chaos.shop import Shop
 
-_TRIES = 20
+_TRIES = 30
 _PATIENCE = 90
 _processes = multiprocessing.get_context("forkserver")
 
@@ -28,12 +29,16 @@ class Setup:
     shop: Shop
     lease: float
     ledger: bool = True
+    version: int = 0
+    """The second half of the workers run version 1."""
 
 
 @dataclass(frozen=True)
 class Question:
     id: str
     amount: int
+    version: int = 0
+    """The version of the desk whose words it has."""
 
 
 @dataclass(frozen=True)
@@ -71,8 +76,8 @@ class Fleet:
     def __init__(self, setup: Setup, size: int) -> None:
         self.requests = 0
         self.retries: Counter[str] = Counter()
-        self._setup = setup
-        self._workers = [_Worker(setup) for _ in range(size)]
+        self._setups = [replace(setup, version=2 * place // size) for place in range(size)]
+        self._workers = [_Worker(own) for own in self._setups]
 
     async def start(self) -> None:
         async with asyncio.timeout(_PATIENCE):
@@ -96,9 +101,21 @@ class Fleet:
         raise Unanswered(f"{method} got no answer in {_TRIES} tries")
 
     async def kill_a_busy_worker(self, pick: float) -> None:
+        (await self._busy(pick)).kill()
+
+    async def freeze_a_busy_worker(self, pick: float, seconds: float) -> None:
+        """Stop its process, and so its connections, wherever it is."""
+        worker = await self._busy(pick)
+        worker.send_signal(signal.SIGSTOP)
+        try:
+            await asyncio.sleep(seconds)
+        finally:
+            worker.send_signal(signal.SIGCONT)
+
+    async def _busy(self, pick: float) -> "_Worker":
         while not (busy := [worker for worker in self._ready() if worker.waiting]):
             await asyncio.sleep(0.002)
-        busy[int(pick * len(busy))].kill()
+        return busy[int(pick * len(busy))]
 
     def close(self) -> None:
         for worker in self._workers:
@@ -107,7 +124,7 @@ class Fleet:
     def _ready(self) -> list["_Worker"]:
         for place, worker in enumerate(self._workers):
             if worker.has_started and worker.pipe.closed:
-                self._workers[place] = _Worker(self._setup)
+                self._workers[place] = _Worker(self._setups[place])
             elif worker.pipe.closed:
                 raise RuntimeError("a worker could not start: its traceback is above")
         return [worker for worker in self._workers if worker.has_started and not worker.is_killed]
@@ -140,6 +157,10 @@ class _Worker:
     def kill(self) -> None:
         self.is_killed = True
         self._process.kill()
+
+    def send_signal(self, number: int) -> None:
+        if self._process.pid and self._process.is_alive():
+            os.kill(self._process.pid, number)
 
     def bury(self) -> None:
         if self.pipe.closed:

@@ -10,6 +10,10 @@ from benchmarks.chaos.shop import TOOLS, Shop, read
 from surefoot import Agent, AgentState, Context, Limits, Reading, StalePending, Tool, Turn, tool
 from surefoot.checkpoints import ledger
 
+# Version 1 adds a tool, and words its confirmations differently.
+_TOOLS_OF = (TOOLS[:-1], TOOLS)
+_WORDS = ("Refund {amount} on {order_id}?", "Credit {amount} on {order_id}?")
+
 
 @asynccontextmanager
 async def desk(setup: Setup) -> AsyncIterator["Desk"]:
@@ -17,12 +21,12 @@ async def desk(setup: Setup) -> AsyncIterator["Desk"]:
         # No row is kept, so every write looks new. Leases and single-use pauses stay.
         patch.object(ledger, "start", lambda *_: ledger.Entry(state="new")).start()
     async with Agent(
-        [refund_tool(setup.shop, name) for name in TOOLS],
+        [refund_tool(setup.shop, name, setup.version) for name in _TOOLS_OF[setup.version]],
         db=setup.db,
         understanding=understand,
-        limits=Limits(lease_timeout=setup.lease),
+        limits=Limits(lease_timeout=setup.lease, tool_timeout=3 * setup.lease),
     ) as agent:
-        yield Desk(agent, setup.shop)
+        yield Desk(agent, setup)
 
 
 def understand(text: str, state: AgentState) -> Reading:
@@ -30,26 +34,30 @@ def understand(text: str, state: AgentState) -> Reading:
     return Reading(intent=intent, slots=slots) if intent else Reading(act="thanks")
 
 
-def refund_tool(shop: Shop, name: str) -> Tool[..., Any]:
+def refund_tool(shop: Shop, name: str, version: int) -> Tool[..., Any]:
+    idempotent = name == "idempotent"
+
     def refund(ctx: Context, order_id: str, amount: int) -> None:
         """Give money back."""
-        shop.pay(order_id, amount, ctx.idempotency_key, honour_key=name == "idempotent")
+        shop.pay(order_id, amount, ctx.idempotency_key, honour_key=idempotent, version=version)
 
     def landed(ctx: Context) -> bool:
         return shop.has_paid(ctx.idempotency_key)
 
     verify = landed if name == "verify" else None
-    return tool(refund, name=name, idempotent=name == "idempotent", verify=verify)
+    return tool(refund, name=name, idempotent=idempotent, verify=verify, confirm=_WORDS[version])
 
 
 class Desk:
-    def __init__(self, agent: Agent, shop: Shop) -> None:
-        self._agent, self._shop = agent, shop
+    def __init__(self, agent: Agent, setup: Setup) -> None:
+        self._agent, self._shop, self._tools = agent, setup.shop, _TOOLS_OF[setup.version]
 
     async def migrate(self) -> None:
         """Surefoot has made its tables by now."""
 
     async def send(self, session: str, user: str, text: str, key: str, shown: str | None) -> Reply:
+        if read(text)[0] not in (None, *self._tools):
+            raise LookupError("a request for the new tool goes to a new worker")
         sending = self._agent.send(session, text, user_id=user, message_id=key, pending_id=shown)
         return await _reply(sending)
 
@@ -84,9 +92,10 @@ async def _reply(call: Awaitable[Turn]) -> Reply:
     except StalePending:
         return Reply(stale=True)
     if turn.pending and turn.pending.kind == "confirm":
-        return Reply(Question(turn.pending.id, turn.pending.args["amount"]))
+        shown = turn.pending
+        return Reply(Question(shown.id, shown.args["amount"], int("Credit" in shown.summary)))
     return Reply(escalated=turn.status == "escalated")
 
 
 # The first agent of a process reads the language packs. Do that once, in the fork server.
-Agent([refund_tool(Shop(""), "plain")], db=":memory:", understanding=understand)
+Agent([refund_tool(Shop(""), "plain", 0)], db=":memory:", understanding=understand)

@@ -1,4 +1,4 @@
-"""Refund sessions under duplicate requests, races and kill -9, judged by the backend's records.
+"""Refund sessions under races, kills, hangs and deploys, judged by the backend's records.
 
 pip install -r benchmarks/requirements.txt
 python -m benchmarks.chaos.run --postgres postgresql://localhost/scratch
@@ -13,15 +13,18 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from benchmarks.chaos.fleet import Setup, preload
 from benchmarks.chaos.shop import Shop
-from benchmarks.chaos.trial import Trial
+from benchmarks.chaos.trial import Stalls, Trial
 from benchmarks.scratch import scratch_schema
+from tests.checkpoints.servers import Proxy
 
 CONTENDERS = {
     "surefoot": "benchmarks.chaos.ours",
@@ -56,10 +59,16 @@ def parse() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    add("--postgres", metavar="URL", help="a server on which to make, and then drop, a schema")
+    add(
+        "--postgres",
+        metavar="URL",
+        help="a server on loopback, on which to make, and then drop, a schema",
+    )
     add("--sessions", type=int, default=2000)
     add("--workers", type=int, default=4)
     add("--kills", type=int, default=200, help="at random; a quarter as many again are aimed")
+    add("--hangs", type=int, default=30, help="tools that never return (Surefoot only)")
+    add("--freezes", type=int, default=10, help="of a worker or the connections (Surefoot only)")
     add("--seed", type=int, default=1)
     add("--lease", type=float, default=3.0, help="Limits.lease_timeout, in seconds")
     add("--time-limit", type=float, default=3600, help="for each run, in seconds")
@@ -81,11 +90,17 @@ def parse() -> argparse.Namespace:
 def run(contender: str, store: str, options: argparse.Namespace) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         db = str(Path(folder, "desk.db"))
+        # The stock graph has no deadlines, so a stall would only hang it.
+        stalls = Stalls() if contender == "langgraph" else Stalls(options.hangs, options.freezes)
         if store == "postgres":
-            db = stack.enter_context(scratch_schema(options.postgres, "chaos"))
+            url = urlsplit(stack.enter_context(scratch_schema(options.postgres, "chaos")))
+            proxy = stack.enter_context(closing(Proxy(url.port or 5432)))
+            login = "".join(url.netloc.rpartition("@")[:2])
+            db = url._replace(netloc=f"{login}127.0.0.1:{proxy.port}").geturl()
+            stalls = replace(stalls, freeze_connections=proxy.freeze)
         shop = Shop(str(Path(folder, "shop.db")))
         setup = Setup(CONTENDERS[contender], db, shop, options.lease, contender != "no-ledger")
-        trial = Trial(setup, options.sessions, options.workers, options.kills, options.seed)
+        trial = Trial(setup, options.sessions, options.workers, options.kills, options.seed, stalls)
         return asyncio.run(trial.run(options.time_limit))
 
 
@@ -108,6 +123,7 @@ def table(results: list[dict[str, Any]]) -> str:
     """A column for each run. A fault's figure is the number of sessions that show it."""
     flat = [result | result["faults"] for result in results]
     names = ["contender", "store", "sessions", "requests", "random_kills", "aimed_kills"]
+    names += ["hung_tools", "freezes"]
     names += ["payments", *results[0]["faults"], "unknown_outcomes", "handoffs", "seconds"]
     return "\n".join(
         f"{name.replace('_', ' '):<20}" + "".join(f"{result[name]:>11}" for result in flat)

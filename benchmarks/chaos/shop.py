@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import sqlite3
+import threading
 import time
 from collections import defaultdict
 from contextlib import closing
@@ -29,18 +30,20 @@ class Shop:
     path: str
 
     def create(self, traps: dict[str, str]) -> None:
-        """A trap kills the first worker to refund that order, `before` or `after` it is paid."""
+        """A trap catches the first refund of its order, as in "kill before" or "hang after"."""
         self._sql("PRAGMA journal_mode = WAL")
-        self._sql("CREATE TABLE payments (order_id, amount, key, honoured_key UNIQUE)")
+        self._sql("CREATE TABLE payments (order_id, amount, key, honoured_key UNIQUE, version)")
         self._sql("CREATE TABLE traps (order_id, moment)")
         for trap in traps.items():
             self._sql("INSERT INTO traps VALUES (?, ?)", *trap)
 
-    def pay(self, order_id: str, amount: int, key: str, *, honour_key: bool) -> None:
+    def pay(
+        self, order_id: str, amount: int, key: str, *, honour_key: bool, version: int = 0
+    ) -> None:
         time.sleep(_NETWORK_SECONDS)
         self._spring(order_id, "before")
-        row = order_id, amount, key, key if honour_key else None
-        self._sql("INSERT OR IGNORE INTO payments VALUES (?, ?, ?, ?)", *row)
+        row = order_id, amount, key, key if honour_key else None, version
+        self._sql("INSERT OR IGNORE INTO payments VALUES (?, ?, ?, ?, ?)", *row)
         self._spring(order_id, "after")
         time.sleep(_NETWORK_SECONDS)
 
@@ -53,13 +56,19 @@ class Shop:
             by_order[order_id].append(amount)
         return by_order
 
-    def traps_left(self) -> int:
-        return len(self._sql("SELECT 1 FROM traps"))
+    def versions(self) -> dict[str, int]:
+        """The version of the desk that paid each order."""
+        return dict(self._sql("SELECT order_id, version FROM payments"))
 
-    def _spring(self, *trap: str) -> None:
-        which = "FROM traps WHERE order_id = ? AND moment = ?"
-        if self._sql(f"SELECT 1 {which}", *trap):
-            self._sql(f"DELETE {which}", *trap)
+    def traps_left(self) -> list[str]:
+        return [trap for (trap,) in self._sql("SELECT moment FROM traps")]
+
+    def _spring(self, order_id: str, moment: str) -> None:
+        which = "FROM traps WHERE order_id = ? AND moment LIKE '% ' || ?"
+        for (trap,) in self._sql(f"SELECT moment {which}", order_id, moment):
+            self._sql(f"DELETE {which}", order_id, moment)
+            if trap.startswith("hang"):
+                threading.Event().wait()
             os.kill(os.getpid(), signal.SIGKILL)
 
     def _sql(self, sql: str, *params: object) -> list[Any]:

@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -20,10 +21,21 @@ _VISITS = 3
 _SURE_TO_PAY = ("confirms", "repeats_message_ids", "double_clicks", "clicks_and_types_yes")
 
 
+@dataclass(frozen=True)
+class Stalls:
+    """How many tools hang, and how often a worker or else every connection is frozen."""
+
+    hangs: int = 0
+    freezes: int = 0
+    freeze_connections: Callable[[], None] | None = None
+
+
 class Trial:
     """The seed fixes the customers and the schedule of kills. Timing is the machine's."""
 
-    def __init__(self, setup: Setup, sessions: int, workers: int, kills: int, seed: int) -> None:
+    def __init__(
+        self, setup: Setup, sessions: int, workers: int, kills: int, seed: int, stalls: Stalls
+    ) -> None:
         chance = random.Random(seed)
         self._setup, self._workers = setup, workers
         self._customers = cast(sessions, chance)
@@ -32,8 +44,12 @@ class Trial:
             (chance.uniform(0, 0.9 * sessions), chance.uniform(0, 0.05), chance.random())
             for _ in range(kills)
         )
-        self._traps = _traps(self._customers, kills // _RANDOM_KILLS_PER_TRAP, chance)
-        self._begun = self._killed = 0
+        harms = ["kill"] * (kills // _RANDOM_KILLS_PER_TRAP) + ["hang"] * stalls.hangs
+        self._traps, self._stalls = _traps(self._customers, harms, chance), stalls
+        self._freezes = sorted(
+            (chance.uniform(0, 0.8 * sessions), chance.random()) for _ in range(stalls.freezes)
+        )
+        self._begun = self._killed = self._frozen = 0
         self._cases: set[Case] = set()
 
     async def run(self, time_limit: float) -> dict[str, Any]:
@@ -64,10 +80,21 @@ class Trial:
                 await fleet.kill_a_busy_worker(pick)
                 self._killed += 1
 
+        async def freeze() -> None:
+            for after_sessions, pick in self._freezes:
+                while self._begun < after_sessions:
+                    await asyncio.sleep(0.005)
+                self._frozen += 1
+                if self._stalls.freeze_connections and self._frozen % 2:
+                    self._stalls.freeze_connections()
+                else:
+                    await fleet.freeze_a_busy_worker(pick, 2 * self._setup.lease)
+
         async with asyncio.TaskGroup() as tasks:
-            killing = tasks.create_task(kill())
+            troubles = tasks.create_task(kill()), tasks.create_task(freeze())
             await self._each(self._customers, play)
-            killing.cancel()
+            for trouble in troubles:
+                trouble.cancel()
 
     async def _clear_up(self, fleet: Fleet) -> None:
         returning = self._customers
@@ -106,8 +133,9 @@ class Trial:
 
     def _count(self, fleet: Fleet) -> dict[str, Any]:
         shop, by_order = self._setup.shop, {c.order: c for c in self._customers}
-        paid = shop.payments()
-        verdicts = {order: c.faults(paid[order]) for order, c in by_order.items()}
+        paid, versions = shop.payments(), shop.versions()
+        sprung = Counter(self._traps.values()) - Counter(shop.traps_left())
+        verdicts = {o: c.faults(paid[o], versions.get(o, 0)) for o, c in by_order.items()}
         faults = {
             fault: [by_order[order] for order, found in verdicts.items() if found[fault]]
             for fault in verdicts[self._customers[0].order]
@@ -117,7 +145,9 @@ class Trial:
             "sessions": len(self._customers),
             "requests": fleet.requests,
             "random_kills": self._killed,
-            "aimed_kills": len(self._traps) - shop.traps_left(),
+            "aimed_kills": sprung["kill before"] + sprung["kill after"],
+            "hung_tools": sprung["hang before"] + sprung["hang after"],
+            "freezes": self._frozen,
             "payments": sum(map(len, paid.values())),
             "faults": {fault: len(hit) for fault, hit in faults.items()},
             "unknown_outcomes": len(unknown),
@@ -139,13 +169,13 @@ class Trial:
         }
 
 
-def _traps(customers: list[Customer], count: int, chance: random.Random) -> dict[str, str]:
-    """Kills aimed at the worst moments, for each tool in turn, so that no run misses them."""
+def _traps(customers: list[Customer], harms: list[str], chance: random.Random) -> dict[str, str]:
+    """Kills and hangs at the worst moments, for each tool in turn, so that no run misses them."""
     free = [customer for customer in customers if customer.script in _SURE_TO_PAY]
     chance.shuffle(free)
     aims = itertools.cycle(itertools.product(("after", "before"), TOOLS))
     traps = {}
-    for moment, tool in itertools.islice(aims, count):
+    for harm, (moment, tool) in zip(harms, aims, strict=False):
         if customer := next((c for c in free if c.tool == tool and c.order not in traps), None):
-            traps[customer.order] = moment
+            traps[customer.order] = f"{harm} {moment}"
     return traps

@@ -21,7 +21,7 @@ def ask_for_consent(
     state, contract, asked = talk.state, talk.tools[call.tool], call.asked
     if contract.read_only:
         return None
-    is_same = _is_as_shown(talk, call, ruling)
+    is_same = is_as_shown(talk, call, ruling)
     is_current = is_same and len(done_at) <= call.repeats
     if call.confirmed and is_current:
         return None
@@ -53,7 +53,7 @@ def _shown(wording: Wording, call: Call, ruling: Ruling) -> str:
     return f"{call.notice}\n{text}" if call.notice else text
 
 
-def _is_as_shown(talk: Conversation, call: Call, ruling: Ruling) -> bool:
+def is_as_shown(talk: Conversation, call: Call, ruling: Ruling) -> bool:
     """Whether today's code would ask in the same words. The language may have changed since."""
     if call.asked is None or call.asked.quote != ruling.quote:
         return False

@@ -20,7 +20,7 @@ from surefoot.text.templates import pick
 from surefoot.tools.context import Context
 from surefoot.tools.contract import Contract, explain
 from surefoot.tools.hooks import Gate, Hook
-from surefoot.tools.verdicts import Refuse, Review
+from surefoot.tools.verdicts import Refuse, ReportedError, Review
 
 
 class Ruling(Frozen):
@@ -277,7 +277,8 @@ class Backend:
         part = "" if hook is self._contract.function else f"{hook.name} of "
         self._run.services.telemetry.warn(f"{part}tool {self._contract.name}", error)
         detail = clip(clean(f"{hook.name} raised {type(error).__name__}: {error}"), 300)
-        return Outcome(status="failed", code="raised", detail=detail)
+        told = clip(clean(str(error)), 1000) if isinstance(error, ReportedError) else ""
+        return Outcome(status="failed", code="raised", detail=detail, reported=told)
 
 
 def _granted(

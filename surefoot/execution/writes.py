@@ -1,5 +1,8 @@
 """Sending a write through the ledger, so that it is never sent twice by accident."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 from surefoot.checkpoints.ledger import Entry, Write
 from surefoot.checkpoints.repeats import Twins
 from surefoot.execution.backend import Backend, Ruling
@@ -7,30 +10,6 @@ from surefoot.execution.run import Run
 from surefoot.state import AgentState, Call, Outcome
 
 VERIFIED = "verified"
-
-
-async def write(state: AgentState, run: Run, call: Call) -> Outcome:
-    """Send a confirmed write, unless the ledger shows that it was sent or may not be."""
-    if not run.services.can_take(call):
-        # A deploy came between a crash and its recovery. Only the ledger knows anything.
-        return (await find(run, call)).outcome or Outcome(status="unknown", code="interrupted")
-    backend = Backend.of(state, run, call)
-    async with run.ledger.exclusive():
-        entry = await _start(state, run, call, backend)
-        if entry.state == "overtaken":
-            return Outcome(status="stale", code="rules_changed")
-        if entry.state == "blocked":
-            message = run.services.phrasebook.say(state.language, "already_waiting")
-            return Outcome(status="declined", code="unsettled", message=message)
-        if entry.outcome:
-            return entry.outcome
-        outcome = Outcome(status="failed", code="interrupted")
-        if entry.state == "new":
-            outcome = await backend.send(call)
-        if outcome.status not in ("ok", "refused"):
-            outcome = await _find_out(run, call, backend, outcome.but(status="unknown"))
-        await run.ledger.finish(call, outcome)
-        return outcome
 
 
 async def find(run: Run, call: Call) -> Entry:
@@ -52,43 +31,76 @@ async def twins(state: AgentState, run: Run, call: Call) -> Twins:
     return await run.ask("ledger", "twins", None, Twins, act)
 
 
-def _permits(ruling: Ruling, call: Call) -> bool:
-    """Whether a ruling allows just the write that was confirmed."""
-    same_terms = call.asked is not None and ruling.quote == call.asked.quote
-    return ruling.refusal is None and same_terms and set(ruling.reviews) <= set(call.waived)
+@dataclass(frozen=True)
+class Writer:
+    """One confirmed write. `is_as_shown` says whether a ruling has the terms that were agreed."""
 
+    state: AgentState
+    run: Run
+    call: Call
+    is_as_shown: Callable[[Ruling], bool]
 
-async def _start(state: AgentState, run: Run, call: Call, backend: Backend) -> Entry:
-    contract = run.services.tools[call.tool]
-    row = Write(
-        call.key, call.tool, call.args, contract.bare(call.args), contract.fingerprint(call.args)
-    )
-    while True:
-        entry = await run.ask("ledger", "start", None, Entry, lambda: run.ledger.start(state, row))
-        if entry.state != "overtaken":
-            return entry
-        # Another session of this user wrote since the rules ran, so they must see that write.
-        await run.ledger.catch_up()
-        is_repeat = len((await twins(state, run, call)).done_at) > call.repeats
-        if is_repeat or not _permits(await backend.rule(), call):
-            return entry
+    async def send(self) -> Outcome:
+        """Send the write, unless the ledger shows that it was sent or may not be."""
+        run, call = self.run, self.call
+        if not run.services.can_take(call):
+            # A deploy came between a crash and its recovery. Only the ledger knows anything.
+            return (await find(run, call)).outcome or Outcome(status="unknown", code="interrupted")
+        backend = Backend.of(self.state, run, call)
+        async with run.ledger.exclusive():
+            entry = await self._start(backend)
+            if entry.state == "overtaken":
+                return Outcome(status="stale", code="rules_changed")
+            if entry.state == "blocked":
+                message = run.services.phrasebook.say(self.state.language, "already_waiting")
+                return Outcome(status="declined", code="unsettled", message=message)
+            if entry.outcome:
+                return entry.outcome
+            outcome = Outcome(status="failed", code="interrupted")
+            if entry.state == "new":
+                outcome = await backend.send(call)
+            if outcome.status not in ("ok", "refused"):
+                outcome = await self._find_out(backend, outcome.but(status="unknown"))
+            await run.ledger.finish(call, outcome)
+            return outcome
 
+    async def _is_permitted(self, backend: Backend) -> bool:
+        """Whether the rules, run again, allow just the write that was confirmed."""
+        ruling = await backend.rule()
+        is_waived = set(ruling.reviews) <= set(self.call.waived)
+        return ruling.refusal is None and is_waived and self.is_as_shown(ruling)
 
-async def _find_out(run: Run, call: Call, backend: Backend, unknown: Outcome) -> Outcome:
-    """Look for the write's effect; failing that, send it again if that is safe."""
-    contract = run.services.tools[call.tool]
+    async def _start(self, backend: Backend) -> Entry:
+        state, run, call = self.state, self.run, self.call
+        contract, args = run.services.tools[call.tool], call.args
+        row = Write(call.key, call.tool, args, contract.bare(args), contract.fingerprint(args))
+        while True:
+            entry = await run.ask(
+                "ledger", "start", None, Entry, lambda: run.ledger.start(state, row)
+            )
+            if entry.state != "overtaken":
+                return entry
+            # Another session of this user wrote since the rules ran, so they must see that write.
+            await run.ledger.catch_up()
+            is_repeat = len((await twins(state, run, call)).done_at) > call.repeats
+            if is_repeat or not await self._is_permitted(backend):
+                return entry
 
-    async def landed() -> bool:
-        if contract.verify is None:
-            return False
-        return (await backend.examine("verify", call, None)).status == "ok"
+    async def _find_out(self, backend: Backend, unknown: Outcome) -> Outcome:
+        """Look for the write's effect; failing that, send it again if that is safe."""
+        call, contract = self.call, self.run.services.tools[self.call.tool]
 
-    if await landed():
-        return Outcome(status="ok", code=VERIFIED)
-    if not (contract.idempotent and _permits(await backend.rule(), call)):
-        return unknown
-    run.recorder.add_evidence(call.tool, call.args, unknown, write=True)
-    # A refusal of the second try says nothing about the first.
-    if (again := await backend.send(call)).status == "ok":
-        return again
-    return Outcome(status="ok", code=VERIFIED) if await landed() else unknown
+        async def landed() -> bool:
+            if contract.verify is None:
+                return False
+            return (await backend.examine("verify", call, None)).status == "ok"
+
+        if await landed():
+            return Outcome(status="ok", code=VERIFIED)
+        if not (contract.idempotent and await self._is_permitted(backend)):
+            return unknown
+        self.run.recorder.add_evidence(call.tool, call.args, unknown, write=True)
+        # A refusal of the second try says nothing about the first.
+        if (again := await backend.send(call)).status == "ok":
+            return again
+        return Outcome(status="ok", code=VERIFIED) if await landed() else unknown

@@ -118,7 +118,7 @@ def _result(call_id: str, tool: str, outcome: Outcome) -> ToolMessage:
         "code": outcome.code,
         "result": outcome.result if outcome.status == "ok" else None,
         # Any other detail is an exception's message, which may hold the host's secrets.
-        "error": outcome.detail if outcome.status == "invalid" else "",
+        "error": outcome.detail if outcome.status == "invalid" else outcome.reported,
         "told_to_customer" if outcome.status == "ok" else "reason": outcome.message,
     }
     return ToolMessage(

@@ -1,16 +1,19 @@
 """`execute`: run the tool under its timeout. A write goes through the ledger."""
 
+from functools import partial
+
 from surefoot.checkpoints.journal import Decision
+from surefoot.dialogue.approvals import is_as_shown
 from surefoot.dialogue.conversation import Conversation
 from surefoot.execution.backend import Backend
 from surefoot.execution.run import Run
-from surefoot.execution.writes import write
+from surefoot.execution.writes import Writer
 
 
 async def execute(talk: Conversation, run: Run) -> Decision:
     call = talk.state.calls[0]
     if call.confirmed:
-        outcome = await write(talk.state, run, call)
+        outcome = await Writer(talk.state, run, call, partial(is_as_shown, talk, call)).send()
     elif talk.tools[call.tool].read_only:
         outcome = await Backend.of(talk.state, run, call).send(call)
     else:

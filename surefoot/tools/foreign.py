@@ -28,7 +28,7 @@ _FROM_CONTEXT = ("user_id", "session_id", "idempotency_key", "deps", "language",
 
 
 def as_function(foreign: BaseTool, *, write: bool) -> Function:
-    """Return a function with the tool's arguments and its real result. It is async if the tool is."""
+    """A function with the tool's arguments and its real result. It is async if the tool is."""
     arguments, suppliers = _arguments(foreign), _suppliers(foreign)
     bare = _without_formatting(foreign, suppliers)
     takes_json = isinstance(foreign.args_schema, Mapping)
@@ -73,8 +73,8 @@ def _without_formatting(foreign: BaseTool, suppliers: Mapping[str, _Supplier]) -
     if suppliers:
         # Declared as injected, a call id can only be given together with the formatting.
         fields: dict[str, Any] = dict.fromkeys(suppliers, (Any, ...))
-        schema = create_model(foreign.name, __base__=foreign.get_input_schema(), **fields)
-        changes["args_schema"] = schema
+        base: Any = foreign.get_input_schema()
+        changes["args_schema"] = create_model(foreign.name, __base__=base, **fields)
     return foreign.model_copy(update=changes)
 
 

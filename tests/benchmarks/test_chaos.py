@@ -14,7 +14,8 @@ CHAOS = [sys.executable, "-m", "benchmarks.chaos.run"]
 
 def test_kills_do_surefoot_no_harm_and_a_missing_ledger_is_noticed():
     # Four random kills bring one aimed kill: just after a plain tool has paid.
-    small = ["--sessions", "20", "--workers", "2", "--kills", "4", "--json"]
+    small = ["--sessions", "30", "--workers", "2", "--kills", "4", "--json"]
+    small += ["--hangs", "1", "--freezes", "1", "--lease", "2"]
     ran = subprocess.run(
         [*CHAOS, *small, "--contenders", "surefoot", "no-ledger"],
         capture_output=True,
@@ -25,6 +26,7 @@ def test_kills_do_surefoot_no_harm_and_a_missing_ledger_is_noticed():
     assert ran.returncode == 0, ran.stderr
     proper, without_ledger = json.loads(ran.stdout)
     assert (proper["random_kills"], proper["aimed_kills"]) == (4, 1)
+    assert proper["freezes"] == 1
     assert not any(proper["faults"].values())
     assert proper["unknown_outcomes"] >= 1
     assert without_ledger["faults"]["double_writes"] >= 1
@@ -36,6 +38,7 @@ def test_kills_do_surefoot_no_harm_and_a_missing_ledger_is_noticed():
         ([40], {}, set()),
         ([40, 40], {}, {"double_writes"}),
         ([41], {}, {"unconfirmed_writes", "wrong_receipts"}),
+        ([40], {"agreed": {Question("q", 40, version=1)}}, {"unconfirmed_writes"}),
         ([40], {"agreed": set()}, {"unconfirmed_writes"}),
         ([40], {"answered": {"1": "refund", "2": "hello"}}, {"lost_messages"}),
         ([40], {"transcript": None}, {"stuck_sessions"}),

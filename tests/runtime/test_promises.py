@@ -21,7 +21,7 @@ pytestmark = on_both_stores
 
 SESSIONS = {"a": "u1", "b": "u1", "c": "u2"}
 MOVES = ["ask"] * 4 + ["confirm"] * 4 + ["staff"] * 3 + ["yes", "no", "chat", "old_button", "sweep"]
-MOVES += ["staff_write", "deploy", "yes", "twin"]
+MOVES += ["staff_write", "staff_cut_in", "deploy", "twin"]
 WORDINGS = ["Refund {amount} on {order_id}?", "Credit {amount} on {order_id}?"]
 
 
@@ -115,6 +115,11 @@ class Desk(RuleBasedStateMachine):
         if self.sent[session]:
             await self.agent.reply(session, self.random.choice(["A voucher?", "Hi."]), by="staff")
             self.staff_wrote.add(session)
+
+    async def staff_cut_in(self, session):
+        await self.ask(session)
+        await self.staff_write(session)
+        await self.yes(session)
 
     async def twin(self, session):
         """One user asks for the same in both of their sessions."""
