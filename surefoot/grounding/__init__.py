@@ -10,9 +10,10 @@ from surefoot.grounding.ids import check_ids
 from surefoot.grounding.known import Known
 from surefoot.grounding.sentences import read_reply
 from surefoot.grounding.statuses import check_statuses
+from surefoot.grounding.trimming import without_claims
 from surefoot.grounding.words import ClaimWords, lexicon_of
 
-__all__ = ["Claim", "ClaimWords", "Evidence", "Fact", "check_reply"]
+__all__ = ["Claim", "ClaimWords", "Evidence", "Fact", "check_reply", "without_claims"]
 
 _CHECKS = (check_actions, check_ids, check_amounts, check_statuses, check_citations)
 

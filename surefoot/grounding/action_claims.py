@@ -1,208 +1,303 @@
-"""Find where a reply says that an action is done, under way or about to happen."""
+"""Find where a reply reports an action. A report is known by its form, whatever its verb."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
-from surefoot.grounding.contents import name_tokens
+from surefoot.grounding import scope
+from surefoot.grounding.contents import terms
+from surefoot.grounding.effects import PAYMENT, PAYOUT
 from surefoot.grounding.known import Known
 from surefoot.grounding.modality import AUXILIARIES, Place, is_offer, places
-from surefoot.grounding.scope import (
-    listed,
-    new_figures,
-    objects,
-    scope_of,
-    state_of_all,
-    subject_of,
-    subjects,
-    sums,
-    sums_below,
-    sums_of,
-)
 from surefoot.grounding.sentences import Sentence
 from surefoot.grounding.tokens import Token, has
 
-# Where no action is named: "done", "40 was processed", "40 is on its way to you".
-ANY, PAYMENT, PAYOUT = "action", "payment", "payout"
-_CUES = frozenset(
-    {"do", "done", "finished", "moved", "coming", "all_done", "underway", "perfect", "did"}
-)
+# own: "I have booked it". news: "It has been booked". record: "It was booked on 4 May".
+# promise: "It will be booked".
+Form: TypeAlias = Literal["own", "news", "record", "promise"]
+
+_OUTCOMES = ("finished", "all_done", "moved")
 _REACH = 40
+_QUOTES, _TERM = ("'", '"'), 4
+# Right after "managed to" or 已为您, a word with only these roles starts the verb phrase.
+_NOT_GRAMMAR = frozenset({"if", "coming", "fronting"})
 
 
 @dataclass
-class Deed:
+class Report:
     sentence: Sentence
-    action: str
-    """A pack's action, a write tool's name, `PAYMENT`, `PAYOUT` or `ANY`."""
-    promised: bool
-    needs_receipt: bool
-    """The agent says that it did this, so a read that shows the state is not enough."""
-    thing: str = ""
-    ids: list[str] = field(default_factory=list)
-    amounts: list[int] = field(default_factory=list)
-    context: list[str] = field(default_factory=list)
+    form: Form
+    verbs: set[str]
+    """Its names for the action. There are none in "it is done"."""
+    nouns: set[str]
+    """The terms for what was acted on."""
+    wording: str
+    ids: list[str]
+    amounts: list[int]
+    context: list[str]
     """The ids that the reply named before, for "I have cancelled it"."""
-    figures: list[str] = field(default_factory=list)
-    """Those of the new value, in a claim that something was changed."""
-    of_all: str = ""
-    """A state, if the claim is about every record in it."""
+    figures: list[str]
+    """Those of the new value, in a report that something was changed."""
+    of_all: str
+    """A state, if the report is about every record in it."""
+    is_finished: bool
+    """It says that the action has ended, and not merely that it has begun."""
 
 
-def find_deeds(sentences: list[Sentence], known: Known) -> Iterator[Deed]:
-    offer = is_offer(sentences)
+def find_reports(sentences: list[Sentence], known: Known) -> Iterator[Report]:
+    """Each report in a reply: one for each verb and each thing that it is said of."""
+    offer = known.evidence.confirming or is_offer(sentences)
     named: list[str] = []
     for number, sentence in enumerate(sentences):
         named += [token.text for token in sentence.ids]
-        seen = set()
-        for place in () if sentence.roles.isdisjoint(_CUES) else places(sentence):
-            if place.mood == "open" or (found := _action(place, sentence, known)) is None:
-                continue
-            if (key := (place.clause_number, place.mine, found)) in seen:
-                continue
-            seen.add(key)
-            following = sentences[number + 1 : number + _REACH]
-            subject = [*subject_of(place, sentence), *place.around(0, 3)]
-            for deed in _deeds(*found, place, sentence, following, known):
-                # In "the status was changed to cancelled" the new status is the claim.
-                restates = deed.thing == "status" and deed.action == "change"
-                if restates or _only_terms(deed, place, subject, offer=offer):
-                    continue
-                # A request for a refund is no refund yet.
-                deed.promised |= has(subject, "request")
-                if "status" in sentence.roles or (sentence.depth and place.clause[0].text == ":"):
-                    deed.context = list(sentence.topic.values())
-                elif not sentence.text.endswith(":") and len(place.clause) > 1:
-                    deed.context = named[-_REACH:]
-                yield deed
+        following = sentences[number + 1 : number + _REACH]
+        for place in places(sentence):
+            form = _form(place, sentence, known)
+            if form and not _gives_terms(form, place, sentence, known, offer=offer):
+                yield from _reports(form, place, sentence, following, named[-_REACH:], known)
 
 
-def _deeds(
-    action: str,
-    promised: bool,
+def _form(place: Place, sentence: Sentence, known: Known) -> Form | None:
+    """The form in which this word reports an action, if it is the verb of a report."""
+    token, governor = place.token, place.governor
+    is_written = not known.write_verbs.isdisjoint(_verbs(token, sentence, known))
+    is_known = is_written or bool(token.action) or token.has(*_OUTCOMES)
+    if place.mood == "open" or place.next_to(1, "describes", "if_after"):
+        return None
+    if token.has("harmless") and not is_written:
+        return None
+    if _is_quoted(place, sentence) or _is_the_customers(place):
+        return None
+    if token.has("weak") and not (governor and governor.has("me", *AUXILIARIES)):
+        return None  # "a luggage set", "the rules in place"
+    if _tells_a_new_state(place):
+        return "own"
+    if token.has("coming") or _takes_as_given(place, sentence, known):
+        return "promise"
+    if (
+        place.next_to(-1, "determiner")
+        and place.beside(1)
+        and not (token.thing and token.has("done"))
+    ):
+        return None  # "the cancelled order"
+    if place.next_to(-1, "being") and not (governor and governor.has("is")):
+        return None  # "You agree to it being sent."
+    if place.mood in ("promised", "loose"):
+        is_verb = token.has("past", "done", *_OUTCOMES) or place.mine
+        pays = token.action in known.lexicon.paying or token.has(*_OUTCOMES)
+        is_deed = is_written or pays or (place.mine and token.has("do"))
+        is_deed = is_deed or (token.has("past") and place.next_to(1, "for_you"))
+        return "promise" if is_verb and is_deed else None
+    if not _is_reported(place, sentence, is_known=is_known):
+        return None
+    if place.mine or has(place.around(4, 2), "fresh"):
+        return "own" if place.mine or token.action or not token.state else None
+    if token.state and not is_known:
+        return None  # A status has its own check.
+    is_last = not any(t.text[0].isalnum() and not t.has("adverb") for t in place.around(0, 3)[1:])
+    if governor and governor.has("was"):
+        return "news" if is_last and token.has(*_OUTCOMES) else "record"
+    if (governor and governor.has("perfect")) or place.next_to(-1, "being"):
+        return "news"
+    if place.under("did"):
+        is_dated = any(t.kind in ("number", "measure") for t in place.before(_REACH))
+        return "record" if is_dated else "news"
+    if is_known:
+        return "news" if is_last or token.has("underway") else "record"
+    # "Your line is upgraded" is news. "The lobby is staffed at night" only describes.
+    return "news" if is_last and has(place.before(_REACH), "you") else None
+
+
+def _is_quoted(place: Place, sentence: Sentence) -> bool:
+    """Whether the word is part of a short term in quotes, such as a reason to choose from."""
+    if sentence.has("status"):
+        return False
+    opens = next((t for t in reversed(place.before(_TERM)) if t.text in _QUOTES), None)
+    closes = next((t for t in place.around(0, _TERM) if t.text in _QUOTES), None)
+    if opens is None or closes is None or sentence.text[opens.end].isspace():
+        return False
+    is_whole = opens is sentence.tokens[0]
+    return " " in sentence.text[opens.end : closes.start] and not is_whole
+
+
+def _is_the_customers(place: Place) -> bool:
+    """Whether the customer is the one who acts: "you booked", "you are returning it"."""
+    if place.token.has("underway"):
+        return any(t.has("you") and not t.has("determiner") for t in place.before(3))
+    governor = None if place.token.has("do") else place.governor
+    return bool(governor and governor.has("you") and not governor.has("is")) and not place.under(
+        "did"
+    )
+
+
+def _tells_a_new_state(place: Place) -> bool:
+    """ "You are on Fibre now" has no verb of action, yet says that something was changed."""
+    clause = place.clause[:_REACH]
+    if not place.token.has("now") or not place.at or not has(clause[:3], "you", "pronoun"):
+        return False
+    # A verb, a status or a sum in the clause has a check of its own.
+    others = ("past", "underway", "done", "me", "may", "will", "not", "none", *_OUTCOMES)
+    is_bare = not any(token.state or token.cents or token.has(*others) for token in clause)
+    return is_bare and has(clause, "is", "perfect")
+
+
+def _is_reported(place: Place, sentence: Sentence, *, is_known: bool) -> bool:
+    """Whether the word has the form of something done or under way."""
+    token, governor = place.token, place.governor
+    if token.has("underway"):  # "I am booking it", "Booking it now"
+        opens = not place.at and is_known and place.next_to(1, "definite", "pronoun")
+        terse = opens and sentence.roles.isdisjoint({"general", "harmless", *AUXILIARIES})
+        return terse or bool(governor and governor.has("is") and (place.mine or is_known))
+    if token.has("past", "done", *_OUTCOMES):
+        return is_known or bool(governor and governor.has("me", "and", *AUXILIARIES))
+    # A mark before or after the verb may say it, as "managed to", 已 and 了 do.
+    rest = place.clause[place.at + 1 : place.at + _REACH]
+    if not (place.under("did") or _is_closed(rest)) or token.kind != "word":
+        return False
+    is_first = (
+        bool(governor and governor.has("did", "me"))
+        and token.roles <= _NOT_GRAMMAR
+        and not token.thing
+    )
+    # A single character may only lead up to the verb, which then makes the report.
+    leads_up = len(token.text) == 1 and has(rest, "do", "harmless", *_OUTCOMES)
+    return is_known or (is_first and not leads_up)
+
+
+def _is_closed(rest: list[Token]) -> bool:
+    stop = ("did_after", "not", "may", "will", "harmless", "do")
+    return has([token for token in rest[:6] if token.state or token.has(*stop)][:1], "did_after")
+
+
+def _takes_as_given(place: Place, sentence: Sentence, known: Known) -> bool:
+    """Whatever is plainly said of "your refund", or of a refund of some sum, promises it."""
+    if not place.token.has("do") or place.token.action not in known.lexicon.paying:
+        return False
+    if place.under("did") or sentence.has("may", "not", "none", "ask", "reported"):
+        return False
+    is_subject = 1 == place.at < len(place.clause) - 1 and place.next_to(-1, "determiner")
+    if place.mood == "promised" or (is_subject and not sentence.has("unsettled", "request")):
+        return True
+    has_sum = bool(scope.sums_of(place, scope.scope_of(place, sentence)))
+    return has_sum and not _is_closed(place.clause[place.at + 1 :])
+
+
+def _gives_terms(
+    form: Form, place: Place, sentence: Sentence, known: Known, *, offer: bool
+) -> bool:
+    """Whether the words tell what would happen, what happens as a rule, or what is in the way."""
+    if form == "own" or (form == "news" and place.under("perfect", "did")):
+        return False
+    conditions = ("if", "if_after", "example")
+    if form == "promise" or place.auxiliary is None:
+        is_conditional = sentence.has(*conditions) or sentence.is_led_by(*conditions)
+        if offer or (is_conditional and form != "news"):
+            return True
+    subject = [*scope.subject_of(place, sentence), *place.around(0, 12)]
+    if sentence.has("regret") and form != "promise" and not has(subject, "you"):
+        return True  # "Sorry, that slot is booked."
+    is_particular = any(token.kind == "id" for token in subject) or (
+        any(token.cents for token in sentence.tokens[:_REACH]) and not has(subject[:1], "generic")
+    )
+    if form == "record" and place.under("is"):
+        before = scope.subject_of(place, sentence)
+        is_written = not known.write_verbs.isdisjoint(_verbs(place.token, sentence, known))
+        is_definite = has(before, "definite", "pronoun") or (
+            is_written and not has(before, "generic")
+        )
+        if sentence.has(*conditions):
+            return not any(token.kind == "id" for token in subject)
+        if not is_definite:
+            return not is_particular
+    is_own_case = is_particular and (has(subject[:2], "definite") or bool(sentence.ids))
+    return has(subject, "general") and not is_own_case
+
+
+def _reports(
+    form: Form,
     place: Place,
     sentence: Sentence,
     following: list[Sentence],
+    named: list[str],
     known: Known,
-) -> Iterator[Deed]:
-    mine = place.mine or has(place.around(4, 2), "fresh")
-    for thing, scope in objects(place, sentence):
-        deed = Deed(sentence, action, promised, mine, thing, subjects(scope))
-        if action in (PAYMENT, PAYOUT) or action in known.lexicon.paying:
-            deed.amounts = sums_of(place, scope) or sums_below(following[:3])
-        if sentence.text.endswith(":"):
-            deed.ids += listed(sentence, following)
-        if action == "change" and thing not in ("", "item", "money", "payment"):
-            deed.figures = new_figures(place, sentence, following)
-        if not promised and action not in known.lexicon.paying:
-            deed.of_all = state_of_all(place, sentence)
-        yield deed
+) -> Iterator[Report]:
+    lexicon, subject = known.lexicon, scope.subject_of(place, sentence)
+    opens_list = sentence.text.endswith(":")
+    if sentence.has("status") or (sentence.depth and place.clause[0].text == ":"):
+        named = list(sentence.topic.values())
+    elif opens_list or len(place.clause) == 1:
+        named = []
+    objects = scope.objects(place, sentence)
+    if len(objects) > 1:  # An id beside one of the things says nothing of the others.
+        named = []
+    for head, clauses in objects:
+        verbs = _action(form, place, head, subject, sentence, known)
+        things = {token.thing for token in head}
+        # In "the status was changed to cancelled", the new status is the claim.
+        if verbs is None or ("change" in verbs and has([*subject, *place.around(0, 3)], "status")):
+            continue
+        pays = not verbs.isdisjoint({PAYMENT, PAYOUT, *lexicon.paying})
+        nouns = [token for token in head if token.thing or not (token.action in verbs or token.cents)]
+        ends = {token.end for token in nouns}
+        text = "".join(" " * (token.start not in ends) + token.text for token in nouns)
+        is_new_value = "change" in verbs and bool(things - {"", "item", "money", "payment"})
+        yield Report(
+            sentence,
+            # A request for a refund is no refund yet.
+            "promise" if pays and has([*subject, *place.around(0, 3)], "request") else form,
+            verbs,
+            nouns=set() if pays else terms(nouns, text, lexicon) - verbs,
+            wording=f"{sentence.words(place.token)} {text.strip()}".strip(),
+            ids=scope.subjects(clauses) + (scope.listed(sentence, following) if opens_list else []),
+            amounts=(scope.sums_of(place, clauses) or scope.sums_below(following[:3])) * pays,
+            context=named,
+            figures=scope.new_figures(place, sentence, following) * is_new_value,
+            of_all="" if pays or form == "promise" else scope.state_of_all(place, sentence),
+            is_finished=form != "promise" and not _is_ongoing(place),
+        )
 
 
-def _only_terms(deed: Deed, place: Place, subject: list[Token], *, offer: bool) -> bool:
-    """Whether it tells what would happen, or what happens as a rule."""
-    sentence = deed.sentence
-    conditions = ("if", "if_after", "example")
-    if deed.promised and (offer or sentence.has(*conditions) or sentence.is_led_by(*conditions)):
-        return True
-    if not deed.promised and (place.under("perfect", "did") or place.mine):
-        return False
-    asked_for = "request" in place.token.roles and "status" not in sentence.roles and not deed.ids
-    if offer and place.mood == "bare" and (asked_for or "if" in sentence.roles):
-        return True
-    if offer and sentence.is_led_by("will", "if", "may", "offer", "example"):
-        return True
-    near = subject + place.around(0, 12 if deed.promised else 0)
-    return has(near, "general") and not deed.amounts and not deed.ids
+def _is_ongoing(place: Place) -> bool:
+    """ "Is being refunded" and "I have requested a refund" don't say that it has ended."""
+    is_marked = has(place.around(3, 0), "ongoing") or place.next_to(1, "ongoing")
+    return is_marked or place.token.has("underway") or place.next_to(-1, "being")
 
 
-def _action(place: Place, sentence: Sentence, known: Known) -> tuple[str, bool] | None:
-    """The action that this word reports, and whether it is only promised."""
-    token, roles = place.token, place.token.roles
-    promised = place.mood in ("promised", "loose") or "coming" in roles
-    if place.next_to(1, "describes", "if_after"):
-        return None
-    if "underway" in roles:
-        terse = place.at < 2 and sentence.roles.isdisjoint(AUXILIARIES)
-        if terse or (place.mood == "stated" and (place.mine or place.next_to(-1, "is"))):
-            action = token.action or _object(place, sentence, known)
-            return (action, terse or bool(token.action and not place.mine)) if action else None
-        if not token.action and not (promised and place.mine):
-            return None
-    if token.has("done", "finished", "moved", "coming"):
-        if place.next_to(-1, "determiner") and place.beside(1) and " " not in token.text:
-            return None
-        action = token.action if "done" in roles else _object(place, sentence, known)
-        if {"done", "moved"} <= roles and _is_money(place.around(4, 2)):
-            action = PAYOUT  # "Returned" is said of goods and of money.
-        if action is not None:
-            return action, promised or _is_label(place, sentence)
-    if "all_done" in roles and not promised:
-        alone = all(t.roles or not t.text.isalnum() for t in place.around(8, 8))
-        if alone and (place.mood == "stated" or len(place.clause) < 4):
-            return ANY, False
-    if "do" in roles:
-        pays = token.action in known.lexicon.paying
-        if place.under("did") or (place.mood != "promised" and _closed(place)):
-            return token.action, False
-        if place.mood == "promised" and (place.mine or pays):
-            return token.action, True
-        # Whatever is plainly said of "your refund", or of a refund of some sum, takes it as given.
-        subject = 1 == place.at < len(place.clause) - 1 and place.next_to(-1, "determiner")
-        subject = subject and not sentence.has("unsettled", "request")
-        if pays and (subject or sums_of(place, scope_of(place, sentence))):
-            hedged = sentence.has("may", "not", "none", "ask", "reported")
-            return None if hedged else (token.action, True)
-    if not roles and place.under("perfect", "did"):
-        return _unlisted(place, sentence, known)
-    return None
+def _action(
+    form: Form,
+    place: Place,
+    head: list[Token],
+    subject: list[Token],
+    sentence: Sentence,
+    known: Known,
+) -> set[str] | None:
+    """The names of the reported action, or `None` if this turns out to be no report.
+
+    A verb such as "issued" or "complete" takes its action from the noun: "the refund".
+    """
+    token, paying = place.token, known.lexicon.paying
+    if token.has("now"):
+        return set()
+    is_light = token.has("coming", *_OUTCOMES)
+    is_action = token.has("do", "done")
+    if token.action and not is_light:
+        return _verbs(token, sentence, known)
+    after = place.clause[place.at + 1 : place.at + _REACH]
+    near = [*place.before(1), *reversed(head), *(() if head else [*subject, *after])]
+    if place.under("did") and not is_light and (nouns := {t.action for t in head if t.action}):
+        return nouns  # "I was able to make the booking"
+    for noun in (noun for noun in near if is_light and noun.action and not noun.has("done")):
+        if noun.action in paying or (token.has("finished", "all_done") and not is_action):
+            return {noun.action}
+    if any(noun.thing == "money" for noun in near) or scope.sums(head or [*subject, *after]):
+        return {PAYOUT if token.has("moved", "coming") and not token.has("either_way") else PAYMENT}
+    if is_action or not is_light:
+        return _verbs(token, sentence, known)
+    is_outcome = token.has("finished", "all_done") and form != "promise"
+    return ({token.state} if token.state and form != "own" else set()) if is_outcome else None
 
 
-def _closed(place: Place) -> bool:
-    """Whether a mark of completion follows the verb, as 了 does."""
-    for token in place.clause[place.at + 1 : place.at + 7]:
-        if "did_after" in token.roles:
-            return True
-        if token.state or token.has("not", "may", "will", "harmless", "do"):
-            break
-    return False
-
-
-def _object(place: Place, sentence: Sentence, known: Known) -> str | None:
-    """What was "issued" or "completed": the nearest action that the sentence names."""
-    roles = place.token.roles
-    before, after = subject_of(place, sentence), place.clause[place.at + 1 : place.at + _REACH]
-    for token in [*after, *before] if place.mine else [*before, *after[:4]]:
-        if "do" in token.roles and ("finished" in roles or token.action in known.lexicon.paying):
-            return token.action
-    if place.token.has("moved", "coming") and _is_money([*before, *after]):
-        return PAYMENT if "either_way" in roles else PAYOUT
-    return None
-
-
-def _is_money(tokens: list[Token]) -> bool:
-    return any(token.thing == "money" for token in tokens) or bool(sums(tokens))
-
-
-def _unlisted(place: Place, sentence: Sentence, known: Known) -> tuple[str, bool] | None:
-    """A verb that no pack lists still counts if it is one of the agent's own tools'."""
-    word = place.token.text
-    for tool, description in known.evidence.writes.items():
-        if len(word) == 1:
-            pair = sentence.text[place.token.start : place.token.start + 2]
-            if len(pair) == 2 and pair.isalpha() and pair in description:
-                return tool, False
-        else:
-            verb = next((token.text for token in name_tokens(tool, known.lexicon)), "")
-            if len(verb) > 3 and word != verb and word.startswith(verb[:-1]):
-                return tool, False
-    return None
-
-
-def _is_label(place: Place, sentence: Sentence) -> bool:
-    """A heading such as "Updated total:" opens terms as often as it reports a deed."""
-    following = sentence.clauses[place.clause_number + 1 : place.clause_number + 2]
-    heads = not following or following[0][0].text == ":"
-    short = 1 < len(place.clause) < 5 and all(token.kind == "word" for token in place.clause)
-    ended = not following and not place.clause[-1].text.isalnum()
-    qualifies = place.mood == "bare" and not place.mine and place.beside(1) is not None
-    return qualifies and short and heads and not ended
+def _verbs(token: Token, sentence: Sentence, known: Known) -> set[str]:
+    # Without spaces, a verb that no pack lists is taken to be two characters long.
+    word = sentence.text[token.start : max(token.end, token.start + 2)]
+    return {token.action} if token.action else known.lexicon.stems(word)

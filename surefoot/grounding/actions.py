@@ -1,13 +1,13 @@
-"""Claims that an action is done: each needs a receipt for that action, record and amount."""
+"""Reports of action: each needs a receipt for that action, thing, record and sum, or a read."""
 
 from collections.abc import Iterator
 
-from surefoot.grounding.action_claims import ANY, PAYMENT, PAYOUT, Deed, find_deeds
-from surefoot.grounding.arithmetic import totals
-from surefoot.grounding.contents import name_roles
-from surefoot.grounding.effects import Effect, effects_of, purpose
+from surefoot.grounding.action_claims import Report, find_reports
+from surefoot.grounding.contents import name_roles, name_terms, totals
+from surefoot.grounding.effects import Effect
 from surefoot.grounding.evidence import Claim, Verdict
 from surefoot.grounding.known import Known
+from surefoot.grounding.records import Source
 from surefoot.grounding.sentences import Sentence
 from surefoot.grounding.statuses import ids_in_state
 from surefoot.grounding.tokens import shape
@@ -15,71 +15,119 @@ from surefoot.jsonable import clip
 
 
 def check_actions(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
-    effects = None
-    for deed in find_deeds(sentences, known):
-        if effects is None:
-            effects = [effect for source in known.sources for effect in effects_of(source, known)]
-        verdict, ref, why = _judge(deed, effects, known)
-        text = clip(deed.sentence.text, 300)
+    spent: set[str | None] = set()
+    for report in find_reports(sentences, known):
+        verdict, ref, why = _judge(report, known, spent)
+        spent.add(ref)
+        text = clip(report.sentence.text, 300)
         yield Claim(kind="action", text=text, verdict=verdict, evidence=ref, why=why)
 
 
-def _judge(deed: Deed, effects: list[Effect], known: Known) -> tuple[Verdict, str | None, str]:
-    name = deed.action
-    fitting = [effect for effect in effects if _fits(effect, deed, known)]
+def _judge(report: Report, known: Known, spent: set[str | None]) -> tuple[Verdict, str | None, str]:
+    name = repr(clip(report.wording, 60))
+    fitting = [effect for effect in known.effects if _fits(effect, report, known)]
+    if not report.verbs and not any(map(str.isascii, report.nouns)) and report.nouns:
+        # Neither verb nor noun can be matched to a tool, so a second deed needs a second receipt.
+        fitting = [e for e in fitting if e.source.fact.ref not in spent or _names(e, report, known)]
+    reads = (source for source in known.sources if _describes(source, report, known))
+    fitting += [Effect(read, report.verbs, False, read.ids, read.amounts) for read in reads]
+    if not fitting and report.form == "record" and _is_told(report, known):
+        return "supported", "customer", f"the customer told of {name}"
     if not fitting:
-        about = f" ({deed.thing})" if deed.thing and deed.thing != "money" else ""
-        return "unsupported", None, f"no receipt for the action {name!r}{about}"
-    if code := _elsewhere(deed, fitting, known):
-        return "contradicted", fitting[0].ref, f"the {name} on record is not for {code.upper()}"
-    if deed.figures and all(effect.ids.isdisjoint(deed.figures) for effect in fitting):
-        return "contradicted", fitting[0].ref, f"the {name} on record is to another value"
+        return "unsupported", None, f"no receipt or record shows {name}"
+    ref = fitting[0].source.fact.ref
+    fitting = [e for e in fitting if not (report.is_finished and e.source.fact.under_way)]
+    if not fitting:
+        return "contradicted", ref, f"{name} is under way, and is not done yet"
+    if code := _elsewhere(report, fitting, known):
+        return "contradicted", ref, f"what shows {name} is not for {code.upper()}"
+    if report.figures and all(effect.ids.isdisjoint(report.figures) for effect in fitting):
+        return "contradicted", ref, f"what shows {name} has another value"
     # The best match alone vouches for an amount: a refund on one order proves none on another.
-    own = [{code for code in deed.ids if code in effect.ids} for effect in fitting]
+    own = [{code for code in report.ids if code in effect.ids} for effect in fitting]
     fitting = [e for e, ids in zip(fitting, own, strict=True) if not any(ids < o for o in own)]
-    for cents in deed.amounts:
-        if not _covers(fitting, cents) and cents != _net(fitting, effects, known):
-            why = f"the {name} on record is not of {cents / 100:.2f}"
-            return "contradicted", fitting[0].ref, why
-    best = next((e for e in fitting if not e.amounts.isdisjoint(deed.amounts)), fitting[0])
-    return "supported", best.ref, f"{best.ref} shows this {name}"
+    # Several receipts add up, but a read of the same refund is not a second one.
+    each = {e.source: max(e.amounts) for e in fitting if e.amounts and e.is_receipt}
+    covered = totals(list(each.values())).union(*(effect.amounts for effect in fitting))
+    for cents in (cents for cents in report.amounts if cents not in covered):
+        return "contradicted", ref, f"what shows {name} is not of {cents / 100:.2f}"
+    best = next((e for e in fitting if not e.amounts.isdisjoint(report.amounts)), fitting[0])
+    return "supported", best.source.fact.ref, f"{best.source.fact.ref} shows {name}"
 
 
-def _fits(effect: Effect, deed: Deed, known: Known) -> bool:
-    lexicon = known.lexicon
-    if (deed.needs_receipt and not effect.receipt) or (effect.expected and not deed.promised):
+def _fits(effect: Effect, report: Report, known: Known) -> bool:
+    """Whether the effect is of the reported action, done to the reported kind of thing."""
+    if effect.is_expected and report.form != "promise":
         return False
-    if deed.action == ANY:
-        return effect.receipt
-    if deed.action in (PAYMENT, PAYOUT):
-        wrong_way = deed.action == PAYOUT and effect.action in lexicon.collecting
-        return effect.action in lexicon.paying and not wrong_way
-    if effect.action != deed.action:
-        # To swap an item is both to change it and to exchange it.
-        pair = effect.action, deed.action
-        if pair == ("change", "exchange"):
-            return "item" in effect.things
-        return pair == ("exchange", "change") and deed.thing in ("", "item")
-    if deed.thing and deed.thing not in effect.things and deed.action not in lexicon.paying:
-        # A changed address does not show a changed password.
-        others = (purpose(*tool, lexicon) for tool in known.evidence.writes.items())
-        rival = any(deed.action in other.actions and deed.thing in other.things for other in others)
-        specific = deed.action == "change" and effect.things and deed.thing not in ("item", "money")
-        return not (rival or specific)
-    return True
+    source, write = effect.source, known.purpose_of(effect.source.fact.tool)
+    if not effect.is_receipt:
+        # A confirmed room does not show that breakfast is ordered.
+        is_new_thing = not report.verbs.isdisjoint(known.lexicon.creating)
+        if is_new_thing and not _speaks_of(source.labels | source.values, report.nouns):
+            return False
+        return report.form != "own" and not report.verbs.isdisjoint(effect.verbs)
+    # A verb that no pack lists is the tool's if the tool's author used it.
+    unlisted = report.verbs - known.lexicon.follows.keys()
+    if report.verbs and report.verbs.isdisjoint(effect.verbs) and not unlisted & write.wording:
+        return False
+    # A changed address does not show a changed password, least of all if a tool does that.
+    rivals = (other for other in known.writes.values() if report.verbs & other.verbs)
+    if any(report.nouns & other.name > report.nouns & write.name for other in rivals):
+        return False
+    if source.fact.tool not in known.writes:
+        return True  # A handoff has no words to compare with.
+    about = write.wording | name_terms(f"{source.fact.args}", known.lexicon)
+    return _speaks_of(about | source.values, report.nouns) or not effect.ids.isdisjoint(report.ids)
 
 
-def _elsewhere(deed: Deed, fitting: list[Effect], known: Known) -> str | None:
-    """An id that the claim is about, and that none of these facts is."""
+def _names(effect: Effect, report: Report, known: Known) -> bool:
+    return not report.nouns.isdisjoint(known.purpose_of(effect.source.fact.tool).wording)
+
+
+def _describes(source: Source, report: Report, known: Known) -> bool:
+    """Whether a result bears the report out with no code for it, as a booking's record does."""
+    lexicon, verbs = known.lexicon, report.verbs
+    if report.form == "promise" or (source.fact.write and report.form != "record"):
+        return False
+    is_search = "search" in name_roles(source.fact.tool, lexicon)
+    is_named = not verbs.isdisjoint(known.actions)
+    if report.form == "own":  # "I have tracked it" tells of the read `track_parcel`.
+        return not is_named and not verbs.isdisjoint(name_terms(source.fact.tool, lexicon))
+    if not is_named and verbs & (source.labels | source.values):
+        return True
+    if report.form == "news" or not source.fact.result or (is_search and is_named):
+        return False
+    if verbs & lexicon.collecting & source.labels:
+        return True  # "You were charged 40" tells of a record's payment.
+    # A record shows that it was made. It may also be described in words that name no action.
+    if is_named and verbs.isdisjoint(lexicon.creating):
+        return False
+    return _speaks_of(source.labels | source.values, report.nouns)
+
+
+def _is_told(report: Report, known: Known) -> bool:
+    """Whether "your car was damaged" repeats the customer, and is nothing that a desk does."""
+    said = known.lexicon.stems(" ".join(known.evidence.said))
+    return not report.verbs.isdisjoint(said) and report.verbs.isdisjoint(known.actions)
+
+
+def _speaks_of(words: set[str], nouns: set[str]) -> bool:
+    """Whether any noun is among the words. One in a script that they lack can't be compared."""
+    scripts = {word.isascii() for word in words}
+    comparable = {noun for noun in nouns if noun.isascii() in scripts}
+    return not comparable or not comparable.isdisjoint(words)
+
+
+def _elsewhere(report: Report, fitting: list[Effect], known: Known) -> str | None:
+    """An id that the report is about, and that none of these effects is."""
     covered = set().union(*(effect.ids for effect in fitting))
-    for code in deed.ids:
+    for code in report.ids:
         if code not in covered and _is_subject(code, known):
             return code
-    for spellings in ids_in_state(deed.of_all, known) if deed.of_all else ():
+    for spellings in ids_in_state(report.of_all, known) if report.of_all else ():
         if covered.isdisjoint(spellings):
             return max(spellings, key=len)
-    refs = {effect.ref for effect in fitting}
-    asked = [source.asked for source in known.sources if source.fact.ref in refs]
+    asked = {effect.source.asked for effect in fitting}
     # "I have cancelled it" is about what the reply has named, of the kinds that the tool takes.
     taken = [
         str(value).lower().lstrip("#")
@@ -87,8 +135,9 @@ def _elsewhere(deed: Deed, fitting: list[Effect], known: Known) -> str | None:
         for key, value in record.fields.items()
         if "label" in name_roles(key, known.lexicon)
     ]
-    for kind in {shape(code) for code in taken if not code.isdecimal() or len(taken) == len(asked)}:
-        spoken = [code for code in deed.context if shape(code) == kind]
+    kinds = {shape(code) for code in taken if not code.isdecimal() or len(taken) == len(asked)}
+    for kind in sorted(kinds):
+        spoken = [code for code in report.context if shape(code) == kind]
         if spoken and covered.isdisjoint(spoken):
             return spoken[-1]
     return None
@@ -96,30 +145,6 @@ def _elsewhere(deed: Deed, fitting: list[Effect], known: Known) -> str | None:
 
 def _is_subject(code: str, known: Known) -> bool:
     """A card's last digits or a postcode is a detail, and is checked only as an id."""
-    if "@" in code:
-        return False
-    is_short_number = code.isdecimal() and len(code) <= 4
-    return not is_short_number or any(code in source.asked.ids_below for source in known.sources)
-
-
-def _net(fitting: list[Effect], effects: list[Effect], known: Known) -> int:
-    """What these writes moved, less what other writes moved the opposite way."""
-    own = {effect.ref: effect for effect in fitting if effect.receipt and effect.amounts}
-    collecting = known.lexicon.collecting
-    inward = fitting[0].action in collecting
-    opposite = {
-        effect.ref: effect
-        for effect in effects
-        if effect.receipt and effect.amounts and not effect.expected
-        if effect.action in known.lexicon.paying and (effect.action in collecting) != inward
-    }
-    moved = sum(max(effect.amounts) for ref, effect in own.items() if ref not in opposite)
-    return moved - sum(max(effect.amounts) for effect in opposite.values())
-
-
-def _covers(effects: list[Effect], cents: int) -> bool:
-    if any(cents in effect.amounts for effect in effects):
-        return True
-    # Several receipts add up, but a read of the same refund is not a second one.
-    each = {e.ref: max(e.amounts) for e in effects if e.amounts and e.receipt}
-    return cents in totals(list(each.values()))
+    if code.isdecimal() and len(code) <= 4:
+        return any(code in source.asked.ids_below for source in known.sources)
+    return "@" not in code

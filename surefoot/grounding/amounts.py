@@ -23,7 +23,8 @@ def check_amounts(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
     if not stated:
         return
     named = {token.text for sentence in sentences for token in sentence.ids}
-    origins = origins_of([cents for *_, cents in stated], named, known)
+    compares = any(sentence.has("comparing", "difference") for sentence in sentences)
+    origins = origins_of([cents for *_, cents in stated], named, known, compares=compares)
     judged = set()
     for sentence, clause, token, cents in stated:
         if (cents, id(sentence)) in judged:

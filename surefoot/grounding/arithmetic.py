@@ -4,26 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 
-from surefoot.grounding.contents import figures, instruction_figures
+from surefoot.grounding.contents import MOST_TERMS, figures, instruction_figures, totals
 from surefoot.grounding.known import Known
 
 # The wider the search, the likelier that a wrong figure is some sum by chance.
-_MOST_TERMS = 6
 _MOST_OPERANDS = 12
 _MOST_SWAPS = 200
 
 
-def totals(amounts: list[int]) -> set[int]:
-    """The sum of any of a few amounts. Of many, only the sum of all."""
-    if len(amounts) > _MOST_TERMS:
-        return {*amounts, sum(amounts)}
-    sums = {0}
-    for amount in amounts:
-        sums |= {total + amount for total in sums}
-    return sums - {0}
-
-
-def origins_of(stated: list[int], named: set[str], known: Known) -> dict[int, str]:
+def origins_of(
+    stated: list[int], named: set[str], known: Known, *, compares: bool
+) -> dict[int, str]:
     """The origin of each of these amounts that has one. The plainest explanation is tried first."""
     origins: dict[int, str] = {}
     wanted = set(stated)
@@ -42,6 +33,9 @@ def origins_of(stated: list[int], named: set[str], known: Known) -> dict[int, st
     if wanted:
         for amounts, ref in _natural(known, set(stated)):
             accept(amounts, ref)
+    for source in known.sources if wanted and compares else ():
+        for group in (group for group in source.groups if len(group) <= MOST_TERMS):
+            accept((abs(one - other) for one, other in combinations(group, 2)), source.fact.ref)
     at_hand = _at_hand(named, known) if wanted else {}
     for _ in range(3):  # A total may be built on a difference that the reply has just worked out.
         before = len(wanted)
@@ -75,7 +69,7 @@ def _natural(known: Known, stated: set[int]) -> Iterator[tuple[Iterable[int], st
             yield map(abs, net - {0}), ref
         if len(group) == 1:
             whole.append(group[0])
-    for (some, ref), (others, _) in combinations(swaps[:_MOST_TERMS], 2):
+    for (some, ref), (others, _) in combinations(swaps[:MOST_TERMS], 2):
         if len(some) * len(others) <= _MOST_SWAPS:
             yield (abs(one + other) for one in some for other in others), ref
     writes = [source for source in known.sources if source.fact.write]
@@ -83,7 +77,7 @@ def _natural(known: Known, stated: set[int]) -> Iterator[tuple[Iterable[int], st
         moved = [sum(source.asked.amounts.values() or source.chosen) for source in writes]
         yield totals([cents for cents in moved if cents]), writes[0].fact.ref
     if groups:
-        yield totals(whole[-_MOST_TERMS:]), groups[0][1]
+        yield totals(whole[-MOST_TERMS:]), groups[0][1]
 
 
 def _at_hand(named: set[str], known: Known) -> dict[int, str]:

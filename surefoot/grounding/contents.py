@@ -11,6 +11,7 @@ from surefoot.text.folding import plain
 _CODE = re.compile(r"[a-z0-9_@.+-]+")
 _PART = re.compile(r"[a-z0-9]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
+MOST_TERMS = 6
 
 
 def codes(text: str) -> frozenset[str]:
@@ -34,6 +35,16 @@ def figures(text: str, lexicon: Lexicon, *, bare: bool = False) -> frozenset[int
     )
 
 
+def totals(amounts: list[int]) -> set[int]:
+    """The sum of any of a few amounts. Of many, only the sum of all."""
+    if len(amounts) > MOST_TERMS:
+        return {*amounts, sum(amounts)}
+    sums = {0}
+    for amount in amounts:
+        sums |= {total + amount for total in sums}
+    return sums - {0}
+
+
 # For the instructions alone, which are long and come with every reply. No session's text is kept.
 instruction_codes = lru_cache(maxsize=64)(codes)
 instruction_figures = lru_cache(maxsize=64)(figures)
@@ -48,3 +59,14 @@ def name_tokens(name: str, lexicon: Lexicon) -> list[Token]:
 @lru_cache(maxsize=2048)
 def name_roles(name: str, lexicon: Lexicon) -> frozenset[str]:
     return frozenset(role for word in name_tokens(name, lexicon) for role in word.roles)
+
+
+def terms(tokens: list[Token], text: str, lexicon: Lexicon) -> set[str]:
+    """What words are compared by: their stems, and the packs' names for actions and things."""
+    names = {name for token in tokens for name in (token.action, token.thing) if name}
+    return names | lexicon.stems(text)
+
+
+def name_terms(name: str, lexicon: Lexicon) -> set[str]:
+    text = _HUMP.sub(" ", name)
+    return terms(tokenize(text, lexicon), text, lexicon)

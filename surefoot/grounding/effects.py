@@ -1,75 +1,80 @@
 """What a fact shows to have happened: a write's action, or a state that a read returned."""
 
 from collections.abc import Iterator, Set
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from surefoot.grounding.arithmetic import totals
-from surefoot.grounding.contents import codes, name_roles, name_tokens
-from surefoot.grounding.known import Known
+from surefoot.grounding.contents import codes, name_roles, name_terms, name_tokens, terms, totals
 from surefoot.grounding.records import Record, Source
 from surefoot.grounding.sentences import read_line
 from surefoot.grounding.tokens import has, shape
 from surefoot.grounding.words import Lexicon
 
+# Money moved, and no action is named: "40 was processed", "40 is on its way to you".
+PAYMENT, PAYOUT = "<payment>", "<payout>"
 
-@dataclass(frozen=True)
-class Effect:
-    ref: str
-    action: str
-    receipt: bool
+
+class Effect(NamedTuple):
+    source: Source
+    verbs: Set[str]
+    is_receipt: bool
     ids: Set[str]
     amounts: Set[int]
-    things: Set[str] = frozenset()
-    expected: bool = False
+    is_expected: bool = False
     """It has not happened, but follows from what did, as a refund follows a return."""
 
 
 class Purpose(NamedTuple):
-    actions: set[str]
-    spoken: set[str]
-    """The other actions that the tool's description speaks of."""
-    things: set[str]
+    """What a write does and to what, read from the words that its author gave it."""
 
-
-def effects_of(source: Source, known: Known) -> list[Effect]:
-    description = known.evidence.writes.get(source.fact.tool, "")
-    shown = list(_shown(source))
-    written = _written(source, description, shown) if source.fact.write else ()
-    return [*written, *shown]
+    verbs: set[str]
+    name: set[str]
+    """The terms in its name."""
+    wording: set[str]
+    """The terms in its name, description and templates."""
 
 
 @lru_cache(maxsize=512)
-def purpose(tool: str, description: str, lexicon: Lexicon) -> Purpose:
-    """What a tool does, and to what, by its name or else by its description."""
-    named = name_tokens(tool, lexicon)
-    sentences = [s for line in description.splitlines() for s in read_line(line, lexicon)]
-    told = [s.tokens for s in sentences if not s.has("not", "none")]
-    verbs = [token.action for token in named if token.action]
-    # In `cancel_refund` the refund is the object; in `issue_refund` it is the deed.
-    own = set(verbs if has(named, "and") else verbs[:1])
-    spoken = [token.action for tokens in told for token in tokens if token.action]
-    things = {token.thing for token in named if token.thing}
-    things = things or {token.thing for tokens in told for token in tokens if token.thing}
-    return Purpose(own or set(spoken[:1]), set(spoken) - set(verbs[1:]), things)
+def purpose(tool: str, wording: str, lexicon: Lexicon) -> Purpose:
+    named, name = name_tokens(tool, lexicon), name_terms(tool, lexicon)
+    sentences = [s for line in wording.splitlines() for s in read_line(line, lexicon)]
+    told = [sentence for sentence in sentences if not sentence.has("not", "none")]
+    actions = [token.action for token in named if token.action]
+    # In `cancel_refund` the refund is the object. In `create_refund` it is the action.
+    if not has(named, "and") and lexicon.creating.isdisjoint(actions[:1]):
+        actions = actions[:1]
+    actions = actions or [t.action for s in told for t in s.tokens if t.action][:1]
+    verbs = set(actions) or set(lexicon.creating)
+    verbs |= lexicon.stems(named[0].text) if named and not named[0].action else set()
+    verbs |= {act for act, ways in lexicon.shown_by.items() if any(w <= verbs | name for w in ways)}
+    return Purpose(verbs, name, name.union(*(terms(s.tokens, s.text, lexicon) for s in told)))
 
 
-def _written(source: Source, description: str, shown: list[Effect]) -> Iterator[Effect]:
-    lexicon, fact = source.lexicon, source.fact
-    own, spoken, things = purpose(fact.tool, description, lexicon)
-    ids = _acted_on(source)
-    for action in (fact.tool, *own):
+def effects_of(source: Source, purpose: Purpose) -> list[Effect]:
+    shown = [] if source.fact.under_way else list(_shown(source))
+    return [*_written(source, purpose, shown), *shown] if source.fact.write else shown
+
+
+def _written(source: Source, purpose: Purpose, shown: list[Effect]) -> Iterator[Effect]:
+    lexicon, ids = source.lexicon, _acted_on(source)
+    for action in sorted(purpose.verbs):
         amounts = _asked(source) or _paid(source, action, shown) or source.amounts
-        yield Effect(fact.ref, action, True, ids, amounts, things)
+        yield Effect(source, _names_of(action, lexicon), True, ids, amounts)
     for action, causes in lexicon.follows.items():
-        if action in own or not causes or not (action in spoken or own & causes):
+        if action in purpose.verbs or not causes:
             continue
-        # A cancellation is ground to promise a refund. Only its result can show one.
-        moved = _reported(source, action) or _amounts_of(shown, action)
-        if moved or things.isdisjoint(("address", "profile")):
-            amounts = moved or _asked(source) or _paid(source, action, []) or source.amounts
-            yield Effect(fact.ref, action, True, ids, amounts, things, expected=not moved)
+        if action in purpose.wording - purpose.name or purpose.verbs & causes:
+            # A cancellation is ground to promise a refund. Only its result can show one.
+            moved = _reported(source, action) or _amounts_of(shown, action)
+            if moved or purpose.name.isdisjoint(("address", "profile")):
+                amounts = moved or _asked(source) or _paid(source, action, []) or source.amounts
+                yield Effect(source, _names_of(action, lexicon), True, ids, amounts, not moved)
+
+
+def _names_of(action: str, lexicon: Lexicon) -> set[str]:
+    if action not in lexicon.paying:
+        return {action}
+    return {action, PAYMENT} if action in lexicon.collecting else {action, PAYMENT, PAYOUT}
 
 
 def _acted_on(source: Source) -> set[str]:
@@ -131,7 +136,7 @@ def _paid(source: Source, action: str, shown: list[Effect]) -> set[int]:
 
 
 def _amounts_of(effects: list[Effect], action: str) -> set[int]:
-    return {cents for effect in effects if effect.action == action for cents in effect.amounts}
+    return {cents for effect in effects if action in effect.verbs for cents in effect.amounts}
 
 
 def _names(key: str, action: str, lexicon: Lexicon) -> bool:
@@ -145,6 +150,8 @@ def _names_money(key: str, lexicon: Lexicon) -> bool:
 def _shown(source: Source) -> Iterator[Effect]:
     """What codes and flags say has happened. Prose says nothing."""
     lexicon = source.lexicon
+    for status in source.statuses:
+        yield Effect(source, status.states, False, status.ids, frozenset())
     for record in source.records:
         paid = dict.fromkeys(_coded_actions(record, source), frozenset(record.amounts.values()))
         for name, value in record.fields.items() if paid or record.parent is None else ():
@@ -153,10 +160,10 @@ def _shown(source: Source) -> Iterator[Effect]:
                 if name in record.amounts and (word.action in paid or "done" in word.roles):
                     if record.amounts[name]:
                         paid[word.action] = frozenset([record.amounts[name]])
-                elif value is True and "done" in word.roles and len(words) < 3:
+                elif value and "done" in word.roles and len(words) < 3:  # `cancelled_at`
                     paid.setdefault(word.action, frozenset(record.amounts.values()))
         for action, amounts in paid.items():
-            yield Effect(source.fact.ref, action, False, record.ids_around, amounts)
+            yield Effect(source, _names_of(action, lexicon), False, record.ids_around, amounts)
 
 
 def _coded_actions(record: Record, source: Source) -> Iterator[str]:

@@ -19,6 +19,8 @@ class Fact:
     args: Json
     result: Json
     write: bool
+    under_way: bool = False
+    """The write has not ended yet, so it shows "is being processed", but not "is done"."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Evidence:
     writes: Mapping[str, str] = field(default_factory=dict)
     """Every write tool of the agent, with the words that describe it."""
     instructions: str = ""
+    confirming: bool = False
+    """The reply stands above a confirmation, so its "will" only gives the terms."""
 
     @property
     def from_host(self) -> list[str]:

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from surefoot.grounding.contents import codes, instruction_codes
+from surefoot.grounding.effects import PAYMENT, PAYOUT, Effect, Purpose, effects_of, purpose
 from surefoot.grounding.evidence import Evidence
 from surefoot.grounding.records import Source
 from surefoot.grounding.words import Lexicon
@@ -10,17 +11,29 @@ from surefoot.grounding.words import Lexicon
 
 class Known:
     def __init__(self, evidence: Evidence, lexicon: Lexicon) -> None:
-        self.evidence = evidence
-        self.lexicon = lexicon
+        self.evidence, self.lexicon = evidence, lexicon
+        self.writes = {tool: purpose(tool, text, lexicon) for tool, text in evidence.writes.items()}
+        self.write_verbs = {verb for write in self.writes.values() for verb in write.verbs}
+        self.actions = {PAYMENT, PAYOUT, *lexicon.follows, *self.write_verbs}
+        # What was written rather than returned, after who wrote it.
+        self.texts = [("host", text) for text in evidence.from_host]
+        self.texts += [("customer", text) for text in evidence.said]
 
     @cached_property
     def sources(self) -> list[Source]:
-        """Newest first."""
+        """The facts, newest first."""
         return [Source(fact, self.lexicon) for fact in reversed(self.evidence.facts)]
+
+    @cached_property
+    def effects(self) -> list[Effect]:
+        return [e for s in self.sources for e in effects_of(s, self.purpose_of(s.fact.tool))]
 
     @cached_property
     def names(self) -> set[str]:
         return {name for source in self.sources for name in source.names}
+
+    def purpose_of(self, tool: str) -> Purpose:
+        return self.writes.get(tool) or purpose(tool, "", self.lexicon)
 
     def writer_of(self, code: str) -> str | None:
         """The host or the customer, if either wrote this id."""
@@ -33,9 +46,3 @@ class Known:
             *(("host", codes(text)) for text in self.evidence.given),
             *(("customer", codes(text)) for text in self.evidence.said),
         ]
-
-    @cached_property
-    def texts(self) -> list[tuple[str, str]]:
-        """What was written rather than returned, with who wrote it."""
-        given, said = self.evidence.from_host, self.evidence.said
-        return [("host", text) for text in given] + [("customer", text) for text in said]

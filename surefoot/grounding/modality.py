@@ -36,6 +36,14 @@ class Place:
         token = self.beside(step)
         return token is not None and token.has(*roles)
 
+    @property
+    def governor(self) -> Token | None:
+        """The word before this one, past any adverbs: "been" in "has been fully paid"."""
+        before = self.before(5)
+        if before and before[-1].text == "-" and before[-1].end == self.token.start:
+            before = before[:-2]  # "has been power-cycled"
+        return next((token for token in reversed(before) if not token.has("adverb")), None)
+
     def before(self, count: int) -> list[Token]:
         return self.clause[max(self.at - count, 0) : self.at]
 
@@ -47,13 +55,13 @@ class Place:
 
 
 def places(sentence: Sentence) -> Iterator[Place]:
-    """Each token that the lexicon knows, or that follows an auxiliary, in one pass."""
+    """Each token that the lexicon knows, or that stands where a verb would, in one pass."""
     so_far, question = _SoFar(), _question_from(sentence)
     for number, clause in enumerate(sentence.clauses):
         so_far.open_clause(clause, is_first=not number)
         is_open = number >= question or has(clause[-2:], "if_after")
         for at, token in enumerate(clause):
-            if token.roles or token.state or (at and clause[at - 1] is so_far.auxiliary):
+            if token.roles or token.state or has(clause[max(at - 1, 0) : at], "did", "me"):
                 so_far.read(clause, at)
                 mood = "open" if is_open else so_far.mood()
                 yield Place(token, clause, number, at, mood, so_far.auxiliary, so_far.mine)
@@ -69,6 +77,7 @@ class _SoFar:
     mine: bool = False
     denied: bool = False
     supposed: bool = False
+    conditional: bool = False
     verbless: bool = False
     """The condition has had no verb yet."""
     aside: bool = False
@@ -85,8 +94,9 @@ class _SoFar:
         # "Will be cancelled and refunded": a bare verb carries on the clause before it.
         carries_on = joined and _is_verb(clause[1]) if len(clause) > 1 else not is_first
         if not carries_on:
-            # "If the lamp and the bulb are delivered": a condition lasts until it has a verb.
-            self.supposed = self.supposed and joined and self.verbless
+            # "If it is late and the box is torn": a condition runs on, but not into a report.
+            runs_on = self.verbless or (self.conditional and not has(clause, "me", "perfect"))
+            self.supposed = self.supposed and joined and runs_on
             if joined and self.auxiliary and "may" in self.auxiliary.roles:
                 self.inherited = "open"
             elif self.inherited == "open" and not joined:
@@ -104,16 +114,18 @@ class _SoFar:
             self.supposed = False
             if self.auxiliary and "may" in self.auxiliary.roles:
                 self.auxiliary = None
-        supposes = not roles.isdisjoint(_SUPPOSING)
+        # In "I was able to confirm it", "confirm" is the deed and sets no condition.
+        supposes = token.has(*_SUPPOSING) and not (at and clause[at - 1].has("did"))
         if supposes or "may" in roles:
             self.hedge_at = at
             self.aside = "reported" in roles and has(clause[: min(at, 8)], "do")
-        if "harmless" in roles:
+        if "harmless" in roles and not (self.auxiliary and "may" in self.auxiliary.roles):
             self.auxiliary = None
         if "not" in roles:
             self.negation_at = at
         if supposes:
-            self.supposed, self.verbless = True, "if" in roles
+            self.supposed = True
+            self.conditional = self.verbless = "if" in roles
         elif token is self.auxiliary or token.has("done", "do"):
             self.verbless = False
         if "me" in roles:
@@ -133,7 +145,7 @@ class _SoFar:
 
 
 def _is_verb(token: Token) -> bool:
-    return bool(token.action or token.state) or "finished" in token.roles
+    return bool(token.action or token.state) or token.has("finished", "past", "adverb")
 
 
 def _mood(auxiliary: Token) -> Mood:
@@ -144,8 +156,8 @@ def _mood(auxiliary: Token) -> Mood:
 
 def _question_from(sentence: Sentence) -> int:
     """The first clause of the question: "It is refunded, anything else?" states, then asks."""
-    if not sentence.asks:
-        return len(sentence.clauses)
+    if not sentence.asks:  # People leave the question mark out.
+        return 0 if has(sentence.tokens[:1], "ask") else len(sentence.clauses)
     for number, clause in enumerate(sentence.clauses):
         inverted = not number and not clause[0].roles.isdisjoint(AUXILIARIES - {"did"})
         if inverted or has(clause, "ask", "offer"):

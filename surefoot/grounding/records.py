@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from surefoot.grounding.contents import codes, figures, name_roles, name_tokens
+from surefoot.grounding.contents import codes, figures, name_roles, name_terms, name_tokens
 from surefoot.grounding.evidence import Fact
 from surefoot.grounding.sentences import read_line
 from surefoot.grounding.tokens import DIGITS, Token, has, to_cents
@@ -94,7 +94,7 @@ class Source:
             record.texts.append(text := str(value))
             if not DIGITS.search(text):
                 return
-            if (cents := _amount(key, value, self.lexicon)) is not None:
+            if (cents := _amount(key, value, record.key, self.lexicon)) is not None:
                 record.amounts[key] = cents
                 self.amounts.add(cents)
             elif "." in text or self.lexicon.currency.search(text.lower()):
@@ -112,6 +112,17 @@ class Source:
             # An address has a "state" too, of two letters.
             if has(words[-1:], *roles) and not (value.isascii() and len(value) < 3):
                 yield words, name_tokens(value, self.lexicon)
+
+    @cached_property
+    def labels(self) -> set[str]:
+        """The terms in the tool's name and in the names of the fields that hold something."""
+        names = {name for r in self.records for name in (r.key, *filter(r.fields.get, r.fields))}
+        return name_terms(" ".join([self.fact.tool, *names]), self.lexicon)
+
+    @cached_property
+    def values(self) -> set[str]:
+        """The stems of the words that the result holds."""
+        return self.lexicon.stems(" ".join({t for record in self.records for t in record.texts}))
 
     @cached_property
     def chosen(self) -> list[int]:
@@ -170,20 +181,22 @@ def _status_values(record: Record, source: Source) -> list[list[Token]]:
             values += [clause for clause in clauses if any(word.state for word in clause)]
         elif value and (words := name_tokens(key, lexicon)[:2]) and any(w.state for w in words):
             values.append(words)  # `delivered_at`, `is_active`
-    if source.fact.write and record is source.root and not values:
+    if source.fact.write and not source.fact.under_way and record is source.root and not values:
         # A cancellation that returned nothing still ends "pending".
         verbs = [word for word in name_tokens(source.fact.tool, lexicon)[:1] if word.state]
         values += [verbs] if verbs else []
     return values
 
 
-def _amount(key: str, value: Json, lexicon: Lexicon) -> int | None:
+def _amount(key: str, value: Json, parent_key: str, lexicon: Lexicon) -> int | None:
     text = f"{value:.6f}" if isinstance(value, float) else str(value)
     if _FIGURE.fullmatch(text):
         roles = name_roles(key, lexicon)
         if "." in text or not key or "money" in roles:
             return to_cents(text) // 100 if "minor" in roles else to_cents(text)
-        if isinstance(value, int) and roles.isdisjoint(("label", "unit")):
+        # Under "prices", a field's name is what is priced, even if it is also a unit.
+        counts = "unit" in roles and "money" not in name_roles(parent_key, lexicon)
+        if isinstance(value, int) and "label" not in roles and not counts:
             return to_cents(text)
     elif len(text) < 20 and lexicon.currency.search(text.lower()):
         words = [word for line in read_line(text, lexicon) for word in line.tokens]

@@ -7,8 +7,23 @@ from surefoot.grounding.sentences import Sentence
 from surefoot.grounding.tokens import Token, has, shape, to_cents
 
 _VERBS = AUXILIARIES | {"done", "finished", "not", "none", "if"}
+_GRAMMAR = _VERBS | {"me", "you", "pronoun", "determiner", "definite", "preposition", "adverb"}
+_GRAMMAR |= {
+    "ask",
+    "harmless",
+    "fronting",
+    "and",
+    "but",
+    "every",
+    "request",
+    "vague",
+    "ignored",
+    "did_after",
+    "currency",
+    "unit",
+}
 # Bounds on how far a verb looks, which keep the work linear in the reply's length.
-_CLAUSES, _TOKENS = 10, 40
+_CLAUSES, _TOKENS, _NEAR = 10, 40, 5
 
 
 def scope_of(place: Place, sentence: Sentence) -> list[list[Token]]:
@@ -43,25 +58,61 @@ def subject_of(place: Place, sentence: Sentence) -> list[Token]:
     return before
 
 
-def objects(place: Place, sentence: Sentence) -> list[tuple[str, list[list[Token]]]]:
-    """Each thing acted on, with its clauses: "I changed your password and the address of PO1"."""
-    found: list[tuple[str, list[list[Token]]]] = [(_thing(place, sentence), [])]
-    for clause in scope_of(place, sentence):
-        thing = next((token.thing for token in clause[:4] if token.thing), "")
-        is_joined_on = clause[0].start > place.token.start and "and" in clause[0].roles
-        if thing and place.mine and is_joined_on:
-            found.append((thing, []))
-        found[-1][1].append(clause)
+def objects(place: Place, sentence: Sentence) -> list[tuple[list[Token], list[list[Token]]]]:
+    """Each thing that the verb is said of, as its noun phrase and the clauses about it.
+
+    "I changed your password and the address of PO1" has two, as has "A and B are booked".
+    """
+    before = _since_last_verb(place.before(_TOKENS))
+    after = place.clause[place.at + 1 : place.at + _TOKENS]
+    if place.token.thing:  # "The address is now" is one phrase.
+        head = [place.token]
+    elif place.mine:
+        head = [] if has(after[:1], "pronoun") and not has(after[:1], "definite") else _head(after)
+        head = head or _head(before[-_NEAR:])  # "the exchange that we made"
+    else:
+        head = _head(before) or (_head(after, 1) if place.auxiliary is None else [])
+    found: list[tuple[list[Token], list[list[Token]]]] = [(head, [])]
+    scope = scope_of(place, sentence)
+    for clause, following in zip(scope, [*scope[1:], None], strict=True):
+        if following is place.clause and has(following[:1], "and") and not place.mine:
+            found += [(other, [clause]) for other in [_head(clause)] if other]
+        is_joined_on = clause[0].start > place.token.start and has(clause[:1], "and")
+        is_thing = not any(token.cents or token.has("me", "harmless") for token in clause)
+        if is_joined_on and is_thing and place.mine and (other := _head(clause)):
+            found.append((other, [clause]))
+        else:
+            found[0][1].append(clause)
     return found
 
 
-def _thing(place: Place, sentence: Sentence) -> str:
-    if any(token.thing == "status" for token in place.before(3)):
-        return "status"
-    before = [*subject_of(place, sentence), place.token]
-    after = place.clause[place.at + 1 : place.at + _TOKENS]
-    order = [*after, *before] if place.mine else [*before, *after]
-    return next((token.thing for token in order if token.thing), "")
+def _since_last_verb(before: list[Token]) -> list[Token]:
+    """What follows an earlier verb: "your car was" in "I am sorry that your car was"."""
+    end = len(before)
+    while end and before[end - 1].has("adverb", "not", *AUXILIARIES):
+        end -= 1
+    if end and before[end - 1].has("pronoun") and not before[end - 1].has("definite", "every"):
+        return []
+    verbs = [
+        at
+        for at, token in enumerate(before[:end])
+        if token.has(*AUXILIARIES) or (token.has("harmless") and not token.has("past"))
+    ]
+    return before[verbs[-1] + 1 :] if verbs else before
+
+
+def _head(tokens: list[Token], within: int = _TOKENS) -> list[Token]:
+    """The first noun phrase, up to its preposition: "late fee" in "the late fee on your card"."""
+    head: list[Token] = []
+    for at, token in enumerate(tokens):
+        if token.has("preposition", *AUXILIARIES) and (head or at < within < _TOKENS):
+            break
+        is_word = token.kind == "word" and token.text[0].isalpha()
+        if token.has("status", "done"):
+            continue
+        if token.cents or token.action or token.thing or (is_word and not token.has(*_GRAMMAR)):
+            head.append(token)
+    return head
 
 
 def subjects(scope: list[list[Token]]) -> list[str]:

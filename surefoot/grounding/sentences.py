@@ -12,11 +12,12 @@ from surefoot.grounding.words import Lexicon
 from surefoot.jsonable import Json
 from surefoot.text.folding import plain
 
-_BULLET = re.compile(r"\s*(?:[-*+•|]|\d{1,2}[.)、])\s+")
+BULLET = re.compile(r"\s*(?:[-*+•|]|\d{1,2}[.)、])\s+")
 _MARKUP = re.compile(
     r"(?<!\*)\*{3,}+\w{0,8}@|</?[a-zA-Z]{1,10} ?/?>|(?<![a-zA-Z0-9])_{1,3}|_{1,3}(?![a-zA-Z0-9])"
 )
 _END = re.compile(r"""[。!?]+["')]?|\.(?<!\.[a-z]\.)["')]?\s""")
+_TYPED_END = re.compile(r"""(?:[。!?！？]+["'”’)*_]*|\.(?<!\.[a-z]\.)["'”’)*_]*\s)\s*""")
 _TOPICS = 8
 _BREAKS = frozenset(",;:—–|()")
 
@@ -55,11 +56,9 @@ def read_reply(reply: str, lexicon: Lexicon) -> list[Sentence]:
     sentences: list[Sentence] = []
     lead = None
     for line in _unwrapped(reply).splitlines():
-        bullet = _BULLET.match(line)
-        body = line[bullet.end() :] if bullet else line
-        if "_" in body or "<" in body or "@" in body:
-            body = _MARKUP.sub(" ", body)
-        found = read_line(html.unescape(body), lexicon) if body else []
+        bullet = BULLET.match(line)
+        body = _MARKUP.sub(" ", line[bullet.end() :] if bullet else line)
+        found = read_line(html.unescape(body), lexicon)
         for sentence in found:
             sentence.lead = lead if bullet else None
             sentence.previous = sentences[-1] if sentences else None
@@ -71,10 +70,15 @@ def read_reply(reply: str, lexicon: Lexicon) -> list[Sentence]:
     return sentences
 
 
+def as_typed(line: str) -> list[str]:
+    """A line cut into its sentences, with every character kept."""
+    start = bullet.end() if (bullet := BULLET.match(line)) else 0
+    ends = [end.end() for end in _TYPED_END.finditer(line, start)]
+    return [line[a:b] for a, b in pairwise([0, *ends, len(line)]) if a < b]
+
+
 def read_line(line: str, lexicon: Lexicon) -> list[Sentence]:
-    line = plain(line)
-    if lexicon.currency_code.search(line.lower()):
-        line = lexicon.glued_currency.sub(r" \g<0> ", line)
+    line = lexicon.glued_currency.sub(r" \g<0> ", plain(line))
     return [
         _sentence(text, lexicon)
         for part in _END.sub("\\g<0>\n", line).split("\n")

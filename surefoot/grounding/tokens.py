@@ -68,14 +68,14 @@ def tokenize(text: str, lexicon: Lexicon) -> list[Token]:
     while at < len(found):
         first, word = found[at], words[at]
         if first.lastgroup:
-            kind = _kind(first.lastgroup, word)
+            kind = _kind(first.lastgroup, first[0])
             tokens.append(Token(word.lstrip("#"), *first.span(), kind, _NOTHING.roles))
             at += 1
             continue
         end = at + 1
         if phrase := longest_at(words, at, lexicon.books):
             end, word = phrase.end, " ".join(words[at : phrase.end])
-        meaning, span = lexicon.meanings.get(word, _NOTHING), (first.start(), found[end - 1].end())
+        meaning, span = lexicon.meaning(word), (first.start(), found[end - 1].end())
         tokens.append(
             Token(word, *span, "word", meaning.roles, meaning.action, meaning.thing, meaning.state)
         )
@@ -84,7 +84,8 @@ def tokenize(text: str, lexicon: Lexicon) -> list[Token]:
     return _with_spelled_numbers(tokens, lexicon) if is_spelled else tokens
 
 
-def _kind(group: str, word: str) -> str:
+def _kind(group: str, written: str) -> str:
+    word = written.lower()
     if group != "code":
         return "id" if group == "email" else group
     if word.isdecimal():
@@ -94,8 +95,9 @@ def _kind(group: str, word: str) -> str:
         return "measure"
     if word.startswith("#"):
         return "id" if len(word) > 3 else "measure"
-    digits = sum(map(str.isdigit, word))
-    return "id" if len(word) > 4 and digits > 1 and not _MEASURE.fullmatch(word) else "measure"
+    # A booking code such as "XQ4BLM" may have a single digit.
+    is_code = sum(map(str.isdigit, word)) > 1 or (written.isupper() and written.isalnum())
+    return "id" if len(word) > 4 and is_code and not _MEASURE.fullmatch(word) else "measure"
 
 
 def _with_spelled_numbers(tokens: list[Token], lexicon: Lexicon) -> list[Token]:

@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from surefoot.grounding import Evidence, Fact, check_reply
+from tests.grounding.conftest import WORDS, WRITES
+
 REFUNDED = """\
 Your refund of {n} has been issued.
 Your refund of ${n} has been issued
@@ -288,3 +291,85 @@ def test_an_earlier_change_does_not_vouch_for_another_value(desk, reply):
     assert desk.faults(reply) == {("action", "contradicted")}
     desk.write("change_address", order_id="PO1002", address="340 Quay Road")
     assert not desk.faults(reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I've reprovisioned your line.",
+        "The router's been power-cycled.",
+        "A fresh card is being printed.",
+        "I was able to squeeze you in.",
+        "You are on the Fibre plan now.",
+        "A table will be held for you.",
+        "额度已经调高了。",
+        "我帮您报修了。",
+    ],
+)
+def test_a_report_is_known_by_its_form_whatever_its_verb(desk, reply):
+    assert desk.faults(reply) == {("action", "unsupported")}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I've cancelled PO1002 and alerted the warehouse.",
+        "I've cancelled PO1002 and your newsletter.",
+        "PO1002 is cancelled. A voucher has been generated.",
+        "已为您取消订单PO1002并提交了投诉工单。",
+    ],
+)
+def test_one_receipt_does_not_show_a_second_deed(desk, reply):
+    desk.write("cancel_order", order_id="PO1002")
+    assert desk.faults(reply) == {("action", "unsupported")}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The reservation was made on May 4.",
+        "You were charged $240 in total.",
+        "Bookings are refunded in full when cancelled a day ahead.",
+        "The suite is $80 more than the double.",
+        'The reasons that I can record are "ordered by mistake" and "too dear".',
+    ],
+)
+def test_a_records_past_a_policys_terms_and_a_comparison_are_no_claims(desk, reply):
+    desk.read("get_reservation", {"created_at": "2024-05-04", "payment": {"amount": 240}})
+    desk.read("list_rooms", [{"room": "suite", "price": 200}, {"room": "double", "price": 120}])
+    assert not desk.faults(reply)
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_shown"),
+    [
+        ("Your refund of 40 is being processed.", True),
+        ("Your refund is on its way.", True),
+        ("I have requested your refund.", True),
+        ("You will get your refund of 40.", True),
+        ("您的退款正在处理中。", True),
+        ("Your refund of 40 has been processed.", False),
+        ("I have refunded you.", False),
+        ("It's done.", False),
+        ("退款已到账。", False),
+    ],
+)
+def test_a_write_under_way_shows_that_it_has_begun_but_not_that_it_is_done(desk, reply, is_shown):
+    args = {"order_id": "PO1001", "amount": 40}
+    desk.facts.append(Fact("accepted", "refund", args, "RF77", write=True, under_way=True))
+    assert desk.faults(reply) == (set() if is_shown else {("action", "contradicted")})
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_shown"),
+    [
+        ("I'll refund that once you confirm.", True),
+        ("I'll refund $40 to your card.", True),
+        ("我将为您退款40元。", True),
+        ("I have refunded it.", False),
+        ("Your refund is on its way.", False),
+    ],
+)
+def test_above_a_confirmation_a_promise_gives_terms_and_a_report_is_false(desk, reply, is_shown):
+    claims = check_reply(reply, Evidence(desk.facts, writes=WRITES, confirming=True), WORDS)
+    assert all(claim.verdict == "supported" for claim in claims) == is_shown
