@@ -32,19 +32,22 @@ class Sources:
         records = [*past.evidence, *run.recorder.evidence]
         return unsourced(doubtful, past.said, [r.result for r in records if r.status == "ok"])
 
-    async def false_claims(self, reply: str) -> list[Claim]:
-        """Check a model's reply, journal each claim, and return those that don't hold."""
+    async def false_claims(self, reply: str, *, confirming: bool = False) -> list[Claim]:
+        """Check a model's reply, journal each claim, and return those that don't hold.
+
+        `confirming` says that the reply stands above a confirmation, where "I will" gives terms.
+        """
         run = self.run
-        claims = await run.in_thread(self._check, reply, run.recorder.evidence, [])
+        claims = await run.in_thread(self._check, reply, run.recorder.evidence, [], confirming)
         if any(claim.verdict != "supported" for claim in claims):
             past = await run.effects.past()
             records = [*past.evidence, *run.recorder.evidence]
-            claims = await run.in_thread(self._check, reply, records, past.said)
+            claims = await run.in_thread(self._check, reply, records, past.said, confirming)
         run.recorder.notes.claims += [claim.model_dump() for claim in claims]
         return [claim for claim in claims if claim.verdict != "supported"]
 
     def _check(
-        self, reply: str, records: Sequence[stored.Evidence], said: Sequence[str]
+        self, reply: str, records: Sequence[stored.Evidence], said: Sequence[str], confirming: bool
     ) -> list[Claim]:
         state, services = self.state, self.run.services
         refusals = [s.outcome.message for s in state.observations if s.outcome.status != "ok"]
@@ -56,12 +59,19 @@ class Sources:
             given=[text for text in given if text],
             writes={name: services.tools[name].wording for name in sorted(services.writes)},
             instructions=services.instructions or "",
+            confirming=confirming,
         )
+        return services.check_reply(reply, evidence, self.words)
+
+    @property
+    def words(self) -> list[ClaimWords]:
+        """The vocabulary by which a reply in this session is read."""
         # The English pack always counts: it says which actions move money, and a model may slip
         # into English.
-        packs = dict.fromkeys([*services.languages_from(state.language), load_language("en")])
-        words = [pack.section("claims", ClaimWords) for pack in packs if pack.has("claims")]
-        return services.check_reply(reply, evidence, words)
+        packs = dict.fromkeys(
+            [*self.run.services.languages_from(self.state.language), load_language("en")]
+        )
+        return [pack.section("claims", ClaimWords) for pack in packs if pack.has("claims")]
 
 
 def _fact(record: stored.Evidence) -> Fact | None:

@@ -237,7 +237,9 @@ def _reports(
         if verbs is None or ("change" in verbs and has([*subject, *place.around(0, 3)], "status")):
             continue
         pays = not verbs.isdisjoint({PAYMENT, PAYOUT, *lexicon.paying})
-        nouns = [token for token in head if token.thing or not (token.action in verbs or token.cents)]
+        nouns = [
+            token for token in head if token.thing or not (token.action in verbs or token.cents)
+        ]
         ends = {token.end for token in nouns}
         text = "".join(" " * (token.start not in ends) + token.text for token in nouns)
         is_new_value = "change" in verbs and bool(things - {"", "item", "money", "payment"})
