@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import yaml
 
@@ -29,11 +29,11 @@ _HINTS = {
 
 
 class Bare(str):
-    """Written without quotes. It is text, so `no` and `007` survive, until `typed` is asked."""
+    """A value written without quotes. It stays text, so that `no` and `007` are not changed."""
 
 
 def typed(value: Any) -> Json:
-    """A value for a program: bare numbers, `true`, `false` and `null` mean what they do in JSON."""
+    """The value with its bare numbers, `true`, `false` and `null` read as JSON reads them."""
     if isinstance(value, dict):
         return {str(key): typed(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -45,24 +45,37 @@ def typed(value: Any) -> Json:
 
 @dataclass(frozen=True)
 class Document:
+    """A value from a file, or a part of one, with the line of everything in it."""
+
     path: Path
     value: Any
     lines: dict[Where, int]
+    at: Where = ()
+
+    def part(self, key: str | int) -> Self:
+        """The value under a key, or at a position."""
+        return replace(self, value=self.value[key], at=(*self.at, key))
+
+    def entries(self, hint: str) -> list[Self]:
+        """The items of a list. Any other value is an error, with `hint` as its cause."""
+        if not isinstance(self.value, list):
+            raise self.error([], hint)
+        return [self.part(number) for number in range(len(self.value))]
 
     def line(self, *where: str | int) -> int:
-        """The line of a value, or of the nearest thing around it."""
-        return self.lines.get(where) or self.line(*where[:-1])
+        """The line of a value, or else of the nearest value around it."""
+        place = (*self.at, *where)
+        while place not in self.lines:
+            place = place[:-1]
+        return self.lines[place]
 
     def error(self, where: Sequence[str | int], cause: str) -> BadFile:
+        """An error at the line of this value."""
         return BadFile(self.path, self.line(*where), cause)
-
-    def errors_under(self, *outer: str | int) -> Callable[[Sequence[str], str], BadFile]:
-        """`error`, for the keys of one value."""
-        return lambda where, cause: self.error([*outer, *where], cause)
 
 
 def read_yaml(path: Path) -> Iterator[Document]:
-    # Editors and word processors leave these where YAML wants plain spaces, or nothing.
+    """Each document of a YAML file that is not empty."""
     rows = [_plainly_spaced(row) for row in read_text(path).split("\n")]
     try:
         for node in yaml.compose_all("\n".join(rows), yaml.BaseLoader):
@@ -83,6 +96,7 @@ def read_yaml(path: Path) -> Iterator[Document]:
 
 
 def _plainly_spaced(row: str) -> str:
+    # Word processors leave no-break spaces and trailing tabs, which YAML misreads.
     row = _AFTER_KEY.sub(r"\1: ", row)
     words = row.lstrip(" \xa0")
     return (" " * (len(row) - len(words)) + words).rstrip(" \t\xa0")

@@ -1,13 +1,13 @@
 """Checking the entries of a rubric or a golden set, with errors that a person can act on."""
 
-from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Annotated, Any, TypeVar
 from unicodedata import normalize
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 
-from surefoot.evaluation.files.text import key_of, unknown_key
+from surefoot.evaluation.files.documents import Document
+from surefoot.evaluation.files.text import cause_of, key_of, unknown_key
 from surefoot.state import Frozen
 
 
@@ -31,15 +31,17 @@ Share = Annotated[Decimal, BeforeValidator(_number), Field(ge=0, le=1, decimal_p
 
 
 class Entry(Frozen):
+    """An entry of a rubric or a golden set."""
+
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, str_min_length=1)
 
 
 E = TypeVar("E", bound=Entry)
 
 
-def checked(shape: type[E], value: Any, error: Callable[[Sequence[str], str], Exception]) -> E:
-    """`error` is given the key at fault, as it was written, and the cause."""
-    keys = list(shape.model_fields)
+def checked(shape: type[E], document: Document) -> E:
+    """The document's value as a `shape`. Keys may be spelt freely, as in `Pass mark`."""
+    value, error, keys = document.value, document.error, list(shape.model_fields)
     if not isinstance(value, dict):
         raise error([], f"write lines of 'key: value' here; the keys are {', '.join(keys)}")
     written: dict[str, str] = {}
@@ -56,6 +58,4 @@ def checked(shape: type[E], value: Any, error: Callable[[Sequence[str], str], Ex
     except ValidationError as invalid:
         fault = invalid.errors()[0]
         where = [written.get(str(key), str(key)) for key in fault["loc"][:1]]
-        plain = {"missing": "this is missing", "string_type": "this must be text in double quotes"}
-        cause = plain.get(fault["type"]) or fault["msg"].removeprefix("Value error, ")
-        raise error(where, ": ".join([*where, cause])) from None
+        raise error(where, ": ".join([*where, cause_of(fault)])) from None

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from pkgutil import resolve_name
@@ -59,27 +60,24 @@ def load_rubric(path: str | os.PathLike[str] | None = None) -> Rubric:
     value = document.value
     for key in value if isinstance(value, dict) else ():
         if key_of(key) == "criteria" and value[key] is not None:
-            value = value | {key: _criteria(document, key)}
-    return checked(Rubric, value, document.error)
+            value = value | {key: _criteria(document.part(key))}
+    return checked(Rubric, replace(document, value=value))
 
 
-def _criteria(document: Document, key: str) -> list[Criterion]:
-    if not isinstance(entries := document.value[key], list):
-        raise document.error([key], "list the criteria, each after '- '")
+def _criteria(document: Document) -> list[Criterion]:
     found: dict[str, Criterion] = {}
-    for number, entry in enumerate(entries):
-        error = document.errors_under(key, number)
-        criterion = checked(Criterion, entry, error)
+    for entry in document.entries("list the criteria, each after '- '"):
+        criterion = checked(Criterion, entry)
         if criterion.id in found:
-            raise error(["id"], f"two criteria have the id {criterion.id!r}")
+            raise entry.error(["id"], f"two criteria have the id {criterion.id!r}")
         if criterion.code:
             try:
                 criterion._function = _function(criterion.code, document.path.parent)
             except Exception as fault:
-                raise error(["code"], f"can't load {criterion.code}: {fault}") from fault
+                raise entry.error(["code"], f"can't load {criterion.code}: {fault}") from fault
         found[criterion.id] = criterion
     if not any(criterion.weight for criterion in found.values()):
-        raise document.error([key], "at least one criterion needs a weight above 0")
+        raise document.error([], "at least one criterion needs a weight above 0")
     return list(found.values())
 
 

@@ -2,13 +2,13 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from surefoot.errors import SurefootError
 from surefoot.evaluation.files.documents import Document, read_yaml
-from surefoot.evaluation.files.text import BadFile, unknown_key
+from surefoot.evaluation.files.text import BadFile, cause_of, unknown_key
 from surefoot.evaluation.scenario.keys import Expected, Line, Read, Scenario
 
 
@@ -49,23 +49,17 @@ def _parsed(document: Document, name: str) -> Scenario:
     try:
         scenario = Scenario.model_validate({"name": name} | document.value)
     except ValidationError as error:
-        # A misspelt key explains the missing one that it was meant to be.
+        # Report an unknown key first: it is often a misspelling of the missing one.
         first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        raise document.error(first["loc"], _cause(dict(first))) from None
+        raise document.error(first["loc"], _cause(first)) from None
     scenario._source = document
     return scenario
 
 
-def _cause(fault: dict[str, Any]) -> str:
+def _cause(fault: ErrorDetails) -> str:
     key = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "")
     if fault["type"] == "extra_forbidden":
         shapes: dict[str, type[BaseModel]] = {"steps": Line, "end": Expected, "reads": Read}
         around = [shapes[part] for part in fault["loc"][:-1] if part in shapes]
         return unknown_key(key, (around[-1] if around else Scenario).model_fields)
-    plain = {
-        "missing": "this key is missing",
-        "string_type": "this must be text: put it in double quotes",
-        "model_type": "this must be lines of 'key: value', with an English colon and a space",
-    }
-    cause = plain.get(fault["type"]) or str(fault["msg"]).removeprefix("Value error, ")
-    return f"{key}: {cause}" if key else cause
+    return f"{key}: {cause_of(fault)}" if key else cause_of(fault)

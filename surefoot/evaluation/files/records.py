@@ -1,24 +1,48 @@
-"""CSV as spreadsheets save it: any delimiter, titles above the headings, and spare columns."""
+"""Files of records, such as examples and golden sets: CSV, JSON Lines or YAML."""
 
 import csv
 import io
+import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+from surefoot.evaluation.files.documents import Document, Where, read_yaml
 from surefoot.evaluation.files.text import BadFile, key_of, read_text
 
 Columns: TypeAlias = Mapping[str, Sequence[str]]
 """The headings that each column may have, the likeliest first."""
 
-SUFFIXES = (".csv", ".tsv", ".txt")
+_TABLES = (".csv", ".tsv", ".txt")
+_JSON_LINES = (".jsonl", ".ndjson")
+SUFFIXES = (*_TABLES, ".yaml", ".yml", *_JSON_LINES)
 _DELIMITERS = ",;\t|"
 
 
-def read_table(
-    path: Path, columns: Columns, required: Collection[str]
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line, and its filled cells by column."""
+def read_records(path: Path, columns: Columns, required: Collection[str]) -> Iterator[Document]:
+    """The file's documents. A CSV or JSON Lines file is one document, which lists its rows."""
+    suffix = path.suffix.lower()
+    if suffix not in (*_TABLES, *_JSON_LINES):
+        yield from read_yaml(path)
+        return
+    rows = dict(_csv(path, columns, required) if suffix in _TABLES else _json_lines(path))
+    lines: dict[Where, int] = {(number,): line for number, line in enumerate(rows)}
+    yield Document(path, list(rows.values()), lines | {(): 1})
+
+
+def _json_lines(path: Path) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            yield number, json.loads(line, parse_int=str, parse_float=str)  # as they were written
+        except (ValueError, RecursionError) as error:
+            cause = f"each line must be one JSON object: {getattr(error, 'msg', 'too deep')}"
+            raise BadFile(path, number, cause) from error
+
+
+def _csv(path: Path, columns: Columns, required: Collection[str]) -> Iterator[tuple[int, Any]]:
+    """Each row's line and filled cells. There may be titles above it, and spare columns."""
     lines = read_text(path).split("\n")
     start, delimiter, headings = _header(path, lines, columns, required)
     places = places_of(columns, headings)
@@ -34,7 +58,7 @@ def read_table(
             if any(at >= len(headings) for at in filled):
                 cause = f"there are more cells than headings: quote a text that holds {delimiter!r}"
                 raise BadFile(path, line, cause)
-            # The headings come again where files were joined.
+            # Skip a row that repeats the headings, as happens where files were joined.
             if filled and places_of(columns, cells) != places:
                 yield line, {column: filled[at] for column, at in places.items() if at in filled}
             line = start + reader.line_num + 1
