@@ -64,7 +64,7 @@ class _Dumper(yaml.SafeDumper):
 
 def _can_be_written(turn: RecordedTurn) -> bool:
     entries = [e.output for step in turn.steps for e in step.exchanges if e.kind == "ledger"]
-    is_plain = all(entry["state"] != "started" for entry in entries)
+    is_plain = all(entry.get("state") != "started" for entry in entries)
     return is_plain and turn.event.kind != "late" and not turn.event.gave_up
 
 
