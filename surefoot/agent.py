@@ -99,14 +99,13 @@ class Agent:
             "light_model": light_model,
             "fallback_model": fallback_model,
         }
-        examples = {name: tool.examples for name, tool in registry.items() if tool.examples}
         services = Services(
             tools=registry,
             limits=limits,
             caller=Caller(deps),
             languages=packs,
             phrasebook=Phrasebook(packs, wording or {}),
-            intent_model=IntentModel(examples, packs, embeddings),
+            intent_model=IntentModel.of(registry, packs, embeddings),
             custom_embeddings=embeddings not in ("default", None),
             understanding=understanding,
             models=Models(models, prices or {}, limits, telemetry),

@@ -29,7 +29,8 @@ class _Values(Command):
 
     def is_about_another(self, ids: Args, known: Args) -> bool:
         """Whether it adds a second record, as "PO1002 too" does while PO1001 is in hand."""
-        return self.cues.adds and any(known.get(name, id) != id for name, id in ids.items())
+        single = {name: id for name, id in ids.items() if not isinstance(id, list)}
+        return self.cues.adds and any(known.get(name, id) != id for name, id in single.items())
 
 
 @dataclass(frozen=True)

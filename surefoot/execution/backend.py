@@ -12,21 +12,22 @@ from surefoot.checkpoints.journal import Check
 from surefoot.errors import DefinitionError
 from surefoot.execution.callbacks import reported
 from surefoot.execution.run import Run
-from surefoot.jsonable import Json, clean, clip, leaves
+from surefoot.jsonable import Json, clean, clip, digest, leaves
 from surefoot.policies.results import agreement, unstorable
 from surefoot.state import AgentState, Args, Call, Frozen, Outcome, Receipt
 from surefoot.telemetry import mark_failed
 from surefoot.text.templates import pick
 from surefoot.tools.context import Context
-from surefoot.tools.contract import Contract, explain
+from surefoot.tools.contract import MESSAGE, Contract, explain
 from surefoot.tools.hooks import Gate, Hook
+from surefoot.tools.results import to_json
 from surefoot.tools.verdicts import Refuse, ReportedError, Review
 
 
 class Ruling(Frozen):
     refusal: Outcome | None = None
     bad_slot: str | None = None
-    """The argument whose value is not among its choices."""
+    """The one argument whose value is refused, by its choices or by a rule."""
     reviews: dict[str, str] = Field(default_factory=dict)
     quote: Json = None
 
@@ -34,6 +35,10 @@ class Ruling(Frozen):
 class Choices(Frozen):
     # Pairs, since their order matters and JSON objects may not keep it.
     by_slot: dict[str, list[tuple[str, str]]] = Field(default_factory=dict)
+
+
+class Parsed(Frozen):
+    values: Args = Field(default_factory=dict)
 
 
 class Backend:
@@ -82,6 +87,31 @@ class Backend:
         listed = await self._run.ask("choices", self._contract.name, list(hooks), Choices, act)
         return {slot: dict(pairs) for slot, pairs in listed.by_slot.items()}
 
+    async def parse(self, text: str) -> Args:
+        """The values that the host's own readers find in a text. One that fails finds none."""
+        contract, known = self._contract, {*self._values, MESSAGE}
+        hooks = {slot: hook for slot, hook in contract.parsers.items() if hook.can_run_on(known)}
+
+        async def act() -> Parsed:
+            found = {}
+            for slot, hook in hooks.items():
+                try:
+                    found[slot] = await self._call(hook, to_json, **{MESSAGE: text})
+                except (ValueError, ArithmeticError):  # as `int` and `Decimal` say "no value here"
+                    continue
+                except Exception as error:
+                    self._blame(hook, error)
+            return Parsed(
+                values={slot: value for slot, value in found.items() if value is not None}
+            )
+
+        if not hooks:
+            return {}
+        given = digest([text, self._args])
+        return (
+            await self._run.ask("understanding", f"parse {contract.name}", given, Parsed, act)
+        ).values
+
     async def rule(self, *, partly: bool = False) -> Ruling:
         """Choices, rules and the quote, up to the first refusal.
 
@@ -94,10 +124,10 @@ class Backend:
             for slot, hook in contract.choices.items()
             if slot in known and hook.can_run_on(known)
         ]
-        judges += [(rule, self._as_verdict) for rule in early]
+        judges += [(rule, partial(self._as_verdict, rule)) for rule in early]
         if not partly:
             judges += [(contract.quote, self._as_quote)] if contract.quote else []
-            judges += [(rule, self._as_verdict) for rule in contract.rules if rule not in early]
+            judges += [(r, partial(self._as_verdict, r)) for r in contract.rules if r not in early]
         whole = Ruling()
         for hook, judge in judges:
             part = await self._consult(hook, judge)
@@ -215,10 +245,18 @@ class Backend:
                 return Ruling(refusal=refusal, bad_slot=slot)
         return Ruling()
 
-    def _as_verdict(self, said: Any) -> Ruling:
+    def _as_verdict(self, rule: Hook, said: Any) -> Ruling:
         if isinstance(said, Review):
             return Ruling(reviews={said.code: self._refusal(said).message})
-        return Ruling() if said is None else Ruling(refusal=self._refusal(said))
+        if said is None:
+            return Ruling()
+        return Ruling(refusal=self._refusal(said), bad_slot=self._judged_by(rule))
+
+    def _judged_by(self, rule: Hook) -> str | None:
+        """The one value that a rule judges, as one that takes an order and a sum judges the sum."""
+        taken = [self._contract.parameters.get(name) for name in rule.takes if name != "ctx"]
+        judged = [slot for slot in taken if slot is None or not slot.names_a_record]
+        return judged[0].name if len(judged) == 1 and judged[0] and judged[0].required else None
 
     def _as_quote(self, said: Any) -> Ruling:
         if isinstance(said, Refuse):

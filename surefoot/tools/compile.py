@@ -13,7 +13,7 @@ from pydantic_core import SchemaError
 
 from surefoot.errors import DefinitionError
 from surefoot.tools.context import Context, name_of
-from surefoot.tools.contract import Contract
+from surefoot.tools.contract import MESSAGE, Contract
 from surefoot.tools.definition import Options, Tool
 from surefoot.tools.hooks import RESERVED, Hook
 from surefoot.tools.results import ResultType
@@ -57,7 +57,8 @@ def _contract(tool: Tool[..., Any]) -> Contract:
         description=inspect.getdoc(tool._function) or name.replace("_", " "),
         label=options.get("label"),
         read_only=options.get("read_only", False),
-        examples=_examples(name, options.get("examples", ())),
+        examples=_examples(name, "examples", options.get("examples", ())),
+        not_examples=_examples(name, "not_examples", options.get("not_examples", ())),
         parameters=parameters,
         arguments=arguments,
         result=ResultType.of(hints.get("return", Any), options.get("fields", ())),
@@ -66,6 +67,11 @@ def _contract(tool: Tool[..., Any]) -> Contract:
             slot: _choices(parameter, name, [other for other in before if other != slot])
             for slot, parameter in parameters.items()
             if parameter.slot.choices is not None
+        },
+        parsers={
+            slot: _parser(parameter.slot.parse, name, [other for other in before if other != slot])
+            for slot, parameter in parameters.items()
+            if parameter.slot.parse is not None
         },
         rules=tuple(Hook.of(rule, "rule", name, priced) for rule in options.get("rules", ())),
         quote=optional("quote", before),
@@ -137,13 +143,37 @@ def _choices(parameter: Parameter, tool: str, offered: Sequence[str]) -> Hook:
     return Hook.of(fixed, "choices", tool, offered)
 
 
-def _examples(tool: str, given: Any) -> tuple[str, ...]:
+def _parser(parse: Any, tool: str, offered: Sequence[str]) -> Hook:
+    """The function as a hook that takes `MESSAGE`, whatever it calls its argument for the text."""
+    if not callable(parse):
+        raise DefinitionError(f"parse of tool {tool!r} must be a function, not {parse!r}")
+    try:
+        declared = list(inspect.signature(parse).parameters.values())
+    except ValueError:  # a built-in, such as `int`
+        declared = [inspect.Parameter("text", inspect.Parameter.POSITIONAL_ONLY)]
+    own = next((each for each in declared if each.name != "ctx"), None)
+    if own is None:
+        raise DefinitionError(f"parse of tool {tool!r} must take the message, as `text`")
+    by_name = own.kind in (own.POSITIONAL_OR_KEYWORD, own.KEYWORD_ONLY)
+
+    def call(**given: Any) -> Any:
+        text = given.pop(MESSAGE)
+        return parse(**given | {own.name: text}) if by_name else parse(text, **given)
+
+    hook = Hook.of(parse, "parse", tool, [*offered, own.name]) if by_name else None
+    takes = [name for name in hook.takes if name != own.name] if hook else []
+    return Hook(
+        call, hook.name if hook else "parse", (MESSAGE, *takes), bool(hook and hook.is_async)
+    )
+
+
+def _examples(tool: str, option: str, given: Any) -> tuple[str, ...]:
     def is_phrase(phrase: Any) -> bool:
         return isinstance(phrase, str) and bool(phrase.strip())
 
     groups = given.values() if isinstance(given, Mapping) else [given]
     if not all(isinstance(group, list | tuple) and all(map(is_phrase, group)) for group in groups):
-        raise DefinitionError(f"examples of tool {tool!r} must be a list of phrases, none blank")
+        raise DefinitionError(f"{option} of tool {tool!r} must be a list of phrases, none blank")
     return tuple(phrase for group in groups for phrase in group)
 
 

@@ -19,6 +19,9 @@ from surefoot.tools.hooks import Hook
 from surefoot.tools.results import ResultType
 from surefoot.tools.slots import Parameter
 
+MESSAGE = "<message>"
+"""The name under which a slot's `parse` is given the text. No argument can have it."""
+
 
 @dataclass(frozen=True, eq=False)
 class Contract:
@@ -27,11 +30,13 @@ class Contract:
     label: Text | None
     read_only: bool
     examples: tuple[str, ...]
+    not_examples: tuple[str, ...]
     parameters: Mapping[str, Parameter]
     arguments: type[BaseModel]
     result: ResultType
     function: Hook
     choices: Mapping[str, Hook]
+    parsers: Mapping[str, Hook]
     rules: tuple[Hook, ...]
     quote: Hook | None
     quote_type: ResultType

@@ -33,6 +33,7 @@ class Options(TypedDict, total=False):
     name: str
     read_only: bool
     examples: Sequence[str] | Mapping[str, Sequence[str]]
+    not_examples: Sequence[str] | Mapping[str, Sequence[str]]
     label: Text
     rules: Sequence[Function]
     quote: Function | None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, time
 from decimal import Decimal
 from enum import Enum
 from types import NoneType, UnionType
@@ -16,8 +16,8 @@ from surefoot.jsonable import Json
 from surefoot.text.templates import Text
 
 Kind: TypeAlias = Literal[
-    "id", "integer", "money", "number", "date", "period", "enum", "boolean", "email", "phone",
-    "text", "object",
+    "id", "integer", "money", "number", "date", "time", "datetime", "period", "enum", "boolean",
+    "email", "phone", "text", "object",
 ]  # fmt: skip
 Choices: TypeAlias = Mapping[Any, Text] | Sequence[Any]
 
@@ -26,7 +26,8 @@ _KINDS: Mapping[type, Kind] = {
     int: "integer",
     Decimal: "money",
     float: "number",
-    datetime: "object",  # read as a date, "tomorrow at 3pm" would become midnight
+    datetime: "datetime",
+    time: "time",
     date: "date",
     str: "text",
 }
@@ -38,6 +39,7 @@ class Slot:
 
     `choices` maps each allowed value to its label, or is a function that returns such a mapping.
     `why` answers "why do you need that?". `kind` overrides what the type and name suggest.
+    `parse` is the host's own reader: given a message, it returns the value or `None`.
     """
 
     ask: Text | None = None
@@ -46,6 +48,7 @@ class Slot:
     label: Text | None = None
     why: Text | None = None
     kind: Kind | None = None
+    parse: Callable[..., Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,11 @@ class Parameter:
     def is_id(self) -> bool:
         """Whether the value names a record, so that a model may not make it up."""
         return self.kind == "id" or _named_as_id(self.name)
+
+    @property
+    def names_a_record(self) -> bool:
+        """Whether it says what a request is about, unlike a sum, a time or a pick among offers."""
+        return _named_as_id(self.name) or (self.kind == "id" and self.slot.pattern is not None)
 
     @property
     def fixed_choices(self) -> list[str]:
@@ -127,6 +135,8 @@ def _kind(name: str, item: Any, slot: Slot) -> Kind:
         return "phone"
     if words & {"PastDate", "FutureDate"}:
         return "date"
+    if words & {"PastDatetime", "FutureDatetime", "AwareDatetime", "NaiveDatetime"}:
+        return "datetime"
     bases = getattr(item, "__mro__", ())
     kind: Kind = next((_KINDS[base] for base in bases if base in _KINDS), "object")
     if "UUID" in words or (kind in ("text", "integer") and (slot.pattern or _named_as_id(name))):

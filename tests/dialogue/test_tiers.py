@@ -119,7 +119,7 @@ async def test_a_known_request_after_the_models_own_question_still_costs_one_cal
 
 async def test_a_slot_that_nothing_can_read_goes_to_a_person(build):
     @tool(examples=["book an appointment"])
-    def book(at: datetime) -> None: ...
+    def book(at: dict[str, datetime]) -> None: ...
 
     agent = build([book])
     assert (await Chat(agent).say("book an appointment tomorrow at 3pm")).status == "escalated"

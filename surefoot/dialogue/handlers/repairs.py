@@ -7,8 +7,9 @@ message is then read as something else.
 from surefoot.dialogue import questions
 from surefoot.dialogue.commands import Command, Person, SmallTalk, Withdraw
 from surefoot.dialogue.conversation import Conversation
-from surefoot.dialogue.handlers.unclear import kind_asked_for, still_waiting
+from surefoot.dialogue.handlers.unclear import still_waiting
 from surefoot.text.templates import pick
+from surefoot.understanding.values import takes_prose
 
 
 def hand_over(talk: Conversation, command: Person) -> str:
@@ -167,7 +168,9 @@ def wait(talk: Conversation, command: SmallTalk) -> str:
 
 def apologise(talk: Conversation, command: SmallTalk) -> str | None:
     """Answer a complaint, and offer a person."""
-    if kind_asked_for(talk) == "text":  # It may be the reason that was asked for.
+    contract, slot = talk.contract_in_hand, talk.asked and talk.asked.slot
+    asked = contract.parameters.get(slot or "") if contract else None
+    if asked and takes_prose(asked):  # It may be the reason that was asked for.
         return None
     talk.reply.say("apology")
     talk.memory.lose_patience()

@@ -87,6 +87,11 @@ def _take_the_rest(talk: Conversation, command: SetSlots | Start) -> None:
     request = talk.state.request
     talk.agenda.queue([task.but(request=task.request or request) for task in command.later])
     for problem in command.problems:
-        questions.explain(talk, talk.tools[command.intent], problem)
+        # Half of a time, as in "book me in tomorrow", needs no remark until its slot is asked for.
+        is_early = problem.code in ("no_day", "no_time") and talk.state.missing_slots[:1] != [
+            problem.slot
+        ]
+        if problem.code != "withdrawn" and not is_early:
+            questions.explain(talk, talk.tools[command.intent], problem)
         if problem.code == "several" and talk.state.missing_slots[:1] == [problem.slot]:
             questions.narrow_down(talk, problem.slot, problem.options)

@@ -1,5 +1,6 @@
 """Reading a message with no model: as an answer, as new requests, or as a follow-up."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -7,14 +8,16 @@ from functools import partial
 from surefoot.dialogue.reading.follow_ups import FollowUpReader
 from surefoot.dialogue.reading.reader import UNSURE, Heard, Reader
 from surefoot.state import Args, Frozen, Question
+from surefoot.text.folding import collapsed
 from surefoot.tools.contract import Contract
 from surefoot.tools.slots import Parameter, Slot
 from surefoot.understanding.consent import read_consent
 from surefoot.understanding.reading import Act, Reading
 from surefoot.understanding.talk import Cues, read_act
-from surefoot.understanding.values import read_values
+from surefoot.understanding.values import read_values, takes_prose
 
 _CERTAIN = 0.8
+_CLAUSE_END = re.compile("[,.;!，。；！]")
 _PICK = Parameter.of("request", str)
 
 
@@ -46,7 +49,8 @@ class LocalReader(Reader):
         sure = await self._sharing_a_verb(sure)
         first, *later = self._lists_merged([await self._with_slots(r, question) for r in sure])
         also = [*(heard.reading for heard in later), *unread[:1]]
-        return replace(first, reading=first.reading.but(also=also))
+        is_unsure = any(heard.is_unsure for heard in (first, *later))
+        return replace(first, reading=first.reading.but(also=also), is_unsure=is_unsure)
 
     async def ranking(self, text: str) -> list[tuple[str, float]]:
         """How likely each intent is, if the message holds just one request."""
@@ -73,7 +77,7 @@ class LocalReader(Reader):
                 text,
                 [replace(_PICK, kind="id", slot=Slot(choices=question.choices))],
                 languages=languages,
-                today=self.state.input.at.date(),
+                now=self.services.local_time(self.state),
                 asked=_PICK.name,
                 choices={_PICK.name: question.choices},
                 shown=offered,
@@ -82,6 +86,17 @@ class LocalReader(Reader):
         if picked not in offered:
             return None
         return await self._with_slots(Reading(intent=picked, text=self.state.request))
+
+    def gives_up(self, text: str, heard: Heard) -> bool:
+        """Whether it opens with "forget it", and what follows is only the customer's reason."""
+        opening, *rest = _CLAUSE_END.split(text, maxsplit=1)
+        contract, reading = self.in_hand, heard.reading
+        if not (rest and contract and heard.by == "local") or heard.problems or reading.also:
+            return False
+        gives_more = reading.intent not in (None, contract.name) or not all(
+            takes_prose(contract.parameters[slot]) for slot in reading.slots
+        )
+        return not gives_more and read_act(opening, self.languages) == "cancel"
 
     def _lists_merged(self, requests: list[Heard]) -> list[Heard]:
         """For a tool that takes a list of ids, "A and B" is one request."""
@@ -177,9 +192,8 @@ class LocalReader(Reader):
         if is_other and (is_request or (first.confidence >= _CERTAIN and not takes_anything)):
             return None
         also = [(await self._with_slots(reading)).reading for reading in others]
-        return Heard(
-            Reading(intent=contract.name, slots=found.values, also=also), "local", found.problems
-        )
+        reading = Reading(intent=contract.name, slots=found.values, also=also)
+        return Heard(reading, "local", found.problems, is_unsure=found.is_unsure)
 
     async def _with_slots(self, reading: Reading, question: Question | None = None) -> Heard:
         contract = self.tools[reading.intent or ""]
@@ -191,7 +205,11 @@ class LocalReader(Reader):
         if not found.problems and self.cues(reading.text).refers_back:
             focus = contract.usable(self.state.memory.focus)
             slots |= {name: focus[name] for name in contract.missing(slots) if name in focus}
-        return Heard(reading.but(slots=slots), "local", found.problems)
+        # Only a model reads a nested value, and anything but a bare request may hold one.
+        is_bare = collapsed(reading.text) in map(collapsed, contract.examples)
+        nested = (p for p in contract.parameters.values() if p.kind == "object" and not is_bare)
+        is_unsure = found.is_unsure or any(parameter.name not in slots for parameter in nested)
+        return Heard(reading.but(slots=slots), "local", found.problems, is_unsure=is_unsure)
 
 
 def _set_apart(readings: list[Reading]) -> tuple[list[Reading], list[Reading]]:

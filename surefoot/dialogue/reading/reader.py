@@ -13,7 +13,7 @@ from surefoot.state import AgentState, Args
 from surefoot.tools.contract import Contract
 from surefoot.understanding.reading import Reading
 from surefoot.understanding.talk import Cues, read_cues
-from surefoot.understanding.values import Found, Problem, read_values
+from surefoot.understanding.values import Found, Problem, overruled, read_values
 
 LIKELY = 0.2
 """An intent that is this likely is worth asking about."""
@@ -29,6 +29,8 @@ class Heard:
     problems: list[Problem] = field(default_factory=list)
     fitting: list[str] = field(default_factory=list)
     """With no intent: those that take an id which the message names."""
+    is_unsure: bool = False
+    """Words that could matter are left over. It stands only if no model can read the message."""
 
     @property
     def is_clear(self) -> bool:
@@ -95,10 +97,16 @@ class Reader:
             text,
             list(contract.parameters.values()),
             languages=self.languages,
-            today=self.services.local_time(state).date(),
+            now=self.services.local_time(state),
+            conventions=self.services.conventions(state),
             asked=asked,
             choices=await backend.choices() if state.user_id else {},
             shown=shown,
             filled=filled,
         )
-        return await self.run.in_thread(read)
+        found = await self.run.in_thread(read)
+        if not contract.parsers:
+            return found
+        # The host's readers go first, but may need values that this very message gives.
+        parsed = await Backend(state, self.run, contract, filled | found.values).parse(text)
+        return overruled(found, contract.parameters, parsed, text)

@@ -26,9 +26,14 @@ async def interpret(state: AgentState, run: Run, text: str) -> Heard:
     if asked and asked.kind == "intent" and (picked := await local.pick_request(text, asked)):
         return picked
     heard = heard or await local.read(text)
-    if not heard.is_clear and model.models.has("light_model"):
+    if local.gives_up(text, heard):
+        return Heard(Reading(act="cancel"), "rule")
+    if (heard.is_unsure or not heard.is_clear) and model.models.has("light_model"):
         second = await model.ask("light_model", text, heard.hunch)
-        return second if second.is_clear else heard
+        if second.is_clear:
+            return second
+    if heard.is_unsure and model.models.has("strong_model"):
+        return Heard(UNSURE.but(ranked=heard.reading.ranked), "local")
     return heard
 
 

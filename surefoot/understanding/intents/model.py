@@ -2,10 +2,11 @@
 
 import os
 import threading
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from surefoot.text.language import Language
+from surefoot.tools.contract import Contract
 from surefoot.understanding.reading import Reading
 
 if TYPE_CHECKING:
@@ -13,6 +14,15 @@ if TYPE_CHECKING:
 
     from surefoot.understanding.intents.classifier import Embedder
     from surefoot.understanding.intents.reader import IntentReader
+
+
+class Intent(NamedTuple):
+    """A request that can be read locally."""
+
+    name: str
+    examples: tuple[str, ...]
+    not_examples: tuple[str, ...]
+    is_write: bool
 
 
 class IntentModel:
@@ -23,14 +33,33 @@ class IntentModel:
         examples: Mapping[str, Sequence[str]],
         languages: Sequence[Language],
         embeddings: "Embeddings | Literal['default'] | None" = "default",
+        not_examples: Mapping[str, Sequence[str]] = {},
+        writes: Collection[str] = (),
     ) -> None:
-        self._examples = tuple((name, tuple(texts)) for name, texts in examples.items() if texts)
+        self._examples = tuple(
+            Intent(name, tuple(texts), tuple(not_examples.get(name, ())), name in writes)
+            for name, texts in examples.items()
+            if texts
+        )
         self._languages = tuple(languages)
         self._embeddings = embeddings
         # A lock for each process, since a fork may copy one that is held.
         self._locks: dict[int, threading.Lock] = {}
         self._embedder: Embedder | None = None
         self._reader: IntentReader | None = None
+
+    @classmethod
+    def of(
+        cls,
+        tools: Mapping[str, Contract],
+        languages: Sequence[Language],
+        embeddings: "Embeddings | Literal['default'] | None",
+    ) -> Self:
+        """The model for an agent's tools."""
+        examples = {name: tool.examples for name, tool in tools.items()}
+        opposites = {name: tool.not_examples for name, tool in tools.items()}
+        writes = [name for name, tool in tools.items() if not tool.read_only]
+        return cls(examples, languages, embeddings, opposites, writes)
 
     def prepare(self) -> None:
         """Load and train. Like `read`, it blocks, so call it in a worker thread.

@@ -7,15 +7,17 @@ from surefoot.text.language import Language
 from surefoot.understanding.intents.classifier import Classifier, Embedder
 from surefoot.understanding.intents.clauses import cut, parts, requests
 from surefoot.understanding.intents.encoder import Encoder
+from surefoot.understanding.intents.model import Intent
 from surefoot.understanding.intents.vocabulary import Vocabulary, ids_in
 from surefoot.understanding.reading import Reading
 
-Examples: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
+Examples: TypeAlias = tuple[Intent, ...]
 Ranking: TypeAlias = list[tuple[str, float]]
 
 _CLEAR = 0.95
 """A part of a message says less than the whole, so it must be this sure to count alone."""
 _FAINT = 0.2
+_NOT = "~"
 _MAX_CHARACTERS = 600
 
 
@@ -24,8 +26,22 @@ class IntentReader:
         self, examples: Examples, vocabulary: Vocabulary, embedder: Embedder | None
     ) -> None:
         self.vocabulary = vocabulary
-        self.classifier = Classifier(dict(examples), vocabulary, embedder)
-        self.negative = {name for name, phrases in examples if self._is_negative(name, phrases)}
+        self.classifier = Classifier({i.name: i.examples for i in examples}, vocabulary, embedder)
+        self.negative = {i.name for i in examples if self._is_negative(i.name, i.examples)}
+        # What is not one tool may well be another, so each has a classifier of its own for that.
+        self._opposites = {
+            i.name: Classifier({i.name: i.examples, _NOT: i.not_examples}, vocabulary, embedder)
+            for i in examples
+            if i.not_examples
+        }
+
+    def rank(self, text: str) -> Ranking:
+        """Every intent with its probability, which is 0 if the text is more like its opposite."""
+        ranked = dict(self.classifier.rank(text))
+        for name, opposites in self._opposites.items():
+            if ranked[name] >= _FAINT and opposites.rank(text)[0][0] == _NOT:
+                ranked[name] = 0
+        return sorted(ranked.items(), key=lambda item: -item[1])
 
     def read(self, text: str, min_confidence: float) -> list[Reading]:
         return _Message(self, min_confidence).readings(text)
@@ -44,7 +60,7 @@ class _Message:
         self._vocabulary, self._negative = reader.vocabulary, reader.negative
         self._min_confidence = min_confidence
         self._cut = cache(partial(cut, vocabulary=reader.vocabulary))
-        self._rank_as_written = cache(reader.classifier.rank)
+        self._rank_as_written = cache(reader.rank)
         self._ranks: dict[str, Ranking] = {}
 
     def readings(self, text: str) -> list[Reading]:

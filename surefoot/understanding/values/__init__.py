@@ -1,7 +1,9 @@
 """Slot values, read from a customer's text by the types of a tool's parameters."""
 
+from surefoot.understanding.values.assignment import overruled
 from surefoot.understanding.values.found import Found, Problem
+from surefoot.understanding.values.free_text import takes_prose
 from surefoot.understanding.values.pack import check_pack
 from surefoot.understanding.values.reader import read_values
 
-__all__ = ["Found", "Problem", "check_pack", "read_values"]
+__all__ = ["Found", "Problem", "check_pack", "overruled", "read_values", "takes_prose"]

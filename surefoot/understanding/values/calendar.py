@@ -11,16 +11,19 @@ from surefoot.understanding.values.pack import Pack
 from surefoot.understanding.values.shape import Unit
 
 Period: TypeAlias = tuple[date, date]
+Parts: TypeAlias = Mapping[str, str]
 
 _ONE: Mapping[Unit, relativedelta] = {
     "day": relativedelta(days=1),
     "week": relativedelta(weeks=1),
+    "fortnight": relativedelta(weeks=2),
     "month": relativedelta(months=1),
     "year": relativedelta(years=1),
 }
+_YEARS_AHEAD = 20  # "89" is 1989, and "30" is 2030
 
 
-def resolve(parts: Mapping[str, str], pack: Pack, today: date, *, past: bool) -> list[Period]:
+def resolve(parts: Parts, pack: Pack, today: date, *, past: bool) -> list[Period]:
     """Every reading, or none for a day that does not exist. `past` says which way to look."""
     with suppress(ValueError, OverflowError):
         if "named_day" in parts:
@@ -33,29 +36,30 @@ def resolve(parts: Mapping[str, str], pack: Pack, today: date, *, past: bool) ->
     return []
 
 
+def offset_of(parts: Parts, pack: Pack) -> relativedelta:
+    """How far "two weeks from" or "a day before" moves a date."""
+    count = pack.number(parts["ahead"]) if "ahead" in parts else -pack.number(parts["ago"])
+    return _ONE[pack.dates.units[parts["unit"]]] * count
+
+
 def _day(day: date) -> Period:
     return day, day
 
 
-def _number(numeral: str, pack: Pack) -> int:
-    return int(numeral) if numeral.isascii() and numeral.isdigit() else pack.numbers.small[numeral]
-
-
 def _whole(unit: Unit, day: date, pack: Pack) -> Period:
     """The calendar day, week, month or year that holds this day."""
-    first = {
-        "day": day,
-        "week": day - timedelta((day.isoweekday() - pack.dates.week_starts) % 7),
-        "month": day.replace(day=1),
-        "year": day.replace(month=1, day=1),
-    }[unit]
+    week = day - timedelta((day.isoweekday() - pack.dates.week_starts) % 7)
+    firsts = {"day": day, "month": day.replace(day=1), "year": day.replace(month=1, day=1)}
+    first = firsts.get(unit, week)
     return first, first + _ONE[unit] - _ONE["day"]
 
 
-def _weekdays(parts: Mapping[str, str], pack: Pack, today: date, past: bool) -> list[date]:
+def _weekdays(parts: Parts, pack: Pack, today: date, past: bool) -> list[date]:
     weekday = pack.dates.weekdays[parts["weekday"]]
     coming = today + timedelta((weekday - today.isoweekday()) % 7 or 7)
     gone = today - timedelta((today.isoweekday() - weekday) % 7 or 7)
+    if "coming" in parts or "gone" in parts:
+        return [coming if "coming" in parts else gone]
     word = parts.get("shift") or parts.get("loose_shift")
     if not word:
         return [gone if past else coming]
@@ -68,32 +72,37 @@ def _weekdays(parts: Mapping[str, str], pack: Pack, today: date, past: bool) -> 
     return sorted({day, gone if shift < 0 else coming})
 
 
-def _relative(parts: Mapping[str, str], pack: Pack, today: date, past: bool) -> Period:
+def _relative(parts: Parts, pack: Pack, today: date, past: bool) -> Period:
     unit = pack.dates.units[parts["unit"]]
     if "shift" in parts:
         whole = _whole(unit, today + _ONE[unit] * pack.dates.shifts[parts["shift"]], pack)
-        return _day(whole[0].replace(day=_number(parts["day"], pack))) if "day" in parts else whole
-    if "ahead" in parts:
-        return _day(today + _ONE[unit] * _number(parts["ahead"], pack))
-    if "ago" in parts:
-        day = today - _ONE[unit] * _number(parts["ago"], pack)
-        return _whole(unit, day, pack) if past else _day(day)
-    return today - _ONE[unit] * _number(parts.get("past", "1"), pack) + _ONE["day"], today
+        return _day(whole[0].replace(day=pack.number(parts["day"]))) if "day" in parts else whole
+    if "ahead" in parts or "ago" in parts:
+        day = today + offset_of(parts, pack)
+        return _whole(unit, day, pack) if past and "ago" in parts else _day(day)
+    return today - _ONE[unit] * pack.number(parts.get("past", "1")) + _ONE["day"], today
 
 
-def _absolute(parts: Mapping[str, str], pack: Pack, today: date, past: bool) -> list[Period]:
-    year = int(parts["year"]) if "year" in parts else None
+def _year(parts: Parts, pack: Pack, today: date, past: bool) -> int | None:
     if "year_shift" in parts:
-        year = today.year + pack.dates.shifts[parts["year_shift"]]
+        return today.year + pack.dates.shifts[parts["year_shift"]]
+    if "short_year" in parts:
+        latest = today.year + (0 if past else _YEARS_AHEAD)
+        return latest - (latest - int(parts["short_year"])) % 100
+    return pack.number(parts["year"]) if "year" in parts else None
+
+
+def _absolute(parts: Parts, pack: Pack, today: date, past: bool) -> list[Period]:
+    year = _year(parts, pack, today, past)
     if "either" in parts:
         one, other = int(parts["either"]), int(parts["other"])
         orders = {(one, other), (other, one)}
         return sorted(p for month, day in orders for p in _on(year, month, day, today, past))
-    day = _number(parts["day"], pack) if "day" in parts else None
+    day = pack.number(parts["day"]) if "day" in parts else None
     if "month_name" in parts:
         return _on(year, pack.dates.months[parts["month_name"]], day, today, past)
     if "month" in parts:
-        return _on(year, _number(parts["month"], pack), day, today, past)
+        return _on(year, pack.number(parts["month"]), day, today, past)
     if day is None:
         return [_whole("year", date(year, 1, 1), pack)] if year else []
     months = (today + _ONE["month"] * (-step if past else step) for step in range(3))

@@ -18,7 +18,7 @@ _AT_SIGN = re.compile(f"(?<!{_LOCAL}){_LOCAL}{{1,64}}@[{LETTERS}0-9@.-]{{0,255}}
 _EMAIL = re.compile(r"[^@.]+(?:\.[^@.]+)*@(?:[^@.-][^@.]*\.)+[^\W\d]{2,}")
 _PHONE = re.compile(r"(?<![0-9a-z#_])(?<![a-z]-)\+?\(?[0-9](?:[ ().-]{0,2}[0-9]){2,18}(?![0-9a-z])")
 _AMOUNT = re.compile(r"[0-9]+\.[0-9]{1,2}|[0-9]{1,3}(?:\.[0-9]{3})+")
-_FEWEST_DIGITS = 7
+_FEWEST_DIGITS, _MOST_DIGITS = 7, 15
 
 
 def find_emails(message: Message) -> None:
@@ -53,9 +53,13 @@ def _as_phone(message: Message, parameter: Parameter, match: re.Match[str]) -> s
     meant = message.answers(parameter, start, end) or message.is_cued(parameter, start)
     if not meant and (len(local) < _FEWEST_DIGITS or _may_be_an_id(message, start)):
         return None
-    if number := _international(match[0], message.pack.contacts.regions):
-        # A type may have room only for the number as it is dialled at home.
-        return local if not accepts(parameter, number) and accepts(parameter, local) else number
+    typed, country = match[0], message.conventions.country
+    number = _international(typed, [country] if country else message.pack.contacts.regions)
+    # With no country known, the number stays as it is dialled at home.
+    at_home = local if _FEWEST_DIGITS <= len(local) <= _MOST_DIGITS and "+" not in typed else None
+    forms = [form for form in (number, at_home) if form]
+    if forms:
+        return next((form for form in forms if accepts(parameter, form)), forms[0])
     return message.invalid(parameter, start, end, "bad_phone") if meant else None
 
 
@@ -64,16 +68,12 @@ def _may_be_an_id(message: Message, start: int) -> bool:
 
 
 def _international(typed: str, regions: Sequence[str]) -> str | None:
-    """The number in E.164 form: as a valid one of some region, else as a possible one."""
+    """The number in E.164 form, if it has a country code or is a valid one of these regions."""
     import phonenumbers  # slow to load, and most messages hold no phone number
 
-    numbers = []
+    fits = phonenumbers.is_possible_number if "+" in typed else phonenumbers.is_valid_number
     for region in regions or ["ZZ"]:  # the library's name for no region
         with suppress(phonenumbers.NumberParseException):
-            numbers.append(phonenumbers.parse(typed, region))
-    fits = [number for number in numbers if phonenumbers.is_valid_number(number)]
-    if not fits and numbers:
-        verdict = phonenumbers.is_possible_number_with_reason(numbers[0])
-        fits = numbers if verdict == phonenumbers.ValidationResult.IS_POSSIBLE else []
-    e164 = phonenumbers.PhoneNumberFormat.E164
-    return phonenumbers.format_number(fits[0], e164) if fits else None
+            if fits(number := phonenumbers.parse(typed, region)):
+                return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+    return None

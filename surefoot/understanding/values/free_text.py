@@ -2,25 +2,31 @@
 
 import re
 from collections.abc import Callable
-from itertools import islice
+from itertools import islice, pairwise
 
-from surefoot.text.folding import TAKEN
+from surefoot.text.folding import TAKEN, blank
 from surefoot.tools.slots import Parameter
+from surefoot.understanding.values import dates
 from surefoot.understanding.values.cues import name_words
-from surefoot.understanding.values.message import CLAUSE_END, Message
+from surefoot.understanding.values.currencies import words_for_money
+from surefoot.understanding.values.message import CLAUSE_END, TEMPORAL, Message
+from surefoot.understanding.values.names import is_person
 from surefoot.understanding.values.shape import Topic
 
 _TRIM = " \n,;:，。、!?\"'“”「」"
 _SENTENCE_END = re.compile(r"[!?。]|\n\n")
 _ITEM_END = re.compile(r"[,;\n，、]")
+_PROPER = re.compile(r"(?: (?!I\b)[A-ZÀ-Þ][^\W\d]+)+")
 _LOOK_AHEAD = 60
 _MOST_LEADS = 8
 _NO_TOPIC = Topic()
+_PLACES = {"city", "town", "country", "destination", "origin", "airport", "station"}
 
 
 def find(message: Message, is_aside: Callable[[str], bool]) -> None:
     """`is_aside` says whether a clause is plainly about another slot."""
     parameters = [p for p in message.wanting("text") if p.name not in message.choices]
+    parameters = [parameter for parameter in parameters if not is_person(parameter)]
     starts = {p.name: start for p in parameters if (start := _led_in(message, p)) is not None}
     if asked := next((p for p in parameters if p.name == message.asked), None):
         starts = _with_first_claim(message, asked, starts, is_aside)
@@ -38,7 +44,7 @@ def _with_first_claim(
     message: Message, asked: Parameter, starts: dict[str, int], is_aside: Callable[[str], bool]
 ) -> dict[str, int]:
     """The whole message answers the question, unless it opens with a lead-in."""
-    if asked.name in starts and _topic(message, asked).shape.root:
+    if asked.name in starts and topic_of(message, asked).shape.root:
         return starts
     # A lead-in further on is part of the answer, as in "it broke because it fell".
     led_in = (p for p in message.parameters if p.name in starts)
@@ -49,22 +55,46 @@ def _with_first_claim(
     return {} if start is None else {asked.name: start}
 
 
-def _topic(message: Message, parameter: Parameter) -> Topic:
-    topics = message.pack.text.topics
-    return next((topics[w] for w in name_words(parameter.name)[-1:] if w in topics), _NO_TOPIC)
+def topic_of(message: Message, parameter: Parameter) -> Topic:
+    """What the packs know of this kind of text, by the last word of the slot's name."""
+    return message.pack.text.topics.get(_kind_of(parameter), _NO_TOPIC)
+
+
+def takes_prose(parameter: Parameter) -> bool:
+    """Whether any sentence could be the slot's value, as it could be a reason but no address."""
+    is_named = is_person(parameter) or _kind_of(parameter) in ("address", "place")
+    return parameter.kind == "text" and not is_named
+
+
+def speech_in(message: Message, start: int, end: int) -> list[tuple[int, int]]:
+    """The everyday words in a stretch. A capital that opens no sentence marks a proper noun."""
+    text, spans = message.text, []
+    for match in message.pack.text.speech.finditer(message.folded[start:end]):
+        first, last = start + match.start(), start + match.end()
+        is_titled = text[first:last].istitle() and match[0][:2] not in ("i", "i'")
+        if not (is_titled and (first > start or text[last + 1 : last + 2].isupper())):
+            spans.append((first, last))
+    return spans
+
+
+def _kind_of(parameter: Parameter) -> str:
+    last = "".join(name_words(parameter.name)[-1:])
+    return "place" if last in _PLACES else last
 
 
 def _opens(message: Message, parameter: Parameter, start: int) -> bool:
     """Whether nothing but a lead-in and filler comes before this slot's value."""
-    before = _topic(message, parameter).leads.remove(message.folded[:start])
+    before = topic_of(message, parameter).leads.remove(message.folded[:start])
     before = message.pack.text.assigns.remove(message.cues[parameter.name].remove(before))
     return message.is_filler(before)
 
 
 def _led_in(message: Message, parameter: Parameter) -> int | None:
     """Where the value starts after a lead-in such as "send it to" or "the note is"."""
-    words, text, topic = message.pack.text, message.folded, _topic(message, parameter)
+    words, text, topic = message.pack.text, message.folded, topic_of(message, parameter)
     leads = [match.span() for match in topic.leads.finditer(text)]
+    if _kind_of(parameter) == "place":
+        leads += _before_proper_nouns(message, parameter)
     cues = list(islice(message.cues[parameter.name].finditer(text), _MOST_LEADS))
     for cue in cues:
         assigns = words.assigns.starting_at(text, cue.end())
@@ -95,6 +125,15 @@ def _led_in(message: Message, parameter: Parameter) -> int | None:
     return _past_openers(message, max(starts)) if topic.shape.root else min(starts)
 
 
+def _before_proper_nouns(message: Message, parameter: Parameter) -> list[tuple[int, int]]:
+    """The "to" of "I'm flying to Lisbon". With two places to fill, it must be the slot's own."""
+    is_alone = sum(_kind_of(p) == "place" for p in message.wanting("text")) == 1
+    words = topic_of(message, parameter).weak_leads if is_alone else message.cues[parameter.name]
+    days = {dated.start for dated in dates.scan(message.folded, message.pack)}
+    spans = (match.span() for match in islice(words.finditer(message.folded), _MOST_LEADS))
+    return [(a, b) for a, b in spans if _PROPER.match(message.text, b) and b + 1 not in days]
+
+
 def _ahead(message: Message, start: int) -> str:
     return _SENTENCE_END.split(message.folded[start : start + _LOOK_AHEAD].lstrip(_TRIM))[0]
 
@@ -107,7 +146,7 @@ def _could_be(message: Message, topic: Topic, start: int) -> bool:
 
 
 def _answer(message: Message, parameter: Parameter, is_aside: Callable[[str], bool]) -> int | None:
-    text, topic = message.folded, _topic(message, parameter)
+    text, topic = message.folded, topic_of(message, parameter)
     start = 0
     if topic.certain.starting_at(text, 0):
         return _past_openers(message, start)
@@ -117,13 +156,33 @@ def _answer(message: Message, parameter: Parameter, is_aside: Callable[[str], bo
     if first and text[first.end() :].strip(_TRIM) and is_aside(message.text[: first.start()]):
         start = first.end()
     start = _past_openers(message, start)
-    if topic.shape.root and not topic.shape.search(text[start:]):
-        # With no look of an address, a question or talk about the address is not one.
-        talk = "?" in text or message.cues[parameter.name].search(text) or message.corrects
-        is_empty = not any(map(str.isalpha, text)) or message.is_filler(text)
-        if talk or is_empty or message.pack.text.not_values.starting_at(text, start):
-            return None
-    return start
+    return start if takes_prose(parameter) else _past_speech(message, parameter, start)
+
+
+def _past_speech(message: Message, parameter: Parameter, start: int) -> int | None:
+    """Where an address or a place begins in its sentence, or `None` if it is all talk."""
+    text, topic = message.folded, topic_of(message, parameter)
+    if shape := topic.shape.search(text[start:]):
+        talk = speech_in(message, start, start + shape.start())
+        if not talk:
+            return start
+        later = range(talk[-1][1], start + shape.start() + 1)
+        certain = (at for at in later if topic.certain.starting_at(text[at:], 0))
+        return None if message.is_refused(talk[-1][1]) else next(certain, None)
+    if not topic.shape.root and (leads := list(topic.weak_leads.finditer(text[start:]))):
+        is_led = leads[0].start() == 0 or speech_in(message, start, start + leads[0].start())
+        start += leads[-1].end() if is_led else 0
+    tail = message.pack.text.tails.search(text[start:])
+    end = start + tail.start() if tail and tail.start() else len(text)
+    rest = blank(
+        text[start:end], ((d.start, d.end) for d in dates.scan(text[start:end], message.pack))
+    )
+    words = message.pack.numbers.spelled.remove(words_for_money(message.pack).remove(rest))
+    is_empty = not any(map(str.isalpha, words)) or message.is_filler(words)
+    is_talk = "?" in text or message.corrects or message.cues[parameter.name].search(text[start:])
+    if is_empty or is_talk or speech_in(message, start, end):
+        return None
+    return None if message.pack.text.not_values.starting_at(text, start) else start
 
 
 def _may_stand_aside(message: Message) -> bool:
@@ -147,18 +206,45 @@ def _end(
     message: Message, parameter: Parameter, start: int, is_aside: Callable[[str], bool]
 ) -> int:
     text = message.rest[start:].partition(TAKEN)[0]
-    topic = _topic(message, parameter)
+    topic = topic_of(message, parameter)
     answers = message.asked == parameter.name
     ends: list[re.Match[str] | None] = []
-    if topic.shape.root or not answers:
+    if not (takes_prose(parameter) and answers):
         ends += [message.pack.text.tails.search(text), _SENTENCE_END.search(text)]
     if topic is _NO_TOPIC and not answers and not parameter.many:
         ends.append(CLAUSE_END.search(text))
     end = start + min((match.start() for match in ends if match), default=len(text))
+    if not takes_prose(parameter):
+        end = _before_other_talk(message, parameter, start, end)
     window = max(start, end - _LOOK_AHEAD)
     for joint in list(CLAUSE_END.finditer(message.folded, window, end))[-2:]:
         if joint.end() < end and is_aside(message.text[joint.end() : end]):
             return joint.start()
+    return end
+
+
+def _before_other_talk(message: Message, parameter: Parameter, start: int, end: int) -> int:
+    """An address or a place ends before a clause of speech, or a date that another slot wants."""
+    text = message.folded
+    if _kind_of(parameter) == "place" and (
+        proper := _PROPER.match(f" {message.text[start:].lstrip()}")
+    ):
+        begins = len(text) - len(text[start:].lstrip())
+        if message.asked != parameter.name:
+            return min(end, begins + proper.end() - 1)
+    joints = [joint.span() for joint in islice(CLAUSE_END.finditer(text, start, end), _MOST_LEADS)]
+    for (first, last), (following, _) in pairwise([*joints, (end, end)]):
+        if speech_in(message, last, following):
+            end = min(end, first)
+    if message.wanting(*TEMPORAL):
+        for dated in dates.scan(text[start:end], message.pack):
+            first = start + dated.start
+            link = message.pack.talk.links.ending_at(
+                text, first
+            ) or message.pack.dates.since.ending_at(text, first)
+            # "5 May Street" and "8号" are no dates here, for nothing sets them apart.
+            if dated.start and (link or text[first - 2 : first].strip() in (",", "，")):
+                return link.start() if link else first
     return end
 
 

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from surefoot.text.folding import narrow
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.values.found import Problem
+from surefoot.understanding.values.labels import is_in_a_label
 from surefoot.understanding.values.message import NUMERIC, Message
 from surefoot.understanding.values.numerals import digits_of
 from surefoot.understanding.values.quantities import is_quantity
@@ -17,7 +19,11 @@ _RUN = re.compile(r"[A-Za-z]+|[0-9]+")
 _DIGIT = re.compile(r"[0-9]")
 _DECIMALS = re.compile(r"[0-9][.,][0-9]")
 _LITERAL_START = re.compile(r"(?:\(\?i\))?\^?((?:(?:[\w#/:-]|\\[^\w])(?![?*+{]))*)")
+_WORD_START = re.compile(r"(?<![0-9A-Za-z])(?<![0-9][-./])\S")
+_ANCHORED = re.compile(r"((?:\(\?[a-z]+\))?)\^?(.*?)(?:(?<!\\)\$)?", re.DOTALL)
+_PLAIN_NUMBER = re.compile(r"#?[0-9]+(?:[.,][0-9]+)?")
 _LONGEST = 80
+_MOST_STARTS = 600
 _MOST_TOKENS = 4
 _FEWEST_DIGITS = 3  # "order 2 lamps" holds no id
 _LONG_NUMBER = 6
@@ -25,6 +31,41 @@ _LONG_NUMBER = 6
 
 def find_well_formed(message: Message) -> None:
     """Ids that match a slot's pattern or one of its choices, and are more than digits."""
+    _find_respelled(message)
+    _find_as_typed(message)
+
+
+def _find_as_typed(message: Message) -> None:
+    """Matches of a pattern that are no plain token, such as `@ann`, `20-41-07` or `京A12345`."""
+    patterns = {p.name: p.slot.pattern for p in message.wanting("id") if p.slot.pattern}
+    text = narrow(message.text) if patterns else ""
+    for start in (place.start() for place in islice(_WORD_START.finditer(text), _MOST_STARTS)):
+        ends = {}
+        for name, pattern in patterns.items():
+            match = _unanchored(pattern).match(text[start : start + _LONGEST])
+            if match and _is_distinctive(match[0], text):
+                ends[name] = start + match.end()
+        if ends and message.is_free(start, end := max(ends.values())):
+            message.take(start, end, {name: text[start:end] for name in ends if ends[name] == end})
+
+
+@lru_cache(maxsize=256)
+def _unanchored(pattern: str) -> re.Pattern[str]:
+    flags, body = _ANCHORED.fullmatch(pattern).groups()  # type: ignore[union-attr]
+    return re.compile(f"{flags}(?:{body})(?![0-9A-Za-z]|[-./][0-9])")
+
+
+def _is_distinctive(typed: str, text: str) -> bool:
+    """Plain words and plain numbers match many a pattern by chance. Capitals among prose don't."""
+    if _PLAIN_NUMBER.fullmatch(typed) or len(typed) < _FEWEST_DIGITS:
+        return False
+    if typed[0] in "@+$" or (_DIGIT.search(typed) and not re.search("[a-z]{2} ", typed)):
+        return True
+    return typed.isupper() and typed.isascii() and not text.isupper()
+
+
+def _find_respelled(message: Message) -> None:
+    """Tokens that are an id once their case and spacing are mended."""
     parameters = [p for p in message.wanting("id") if p.slot.pattern or p.name in message.choices]
     tokens = list(_TOKEN.finditer(message.rest)) if parameters else []
     known = {p.name: _known(message, p) for p in parameters}
@@ -169,14 +210,25 @@ def _take_digits(message: Message, start: int, end: int) -> None:
         meant = introduced or answers or (long_enough and message.is_cued(parameter, start))
         at_hand = (*known, message.filled.get(parameter.name))
         own = [value for value in at_hand if digits_of(str(value)) == digits]
+        if not own and is_in_a_label(message, digits):
+            return
         if meant:
             meanings[parameter.name] = _completed(parameter, digits, list(known))
         elif own and len(digits) > _FEWEST_DIGITS:
             meanings[parameter.name] = own[0]
-        elif len(digits) >= _LONG_NUMBER and re.fullmatch(parameter.slot.pattern or ".+", digits):
+        elif _can_only_be(message, parameter, digits):
             meanings[parameter.name] = digits
     if meanings or introduced:
         message.take(start, end, meanings, sure=introduced)
+
+
+def _can_only_be(message: Message, parameter: Parameter, digits: str) -> bool:
+    """Digits that nothing introduces are an id if they are too many, or no slot wants a number."""
+    pattern = parameter.slot.pattern
+    is_unrivalled = pattern and len(digits) >= _FEWEST_DIGITS and not message.wanting(*NUMERIC)
+    return bool(
+        (len(digits) >= _LONG_NUMBER or is_unrivalled) and re.fullmatch(pattern or ".+", digits)
+    )
 
 
 def _completed(parameter: Parameter, digits: str, known: list[str]) -> str | Problem:

@@ -1,25 +1,17 @@
 """Choices and enums picked outright: by a button, by name, or by their place in a list."""
 
 import re
-from collections.abc import Mapping
 
 from surefoot.jsonable import Json
-from surefoot.text.folding import fold
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.values.found import Problem
+from surefoot.understanding.values.labels import labels_of
 from surefoot.understanding.values.message import NUMERIC, Message
 from surefoot.understanding.values.quantities import is_quantity
 from surefoot.understanding.values.wordlists import wordlist_of
 
 _SHORT_NUMBER = re.compile(r"(?<![0-9a-z])(?<![0-9][.,])#?([0-9]{1,2})(?![0-9a-z]|[.,][0-9])")
 _NUMBER = re.compile("[0-9]{1,3}")
-
-
-def labels_of(message: Message, parameter: Parameter) -> Mapping[str, str]:
-    """A slot's choices. An enum without any is labelled by its own values."""
-    if parameter.name in message.choices:
-        return message.choices[parameter.name]
-    return {str(option): str(option).replace("_", " ") for option in parameter.options}
 
 
 def value_of(parameter: Parameter, key: str) -> Json:
@@ -48,7 +40,7 @@ def find_named(message: Message) -> None:
         labels = labels_of(message, parameter)
         keys = [key for key in labels if parameter.options or not _NUMBER.search(key)]
         spellings = ((name, key) for key in keys for name in (key, re.sub("[_-]", " ", key)))
-        names = {fold(name).strip("/ "): key for name, key in spellings}
+        names = {message.pack.fold(name).strip("/ "): key for name, key in spellings}
         for match in wordlist_of(tuple(names)).finditer(message.rest) if names else ():
             if _is_meant(message, parameter, *match.span()):
                 value = value_of(parameter, names[match[0]])

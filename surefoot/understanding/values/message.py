@@ -3,11 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
+from itertools import islice
 
 from surefoot.jsonable import Json
-from surefoot.text.folding import TAKEN, fold
+from surefoot.text.folding import TAKEN
+from surefoot.text.locales import Conventions
 from surefoot.tools.slots import Kind, Parameter
 from surefoot.understanding.values.cues import cues_of
 from surefoot.understanding.values.found import Problem
@@ -16,10 +18,12 @@ from surefoot.understanding.values.wordlists import Wordlist
 
 CLAUSE_END = re.compile(r"[,;!?\n，。]|\.(?: |$)")
 NUMERIC: tuple[Kind, ...] = ("money", "integer", "number")
+TEMPORAL: tuple[Kind, ...] = ("date", "period", "time", "datetime")
 
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _PAUSE = re.compile("[,，。;!?]")
 _NEAR = 80
+_MOST_CUES = 8
 _MOST_VALUES = 300
 _MOST_NUMERALS = 600
 _NUMERAL = re.compile("[0-9]+")
@@ -40,6 +44,8 @@ class Mention:
     end: int
     meanings: Mapping[str, Json | Problem]
     sure: bool = True
+    is_timed: bool = False
+    """It picks a choice by its day or its time."""
 
 
 @dataclass
@@ -49,11 +55,13 @@ class Message:
     text: str
     parameters: Sequence[Parameter]
     pack: Pack
-    today: date
+    now: datetime
+    conventions: Conventions
     asked: str | None
     choices: Mapping[str, Mapping[str, str]]
     shown: Sequence[str]
     filled: Mapping[str, Json]
+    halves: Mapping[str, str]
     folded: str = field(init=False)
     rest: str = field(init=False)
     cues: Mapping[str, Wordlist] = field(init=False)
@@ -61,10 +69,14 @@ class Message:
     _taken: int = field(init=False, default=0)
 
     def __post_init__(self) -> None:
-        self.folded = self.rest = fold(self.text)
+        self.folded = self.rest = self.pack.fold(self.text)
         self.cues = cues_of(self.parameters, self.pack)
         if len(self.text) > _MOST_NUMERALS and len(_NUMERAL.findall(self.folded)) > _MOST_NUMERALS:
             raise TooManyValues
+
+    @property
+    def today(self) -> date:
+        return self.now.date()
 
     def wanting(self, *kinds: Kind) -> list[Parameter]:
         return [parameter for parameter in self.parameters if parameter.kind in kinds]
@@ -73,7 +85,7 @@ class Message:
         return any(parameter.name == self.asked for parameter in self.wanting(*kinds))
 
     def take(
-        self, start: int, end: int, meanings: Mapping[str, Json] | None = None, *, sure: bool = True
+        self, start: int, end: int, meanings: Mapping[str, Json] | None = None, **marks: bool
     ) -> None:
         """Keep later readers off this stretch, whether or not any slot wants it."""
         self._taken += 1
@@ -81,7 +93,7 @@ class Message:
             raise TooManyValues
         self.rest = self.rest[:start] + TAKEN * (end - start) + self.rest[end:]
         if meanings:
-            self.mentions.append(Mention(start, end, meanings, sure))
+            self.mentions.append(Mention(start, end, meanings, **marks))
 
     def invalid(self, parameter: Parameter, start: int, end: int, reason: str) -> Problem:
         return Problem(parameter.name, "invalid", self.text[start:end], reason=reason)
@@ -100,6 +112,18 @@ class Message:
         before = CLAUSE_END.split(self.rest[max(0, start - _NEAR) : start])[-1]
         after = CLAUSE_END.split(self.rest[end : end + _NEAR], maxsplit=1)[0]
         return self.is_filler(f"{before} {after}")
+
+    def clause_around(self, start: int, end: int) -> tuple[int, int]:
+        """Where the clause that holds this stretch begins and ends."""
+        first, last = max(0, start - _NEAR), min(len(self.rest), end + _NEAR)
+        window = self.rest[first:last]
+        for joint in (*CLAUSE_END.finditer(window), *self.pack.talk.breaks.finditer(window)):
+            left, right = (max(0, start - _NEAR) + at for at in joint.span())
+            if right <= start:
+                first = max(first, right)
+            elif left >= end:
+                last = min(last, left)
+        return first, last
 
     def ends_at(self, position: int) -> bool:
         """Whether only filler comes between here and the next pause."""
@@ -131,6 +155,29 @@ class Message:
     @cached_property
     def corrects(self) -> bool:
         return bool(self.filled) and self.pack.talk.corrections.search(self.folded) is not None
+
+    @cached_property
+    def is_mending(self) -> bool:
+        """Whether it says that an earlier answer was a slip, as "I meant" does."""
+        return bool(self.filled) and self.pack.talk.mends.search(self.folded) is not None
+
+    def names_a_record(self, parameter: Parameter) -> bool:
+        """Whether the slot says what a request is about, unlike one that picks among offers."""
+        if parameter.kind != "id":
+            return False
+        if parameter.slot.pattern or parameter.slot.choices is None:
+            return True
+        return not parameter.fixed_choices and self.asked != parameter.name
+
+    def is_faulted(self, parameter: Parameter) -> bool:
+        """Whether the slot is named as the one to change, as in "the amount is wrong"."""
+        talk, text = self.pack.talk, self.folded
+        return any(
+            talk.before_fault.ending_at(text, cue.start())
+            or talk.after_fault.starting_at(text, cue.end())
+            for cue in islice(self.cues[parameter.name].finditer(self.rest), _MOST_CUES)
+            if not self.is_filler(cue[0])
+        )
 
     def is_cued(self, parameter: Parameter, start: int) -> bool:
         """Whether the slot is named just before this position, as in "the amount is"."""

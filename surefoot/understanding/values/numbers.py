@@ -10,7 +10,7 @@ from surefoot.understanding.values.cues import name_words
 from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.message import NUMERIC, Message
 from surefoot.understanding.values.numerals import DIGITS
-from surefoot.understanding.values.quantities import Quantity, around, valued
+from surefoot.understanding.values.quantities import Quantity, read_quantity
 from surefoot.understanding.values.wordlists import WORD, wordlist_of
 
 _ID_START = re.compile("[a-z]{1,6}-?[0-9]")
@@ -30,10 +30,10 @@ def find(message: Message) -> None:
     for start, end, spelled in sorted(numerals, key=lambda span: (span[0], -span[1])):
         if not message.is_free(start, end):
             continue
-        number = around(message, start, end, spelled=spelled)
+        number = read_quantity(message, start, end, spelled=spelled)
         if not (wanted := [p for p in parameters if _is_meant(message, p, number)]):
             continue
-        readings, last = valued(message, number)
+        readings, last = number.readings, number.end
         if readings:
             meanings = {p.name: _meaning(message, p, readings, number.start, last) for p in wanted}
             message.take(number.start, last, meanings, sure=number.is_money)
@@ -58,6 +58,8 @@ def _is_meant(message: Message, parameter: Parameter, number: Quantity) -> bool:
         return answers and _is_measured_in(message, parameter, measure[0])
     if words.counters.starting_at(text, end):
         return parameter.kind != "money"
+    if message.corrects and str(message.filled.get(parameter.name)) == text[start:end]:
+        return True  # the old value, in "change 40 to 30"
     if (answers or message.corrects) and message.is_clause(start, end):
         return not _touches_a_name(message, number)
     if number.spelled and text[start:end] in words.small.root and not WORD.match(text, start):

@@ -1,92 +1,164 @@
 """The packs' `values.toml` files, checked and merged into one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache, cached_property, reduce
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
+from surefoot.text.folding import fold
 from surefoot.text.language import Language
+from surefoot.text.writing import Writing
 from surefoot.understanding.values.shape import PackFile
 from surefoot.understanding.values.wordlists import EDGE
 
+FormatList: TypeAlias = Literal[
+    "dates.formats", "dates.loose_formats", "dates.offsets", "dates.stays", "times.formats",
+    "times.loose_formats",
+]  # fmt: skip
+
 _PLACEHOLDER = re.compile(r"(?<!\?P)<(\w+)>")
-_NEEDED_WORD = re.compile(r"<(month_name|weekday|named_day|unit)>(?![?*{])")
+_NEEDED_WORD = re.compile(r"<(month_name|weekday|named_day|unit|half|span)>(?![?*{])")
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[(?:\\.|[^\]])*\]")
 _INNERMOST_GROUP = re.compile(r"\([^()]*\)")
+_STARTS_CLEANLY = re.compile(f"(?!(?<=[0-9])[0-9]){EDGE}")
 
 
 class _Format(NamedTuple):
-    """An entry of `dates.formats`, with its placeholders filled."""
+    """An entry of a list of formats, with its placeholders filled."""
 
     source: str
     needs: str
-    """A simpler pattern, which any text that holds such a date matches too."""
+    """A simpler pattern, which any text that this one matches must match too."""
 
 
 class Pack(PackFile):
     """All the packs as one."""
 
-    formats: list[_Format]
+    formats: dict[FormatList, list[_Format]]
+    codes: list[str]
+    variants: dict[int, str]
+    """Characters that are read as others, as `後` is read as `后`."""
 
     def __hash__(self) -> int:
         return id(self)  # packs are loaded once, and are keys of caches
 
-    def date_formats(self, text: str) -> Iterator[re.Pattern[str]]:
-        """Those that could match here. Most messages hold no month, weekday or unit."""
-        met = {needs for needs, pattern in self._needs.items() if pattern.search(text)}
-        return (pattern for pattern, needs in self._formats if needs in met)
+    def matches(self, formats: FormatList, text: str) -> Iterator[re.Match[str]]:
+        """Every match of these formats. Most are never tried, for want of a month or a unit."""
+        met: dict[str, bool] = {}
+        for source, needs in self.formats[formats]:
+            if needs not in met:
+                met[needs] = bool(self._compiled(needs).search(text))
+            if met[needs]:
+                yield from self._compiled(f"{source}(?!(?<=[0-9])[0-9]){EDGE}").finditer(text)
+
+    def fold(self, text: str) -> str:
+        """The text as the packs spell it. Positions stay those of the original."""
+        return fold(text) if text.isascii() else fold(text).translate(self.variants)
+
+    def number(self, numeral: str) -> int:
+        """The value of what a placeholder for a number has matched."""
+        if numeral.isascii() and numeral.isdigit():
+            return int(numeral)
+        for glossary in (self.numbers.small, self.dates.ordinals, self.times.minutes):
+            if numeral in glossary.root:
+                return glossary[numeral]
+        if numeral in self.dates.one.root:
+            return 1
+        return int("".join(str(self.numbers.small[digit]) for digit in numeral))  # 二零二七
+
+    def _compiled(self, source: str) -> re.Pattern[str]:
+        if source not in self._patterns:
+            self._patterns[source] = re.compile(source)
+        return self._patterns[source]
 
     @cached_property
-    def _needs(self) -> dict[str, re.Pattern[str]]:
-        return {needs: re.compile(needs) for _, needs in self.formats}
+    def _patterns(self) -> dict[str, re.Pattern[str]]:
+        return {}
 
-    @cached_property
-    def _formats(self) -> list[tuple[re.Pattern[str], str]]:
-        return [(re.compile(f"{source}(?![0-9]){EDGE}"), needs) for source, needs in self.formats]
+
+def longest(matches: list[re.Match[str]]) -> Iterator[tuple[int, int, dict[str, str]]]:
+    """The place and named parts of each match, in order. Of two that overlap, the longer holds."""
+    reached = 0
+    for match in sorted(matches, key=lambda match: (match.start(), -match.end())):
+        start, end = match.span()
+        if reached <= start < end and _STARTS_CLEANLY.match(match.string, start):
+            reached = end
+            yield start, end, {name: part for name, part in match.groupdict().items() if part}
 
 
 @cache
 def merged(languages: tuple[Language, ...]) -> Pack:
     """People mix languages, so all are read at once. The first wins where they differ."""
-    files = [language.section("values", PackFile) for language in languages]
-    tables = [file.model_dump(exclude_unset=True) | {"formats": _filled(file)} for file in files]
+    tables = []
+    for language in languages:
+        file = language.section("values", PackFile)
+        formats = {name: _filled(file, name) for name in get_args(FormatList)}
+        pairs = (
+            language.section("writing", Writing).variants.split() if language.has("writing") else []
+        )
+        variants = {ord(p[0]): p[1] for p in pairs}
+        own = {"formats": formats, "codes": [language.code], "variants": variants}
+        tables.append(file.model_dump(exclude_unset=True) | own)
     return Pack.model_validate(reduce(_merge, tables, {}))
 
 
 def check_pack(language: Language) -> None:
     """Raise `DefinitionError` if the language's `values.toml` is wrong."""
     file = language.section("values", PackFile)
-    try:
-        formats = [re.compile(form.source) for form in _filled(file)]
-    except KeyError as error:
-        raise language.mistake("values", f"dates.formats: no placeholder {error}") from error
-    except re.error as error:
-        raise language.mistake("values", f"dates.formats: {error}") from error
-    for number, form in enumerate(formats, 1):
-        parts = set(form.groupindex)
-        if not parts or (parts & {"ago", "ahead", "past"} and "unit" not in parts):
-            fault = f"dates.formats: entry {number} has too few placeholders for a date"
-            raise language.mistake("values", fault)
+    for name in get_args(FormatList):
+        try:
+            formats = [re.compile(form.source) for form in _filled(file, name)]
+        except KeyError as error:
+            raise language.mistake("values", f"{name}: no placeholder {error}") from error
+        except re.error as error:
+            raise language.mistake("values", f"{name}: {error}") from error
+        for number, form in enumerate(formats, 1):
+            if not _is_enough(name, set(form.groupindex)):
+                fault = f"{name}: entry {number} has too few placeholders"
+                raise language.mistake("values", fault)
 
 
-def _filled(file: PackFile) -> list[_Format]:
-    """`dates.formats`, with each `<placeholder>` as a named group of this pack's words."""
-    dates = file.dates
-    count = f"[0-9]{{1,3}}|{file.numbers.small.phrases.source}"
-    parts = {
-        "year": "(?:19|20)[0-9]{2}",
+def _is_enough(name: FormatList, parts: set[str]) -> bool:
+    if name.startswith("times"):
+        return bool(parts & {"hour", "named_time", "span"})
+    if name == "dates.stays":
+        return "ahead" in parts
+    counts = bool(parts & {"ago", "ahead", "past"})
+    return "unit" in parts if counts else bool(parts) and name != "dates.offsets"
+
+
+def _filled(file: PackFile, name: FormatList) -> list[_Format]:
+    """A list of formats, with each `<placeholder>` as a named group of this pack's words."""
+    parts = _placeholders(file)
+    formats = []
+    for form in attrgetter(name)(file):
+        source = _PLACEHOLDER.sub(lambda found: f"(?P<{found[1]}>{parts[found[1]]})", form)
+        formats.append(_Format(f"(?:{source})", parts.get(_needed_word(form), "")))
+    return formats
+
+
+def _placeholders(file: PackFile) -> Mapping[str, str]:
+    dates, times, small = file.dates, file.times, file.numbers.small
+    number = f"[0-9]{{1,3}}|{small.phrases.source}"
+    digits = "".join(word for word, value in small.root.items() if len(word) == 1 and value < 10)
+    return {
+        "year": "(?:19|20)[0-9]{2}" + (f"|[{re.escape(digits)}]{{4}}" if digits else ""),
+        "short_year": "[0-9]{2}",
         "month_name": dates.months.phrases.source,
+        "ordinal": dates.ordinals.phrases.source,
         "weekday": dates.weekdays.phrases.source,
         "named_day": dates.days.phrases.source,
         "unit": dates.units.phrases.source,
         **dict.fromkeys(("shift", "loose_shift", "year_shift"), dates.shifts.phrases.source),
-        **dict.fromkeys(("day", "month", "ago", "ahead", "past"), count),
+        **dict.fromkeys(("day", "last_day", "month", "hour", "second"), number),
+        **dict.fromkeys(("ago", "ahead", "past"), f"{number}|{dates.one.source}"),
+        **dict.fromkeys(("minute", "minutes_to"), f"{times.minutes.phrases.source}|{number}"),
+        "mm": "[0-5][0-9]",
+        "half": times.halves.phrases.source,
+        "named_time": times.named.phrases.source,
+        "span": times.spans.phrases.source,
     }
-    formats = []
-    for form in dates.formats:
-        source = _PLACEHOLDER.sub(lambda name: f"(?P<{name[1]}>{parts[name[1]]})", form)
-        formats.append(_Format(f"(?:{source})", parts.get(_needed_word(form), "")))
-    return formats
 
 
 def _needed_word(form: str) -> str:

@@ -2,24 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import datetime
 
 from surefoot.jsonable import Json, clean
 from surefoot.text.folding import blank
 from surefoot.text.language import Language
+from surefoot.text.locales import Conventions
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.values import (
+    amendments,
     booleans,
     contacts,
-    dates,
     descriptions,
     free_text,
     ids,
     listed,
+    moments,
+    names,
     numbers,
 )
 from surefoot.understanding.values.assignment import assign
 from surefoot.understanding.values.found import Found
+from surefoot.understanding.values.labels import is_timetable, read_labels
 from surefoot.understanding.values.message import Message, TooManyValues
 from surefoot.understanding.values.pack import merged
 
@@ -31,25 +35,30 @@ def read_values(
     parameters: Sequence[Parameter],
     *,
     languages: Sequence[Language],
-    today: date,
+    now: datetime,
+    conventions: Conventions = Conventions(),  # noqa: B008  (frozen)
     asked: str | None = None,
     choices: Mapping[str, Mapping[str, str]] = {},
     shown: Sequence[str] = (),
     filled: Mapping[str, Json] = {},
+    halves: Mapping[str, str] = {},
 ) -> Found:
     """The values that a message gives for these parameters.
 
     `languages` starts with the session's. `asked` is the slot just asked for, and `shown` its
     choices as they were just listed. `choices` maps a slot to its values and their labels.
-    `filled` holds the values so far, so that a correction finds its slot.
+    `filled` holds the values so far, so that a correction finds its slot, and `halves` the day or
+    the time that is known of a `datetime`. `now` is on the customer's clock.
     """
     readable = [parameter for parameter in parameters if parameter.kind != "object"]
     if not readable:
         return Found({}, [])
     pack = merged(tuple(languages))
     try:
-        message = Message(clean(text), readable, pack, today, asked, choices, shown, filled)
-        if not listed.find_pressed(message):
+        message = Message(
+            clean(text), readable, pack, now, conventions, asked, choices, shown, filled, halves
+        )
+        if not (listed.find_pressed(message) or amendments.find(message)):
             free_text.find(message, lambda clause: _is_about_another_slot(message, clause))
             _find_typed_values(message)
     except TooManyValues:
@@ -59,15 +68,20 @@ def read_values(
 
 def _find_typed_values(message: Message) -> None:
     """The most distinctive forms go first, so that only a leftover number can be an amount."""
+    for idiom in message.pack.talk.idioms.finditer(message.rest):
+        message.take(*idiom.span())
     contacts.find_emails(message)
     ids.find_well_formed(message)
+    names.find(message)
     listed.find_named(message)
-    dated = dates.find(message)
+    labels = (read_labels(message, parameter) for parameter in message.parameters)
+    has_timetable = any(is_timetable(each, message.today) for each in labels)
+    found = moments.find(message, has_timetable=has_timetable)
     listed.find_positions(message)
     contacts.find_phones(message)
     ids.find_loose(message)
-    descriptions.find(message, dated)
-    dates.offer(message, dated)
+    descriptions.find(message, found)
+    moments.offer(message, found)
     numbers.find(message)
     booleans.find(message)
 

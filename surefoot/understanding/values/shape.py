@@ -1,5 +1,6 @@
 """The shape of a pack's `values.toml`. The English pack explains each entry."""
 
+import re
 from decimal import Decimal
 from typing import Annotated, Literal, TypeAlias
 
@@ -8,7 +9,7 @@ from pydantic import Field
 from surefoot.text.language import Table
 from surefoot.understanding.values.wordlists import Glossary, Wordlist
 
-Unit: TypeAlias = Literal["day", "week", "month", "year"]
+Unit: TypeAlias = Literal["day", "week", "fortnight", "month", "year"]
 Speller: TypeAlias = Literal["de", "en", "es", "fr", "it", "nl", "pt", "zh"]
 
 _NONE = Wordlist()
@@ -18,12 +19,22 @@ class Talk(Table):
     yes: Wordlist = _NONE
     no: Wordlist = _NONE
     corrections: Wordlist = _NONE
+    mends: Wordlist = _NONE
     negations: Wordlist = _NONE
     refusals: Wordlist = _NONE
     conjunctions: Wordlist = _NONE
     additions: Wordlist = _NONE
     links: Wordlist = _NONE
     filler: Wordlist = _NONE
+    denials: Wordlist = _NONE
+    breaks: Wordlist = _NONE
+    idioms: Wordlist = _NONE
+    qualifiers: Wordlist = _NONE
+    before_fault: Wordlist = _NONE
+    after_fault: Wordlist = _NONE
+    adds: Wordlist = _NONE
+    removes: Wordlist = _NONE
+    swaps: Wordlist = _NONE
 
 
 class Ids(Table):
@@ -46,11 +57,19 @@ class Numbers(Table):
     after_amount: Wordlist = _NONE
     before_price: Wordlist = _NONE
     never: Wordlist = _NONE
+    words: Wordlist = _NONE
 
 
 class Dates(Table):
     week_starts: Annotated[int, Field(ge=1, le=7)] = 1
     formats: list[str] = []
+    loose_formats: list[str] = []
+    offsets: list[str] = []
+    stays: list[str] = []
+    ordinals: Glossary[int] = Glossary[int]()
+    one: Wordlist = _NONE
+    words: Wordlist = _NONE
+    before: Wordlist = _NONE
     months: Glossary[Annotated[int, Field(ge=1, le=12)]] = Glossary()
     weekdays: Glossary[Annotated[int, Field(ge=1, le=7)]] = Glossary()
     days: Glossary[int] = Glossary[int]()
@@ -58,6 +77,29 @@ class Dates(Table):
     shifts: Glossary[int] = Glossary[int]()
     since: Wordlist = _NONE
     until: Wordlist = _NONE
+
+
+class Times(Table):
+    formats: list[str] = []
+    loose_formats: list[str] = []
+    before: Wordlist = _NONE
+    halves: Glossary[Literal[0, 12]] = Glossary()
+    parts: Glossary[tuple[int, int]] = Glossary()
+    named: Glossary[Annotated[int, Field(ge=0, le=23)]] = Glossary()
+    minutes: Glossary[Annotated[int, Field(ge=0, le=59)]] = Glossary()
+    spans: Glossary[int] = Glossary[int]()
+
+
+class Names(Table):
+    own: Wordlist = _NONE
+    others: Wordlist = _NONE
+    weak_own: Wordlist = _NONE
+    weak_others: Wordlist = _NONE
+    relations: Wordlist = _NONE
+    particles: Wordlist = _NONE
+    homonyms: Wordlist = _NONE
+    shapes: Wordlist = _NONE
+    after: Wordlist = _NONE
 
 
 class Contacts(Table):
@@ -86,6 +128,7 @@ class Topic(Table):
     shape: Wordlist = _NONE
     weak_leads: Wordlist = _NONE
     certain: Wordlist = _NONE
+    parts: Wordlist = _NONE
 
 
 class FreeText(Table):
@@ -94,6 +137,9 @@ class FreeText(Table):
     tails: Wordlist = _NONE
     not_values: Wordlist = _NONE
     disowned: Wordlist = _NONE
+    not_answers: Wordlist = _NONE
+    speech: Wordlist = _NONE
+    replacements: list[re.Pattern[str]] = []
     topics: dict[str, Topic] = {}
 
 
@@ -103,6 +149,8 @@ class PackFile(Table):
     ids: Ids = Ids()
     numbers: Numbers = Numbers()
     dates: Dates = Dates()
+    times: Times = Times()
+    names: Names = Names()
     contacts: Contacts = Contacts()
     choices: Choices = Choices()
     text: FreeText = FreeText()

@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Annotated, Literal
 
@@ -6,6 +6,7 @@ import pytest
 from pydantic import Field
 
 from surefoot.text.language import load_language
+from surefoot.text.locales import conventions_of
 from surefoot.tools.slots import Parameter, Slot
 from surefoot.understanding.values import read_values
 
@@ -16,6 +17,8 @@ TYPES = {
     "quantity": int,
     "weight": float,
     "day": date,
+    "time": time,
+    "when": datetime,
     "start_date": date,
     "end_date": date,
     "period": tuple[date, date],
@@ -24,6 +27,7 @@ TYPES = {
     "gift_wrap": Annotated[bool, Slot(label={"zh": "礼品包装"})],
     "toppings": list[str],
     **dict.fromkeys(("address", "reason", "note", "email", "phone", "user_id"), str),
+    **dict.fromkeys(("name", "recipient", "city"), str),
 }
 ORDERS = {
     "en": {
@@ -43,10 +47,10 @@ ORDERS = {
 
 @pytest.fixture(scope="session")
 def read():
-    """Reads on Wednesday 2026-12-23. A slot with a problem maps to its code and details."""
+    """Reads on Wednesday 2026-12-23, at 9:30. A problem maps to its code and details."""
     known = {name: Parameter.of(name, annotation) for name, annotation in TYPES.items()}
 
-    def read(text, slots, *, types=None, orders=False, languages=None, **context):
+    def read(text, slots, *, types=None, orders=False, languages=None, locale=None, **context):
         own = {name: Parameter.of(name, annotation) for name, annotation in (types or {}).items()}
         codes = ["zh", "en"] if any("一" <= char <= "鿿" for char in text) else ["en", "zh"]
         if orders:
@@ -58,7 +62,8 @@ def read():
             text,
             [(known | own)[name] for name in slots.split()],
             languages=[load_language(pack) for pack in languages or codes],
-            today=date(2026, 12, 23),
+            now=datetime(2026, 12, 23, 9, 30),  # noqa: DTZ001
+            conventions=conventions_of(locale),
             **context,
         )
         assert not found.values.keys() & {problem.slot for problem in found.problems}

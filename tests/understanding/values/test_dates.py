@@ -68,7 +68,8 @@ def test_two_date_slots_go_by_their_cues(read):
 
 
 def test_a_datetime_is_not_taken_for_midnight(read):
-    assert read("tomorrow at 3pm", "at", types={"at": datetime}) == {}
+    assert read("tomorrow at 3pm", "at", types={"at": datetime}) == {"at": "2026-12-24T15:00:00"}
+    assert read("tomorrow", "at", types={"at": datetime}) == {"at": ("no_time",)}
 
 
 def test_a_date_that_the_type_refuses_says_why(read):

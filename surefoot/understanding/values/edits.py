@@ -1,0 +1,54 @@
+"""Changes to a list that is already filled: "add bacon", "no olives", "swap the ham for tuna"."""
+
+from collections.abc import Sequence
+
+from surefoot.jsonable import Json
+from surefoot.tools.slots import Parameter
+from surefoot.understanding.values.message import Mention, Message
+
+
+def is_removed(message: Message, mention: Mention) -> bool:
+    """Whether the nearest verb of the item's clause takes it off the list."""
+    talk = message.pack.talk
+    if talk.refusals.ending_at(message.folded, mention.start):
+        return True
+    first, last = _sentence_part(message, mention)
+    before, after = message.rest[first : mention.start], message.rest[mention.end : last]
+    verbs = [(m.end(), False) for m in talk.adds.finditer(before)]
+    verbs += [(m.end(), True) for m in talk.removes.finditer(before)]
+    for swap in talk.swaps.finditer(before):
+        # The first item after "swap" goes, and the next one comes.
+        is_first = message.is_free(first + swap.end(), mention.start)
+        verbs.append((swap.end(), is_first))
+    if verbs:
+        return max(verbs)[1]
+    verb = talk.removes.starting_at(after, 0) or talk.swaps.starting_at(after, 0)
+    return verb is not None and (
+        bool(talk.swaps.search(verb[0])) or message.is_filler(after[verb.end() :])
+    )
+
+
+def edited(
+    message: Message, parameter: Parameter, added: Sequence[Json], removed: Sequence[Json]
+) -> list[Json]:
+    """The whole list after the message. Items named with no word of editing replace it."""
+    held = message.filled.get(parameter.name)
+    talk = message.pack.talk
+    adds = talk.adds.search(message.rest) or talk.additions.starting_at(message.rest, 0)
+    if not isinstance(held, list) or not (removed or adds):
+        return list(added)
+    gone = {str(item).casefold() for item in removed}
+    return [*(item for item in held if str(item).casefold() not in gone), *added]
+
+
+def _sentence_part(message: Message, mention: Mention) -> tuple[int, int]:
+    """The item's clause, reaching back over the items that are listed before it."""
+    first, last = message.clause_around(mention.start, mention.end)
+    for other in sorted(message.mentions, key=lambda other: -other.start):
+        joint = message.folded[other.end : mention.start]
+        is_listed = other.end <= mention.start and not message.pack.talk.additions.remove(
+            joint
+        ).strip(" 、")
+        if is_listed:
+            first, mention = message.clause_around(other.start, other.end)[0], other
+    return first, last
