@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from surefoot.state import AgentState, Pending, Receipt, Turn
     from surefoot.tools.context import Context
     from surefoot.tools.definition import Tool, tool
+    from surefoot.tools.procedures import Flow, Stopped, procedure
     from surefoot.tools.slots import Slot
     from surefoot.tools.verdicts import Refuse, Review
     from surefoot.understanding.reading import Reading
@@ -33,6 +34,7 @@ __all__ = [
     "AgentState",
     "Context",
     "DefinitionError",
+    "Flow",
     "Fork",
     "InputTooLarge",
     "Limits",
@@ -49,12 +51,14 @@ __all__ = [
     "Slot",
     "StalePending",
     "Step",
+    "Stopped",
     "StoreError",
     "SurefootError",
     "TooManyMessages",
     "Tool",
     "Turn",
     "UnknownSession",
+    "procedure",
     "tool",
 ]
 
@@ -66,6 +70,7 @@ _HOMES = (
     "tools.context",
     "tools.slots",
     "tools.definition",
+    "tools.procedures",
     "policies.limits",
     "understanding.reading",
     "checkpoints.journal",

@@ -39,6 +39,7 @@ from surefoot.runtime.arguments import (
 )
 from surefoot.runtime.blocking import Blocking, blocking
 from surefoot.runtime.node import as_node
+from surefoot.runtime.sealing import sealed
 from surefoot.runtime.understand import understand
 from surefoot.runtime.upkeep import Swept
 from surefoot.runtime.warm_up import warm_up
@@ -343,7 +344,7 @@ class Agent:
         **fields: Any,
     ) -> Turn:
         session, user_id = checked_id("session", session), checked_id("user_id", user_id)
-        event = Event.new(kind, key, **fields)
+        event = await sealed(self._worker, session, Event.new(kind, key, **fields))
         return await self._worker.submit(session, user_id, event, passed_on(config))
 
     async def _from_staff(

@@ -101,7 +101,7 @@ class Call(Frozen):
     id: str
     tool: str
     args: Args
-    origin: Literal["intent", "model", "needs", "undo"] = "intent"
+    origin: Literal["intent", "model", "needs", "undo", "procedure"] = "intent"
     asked: Pending | None = None
     confirmed: bool = False
     waived: list[str] = Field(default_factory=list)
@@ -112,6 +112,8 @@ class Call(Frozen):
     """How often the same write had lately gone through, when the customer was asked."""
     notice: str = ""
     """The line that told them so."""
+    secret_turn: str | None = None
+    """The nonce of the event that holds its secret. In any other turn, it has none."""
 
     @property
     def key(self) -> str:
@@ -147,6 +149,8 @@ class Event(Frozen):
     """The write whose result came late, or that was under way when the event kept failing."""
     outcome: Outcome | None = None
     gave_up: bool = False
+    secret: str | None = Field(default=None, repr=False)
+    """What is masked in `text`. The worker takes it out before the graph sees the event."""
 
     @property
     def is_from_customer(self) -> bool:
@@ -168,6 +172,7 @@ class Question(Frozen):
     slot: str | None = None
     choices: dict[str, str] = Field(default_factory=dict)
     offers_person: bool = False
+    is_secret: bool = False
 
     @property
     def is_worded(self) -> bool:
@@ -185,6 +190,45 @@ class Plan(Frozen):
     draft: str | None = None
 
 
+class Logged(Frozen):
+    """One action of a procedure, with its answer."""
+
+    mark: str
+    """A digest of the action, by which a change to the procedure shows."""
+    is_open: bool = False
+    answers: Args | None = None
+    call_id: str = ""
+    outcome: Outcome | None = None
+    wrote: bool = False
+    was_asked: bool = False
+    """The customer answered a question or a confirmation for it."""
+
+
+class ProcedureLog(Frozen):
+    """What a procedure has done so far. Its body is run again over this at each resume."""
+
+    args: Args | None = None
+    """`None` until its arguments have passed the gates."""
+    entries: list[Logged] = Field(default_factory=list)
+    spare: list[Logged] = Field(default_factory=list)
+    """Writes and answers from before it went back, each to be used once if it comes up again."""
+    receipts: list[Receipt] = Field(default_factory=list)
+    restarts: int = 0
+
+    def spare_for(self, mark: str) -> Logged | None:
+        return next((entry for entry in self.spare if entry.mark == mark), None)
+
+    def without(self, used: Logged | None) -> Self:
+        return self.but(spare=[entry for entry in self.spare if entry is not used])
+
+    def waits_on(self, call: Call) -> bool:
+        return any(entry.is_open and entry.call_id == call.id for entry in self.entries[-1:])
+
+    def closed(self, **answer: Any) -> Self:
+        """The log with its last action answered."""
+        return self.but(entries=[*self.entries[:-1], self.entries[-1].but(is_open=False, **answer)])
+
+
 class Task(Frozen):
     """A request that waits its turn: asked for later in a message, or put aside for another."""
 
@@ -198,10 +242,11 @@ class Task(Frozen):
     """`None` for a later part of a message, which carries on from the part before."""
     waits_for: str | None = None
     wants_person: bool = False
+    procedure: ProcedureLog | None = None
 
     @property
     def tool(self) -> str | None:
-        return self.calls[0].tool if self.calls else self.intent
+        return self.calls[0].tool if self.calls and not self.procedure else self.intent
 
     @property
     def is_suspended(self) -> bool:
@@ -261,6 +306,7 @@ class AgentState(BaseModel):
     slots: Args = Field(default_factory=dict)
     missing_slots: list[str] = Field(default_factory=list)
     plan: Plan | None = None
+    procedure: ProcedureLog | None = None
     calls: list[Call] = Field(default_factory=list)
     observations: list[Observation] = Field(default_factory=list)
 
@@ -271,6 +317,8 @@ class AgentState(BaseModel):
     """What staff have written since the agent last put its question."""
     queued: list[Task] = Field(default_factory=list)
     cases: list[Case] = Field(default_factory=list)
+    parked: list[Task] = Field(default_factory=list)
+    """Procedures whose write waits for staff or for the backend."""
 
     # This turn's reply, and the writes that stand from the message that began the work.
     lines: list[str] = Field(default_factory=list)
@@ -298,13 +346,19 @@ class AgentState(BaseModel):
     @property
     def tool_in_hand(self) -> str | None:
         """The tool whose arguments the customer may still give or correct."""
-        if self.calls:
+        if self.calls and not self.procedure:
             return self.calls[0].tool if self.calls[0].origin in ("intent", "model") else None
         return self.intent
 
     @property
     def slots_in_hand(self) -> Args:
-        return self.calls[0].args if self.calls else self.slots
+        return self.calls[0].args if self.calls and not self.procedure else self.slots
+
+    @property
+    def open_calls(self) -> list[Call]:
+        """Every call that has not ended: in hand, put aside, or with staff."""
+        put_aside = [call for task in self.queued for call in task.calls]
+        return [*self.calls, *put_aside, *(case.call for case in self.cases if case.call)]
 
     @property
     def setback(self) -> Observation | None:

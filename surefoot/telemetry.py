@@ -85,9 +85,9 @@ class Telemetry:
         if self._capture and span.is_recording():
             span.set_attribute(attribute, canonical(value))
 
-    def warn(self, what: str, error: BaseException) -> None:
-        """Log an exception's type and place. Its message is in the journal."""
-        if self._capture:
+    def warn(self, what: str, error: BaseException, *, quote: bool = True) -> None:
+        """Log an exception's type and place, and its message if that may be quoted and captured."""
+        if self._capture and quote:
             log.warning("%s raised", what, exc_info=error)
             return
         if isinstance(error, DefinitionError):  # our own words, about the host's code

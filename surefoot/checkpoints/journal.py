@@ -8,7 +8,7 @@ from surefoot.checkpoints import evidence
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.jsonable import Json
-from surefoot.state import AgentState, Event, Frozen, Turn
+from surefoot.state import AgentState, Event, Frozen, Outcome, Turn
 
 NodeName: TypeAlias = Literal[
     "perceive", "route", "ask_user", "plan", "safety_check", "execute", "validate", "answer",
@@ -67,6 +67,7 @@ class Progress(Frozen):
     state: AgentState
     steps: list[Step]
     evidence: list[Evidence]
+    marks: dict[str, Outcome] = Field(default_factory=dict)
 
 
 class RecordedTurn(Frozen):

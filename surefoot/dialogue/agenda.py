@@ -9,20 +9,24 @@ from surefoot.state import (
     Args,
     Call,
     Observation,
+    Outcome,
     Pending,
     Plan,
+    ProcedureLog,
     Question,
     Receipt,
     Task,
 )
+from surefoot.tools.contract import Contract
 from surefoot.tools.registry import Registry
 
 _MOST_QUEUED = 12
 
 
 class Agenda:
-    """Owns the state's `request`, `intent`, `slots`, `missing_slots`, `plan`, `calls`,
-    `observations`, `completed`, `question`, `pending_confirm`, `staff_wrote` and `queued`.
+    """Owns the state's `request`, `intent`, `slots`, `missing_slots`, `plan`, `procedure`,
+    `calls`, `observations`, `completed`, `question`, `pending_confirm`, `staff_wrote`, `queued`
+    and `parked`.
     """
 
     def __init__(
@@ -44,11 +48,12 @@ class Agenda:
     def set_intent(self, intent: str, slots: Args) -> None:
         """Make this the request in hand, with those of the slots that its tool accepts."""
         state = self._state
+        state.intent = intent
         if (contract := self._tools.get(intent)) is None:  # A deploy has taken the tool away.
-            self._reply.say("tool_changed")
+            self._reply.say("procedure_gone" if state.procedure else "tool_changed")
             self.drop()
             return
-        state.intent, state.slots = intent, contract.usable(slots)
+        state.slots = contract.usable(slots)
         state.missing_slots = contract.missing(state.slots)
         self._memory.focus_on(contract, state.slots)
         self._memory.note_request(intent)
@@ -57,8 +62,8 @@ class Agenda:
         """Give the request in hand other values. Its old confirmation is then worth nothing."""
         state, tool = self._state, self._state.intent or ""
         if state.calls:
-            tool = state.calls[0].tool
-            self.replace_calls([], queue_from=1)
+            tool = tool if state.procedure else state.calls[0].tool
+            self.replace_calls([], queue_from=len(state.calls) if state.procedure else 1)
         self.set_intent(tool, slots)
 
     def finish_intent(self, ids: Args) -> None:
@@ -79,14 +84,71 @@ class Agenda:
     def drop(self) -> None:
         """Give up the request in hand."""
         state = self._state
+        if state.procedure:
+            self.tell_what_stands(state.procedure.receipts)
         state.intent, state.slots, state.missing_slots = None, {}, []
-        state.plan, state.calls = None, []
+        state.plan, state.procedure, state.calls = None, None, []
         self.ask_again()
 
     def drop_all(self) -> None:
         """Give up every request."""
         self.drop()
+        for task in self._state.queued:
+            self.tell_what_stands(task.procedure.receipts if task.procedure else ())
         self._state.queued = []
+
+    def tell_what_stands(self, receipts: Sequence[Receipt]) -> None:
+        """Remind the customer of those writes that this reply has not just told them of."""
+        wording, just_told = self._reply.wording, {r.id for r in self._state.receipts}
+        for receipt in receipts:
+            if receipt.id not in just_told:
+                action = wording.action(receipt.tool, receipt.args)
+                self._reply.add_once(wording("still_stands", action=action))
+
+    # Its procedure
+
+    def set_log(self, log: ProcedureLog | None) -> None:
+        """Begin, continue or end the procedure in hand."""
+        self._state.procedure = log
+
+    def log_answers(self, answers: Args) -> None:
+        """Answer the procedure's question."""
+        if log := self._state.procedure:
+            self.set_log(log.closed(answers=answers, was_asked=True))
+
+    def log_outcome(self, call: Call, outcome: Outcome, receipt: Receipt | None = None) -> bool:
+        """Answer the procedure that waits on a call, in hand or parked, if there still is one."""
+        state, was_asked = self._state, bool(call.asked and call.asked.summary)
+
+        def answered(log: ProcedureLog) -> ProcedureLog:
+            receipts = [*log.receipts, receipt] if receipt and was_asked else log.receipts
+            log = log.closed(outcome=outcome, wrote=receipt is not None, was_asked=was_asked)
+            return log.but(receipts=receipts)
+
+        if state.procedure and state.procedure.waits_on(call):
+            state.procedure = answered(state.procedure)
+            return True
+        for position, task in enumerate(state.parked):
+            if task.procedure and task.procedure.waits_on(call):
+                state.parked[position] = task.but(procedure=answered(task.procedure))
+                return True
+        return False
+
+    def park(self, call: Call) -> None:
+        """Leave the procedure that made a call until staff or the backend have ended that call."""
+        state = self._state
+        if state.procedure and state.procedure.waits_on(call):
+            state.parked.append(self._suspended())
+
+    def unpark(self, task: Task) -> None:
+        """Take a parked procedure up. If its call has no outcome, it was rejected or lapsed."""
+        self._state.parked.remove(task)
+        if task.procedure and task.procedure.entries[-1].is_open:
+            not_done = Outcome(status="refused", code="not_done")
+            task = task.but(procedure=task.procedure.closed(outcome=not_done))
+        self.put_aside()
+        self.queue([task])
+        self.take_up(quietly=True)
 
     # Its calls
 
@@ -156,19 +218,14 @@ class Agenda:
         """Suspend the request in hand, perhaps until a tool that it needs has succeeded."""
         state = self._state
         if state.is_busy:
-            task = Task(
-                request=state.request,
-                intent=state.intent,
-                slots=state.slots,
-                calls=state.calls,
-                plan=state.plan,
-                observations=state.observations if state.plan else [],
-                completed=state.completed,
-                waits_for=waits_for,
-            )
-            self.queue([task])
+            self.queue([self._suspended().but(waits_for=waits_for)])
         self.drop()
         state.observations, state.completed = [], []
+
+    def wait_for(self, needed: Contract, args: Args) -> None:
+        """Put the request in hand aside, and begin a step that it needs."""
+        self.put_aside(waits_for=needed.name)
+        self.set_intent(needed.name, needed.usable(args))
 
     def take_up(self, position: int = 0, *, quietly: bool = False) -> None:
         """Make a waiting request the one in hand, or tell the customer why it can't go on."""
@@ -176,6 +233,7 @@ class Agenda:
         needed = self._tools.get(task.waits_for or "")
         if needed and not self._memory.has_succeeded(needed, task.slots):
             self._reply.say("needs_first", action=needed.title(state.language))
+            self.tell_what_stands(task.procedure.receipts if task.procedure else ())
             return
         if not (task.tool or task.plan):
             self._reply.say("part_out_of_scope")
@@ -184,7 +242,24 @@ class Agenda:
             self.set_completed(task.completed or [])
             if state.lines and not quietly and not needed:
                 self._reply.say("back_to")
-        state.request, state.plan = task.request, task.plan
+        state.request, state.plan, state.procedure = task.request, task.plan, task.procedure
         state.calls, state.observations = list(task.calls), list(task.observations)
         if task.intent:
             self.set_intent(task.intent, task.slots)
+
+    def _suspended(self) -> Task:
+        """Take the request out of hand, as a task that can be taken up again."""
+        state = self._state
+        task = Task(
+            request=state.request,
+            intent=state.intent,
+            slots=state.slots,
+            calls=state.calls,
+            plan=state.plan,
+            procedure=state.procedure,
+            observations=state.observations if state.plan else [],
+            completed=state.completed,
+        )
+        state.procedure = None
+        self.drop()
+        return task

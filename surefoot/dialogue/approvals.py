@@ -19,7 +19,10 @@ def ask_for_consent(
     `done_at` holds the times at which the same write has lately gone through.
     """
     state, contract, asked = talk.state, talk.tools[call.tool], call.asked
-    if contract.read_only:
+    if contract.read_only or contract.is_procedure:
+        return None
+    if not contract.needs_consent:
+        _give_key(talk, call, ruling)
         return None
     is_same = is_as_shown(talk, call, ruling)
     is_current = is_same and len(done_at) <= call.repeats
@@ -46,6 +49,20 @@ def ask_for_consent(
         talk.agenda.update_call(anew.but(repeats=len(done_at), notice=notice))
     questions.put(talk, Question(kind="confirm", text=text), asked, is_yes_no=True)
     return Decision(verdict="ask_user", reason="needs_confirmation")
+
+
+def _give_key(talk: Conversation, call: Call, ruling: Ruling) -> None:
+    """A write that needs no consent still needs a key in the ledger. Nobody is shown this."""
+    unshown = Pending(
+        id=call.asked.id if call.asked else talk.new_id(f"key.{call.id}"),
+        session_id=talk.state.session_id,
+        kind="confirm",
+        tool=call.tool,
+        args=call.args,
+        quote=ruling.quote,
+        summary="",
+    )
+    talk.agenda.update_call(call.but(asked=unshown, confirmed=True))
 
 
 def _shown(wording: Wording, call: Call, ruling: Ruling) -> str:

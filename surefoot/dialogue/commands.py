@@ -54,6 +54,13 @@ class ClearSlot(Command):
 
 
 @dataclass(frozen=True)
+class GiveSecret(Command):
+    """The answer to a secret's question. The value itself is in no command and no state."""
+
+    is_valid: bool
+
+
+@dataclass(frozen=True)
 class Yes(Command):
     """Agreement. It is consent only if `pending_id` names the confirmation that stands."""
 

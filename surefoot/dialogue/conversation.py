@@ -6,6 +6,7 @@ from surefoot.dialogue.agenda import Agenda
 from surefoot.dialogue.cases import Cases
 from surefoot.dialogue.memory import SessionMemory
 from surefoot.dialogue.phases import status_of
+from surefoot.dialogue.procedures.view import ToolsInView
 from surefoot.dialogue.reply import Reply
 from surefoot.dialogue.wording import Wording
 from surefoot.execution.services import Services
@@ -24,7 +25,7 @@ class Conversation:
 
     def __init__(self, state: AgentState, services: Services, recorder: Recorder) -> None:
         self.state, self.services, self.recorder = state, services, recorder
-        self.tools, self.limits = services.tools, services.limits
+        self.tools, self.limits = ToolsInView(state, services), services.limits
         self.reply = Reply(state, services)
         self.memory = SessionMemory(state)
         self.agenda = Agenda(state, self.tools, self.reply, self.memory)

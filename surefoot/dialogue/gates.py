@@ -24,8 +24,9 @@ Gate: TypeAlias = Callable[[Conversation, Run, Call], Awaitable[Decision | None]
 async def fits_contract(talk: Conversation, run: Run, call: Call) -> Decision | None:
     """The tool exists, and takes these arguments."""
     contract, slot, limits = talk.tools.get(call.tool), None, talk.limits
-    if contract is None:
-        code, fault = "unknown_tool", f"no such tool; the tools are: {', '.join(talk.tools)}"
+    if contract is None or not _may_call(talk, contract, call):
+        names = ", ".join(other.name for other in talk.services.tools_of(None))
+        code, fault = "unknown_tool", f"no such tool; the tools are: {names}"
     else:
         try:
             args = contract.final(call.args)
@@ -42,7 +43,7 @@ async def fits_contract(talk: Conversation, run: Run, call: Call) -> Decision | 
     if call.asked:  # It fitted when the customer was asked, so a deploy has come between.
         if contract:
             talk.reply.say("tool_changed")
-        talk.agenda.amend(call.args)
+        talk.agenda.amend(talk.state.slots_in_hand if talk.state.procedure else call.args)
         if not talk.state.intent and not talk.state.queued:
             questions.ask_what_next(talk, with_abilities=True)
         return Decision(verdict="route", reason="tool_changed")
@@ -80,19 +81,19 @@ async def is_not_a_repeat(talk: Conversation, run: Run, call: Call) -> Decision 
 
 async def has_what_it_needs(talk: Conversation, run: Run, call: Call) -> Decision | None:
     """The tools in its `needs` have succeeded. If not, the first of them goes ahead of it."""
-    for needed in map(talk.tools.__getitem__, talk.tools[call.tool].needs):
-        if talk.memory.has_succeeded(needed, call.args):
+    for needed in map(talk.services.tools.__getitem__, talk.tools[call.tool].needs):
+        # A check that held when the customer confirmed does not lapse while staff decide.
+        if talk.memory.has_succeeded(needed, call.args, ever=bool(call.waived)):
             continue
         shared = needed.usable(call.args)
-        if not needed.missing(shared):
+        if not (needed.is_procedure or needed.missing(shared)):
             first = Call(id=f"needs.{needed.name}", tool=needed.name, args=shared, origin="needs")
             talk.agenda.add_call(first, first=True)
             stopped = await first_stop(talk, run, GATES)
             return stopped or Decision(verdict="execute", reason="needs_first")
-        if call.origin == "model":
+        if call.origin == "model" and not (needed.is_procedure or needed.internal):
             return _stop(talk, "invalid", "skipped_step", "", f"call {needed.name} first")
-        talk.agenda.put_aside(waits_for=needed.name)
-        talk.agenda.set_intent(needed.name, shared)
+        talk.agenda.wait_for(needed, shared)
         return Decision(verdict="route", reason="needs_first", alternative=needed.name)
     return None
 
@@ -107,10 +108,29 @@ async def passes_rules(talk: Conversation, run: Run, call: Call) -> Decision | N
     if twins.waiting and not (call.waived and ruling.reviews.keys() <= set(call.waived)):
         return _stop(talk, "held", "already_waiting", talk.wording("already_waiting"))
     asking = approvals.ask_for_consent(talk, call, ruling, twins.done_at)
-    return asking or approvals.hold_for_review(talk, call, ruling)
+    return asking or approvals.hold_for_review(talk, talk.state.calls[0], ruling)
 
 
-GATES = (fits_contract, has_sourced_ids, is_not_a_repeat, has_what_it_needs, passes_rules)
+async def has_its_secret(talk: Conversation, run: Run, call: Call) -> Decision | None:
+    """A secret lasts for one turn, so it is asked for last, when nothing else can pause."""
+    secret = talk.tools[call.tool].secret
+    if secret is None or call.secret_turn == talk.state.input.nonce:
+        return None
+    if call.asked and call.asked.expired(talk.state.input.at) and not call.waived:
+        talk.agenda.update_call(call.but(confirmed=False))
+        return Decision(verdict="route", reason="confirmation_expired")
+    questions.ask_for_secret(talk, secret)
+    return Decision(verdict="ask_user", reason="needs_secret")
+
+
+GATES = (
+    fits_contract,
+    has_sourced_ids,
+    is_not_a_repeat,
+    has_what_it_needs,
+    passes_rules,
+    has_its_secret,
+)
 
 
 async def first_stop(talk: Conversation, run: Run, gates: Sequence[Gate]) -> Decision | None:
@@ -134,6 +154,13 @@ def refuse(talk: Conversation, ruling: Ruling) -> Decision:
     else:
         conclude(talk, refusal)
     return Decision(verdict="route", reason=refusal.code)
+
+
+def _may_call(talk: Conversation, contract: Contract, call: Call) -> bool:
+    """Only the host's own code reaches an internal tool: a procedure, `needs`, `undo`, `backup`."""
+    if not contract.internal or call.backup_for or call.origin not in ("intent", "model"):
+        return True
+    return call.origin == "intent" and any(t.waits_for == call.tool for t in talk.state.queued)
 
 
 def _stop(

@@ -5,6 +5,7 @@ from typing import Any
 from surefoot.jsonable import clip
 from surefoot.state import AgentState, Args
 from surefoot.tools.contract import Contract
+from surefoot.tools.procedures import UNNAMED
 
 MISSES_BEFORE_A_PERSON = 3
 SUMMARY_CHARS = 900
@@ -13,6 +14,8 @@ _RECENT_CHARS = 1500
 _SUMMARY_LINE_CHARS = 90
 _SUCCESSES = 16
 _DONE = 5
+_WHEN = "@"
+"""Beside the arguments of a success, its time. No argument can have this name."""
 
 
 class SessionMemory:
@@ -41,7 +44,7 @@ class SessionMemory:
 
     def focus_on(self, contract: Contract, args: Args) -> None:
         """Remember the ids among these arguments, for "that order"."""
-        if ids := contract.ids(args):
+        if ids := {k: v for k, v in contract.ids(args).items() if not k.startswith(UNNAMED)}:
             self._set(focus=self._state.memory.focus | ids)
 
     def forget_id(self, slot: str) -> None:
@@ -55,14 +58,20 @@ class SessionMemory:
     def note_success(self, tool: str, args: Args) -> None:
         """Remember that a tool which others need has run with these arguments."""
         succeeded = self._state.memory.succeeded
-        earlier = [other for other in succeeded.get(tool, []) if other != args]
-        self._set(succeeded=succeeded | {tool: [*earlier, args][-_SUCCESSES:]})
+        now = {_WHEN: self._state.input.at.timestamp()}
+        earlier = [other for other in succeeded.get(tool, []) if other | now != args | now]
+        self._set(succeeded=succeeded | {tool: [*earlier, args | now][-_SUCCESSES:]})
 
-    def has_succeeded(self, needed: Contract, args: Args) -> bool:
-        """Whether `needed` has run for the same values of the arguments that it shares."""
-        shared = needed.usable(args).items()
+    def has_succeeded(self, needed: Contract, args: Args, *, ever: bool = False) -> bool:
+        """Whether `needed` has run for the same values of the arguments that it shares.
+
+        Unless `ever` will do, it must have run within its `valid_for`.
+        """
+        shared, lifetime = needed.usable(args).items(), None if ever else needed.valid_for
+        since = (self._state.input.at - lifetime).timestamp() if lifetime else 0
         return any(
             all(earlier.get(name) == value for name, value in shared)
+            and earlier.get(_WHEN, 0) >= since
             for earlier in self._state.memory.succeeded.get(needed.name, [])
         )
 

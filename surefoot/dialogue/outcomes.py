@@ -13,6 +13,9 @@ def conclude(talk: Conversation, outcome: Outcome) -> None:
     call = talk.agenda.take_call()
     if outcome.status == "ok":
         record_success(talk, call, outcome)
+    if call.origin == "procedure":
+        _answer_procedure(talk, call, outcome)
+        return
     if _is_told_by_template(talk, call, outcome):
         outcome = tell_outcome(talk, call, outcome)
     _observe(talk, call, outcome)
@@ -31,14 +34,18 @@ def record_success(talk: Conversation, call: Call, outcome: Outcome) -> None:
         talk.memory.focus_on(contract, call.args)
     for tool in talk.services.needed.intersection([call.tool, call.backup_for]):
         talk.memory.note_success(tool, call.args)
-    if talk.services.is_write(call):
-        receipt = Receipt(
-            id=call.key, tool=call.tool, args=call.args, result=outcome.result, at=state.input.at
-        )
-        talk.reply.attach(receipt)
-        talk.memory.note_done(talk.wording.action(call.tool, call.args))
-        if call.origin != "undo":
-            talk.agenda.set_completed([*state.completed, receipt])
+    if not talk.services.is_write(call):
+        talk.agenda.log_outcome(call, outcome)
+        return
+    # A receipt reaches the customer's browser, and such a tool may return the code that it sent.
+    is_private = contract is not None and contract.internal and not contract.needs_consent
+    result = None if is_private else outcome.result
+    receipt = Receipt(id=call.key, tool=call.tool, args=call.args, result=result, at=state.input.at)
+    talk.reply.attach(receipt)
+    talk.memory.note_done(talk.wording.action(call.tool, call.args))
+    talk.agenda.log_outcome(call, outcome, receipt)
+    if call.origin not in ("undo", "procedure") and not is_private:
+        talk.agenda.set_completed([*state.completed, receipt])
 
 
 def tell_outcome(talk: Conversation, call: Call, outcome: Outcome) -> Outcome:
@@ -55,10 +62,7 @@ def tell_outcome(talk: Conversation, call: Call, outcome: Outcome) -> Outcome:
 
 def tell_what_stands(talk: Conversation) -> None:
     """Remind the customer of this request's earlier writes."""
-    just_told = {receipt.id for receipt in talk.state.receipts}
-    for receipt in talk.state.completed:
-        if receipt.id not in just_told:
-            talk.reply.say("still_stands", action=talk.wording.action(receipt.tool, receipt.args))
+    talk.agenda.tell_what_stands(talk.state.completed)
 
 
 def offer_undo(talk: Conversation) -> None:
@@ -76,6 +80,25 @@ def offer_undo(talk: Conversation) -> None:
     if undos:
         talk.reply.say("offer_undo")
         talk.agenda.replace_calls(undos[::-1])
+
+
+def _answer_procedure(talk: Conversation, call: Call, outcome: Outcome) -> None:
+    """The customer always hears of a write that they confirmed. The rest is for the procedure."""
+    contract = talk.tools.get(call.tool)
+    _observe(talk, call, outcome)
+    if outcome.status == "ok":
+        is_quiet = contract and (
+            contract.read_only or not (contract.needs_consent or contract.reply)
+        )
+        if not is_quiet:
+            tell_outcome(talk, call, outcome)
+    elif outcome.status in ("held", "unknown"):
+        tell_outcome(talk, call, outcome)
+        talk.agenda.park(call)
+    else:
+        outcome = outcome.but(message=outcome.message or talk.wording("refused"))
+        if not talk.agenda.log_outcome(call, outcome):
+            tell_outcome(talk, call, outcome)
 
 
 def _is_told_by_template(talk: Conversation, call: Call, outcome: Outcome) -> bool:

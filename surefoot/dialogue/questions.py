@@ -8,7 +8,9 @@ from surefoot.dialogue.memory import MISSES_BEFORE_A_PERSON
 from surefoot.execution.backend import Backend
 from surefoot.execution.run import Run
 from surefoot.state import Pending, Question
+from surefoot.text.templates import pick
 from surefoot.tools.contract import Contract
+from surefoot.tools.slots import Parameter
 from surefoot.understanding.values import Problem
 
 _CHOICES_SHOWN = 12
@@ -58,6 +60,14 @@ async def ask_for_slot(talk: Conversation, run: Run) -> bool:
     question = Question(kind="slot", text=text, slot=slot, choices=labels)
     put(talk, question, is_yes_no=parameter.kind == "boolean")
     return True
+
+
+def ask_for_secret(talk: Conversation, secret: Parameter) -> None:
+    """Ask for a secret. The answer is masked as it arrives."""
+    slot, language = secret.slot, talk.state.language
+    name = pick(slot.label or secret.name.replace("_", " "), language)
+    text = pick(slot.ask, language) if slot.ask else talk.wording("ask_slot", slot=name)
+    put(talk, Question(kind="slot", text=text, slot=secret.name, is_secret=True))
 
 
 def narrow_down(talk: Conversation, slot: str, among: Sequence[str]) -> None:

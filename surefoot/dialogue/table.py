@@ -46,6 +46,9 @@ TABLE: dict[type[Command] | str, Row] = {
     commands.ClearSlot: _customer(
         unclear.nudge, collecting=requests.clear_slot, confirming=requests.clear_slot
     ),
+    commands.GiveSecret: _customer(
+        read_on, collecting=consent.take_secret, confirming=consent.take_secret
+    ),
     commands.Yes: _customer(
         unclear.nothing_pending, collecting=unclear.nudge, confirming=consent.confirm
     ),

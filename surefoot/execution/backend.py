@@ -12,6 +12,7 @@ from surefoot.checkpoints.journal import Check
 from surefoot.errors import DefinitionError
 from surefoot.execution.callbacks import reported
 from surefoot.execution.run import Run
+from surefoot.execution.secrets import Keeper
 from surefoot.jsonable import Json, clean, clip, digest, leaves
 from surefoot.policies.results import agreement, unstorable
 from surefoot.state import AgentState, Args, Call, Frozen, Outcome, Receipt
@@ -49,6 +50,7 @@ class Backend:
         # A slot being filled has only some arguments. A call has them all, and they must fit.
         self._values = contract.typed(args) if key else contract.revive(args)
         self._timeout = contract.timeout or run.services.limits.tool_timeout
+        self._keeper = Keeper()
         self._ctx = Context(
             state.user_id,
             state.session_id,
@@ -63,6 +65,8 @@ class Backend:
         contract = run.services.tools[call.tool]
         backend = cls(state, run, contract, call.args, call.key)
         backend._values["result"] = None
+        if contract.secret and call.secret_turn == state.input.nonce:
+            backend._keeper = Keeper(contract.secret, run.secret)
         if call.asked and contract.quote:
             backend._values["quote"] = contract.quote_type.revive(call.asked.quote)
         if call.undoes and (undone := run.services.tools.get(call.undoes.tool)):
@@ -128,8 +132,10 @@ class Backend:
         if not partly:
             judges += [(contract.quote, self._as_quote)] if contract.quote else []
             judges += [(r, partial(self._as_verdict, r)) for r in contract.rules if r not in early]
-        whole = Ruling()
+        whole, secret = Ruling(), contract.secret
         for hook, judge in judges:
+            if secret and secret.name in hook.takes and not self._keeper.parameter:
+                continue  # It runs once the secret has been asked for.
             part = await self._consult(hook, judge)
             if part.refusal:
                 return part
@@ -138,6 +144,15 @@ class Backend:
                 whole = whole.but(quote=part.quote)
                 self._values["quote"] = contract.quote_type.revive(part.quote)
         return whole
+
+    async def allows(self, values: Args) -> Ruling:
+        """Whether these of the arguments are among their choices."""
+        for slot, hook in self._contract.choices.items():
+            if slot in values and hook.can_run_on(self._args):
+                ruling = await self._consult(hook, partial(self._as_allowlist, slot))
+                if ruling.refusal:
+                    return ruling.but(bad_slot=slot)
+        return Ruling()
 
     async def send(self, call: Call) -> Outcome:
         """Call the tool itself. An exception or a timeout is `failed`.
@@ -155,12 +170,13 @@ class Backend:
         async def attempt() -> Outcome:
             caller = self._run.services.caller
             try:
+                values = self._values | self._keeper.argument()
                 outcome: Outcome = await caller.call(
-                    contract.function, self._ctx, self._values, partial(self._kept, call), gate
+                    contract.function, self._ctx, values, partial(self._kept, call), gate
                 )
             except Exception as error:
                 return self._blame(contract.function, error)
-            return outcome
+            return self._keeper.masked(outcome)
 
         async def act() -> Outcome:
             with telemetry.span(f"execute_tool {contract.name}", about) as span:
@@ -225,7 +241,7 @@ class Backend:
 
         async def act() -> Ruling:
             try:
-                ruling: Ruling = await self._call(hook, judge)
+                ruling: Ruling = await self._call(hook, judge, **self._keeper.argument())
             except Exception as error:
                 message = self._say("cannot_check")
                 return Ruling(
@@ -268,7 +284,7 @@ class Backend:
             raise DefinitionError(
                 f"it must return None, Refuse or Review, not {type(said).__name__}"
             )
-        message = clean(pick(said.message, self._state.language))
+        message = self._keeper.hidden(clean(pick(said.message, self._state.language)))
         status = "refused" if isinstance(said, Refuse) else "held"
         return Outcome.model_validate(
             {"status": status, "code": clean(said.code), "message": message}
@@ -313,9 +329,11 @@ class Backend:
 
     def _blame(self, hook: Hook, error: Exception) -> Outcome:
         part = "" if hook is self._contract.function else f"{hook.name} of "
-        self._run.services.telemetry.warn(f"{part}tool {self._contract.name}", error)
-        detail = clip(clean(f"{hook.name} raised {type(error).__name__}: {error}"), 300)
-        told = clip(clean(str(error)), 1000) if isinstance(error, ReportedError) else ""
+        what, has_secret = f"{part}tool {self._contract.name}", self._keeper.parameter is not None
+        self._run.services.telemetry.warn(what, error, quote=not has_secret)
+        said = self._keeper.hidden(clean(str(error)))
+        detail = clip(f"{hook.name} raised {type(error).__name__}: {said}", 300)
+        told = clip(said, 1000) if isinstance(error, ReportedError) else ""
         return Outcome(status="failed", code="raised", detail=detail, reported=told)
 
 

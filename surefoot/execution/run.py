@@ -1,7 +1,7 @@
 """What a node is given besides the conversation."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from surefoot.checkpoints.journal import Exchange, ExchangeKind
@@ -21,6 +21,8 @@ class Run:
     recorder: Recorder
     effects: Effects
     ledger: Ledger
+    secret: str | None = field(default=None, repr=False)
+    """The secret that came with this turn's message. Only a live turn has it."""
 
     async def ask(
         self,

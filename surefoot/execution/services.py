@@ -79,10 +79,12 @@ class Services:
         return True
 
     def tools_of(self, group: str | None) -> list[Contract]:
-        """A group's tools, those in no group, and whatever they need."""
+        """A group's tools, those in no group, and whatever they need. None is internal."""
         chosen = [c for c in self.tools.values() if group is None or c.group in (group, None)]
         needed = {name for contract in chosen for name in contract.needs}
-        return [c for c in self.tools.values() if c in chosen or c.name in needed]
+        return [
+            c for c in self.tools.values() if not c.internal and (c in chosen or c.name in needed)
+        ]
 
     @cached_property
     def intents(self) -> list[str]:

@@ -36,11 +36,12 @@ class Machine:
             saved.checkpoint["channel_values"].update(given)
             turn.is_resuming, given = True, Command(resume=state.input)
         limits = turn.run.services.limits
+        calls_per_step = limits.max_calls_per_step + limits.max_procedure_actions
         config: RunnableConfig = {
             **(host or {}),
             "configurable": {"thread_id": state.session_id},
             # This is a last guard, far above `max_steps`: one call can pass many nodes.
-            "recursion_limit": (limits.max_steps + 1) * (limits.max_calls_per_step + 1) * 40,
+            "recursion_limit": (limits.max_steps + 1) * calls_per_step * 40,
         }
         # Called from a host's node, this graph would count as a subgraph and use the host's saver.
         token = var_child_runnable_config.set(None)

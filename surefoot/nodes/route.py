@@ -4,6 +4,7 @@ from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue import questions
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.planning import Planner
+from surefoot.dialogue.procedures import running as procedures
 from surefoot.execution.run import Run
 from surefoot.policies.loops import why_plan_ends
 from surefoot.policies.routing import choose_route
@@ -27,11 +28,8 @@ async def route(talk: Conversation, run: Run) -> Decision:
 
 async def _next_move(talk: Conversation, run: Run) -> Decision:
     state = talk.state
-    while state.queued and not (state.is_busy or state.question):
-        if state.queued[0].wants_person:
-            talk.hand_over("customer_asked")
-        else:
-            talk.agenda.take_up()
+    while procedures.wake(talk) or _take_up_next(talk) or await procedures.proceed(talk, run):
+        pass
     if state.question and not state.question.is_worded:
         await questions.ask_for_slot(talk, run)
         return await _next_move(talk, run)
@@ -40,3 +38,14 @@ async def _next_move(talk: Conversation, run: Run) -> Decision:
     if needs_question and not await questions.ask_for_slot(talk, run):
         return await _next_move(talk, run)
     return decision
+
+
+def _take_up_next(talk: Conversation) -> bool:
+    state = talk.state
+    if not state.queued or state.is_busy or state.question:
+        return False
+    if state.queued[0].wants_person:
+        talk.hand_over("customer_asked")
+    else:
+        talk.agenda.take_up()
+    return True

@@ -6,6 +6,7 @@ from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue import questions
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.gates import GATES, Gate, first_stop, refuse
+from surefoot.dialogue.procedures.running import admit
 from surefoot.execution.backend import Backend
 from surefoot.execution.run import Run
 from surefoot.state import Call
@@ -14,7 +15,12 @@ from surefoot.state import Call
 async def safety_check(talk: Conversation, run: Run, gates: Sequence[Gate] = GATES) -> Decision:
     state = talk.state
     if state.calls:
-        return await first_stop(talk, run, gates) or Decision(verdict="execute", reason="allowed")
+        if stopped := await first_stop(talk, run, gates):
+            return stopped
+        if talk.tools[state.calls[0].tool].is_procedure:
+            admit(talk)
+            return Decision(verdict="route", reason="procedure_started")
+        return Decision(verdict="execute", reason="allowed")
     # Slots are missing. Ask for one, unless the rules refuse what is already known.
     contract = talk.tools[state.intent or ""]
     # A rule may rely on a needed step, such as proof of identity, that has not run yet.

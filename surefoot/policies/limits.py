@@ -19,6 +19,7 @@ class Limits(BaseModel):
 
     max_steps: PositiveInt = 8
     max_calls_per_step: PositiveInt = 8
+    max_procedure_actions: PositiveInt = 50
     min_confidence: Share = 0.5
 
     confirm_ttl: Lifetime = timedelta(days=1)

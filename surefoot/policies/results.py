@@ -30,6 +30,8 @@ def fault_in(result: Json, contract: Contract) -> str | None:
 
     An empty list is an answer ("you have no orders"), and a write may return nothing.
     """
+    if result is False and contract.internal and not contract.needs_consent:
+        return None  # It is a procedure's check that counts its tries, and has said no.
     if reports_failure(result, write=not contract.read_only):
         return "error_result"
     is_blank = result is None or (isinstance(result, str) and not result.strip())

@@ -71,7 +71,10 @@ class Live:
         self._head = head
 
     async def start(self, state: AgentState, write: Write) -> Entry:
-        progress = Progress(state=state, steps=self.recorder.steps, evidence=self.recorder.evidence)
+        recorder = self.recorder
+        progress = Progress(
+            state=state, steps=recorder.steps, evidence=recorder.evidence, marks=recorder.marks
+        )
         began = time.monotonic()
         entry = await self._db.run(ledger.start, self._lease, write, self._head, progress)
         if time.monotonic() - began > self._lease.seconds / 2:

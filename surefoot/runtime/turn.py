@@ -56,13 +56,14 @@ async def run_and_commit(
 async def _run(
     machine: Machine, lease: Lease, turn: Invocation, state: AgentState, host: RunnableConfig | None
 ) -> tuple[AgentState, Held]:
-    event, progress, paused = lease.event, lease.progress, None
+    event, progress, paused = lease.event.but(secret=None), lease.progress, None
     if lease.attempt > ATTEMPTS:
         event = event.but(gave_up=True, call=progress.state.calls[0] if progress else event.call)
     elif progress:
         # Its write was started: go on from there, and never read consent or decide it anew.
         recorder, turn.entry = turn.run.recorder, "execute"
         recorder.steps, recorder.evidence = list(progress.steps), list(progress.evidence)
+        recorder.marks = dict(progress.marks)
         state, event = progress.state, progress.state.input
     elif is_paused(lease.saved):
         paused = lease.saved

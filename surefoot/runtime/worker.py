@@ -135,7 +135,9 @@ class Worker:
     async def _attempt(self, lease: Lease, host: RunnableConfig | None = None) -> Turn | None:
         """Run a leased event and commit it. `None` means that it has to be tried again."""
         live = Live(self.db, lease, self._users)
-        run = Run(self.services, live.recorder, effects=live, ledger=live)
+        run = Run(
+            self.services, live.recorder, effects=live, ledger=live, secret=lease.event.secret
+        )
         turn = Invocation(run, lambda step, state: self._show(lease.session_id, step))
         renewing = asyncio.create_task(self._renew(lease))
         try:
@@ -162,6 +164,9 @@ class Worker:
             for call, outcome in live.late:
                 _tracked(self._report_late(lease.session_id, call, outcome), self._stragglers)
         self.followers.wake(lease.session_id)
+        if lease.event.secret:
+            with suppress(StoreError):  # The turn is committed, and the log is reused in time.
+                await self.db.run(lambda db: db.scrub())
         known = {case.pending.id for case in finished.before.cases}
         if opened := [c.pending for c in finished.after.cases if c.pending.id not in known]:
             # A host that is quick has been told by the time of the reply. A slow one is told later.

@@ -4,6 +4,8 @@ import inspect
 import re
 import warnings
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from datetime import timedelta
 from difflib import get_close_matches
 from typing import Annotated, Any, get_type_hints
 
@@ -16,6 +18,7 @@ from surefoot.tools.context import Context, name_of
 from surefoot.tools.contract import MESSAGE, Contract
 from surefoot.tools.definition import Options, Tool
 from surefoot.tools.hooks import RESERVED, Hook
+from surefoot.tools.procedures import Procedure, ProcedureOptions
 from surefoot.tools.results import ResultType
 from surefoot.tools.slots import Parameter, Slot
 from surefoot.tools.templates import check_texts
@@ -27,7 +30,9 @@ _ONLY_FOR_WRITES = ("quote", "confirm", "undo")
 def compile_tool(tool: Tool[..., Any]) -> Contract:
     if not isinstance(tool, Tool):
         raise DefinitionError(f"{tool!r} is not a tool: decorate its function with @tool")
-    _check_options(tool.name, tool._options)
+    _check_options(tool)
+    if isinstance(tool, Procedure):
+        _check_procedure(tool)
     try:
         contract = _contract(tool)
     except (NameError, PydanticUserError, SchemaError, re.error) as error:
@@ -37,10 +42,30 @@ def compile_tool(tool: Tool[..., Any]) -> Contract:
     return contract
 
 
+def with_slots(procedure: Contract, asked: Sequence[Parameter]) -> Contract:
+    """A running procedure, with the questions that it has asked as further slots."""
+    parameters = {**procedure.parameters, **{parameter.name: parameter for parameter in asked}}
+    return replace(procedure, parameters=parameters, **_slot_hooks(procedure.name, parameters))
+
+
+def _slot_hooks(tool: str, parameters: Mapping[str, Parameter]) -> dict[str, Any]:
+    """A contract's `choices` and `parsers`. Each may take `ctx` and the other slots."""
+    choices, parsers = {}, {}
+    for name, parameter in parameters.items():
+        offered = ["ctx", *(other for other in parameters if other != name)]
+        if parameter.slot.choices is not None:
+            choices[name] = _choices(parameter, tool, offered)
+        if parameter.slot.parse is not None:
+            parsers[name] = _parser(parameter.slot.parse, tool, offered)
+    return {"choices": choices, "parsers": parsers}
+
+
 def _contract(tool: Tool[..., Any]) -> Contract:
     options, name = tool._options, tool.name
     hints = get_type_hints(tool._function, localns=dict(tool._scope), include_extras=True)
     parameters, fields = _parameters(tool, hints)
+    secret = _take_secret(tool, parameters, fields)
+    is_procedure, hidden = isinstance(tool, Procedure), [secret.name] if secret else []
     before = ["ctx", *parameters]
     priced = [*before, "quote"] if options.get("quote") else before
     after = [*priced, "result"]
@@ -52,6 +77,7 @@ def _contract(tool: Tool[..., Any]) -> Contract:
     with warnings.catch_warnings(action="ignore"):  # an argument may be called `json` or `copy`
         arguments = create_model(name, __config__=_CONFIG, **fields)
     backup, undo = options.get("backup"), options.get("undo")
+    first, judged = ["flow"] if is_procedure else [], [*priced, *hidden]
     return Contract(
         name=name,
         description=inspect.getdoc(tool._function) or name.replace("_", " "),
@@ -62,18 +88,9 @@ def _contract(tool: Tool[..., Any]) -> Contract:
         parameters=parameters,
         arguments=arguments,
         result=ResultType.of(hints.get("return", Any), options.get("fields", ())),
-        function=Hook.of(tool._function, "function", name, after),
-        choices={
-            slot: _choices(parameter, name, [other for other in before if other != slot])
-            for slot, parameter in parameters.items()
-            if parameter.slot.choices is not None
-        },
-        parsers={
-            slot: _parser(parameter.slot.parse, name, [other for other in before if other != slot])
-            for slot, parameter in parameters.items()
-            if parameter.slot.parse is not None
-        },
-        rules=tuple(Hook.of(rule, "rule", name, priced) for rule in options.get("rules", ())),
+        function=Hook.of(tool._function, "function", name, [*after, *hidden, *first]),
+        **_slot_hooks(name, parameters),
+        rules=tuple(Hook.of(rule, "rule", name, judged) for rule in options.get("rules", ())),
         quote=optional("quote", before),
         quote_type=ResultType.of(_returned_by(options.get("quote"))),
         check=optional("check", after),
@@ -87,7 +104,27 @@ def _contract(tool: Tool[..., Any]) -> Contract:
         group=options.get("group"),
         confirm=options.get("confirm"),
         reply=options.get("reply"),
+        internal=options.get("internal", False),
+        needs_consent=options.get("needs_consent", True),
+        valid_for=options.get("valid_for"),
+        secret=secret,
+        is_procedure=is_procedure,
     )
+
+
+def _take_secret(
+    tool: Tool[..., Any], parameters: dict[str, Parameter], fields: dict[str, Any]
+) -> Parameter | None:
+    """Remove the secret from among a tool's slots."""
+    names = [name for name, parameter in parameters.items() if parameter.slot.secret]
+    if not names:
+        return None
+    if isinstance(tool, Procedure):
+        raise DefinitionError(f"procedure {tool.name!r} takes a secret: get it with flow.ask")
+    if len(names) > 1:
+        raise DefinitionError(f"tool {tool.name!r} may take one secret, which lasts for one turn")
+    del fields[names[0]]
+    return parameters.pop(names[0])
 
 
 def _parameters(
@@ -99,7 +136,7 @@ def _parameters(
         where = f"argument {name!r} of tool {tool.name!r}"
         if declared.kind not in (declared.POSITIONAL_OR_KEYWORD, declared.KEYWORD_ONLY):
             raise DefinitionError(f"{where} can't be passed by name: list each argument plainly")
-        if name in RESERVED:
+        if name in RESERVED or (name == "flow" and isinstance(tool, Procedure)):
             continue
         if name not in hints:
             raise DefinitionError(f"{where} has no type: annotate it, as in `{name}: str`")
@@ -177,16 +214,27 @@ def _examples(tool: str, option: str, given: Any) -> tuple[str, ...]:
     return tuple(phrase for group in groups for phrase in group)
 
 
-def _check_options(name: str, options: Options) -> None:
+def _check_procedure(tool: Tool[..., Any]) -> None:
+    names, where = list(inspect.signature(tool._function).parameters), f"procedure {tool.name!r}"
+    if not inspect.iscoroutinefunction(tool._function) or names[:1] != ["flow"]:
+        raise DefinitionError(f"{where} must be an async function that takes `flow` first")
+    for name in set(names).intersection(RESERVED):
+        raise DefinitionError(f"{where} takes {name!r}, which only its tools can have")
+
+
+def _check_options(tool: Tool[..., Any]) -> None:
+    name, options = tool.name, tool._options
+    known = (ProcedureOptions if isinstance(tool, Procedure) else Options).__annotations__
+
     def refuse(problem: str) -> DefinitionError:
         return DefinitionError(f"tool {name!r} {problem}")
 
     if not re.fullmatch(r"[\w-]{1,64}", name):
         raise refuse("needs a name of 1 to 64 letters, digits, '_' or '-': pass name=...")
-    for option in options.keys() - Options.__annotations__.keys():
-        near = get_close_matches(option, Options.__annotations__, 1)
+    for option in options.keys() - known.keys():
+        near = get_close_matches(option, known, 1)
         raise refuse(f"has no option {option!r}" + (f": did you mean {near[0]!r}?" if near else ""))
-    for option in ("read_only", "idempotent"):
+    for option in ("read_only", "idempotent", "internal", "needs_consent"):
         if not isinstance(options.get(option, False), bool):
             raise refuse(f"needs True or False for {option}")
     for option in ("rules", "needs", "fields"):
@@ -195,6 +243,13 @@ def _check_options(name: str, options: Options) -> None:
     timeout = options.get("timeout")
     if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
         raise refuse("needs a positive number of seconds for timeout")
+    lifetime = options.get("valid_for")
+    if lifetime is not None and not (isinstance(lifetime, timedelta) and lifetime > timedelta(0)):
+        raise refuse("needs a positive timedelta for valid_for")
+    if options.get("internal") and options.get("examples"):
+        raise refuse("is internal, so no customer can ask for it: remove its examples")
+    if options.get("needs_consent") is False and (options.get("confirm") or options.get("quote")):
+        raise refuse("has needs_consent=False, so nobody would see its confirm or its quote")
     if options.get("read_only"):
         for option in filter(options.get, _ONLY_FOR_WRITES):
             raise refuse(f"is read-only, but {option} is only for writes")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -51,6 +52,12 @@ class Contract:
     group: str | None
     confirm: Text | None
     reply: Text | None
+    internal: bool = False
+    needs_consent: bool = True
+    valid_for: timedelta | None = None
+    secret: Parameter | None = None
+    """It is not among `parameters`, so no reader, model, template or record can have its value."""
+    is_procedure: bool = False
 
     def final(self, args: Args) -> Args:
         """The arguments as they are shown and stored, defaults included.

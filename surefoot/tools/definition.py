@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from datetime import timedelta
 from functools import update_wrapper
 from typing import (
     TYPE_CHECKING,
@@ -38,10 +39,13 @@ class Options(TypedDict, total=False):
     rules: Sequence[Function]
     quote: Function | None
     needs: Sequence[ToolRef]
+    valid_for: timedelta | None
     check: Function | None
     verify: Function | None
     recompute: Function | None
     idempotent: bool
+    internal: bool
+    needs_consent: bool
     timeout: float | None
     backup: "ToolRef | None"
     undo: "ToolRef | None"

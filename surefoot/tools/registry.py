@@ -42,6 +42,8 @@ def _check_links(contract: Contract, registry: Registry) -> None:
             raise DefinitionError(f"{where}, but the agent's tools are: {', '.join(registry)}")
         if other is contract:
             raise DefinitionError(f"{where}, which is the tool itself")
+        if role != "needs" and other.is_procedure:
+            raise DefinitionError(f"{where}, which must be a tool, not a procedure")
         if role == "backup" and not other.read_only:
             raise DefinitionError(f"{where}, which must be a read")
         if role == "undo" and other.read_only:

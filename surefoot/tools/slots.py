@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from decimal import Decimal
 from enum import Enum
@@ -37,6 +37,7 @@ _KINDS: Mapping[type, Kind] = {
 class Slot:
     """Says, inside `Annotated`, how a parameter is asked for and recognised.
 
+    A `secret` reaches the tool, and is masked everywhere else.
     `choices` maps each allowed value to its label, or is a function that returns such a mapping.
     `why` answers "why do you need that?". `kind` overrides what the type and name suggest.
     `parse` is the host's own reader: given a message, it returns the value or `None`.
@@ -47,6 +48,7 @@ class Slot:
     choices: Choices | Callable[..., Any] | None = None
     label: Text | None = None
     why: Text | None = None
+    secret: bool = field(default=False, kw_only=True)
     kind: Kind | None = None
     parse: Callable[..., Any] | None = None
 

@@ -23,13 +23,19 @@ def switch(talk: Conversation, command: Start) -> str:
     """Begin a request. It replaces the one in hand, or that one waits for it."""
     state, contract, cues = talk.state, talk.tools[command.intent], command.cues
     known, slots = state.slots_in_hand, command.slots
+    if state.procedure and any(
+        (task.waits_for, task.tool) == (state.intent, command.intent) for task in state.queued
+    ):
+        talk.reply.say("needs_first", action=talk.wording.title(state.intent or ""))
+        return "needs_first"
     replaces = not contract.read_only and (cues.replaces or command.replaces)
     # "Change the address instead" and "when will it come?" are about the same order.
     is_related = replaces or (contract.read_only and cues.question)
     if is_related and not (cues.widens or command.problems):
         slots = talk.services.ids_among(state.tool_in_hand, known) | slots
     # A request with nothing filled in was more likely misread than postponed.
-    if state.is_busy and (replaces or not (contract.read_only or known or state.calls)):
+    has_begun = known or state.calls or state.procedure
+    if state.is_busy and (replaces or not (contract.read_only or has_begun)):
         talk.reply.say("switched", action=talk.wording.title(contract.name))
         talk.agenda.drop()
     talk.agenda.begin(command.text)

@@ -134,7 +134,8 @@ def _settled(talk: Conversation, case: Case, call: Call, outcome: Outcome) -> No
 
 
 def _offer_undo_of_earlier(talk: Conversation, case: Case) -> None:
-    if case.earlier and not talk.state.handoff:
+    # A procedure is resumed with the failure, and decides for itself.
+    if case.earlier and not talk.state.handoff and case.call and case.call.origin != "procedure":
         talk.agenda.put_aside()
         talk.agenda.set_completed(case.earlier)
         offer_undo(talk)

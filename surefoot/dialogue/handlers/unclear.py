@@ -3,6 +3,7 @@
 from surefoot.dialogue import questions
 from surefoot.dialogue.commands import Command, No, Unclear, Yes
 from surefoot.dialogue.conversation import Conversation
+from surefoot.dialogue.procedures.rerun import Changed
 from surefoot.tools.slots import Kind
 from surefoot.understanding.talk import Cues
 
@@ -48,6 +49,8 @@ def nudge(talk: Conversation, command: Command) -> str:
 def hint(talk: Conversation, cues: Cues) -> None:
     """Add the lines that come before a question which is put again."""
     asked, contract = talk.asked, talk.contract_in_hand
+    if (position := talk.tools.position()) and isinstance(position.next, Changed):
+        return  # The customer did answer. They are about to be told that the question is gone.
     is_confirm = asked is not None and asked.kind == "confirm"
     if cues.question and not cues.shrugs:
         talk.reply.say("cannot_answer")

@@ -61,7 +61,9 @@ class ConsentReader(Reader):
         if not rest:
             return []
         # It is read as a message of its own, with nothing in hand that it could correct.
-        empty: Args = {"intent": None, "calls": [], "slots": {}, "question": None}
+        empty: Args = {"calls": [], "slots": {}} | dict.fromkeys(
+            ["intent", "procedure", "question"]
+        )
         heard = await interpret(self.state.model_copy(update=empty), self.run, rest)
         reading, cues = heard.reading, self.cues(rest)
         is_no, asks = self._consent.verdict == "no", cues.question or cues.request

@@ -6,6 +6,7 @@ from functools import partial
 
 from surefoot.checkpoints.journal import Decider, Decision
 from surefoot.dialogue.commands import Command
+from surefoot.dialogue.procedures.view import ToolsInView
 from surefoot.execution.backend import Backend
 from surefoot.execution.models import SessionModels
 from surefoot.execution.run import Run
@@ -67,7 +68,7 @@ class Reader:
 
     def __init__(self, state: AgentState, run: Run) -> None:
         self.state, self.run, self.services = state, run, run.services
-        self.tools, self.limits = run.services.tools, run.services.limits
+        self.tools, self.limits = ToolsInView(state, run.services), run.services.limits
         self.languages = run.services.languages_from(state.language)
         self.models = SessionModels(state, run)
         self.asked = state.question

@@ -1,0 +1,65 @@
+"""A procedure's question as slots, so that it is read and repaired like a tool's."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+from pydantic import BaseModel
+from pydantic_core import to_json as to_json_text
+
+from surefoot.errors import DefinitionError
+from surefoot.jsonable import Json
+from surefoot.state import Args
+from surefoot.text.templates import Text
+from surefoot.tools.procedures import Ask
+from surefoot.tools.results import to_json
+from surefoot.tools.slots import Parameter, Slot, unwrap
+
+
+@dataclass(frozen=True)
+class Form:
+    """What one `flow.ask` wants: one slot, or a slot for each field of a model."""
+
+    question: Text
+    parameters: Mapping[str, Parameter]
+    model: type[BaseModel] | None = None
+
+    @classmethod
+    def of(cls, ask: Ask, name: str, label: Text) -> "Form":
+        """`name` and `label` serve where the procedure gives none."""
+        item, many, notes = unwrap(ask.annotation)
+        slot = next((note for note in notes if isinstance(note, Slot)), None)
+        if isinstance(item, type) and issubclass(item, BaseModel) and not (many or slot):
+            fields = {
+                name: Parameter.of(name, field.rebuild_annotation(), required=field.is_required())
+                for name, field in item.model_fields.items()
+            }
+            if any(parameter.slot.secret for parameter in fields.values()):
+                raise DefinitionError(f"{item.__name__} holds a secret: ask for that by itself")
+            return cls(ask.question, fields, item)
+        slot = slot or Slot()
+        slot = replace(
+            slot,
+            ask=ask.question,
+            label=slot.label or (None if ask.name else label),
+            choices=slot.choices if ask.choices is None else ask.choices,
+        )
+        name = ask.name or name
+        return cls(ask.question, {name: Parameter.of(name, Annotated[ask.annotation, slot])})
+
+    @property
+    def secret(self) -> Parameter | None:
+        return next((p for p in self.parameters.values() if p.slot.secret), None)
+
+    @property
+    def outline(self) -> Json:
+        """All that gives an answer its meaning."""
+        slots = [[p.name, p.kind, p.options, p.fixed_choices] for p in self.parameters.values()]
+        return to_json([self.question, slots])
+
+    def value(self, answers: Args) -> Any:
+        """The answer as the procedure gets it. Raises `ValidationError`."""
+        if self.model:
+            return self.model.model_validate_json(to_json_text(answers), by_name=True)
+        [parameter] = self.parameters.values()
+        return parameter.adapter.validate_python(answers[parameter.name])

@@ -1,0 +1,193 @@
+"""Running a procedure's body from the top over its log, to find what it wants next. No I/O."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
+
+from surefoot.dialogue.procedures.asking import Form
+from surefoot.dialogue.procedures.coroutines import Endless, abandon, bounded
+from surefoot.errors import DefinitionError
+from surefoot.execution.services import Services
+from surefoot.jsonable import Json, digest
+from surefoot.state import Args, Logged, ProcedureLog
+from surefoot.tools.contract import Contract
+from surefoot.tools.procedures import UNNAMED, Ask, Flow, HandOver, Invoke, Say, Secret, Stopped
+from surefoot.tools.results import to_json
+from surefoot.tools.slots import Parameter
+from surefoot.tools.verdicts import Refuse
+
+
+@dataclass(frozen=True)
+class Proposed:
+    """A call that the procedure wants made."""
+
+    contract: Contract
+    args: Args
+    secret_turn: str | None
+
+
+@dataclass(frozen=True)
+class Succeeded:
+    """A procedure has returned, and now meets the `needs` of others."""
+
+    tool: str
+    args: Args
+
+
+@dataclass(frozen=True)
+class Ended:
+    stopped: Stopped | None = None
+
+
+@dataclass(frozen=True)
+class Changed:
+    """Today's body does not do what the log says that it did."""
+
+
+@dataclass(frozen=True)
+class Broken:
+    error: BaseException
+
+
+Next: TypeAlias = Say | Form | Proposed | Succeeded | HandOver | Ended | Changed | Broken
+
+
+class Asked(NamedTuple):
+    """A slot of a question, with that question's index in the log."""
+
+    at: int
+    parameter: Parameter
+
+
+@dataclass
+class Position:
+    next: Next = field(default_factory=Ended)
+    mark: str = ""
+    """The digest by which the log knows `next`."""
+    entry: Logged | None = None
+    """The log's entry for `next`, if it has been begun."""
+    slots: dict[str, Asked] = field(default_factory=dict)
+    """What the customer has been asked. Of two slots with one name, the later counts."""
+    stack: list[tuple[Contract, Args]] = field(default_factory=list)
+    """The procedures that are running, outermost first."""
+
+
+class _Waits(BaseException):
+    """Unwinds the bodies when the log has no answer for them."""
+
+
+def rerun(services: Services, contract: Contract, log: ProcedureLog) -> Position:
+    """Where a procedure stands."""
+    run = _Rerun(services, log)
+    try:
+        run.body(contract, log.args or {})
+    except _Waits:
+        return run.position
+    except Stopped as stopped:
+        run.position.next = Ended(stopped)
+    except (Exception, Endless) as error:
+        run.position.next = Broken(error)
+    if run.used < len(log.entries):
+        run.position.next = Changed()
+    return run.position
+
+
+class _Rerun:
+    def __init__(self, services: Services, log: ProcedureLog) -> None:
+        self._services, self._entries = services, log.entries
+        self._questions: dict[str, int] = {}
+        self.position, self.used = Position(), 0
+
+    def body(self, contract: Contract, args: Args) -> Any:
+        self.position.stack.append((contract, args))
+        try:
+            result = self._to_its_end(contract.function.function(Flow(), **contract.typed(args)))
+        except Stopped:
+            self.position.stack.pop()
+            raise
+        self.position.stack.pop()
+        if isinstance(result, Refuse):
+            raise Stopped(result.code, result.message)
+        if result is not False:
+            self._logged(Succeeded(contract.name, args), contract.name)
+        return result
+
+    def _to_its_end(self, body: Any) -> Any:
+        resume: Callable[[], Any] = partial(body.send, None)
+        try:
+            while True:
+                action = bounded(resume)
+                try:
+                    resume = partial(body.send, self._answer(action))
+                except Stopped as stopped:
+                    resume = partial(body.throw, stopped)
+        except StopIteration as end:
+            return end.value
+        finally:
+            abandon(body)
+
+    def _answer(self, action: object) -> Any:
+        match action:
+            case Say():
+                self._logged(action, None)  # Rewording a statement changes nothing that follows.
+            case HandOver():
+                self._logged(action, action.reason)
+            case Ask():
+                return self._ask(action)
+            case Invoke():
+                return self._call(action)
+            case _:
+                raise DefinitionError("a procedure may await only `flow`: put other work in a tool")
+        return None
+
+    def _ask(self, ask: Ask) -> Any:
+        number = self._questions.setdefault(digest(to_json(ask.question)), len(self._questions) + 1)
+        book = self._services.phrasebook
+        label = {pack.code: book.say(pack.code, "answer") for pack in self._services.languages}
+        form = Form.of(ask, f"{UNNAMED}{number}", label)
+        if not form.secret:
+            self.position.slots |= {n: Asked(self.used, p) for n, p in form.parameters.items()}
+        answers = self._logged(form, form.outline).answers or {}
+        try:
+            return Secret(answers["turn"]) if form.secret else form.value(answers)
+        except (KeyError, ValueError):  # The answer fitted when it was given.
+            self.position.next = Changed()
+            raise _Waits from None
+
+    def _call(self, call: Invoke) -> Any:
+        if (contract := self._services.tools.get(call.tool)) is None:
+            raise DefinitionError(f"flow.call names {call.tool!r}: add it to the agent's tools")
+        args, turn = dict(call.args), None
+        if contract.secret and isinstance(args.get(contract.secret.name), Secret):
+            turn = args.pop(contract.secret.name).turn
+        for name, value in args.items():
+            if isinstance(value, Secret):
+                raise DefinitionError(f"{name!r} of tool {call.tool!r} needs Slot(secret=True)")
+            if name not in contract.parameters:
+                takes = ", ".join(contract.parameters) or "none"
+                raise DefinitionError(
+                    f"flow.call can't give {call.tool} {name!r}: it takes {takes}"
+                )
+        if missing := contract.missing(args):
+            raise DefinitionError(f"flow.call gives {call.tool} no {missing[0]!r}")
+        args = to_json(args)
+        outcome = self._logged(Proposed(contract, args, turn), [call.tool, args]).outcome
+        assert outcome is not None
+        if outcome.status != "ok":
+            raise Stopped(outcome.code or outcome.status, outcome.message)
+        if contract.is_procedure:
+            return self.body(contract, contract.final(args))
+        return contract.result.revive(outcome.result)
+
+    def _logged(self, wanted: Next, outline: Json) -> Logged:
+        """The log's finished entry for what the body wants. Without one, the run ends here."""
+        mark = digest([type(wanted).__name__, outline])[:16]
+        entry = self._entries[self.used] if self.used < len(self._entries) else None
+        if entry and entry.mark == mark and not entry.is_open:
+            self.used += 1
+            return entry
+        position = self.position
+        position.next = Changed() if entry and entry.mark != mark else wanted
+        position.mark, position.entry = mark, entry
+        raise _Waits

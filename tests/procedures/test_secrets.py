@@ -1,0 +1,115 @@
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import pytest
+from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+
+from surefoot import Refuse, Slot, tool
+from surefoot.testing import ScriptedModel
+from tests.procedures.desk import CODE, OFFER, WHICH_CODE, Code
+from tests.runtime.desk import contents
+from tests.shop import on_both_stores
+
+
+@on_both_stores
+async def test_a_secret_reaches_its_tool_and_nothing_else(chat_with, desk, store):
+    spans, tracers, runs = InMemorySpanExporter(), TracerProvider(), RunCollectorCallbackHandler()
+    tracers.add_span_processor(SimpleSpanProcessor(spans))
+    model = ScriptedModel(["I see."], repeat=True)
+    chat = chat_with(desk.tools, model=model, tracer_provider=tracers, capture_content=True)
+    for text in ["cancel my subscription", CODE[:-1], f"sorry, {CODE}", f"zzz qqq code {CODE}"]:
+        await chat.agent.send("s", text, user_id="u1", config={"callbacks": [runs]})
+    assert (desk.tried, bool(model.prompts), bool(runs.traced_runs)) == ([CODE], True, True)
+    seen = [
+        contents(store),
+        model.prompts,
+        [span.to_json() for span in spans.get_finished_spans()],
+        [vars(run) for run in runs.traced_runs],
+        await chat.agent.messages("s", user_id="u1"),
+    ]
+    assert "••••••" in str(seen[0])
+    # Times and digests are full of digits, so the typo is looked for as a whole word.
+    assert CODE not in str(seen)
+    assert not any(f'"{CODE[:-1]}"' in str(place) for place in seen)
+    if "://" not in store:
+        files = Path(store).parent.iterdir()
+        assert not any(CODE.encode() in file.read_bytes() for file in files)
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("481 516", "••••••"),
+        ("It's 481-516, thanks", "It's ••••••, thanks"),
+        ("验证码是４８１５１６", "验证码是••••••"),
+        (f"{CODE}.", "••••••."),
+    ],
+)
+async def test_a_code_is_found_however_it_is_typed(chat_with, desk, text, kept):
+    chat = chat_with(desk.tools)
+    await chat.say("cancel my subscription")
+    assert (await chat.say(text)).text == OFFER
+    assert (await chat.agent.messages("s", user_id="u1"))[-2].text == kept
+
+
+@pytest.mark.parametrize("text", ["••••••", f"{CODE} or 123456", f"{CODE}9"])
+async def test_what_is_not_one_code_is_not_tried(chat_with, desk, text):
+    chat = chat_with(desk.tools)
+    await chat.say("cancel my subscription")
+    assert (await chat.say(text)).text != OFFER
+    assert desk.tried == []
+
+
+async def test_a_write_asks_for_its_secret_after_the_confirmation(chat_with, desk):
+    def right_code(code):
+        return None if code == CODE else Refuse("wrong", f"{code} is wrong.")
+
+    @tool(examples=["unlock my card"], rules=[right_code], reply="{result}")
+    def unlock(code: Code) -> str:
+        desk.writes.append(code)
+        return f"Unlocked with {code}."
+
+    chat = chat_with([*desk.tools, unlock])
+    for text, reply in [
+        (f"unlock my card, the code is {CODE}", "Please confirm: unlock."),
+        ("yes", "What is the code?"),
+        ("111111", "•••••• is wrong."),
+        ("unlock my card", "Please confirm: unlock."),
+        ("yes", "What is the code?"),
+        (f"{CODE} no wait", "What is the code?"),
+        (CODE, "Unlocked with ••••••."),
+    ]:
+        assert desk.writes == []
+        assert (await chat.say(text)).text.endswith(reply)
+    assert desk.writes == [CODE]
+
+
+async def test_a_password_is_the_whole_message_and_no_error_repeats_it(chat_with, desk, caplog):
+    @tool(examples=["show my vault"], read_only=True)
+    def vault(password: Annotated[str, Slot(secret=True)]) -> str:
+        desk.tried.append(password)
+        raise ValueError(f"bad password {password}")
+
+    chat = chat_with([*desk.tools, vault], capture_content=True)
+    await chat.say("show my vault")
+    assert (await chat.say("never mind")).status == "done"
+    await chat.say("show my vault")
+    with caplog.at_level(logging.WARNING):
+        await chat.say("correct horse")
+    assert set(desk.tried) == {"correct horse"}
+    assert "ValueError" in caplog.text
+    assert "horse" not in caplog.text + str(await chat.agent.history("s"))
+
+
+async def test_a_procedure_is_told_that_it_cannot_compare_a_secret(chat_with, desk):
+    async def body(flow):
+        await flow.say(str(await flow.ask(WHICH_CODE, Code) == CODE))
+
+    chat = chat_with(desk.with_body(body))
+    await chat.say("settle my account")
+    await chat.say(CODE)
+    assert "pass it to a tool" in (await chat.agent.inbox())[0].brief.failed[-1]
