@@ -74,6 +74,8 @@ def is_as_shown(talk: Conversation, call: Call, ruling: Ruling) -> bool:
     """Whether today's code would ask in the same words. The language may have changed since."""
     if call.asked is None or call.asked.quote != ruling.quote:
         return False
+    if not talk.tools[call.tool].needs_consent:
+        return True
     languages = talk.services.languages_from(talk.state.language)
     wordings = (Wording(talk.services, language.code) for language in languages)
     return any(_shown(wording, call, ruling) == call.asked.summary for wording in wordings)
