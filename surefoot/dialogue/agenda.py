@@ -75,7 +75,7 @@ class Agenda:
             else task
             for task in state.queued
         ]
-        state.intent, state.slots, state.missing_slots = None, {}, []
+        self._clear_intent()
 
     def set_plan(self, plan: Plan | None) -> None:
         """Begin, continue or end a model's work on the request in hand."""
@@ -83,11 +83,8 @@ class Agenda:
 
     def drop(self) -> None:
         """Give up the request in hand."""
-        state = self._state
-        if state.procedure:
-            self.tell_what_stands(state.procedure.receipts)
-        state.intent, state.slots, state.missing_slots = None, {}, []
-        state.plan, state.procedure, state.calls = None, None, []
+        self._clear_intent()
+        self._state.plan, self._state.calls = None, []
         self.ask_again()
 
     def drop_all(self) -> None:
@@ -246,6 +243,12 @@ class Agenda:
         state.calls, state.observations = list(task.calls), list(task.observations)
         if task.intent:
             self.set_intent(task.intent, task.slots)
+
+    def _clear_intent(self) -> None:
+        state = self._state
+        if state.procedure:  # It is cut short.
+            self.tell_what_stands(state.procedure.receipts)
+        state.intent, state.slots, state.missing_slots, state.procedure = None, {}, [], None
 
     def _suspended(self) -> Task:
         """Take the request out of hand, as a task that can be taken up again."""

@@ -158,7 +158,7 @@ async def test_its_own_slots_are_read_corrected_and_ruled_on(chat_with, desk):
     chat = chat_with(desk.with_body(body, rules=[not_seven]))
     assert await said(chat, f"{SETTLE} with $4") == "Pay 8?"
     assert await said(chat, "make it 5") == "Pay 10?"
-    assert await said(chat, "make it 7") == "Not seven."
+    assert await said(chat, "make it 7") == "Not seven.\nWhat is the amount?"
 
 
 async def test_an_answer_behind_a_write_stays_and_a_cancel_says_what_stands(chat_with, desk):
