@@ -104,7 +104,7 @@ def test_init_writes_an_agent_whose_test_passes_and_overwrites_nothing(tmp_path)
     tested = subprocess.run(
         [sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True
     )
-    assert "2 passed" in tested.stdout
+    assert "3 passed" in tested.stdout
     assert "would be overwritten" in invoke("init", str(tmp_path)).output
 
 
