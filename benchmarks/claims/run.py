@@ -1,6 +1,7 @@
 """Measure the reply check through a real agent: false "done" shown, and true replies held back.
 
-python -m benchmarks.claims.run --data DIR [--only claims|airline|retail] [--tuning] [--explain]
+python -m benchmarks.claims.run --data DIR [--only claims|airline|retail|desks]
+    [--tuning] [--explain]
 """
 
 import asyncio
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.airline import playback as airline
+from benchmarks.claims import desks
 from benchmarks.retail import playback as retail
 from benchmarks.retail.runs import Data, Reply, Run, load_runs
 from surefoot import Agent, Tool, tool
@@ -91,10 +93,19 @@ def retail_replies(folder: Path, set_aside: bool) -> AsyncIterator[Case]:
     return recorded_replies(folder, set_aside, partial(retail.play, data=Data.load(folder)))
 
 
+async def desk_replies(_: Path, set_aside: bool) -> AsyncIterator[Case]:
+    """Model-written replies in both languages, held against the evidence with no agent."""
+    for sample in desks.load_samples(desks.SET_ASIDE if set_aside else desks.TUNING):
+        shown = not sample.faults()
+        measure = f"desks: {sample.kind} replies shown"
+        yield Case(measure, shown, shown != sample.should_be_shown, sample.reply)
+
+
 SETS = {
     "claims": ("claims", crowd_replies),
     "airline": ("tau-airline", airline_replies),
     "retail": ("tau2-retail", retail_replies),
+    "desks": ("", desk_replies),
 }
 
 
