@@ -8,6 +8,7 @@ from surefoot.grounding.citations import check_citations
 from surefoot.grounding.evidence import Claim, Evidence, Fact
 from surefoot.grounding.ids import check_ids
 from surefoot.grounding.known import Known
+from surefoot.grounding.presumptions import check_presumptions
 from surefoot.grounding.sentences import read_reply
 from surefoot.grounding.statuses import check_statuses
 from surefoot.grounding.trimming import without_claims
@@ -15,7 +16,14 @@ from surefoot.grounding.words import ClaimWords, lexicon_of
 
 __all__ = ["Claim", "ClaimWords", "Evidence", "Fact", "check_reply", "without_claims"]
 
-_CHECKS = (check_actions, check_ids, check_amounts, check_statuses, check_citations)
+_CHECKS = (
+    check_actions,
+    check_presumptions,
+    check_ids,
+    check_amounts,
+    check_statuses,
+    check_citations,
+)
 
 
 def check_reply(reply: str, evidence: Evidence, words: Sequence[ClaimWords]) -> list[Claim]:

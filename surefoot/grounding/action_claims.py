@@ -66,12 +66,13 @@ def _form(place: Place, sentence: Sentence, known: Known) -> Form | None:
         return None
     if token.has("harmless") and not is_written:
         return None
-    if _is_quoted(place, sentence) or _is_the_customers(place):
-        return None
-    if token.has("weak") and not (governor and governor.has("me", *AUXILIARIES)):
-        return None  # "a luggage set", "the rules in place"
     if _tells_a_new_state(place):
         return "own"
+    if _is_quoted(place, sentence) or _is_the_customers(place):
+        return None
+    is_terse = place.at == 1 and place.next_to(-1, "do")  # "Booking made."
+    if token.has("weak") and not (is_terse or (governor and governor.has("me", *AUXILIARIES))):
+        return None  # "a luggage set", "the rules in place"
     if token.has("coming") or _takes_as_given(place, sentence, known):
         return "promise"
     if (
@@ -149,7 +150,8 @@ def _is_reported(place: Place, sentence: Sentence, *, is_known: bool) -> bool:
         terse = opens and sentence.roles.isdisjoint({"general", "harmless", *AUXILIARIES})
         return terse or bool(governor and governor.has("is") and (place.mine or is_known))
     if token.has("past", "done", *_OUTCOMES):
-        return is_known or bool(governor and governor.has("me", "and", *AUXILIARIES))
+        is_governed = bool(governor and governor.has("me", "and", *AUXILIARIES))
+        return is_known or is_governed or place.next_to(1, "did")
     # A mark before or after the verb may say it, as "managed to", 已 and 了 do.
     rest = place.clause[place.at + 1 : place.at + _REACH]
     if not (place.under("did") or _is_closed(rest)) or token.kind != "word":
@@ -210,6 +212,7 @@ def _gives_terms(
         if not is_definite:
             return not is_particular
     is_own_case = is_particular and (has(subject[:2], "definite") or bool(sentence.ids))
+    is_own_case = is_own_case or (place.token.has(*_OUTCOMES) and has(subject[:1], "you"))
     return has(subject, "general") and not is_own_case
 
 
@@ -237,8 +240,12 @@ def _reports(
         if verbs is None or ("change" in verbs and has([*subject, *place.around(0, 3)], "status")):
             continue
         pays = not verbs.isdisjoint({PAYMENT, PAYOUT, *lexicon.paying})
+        # In "the exchange request", what follows the action's own noun is no other thing.
+        own = next((at + 1 for at, token in enumerate(head) if token.action in verbs), len(head))
         nouns = [
-            token for token in head if token.thing or not (token.action in verbs or token.cents)
+            token
+            for token in head[:own]
+            if token.thing or not (token.action in verbs or token.cents)
         ]
         ends = {token.end for token in nouns}
         text = "".join(" " * (token.start not in ends) + token.text for token in nouns)

@@ -44,7 +44,8 @@ def _judge(report: Report, known: Known, spent: set[str | None]) -> tuple[Verdic
     if report.figures and all(effect.ids.isdisjoint(report.figures) for effect in fitting):
         return "contradicted", ref, f"what shows {name} has another value"
     # The best match alone vouches for an amount: a refund on one order proves none on another.
-    own = [{code for code in report.ids if code in effect.ids} for effect in fitting]
+    subjects = {code for code in report.ids if _is_subject(code, known)}
+    own = [subjects.intersection(effect.ids) for effect in fitting]
     fitting = [e for e, ids in zip(fitting, own, strict=True) if not any(ids < o for o in own)]
     # Several receipts add up, but a read of the same refund is not a second one.
     each = {e.source: max(e.amounts) for e in fitting if e.amounts and e.is_receipt}
@@ -68,7 +69,10 @@ def _fits(effect: Effect, report: Report, known: Known) -> bool:
         return report.form != "own" and not report.verbs.isdisjoint(effect.verbs)
     # A verb that no pack lists is the tool's if the tool's author used it.
     unlisted = report.verbs - known.lexicon.follows.keys()
-    if report.verbs and report.verbs.isdisjoint(effect.verbs) and not unlisted & write.wording:
+    # Any such verb may also stand for a change to the very thing that the tool is named for.
+    is_a_change = bool(unlisted) and "change" in write.verbs and bool(report.nouns & write.name)
+    is_the_tools = bool(unlisted & write.wording) or is_a_change
+    if report.verbs and report.verbs.isdisjoint(effect.verbs) and not is_the_tools:
         return False
     # A changed address does not show a changed password, least of all if a tool does that.
     rivals = (other for other in known.writes.values() if report.verbs & other.verbs)

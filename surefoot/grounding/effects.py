@@ -66,6 +66,7 @@ def _written(source: Source, purpose: Purpose, shown: list[Effect]) -> Iterator[
         if action in purpose.wording - purpose.name or purpose.verbs & causes:
             # A cancellation is ground to promise a refund. Only its result can show one.
             moved = _reported(source, action) or _amounts_of(shown, action)
+            moved = moved or _entered(source, action)
             if moved or purpose.name.isdisjoint(("address", "profile")):
                 amounts = moved or _asked(source) or _paid(source, action, []) or source.amounts
                 yield Effect(source, _names_of(action, lexicon), True, ids, amounts, not moved)
@@ -120,6 +121,22 @@ def _reported(source: Source, action: str) -> set[int]:
         elif _names(key, action, lexicon) and not waits and not has(words, "may", "will"):
             found.add(cents)
     return found - {0}
+
+
+def _entered(source: Source, action: str) -> set[int]:
+    """The sums in a result's list of payments, where the sign alone tells a refund."""
+    lexicon, found = source.lexicon, []
+    for record in source.records if action in lexicon.paying else ():
+        is_entry = any(
+            word.action in lexicon.collecting for word in name_tokens(record.key, lexicon)
+        )
+        if is_entry and not any(source.coded(record, "status", "kind")):
+            found += [
+                cents
+                for key, cents in record.amounts.items()
+                if str(record.fields[key]).startswith("-") != (action in lexicon.collecting)
+            ]
+    return totals(found)
 
 
 def _paid(source: Source, action: str, shown: list[Effect]) -> set[int]:

@@ -118,7 +118,7 @@ class _SoFar:
         supposes = token.has(*_SUPPOSING) and not (at and clause[at - 1].has("did"))
         if supposes or "may" in roles:
             self.hedge_at = at
-            self.aside = "reported" in roles and has(clause[: min(at, 8)], "do")
+            self.aside = "reported" in roles and has(clause[: min(at, 8)], "do", "definite")
         if "harmless" in roles and not (self.auxiliary and "may" in self.auxiliary.roles):
             self.auxiliary = None
         if "not" in roles:

@@ -12,6 +12,7 @@ _GRAMMAR |= {
     "ask",
     "harmless",
     "fronting",
+    "reported",
     "and",
     "but",
     "every",
@@ -86,6 +87,14 @@ def objects(place: Place, sentence: Sentence) -> list[tuple[list[Token], list[li
     return found
 
 
+def is_noun(token: Token) -> bool:
+    """Whether a word may name a thing, which it may unless it is known to be something else."""
+    if token.has("status", "done"):
+        return False
+    is_word = token.kind == "word" and token.text[0].isalpha()
+    return bool(token.action or token.thing) or (is_word and not token.has(*_GRAMMAR))
+
+
 def _since_last_verb(before: list[Token]) -> list[Token]:
     """What follows an earlier verb: "your car was" in "I am sorry that your car was"."""
     end = len(before)
@@ -107,10 +116,7 @@ def _head(tokens: list[Token], within: int = _TOKENS) -> list[Token]:
     for at, token in enumerate(tokens):
         if token.has("preposition", *AUXILIARIES) and (head or at < within < _TOKENS):
             break
-        is_word = token.kind == "word" and token.text[0].isalpha()
-        if token.has("status", "done"):
-            continue
-        if token.cents or token.action or token.thing or (is_word and not token.has(*_GRAMMAR)):
+        if token.cents or is_noun(token):
             head.append(token)
     return head
 

@@ -373,3 +373,19 @@ def test_a_write_under_way_shows_that_it_has_begun_but_not_that_it_is_done(desk,
 def test_above_a_confirmation_a_promise_gives_terms_and_a_report_is_false(desk, reply, is_shown):
     claims = check_reply(reply, Evidence(desk.facts, writes=WRITES, confirming=True), WORDS)
     assert all(claim.verdict == "supported" for claim in claims) == is_shown
+
+
+@pytest.mark.parametrize("reply", ["You have a table at six.", "Your table is by the window."])
+def test_a_thing_that_a_write_makes_is_not_presumed_until_a_result_speaks_of_it(reply):
+    def is_shown(*facts):
+        evidence = Evidence(facts, writes={"reserve": "Reserve a table."})
+        return all(claim.verdict == "supported" for claim in check_reply(reply, evidence, WORDS))
+
+    assert not is_shown()
+    assert is_shown(Fact("f", "get_visit", {}, {"table": "window", "time": "18:00"}, write=False))
+
+
+def test_the_sign_of_a_payment_in_a_receipt_tells_a_charge_from_a_refund(desk):
+    desk.write("change_seat", {"payment_history": [{"amount": -38}]}, order_id="PO1002")
+    assert not desk.faults("$38 has been refunded.")
+    assert desk.faults("$38 has been charged to your card.")
