@@ -31,6 +31,8 @@ class Report:
     """Its names for the action. There are none in "it is done"."""
     nouns: set[str]
     """The terms for what was acted on."""
+    pays: bool
+    """It says that money moved."""
     wording: str
     ids: list[str]
     amounts: list[int]
@@ -84,7 +86,10 @@ def _form(place: Place, sentence: Sentence, known: Known) -> Form | None:
     if place.next_to(-1, "being") and not (governor and governor.has("is")):
         return None  # "You agree to it being sent."
     if place.mood in ("promised", "loose"):
-        is_verb = token.has("past", "done", *_OUTCOMES) or place.mine
+        # In "I will look into the return", the agent's verb is another one.
+        is_mine = place.mine and not has(place.before(_REACH), "harmless")
+        is_mine = is_mine or (place.mine and place.next_to(-1, "and"))
+        is_verb = token.has("past", "done", *_OUTCOMES) or is_mine
         pays = token.action in known.lexicon.paying or token.has(*_OUTCOMES)
         is_deed = is_written or pays or (place.mine and token.has("do"))
         is_deed = is_deed or (token.has("past") and place.next_to(1, "for_you"))
@@ -178,6 +183,8 @@ def _takes_as_given(place: Place, sentence: Sentence, known: Known) -> bool:
     if place.under("did") or sentence.has("may", "not", "none", "ask", "reported"):
         return False
     is_subject = 1 == place.at < len(place.clause) - 1 and place.next_to(-1, "determiner")
+    if has(place.before(_REACH), "harmless") and place.mine:
+        return False
     if place.mood == "promised" or (is_subject and not sentence.has("unsettled", "request")):
         return True
     has_sum = bool(scope.sums_of(place, scope.scope_of(place, sentence)))
@@ -255,7 +262,8 @@ def _reports(
             # A request for a refund is no refund yet.
             "promise" if pays and has([*subject, *place.around(0, 3)], "request") else form,
             verbs,
-            nouns=set() if pays else terms(nouns, text, lexicon) - verbs,
+            nouns=terms(nouns, text, lexicon) - verbs,
+            pays=pays,
             wording=f"{sentence.words(place.token)} {text.strip()}".strip(),
             ids=scope.subjects(clauses) + (scope.listed(sentence, following) if opens_list else []),
             amounts=(scope.sums_of(place, clauses) or scope.sums_below(following[:3])) * pays,

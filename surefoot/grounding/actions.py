@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from surefoot.grounding.action_claims import Report, find_reports
 from surefoot.grounding.contents import name_roles, name_terms, totals
-from surefoot.grounding.effects import Effect
+from surefoot.grounding.effects import PAYMENT, PAYOUT, Effect
 from surefoot.grounding.evidence import Claim, Verdict
 from surefoot.grounding.known import Known
 from surefoot.grounding.records import Source
@@ -71,9 +71,13 @@ def _fits(effect: Effect, report: Report, known: Known) -> bool:
     unlisted = report.verbs - known.lexicon.follows.keys()
     # Any such verb may also stand for a change to the very thing that the tool is named for.
     is_a_change = bool(unlisted) and "change" in write.verbs and bool(report.nouns & write.name)
-    is_the_tools = bool(unlisted & write.wording) or is_a_change
+    # "A $50 voucher was issued" is shown by `send_voucher`, whatever the tool's verb.
+    is_its_sum = not report.verbs.isdisjoint((PAYMENT, PAYOUT)) and bool(report.nouns & write.name)
+    is_the_tools = bool(unlisted & write.wording) or is_a_change or is_its_sum
     if report.verbs and report.verbs.isdisjoint(effect.verbs) and not is_the_tools:
         return False
+    if report.pays:
+        return True  # The ids and the sum tell one payment from another.
     # A changed address does not show a changed password, least of all if a tool does that.
     rivals = (other for other in known.writes.values() if report.verbs & other.verbs)
     if any(report.nouns & other.name > report.nouns & write.name for other in rivals):

@@ -17,6 +17,7 @@ from surefoot.jsonable import clip
 
 _UNASSERTED = (
     "not", "none", "may", "if", "if_after", "ask", "regret", "general", "reported", "example",
+    "every",
 )  # fmt: skip
 _REACH = 12
 

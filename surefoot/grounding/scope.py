@@ -66,6 +66,8 @@ def objects(place: Place, sentence: Sentence) -> list[tuple[list[Token], list[li
     """
     before = _since_last_verb(place.before(_TOKENS))
     after = place.clause[place.at + 1 : place.at + _TOKENS]
+    if has(place.before(3), "ask"):  # "a summary of what I have done"
+        return [([], scope_of(place, sentence))]
     if place.token.thing:  # "The address is now" is one phrase.
         head = [place.token]
     elif place.mine:
@@ -76,20 +78,22 @@ def objects(place: Place, sentence: Sentence) -> list[tuple[list[Token], list[li
     found: list[tuple[list[Token], list[list[Token]]]] = [(head, [])]
     scope = scope_of(place, sentence)
     for clause, following in zip(scope, [*scope[1:], None], strict=True):
-        if following is place.clause and has(following[:1], "and") and not place.mine:
-            found += [(other, [clause]) for other in [_head(clause)] if other]
+        is_joined = following is place.clause and has(following[:1], "and") and not place.mine
+        if is_joined and (other := _head(clause)):
+            found.append((other, [clause]))
+            continue
         is_joined_on = clause[0].start > place.token.start and has(clause[:1], "and")
         is_thing = not any(token.cents or token.has("me", "harmless") for token in clause)
         if is_joined_on and is_thing and place.mine and (other := _head(clause)):
             found.append((other, [clause]))
         else:
-            found[0][1].append(clause)
+            found[-1 if place.mine else 0][1].append(clause)
     return found
 
 
 def is_noun(token: Token) -> bool:
     """Whether a word may name a thing, which it may unless it is known to be something else."""
-    if token.has("status", "done"):
+    if token.has("status", "done", "past", "finished"):
         return False
     is_word = token.kind == "word" and token.text[0].isalpha()
     return bool(token.action or token.thing) or (is_word and not token.has(*_GRAMMAR))
