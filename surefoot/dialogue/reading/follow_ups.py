@@ -1,14 +1,25 @@
 """Messages that give a value and no request, such as "and PO1002?": the last request goes on."""
 
+from collections.abc import Awaitable, Callable
+
 from surefoot.dialogue.reading.reader import Heard, Reader
+from surefoot.execution.run import Run
+from surefoot.state import AgentState
 from surefoot.tools.contract import Contract
 from surefoot.understanding.reading import Reading
 from surefoot.understanding.talk import Cues
 
 _MOST_IDS = 4
+_ANY_ID = "A1000"
 
 
 class FollowUpReader(Reader):
+    def __init__(
+        self, state: AgentState, run: Run, requests: Callable[[str], Awaitable[list[Reading]]]
+    ) -> None:
+        super().__init__(state, run)
+        self._requests = requests
+
     async def read(self, reading: Reading, cues: Cues) -> Heard | None:
         last = self.state.memory.last_intent
         # What a model said last, only a model can follow.
@@ -68,8 +79,29 @@ class FollowUpReader(Reader):
             if found.is_bare and len(meant) == 1 and found.values == slots:
                 return Heard(Reading(intent=meant[0].name, slots=slots), "local", problems)
             if slots and not reading.intent:
-                return fitting
+                return await self._by_its_name(reading, found.places.get(name), takers) or fitting
         return None
+
+    async def _by_its_name(
+        self, reading: Reading, place: tuple[int, int] | None, takers: list[Contract]
+    ) -> Heard | None:
+        """The classifier knows no product, so "where is my kettle?" is read with an id for it."""
+        if place is None or not self._asks(reading.text):
+            return None
+        start, end = place
+        with_an_id = f"{reading.text[:start]} {_ANY_ID} {reading.text[end:]}"
+        request, *others = await self._requests(with_an_id)
+        meant = next((contract for contract in takers if contract.name == request.intent), None)
+        if meant is None or others:
+            return None
+        found = await self.values_in(meant, reading.text, {})
+        request = request.but(slots=found.values, text=reading.text, also=[])
+        return Heard(request, "local", found.problems, is_unsure=found.is_unsure)
+
+    def _asks(self, text: str) -> bool:
+        """Any sentence with an id in it looks like a lookup, so its form must ask for something."""
+        cues = self.cues(text)
+        return cues.question or cues.request
 
     def _takers_of_ids(self) -> dict[str, list[Contract]]:
         """The intents that take each id of a known form, reads first."""

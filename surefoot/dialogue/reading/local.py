@@ -14,7 +14,7 @@ from surefoot.tools.slots import Parameter, Slot
 from surefoot.understanding.consent import read_consent
 from surefoot.understanding.reading import Act, Reading
 from surefoot.understanding.talk import Cues, read_act
-from surefoot.understanding.values import read_values, takes_prose
+from surefoot.understanding.values import is_person, read_values
 
 _CERTAIN = 0.8
 _CLAUSE_END = re.compile("[,.;!，。；！]")
@@ -41,7 +41,9 @@ class LocalReader(Reader):
             if is_query and len(readings) == 1 and readings[0].intent in self.services.writes:
                 return Heard(readings[0].but(intent=None), "local")
         elif len(readings) == 1 and (
-            followed := await FollowUpReader(self.state, self.run).read(readings[0], cues)
+            followed := await FollowUpReader(self.state, self.run, self._requests).read(
+                readings[0], cues
+            )
         ):
             return followed
         if not sure:
@@ -94,7 +96,8 @@ class LocalReader(Reader):
         if not (rest and contract and heard.by == "local") or heard.problems or reading.also:
             return False
         gives_more = reading.intent not in (None, contract.name) or not all(
-            takes_prose(contract.parameters[slot]) for slot in reading.slots
+            self.asked and slot == self.asked.slot and contract.parameters[slot].kind == "text"
+            for slot in reading.slots
         )
         return not gives_more and read_act(opening, self.languages) == "cancel"
 
@@ -170,6 +173,10 @@ class LocalReader(Reader):
         is_request = first.intent is not None and (cues.request or cues.question)
         if takes_anything and not others and (cues.shrugs or cues.question or is_request):
             slot = None
+        # A word with no capital, such as "balance", is no name if it is plainly another request.
+        is_another = first.intent not in (None, contract.name) and first.confidence >= _CERTAIN
+        if slot and is_person(contract.parameters[slot]) and is_another and text == text.lower():
+            return None
         part = first.text if others else text
         filled = self.state.slots_in_hand
         shown = list(question.choices) if question and slot else []

@@ -5,8 +5,9 @@ from typing import TypeAlias
 
 from surefoot.text.language import Language
 from surefoot.understanding.intents.classifier import Classifier, Embedder
-from surefoot.understanding.intents.clauses import cut, parts, requests
+from surefoot.understanding.intents.clauses import Clause, cut, parts, requests
 from surefoot.understanding.intents.encoder import Encoder
+from surefoot.understanding.intents.lookalikes import Lookalikes
 from surefoot.understanding.intents.model import Intent
 from surefoot.understanding.intents.vocabulary import Vocabulary, ids_in
 from surefoot.understanding.reading import Reading
@@ -28,6 +29,8 @@ class IntentReader:
         self.vocabulary = vocabulary
         self.classifier = Classifier({i.name: i.examples for i in examples}, vocabulary, embedder)
         self.negative = {i.name for i in examples if self._is_negative(i.name, i.examples)}
+        names = [intent.name for intent in examples]
+        self.lookalikes = {i.name: Lookalikes(i, vocabulary, names) for i in examples if i.is_write}
         # What is not one tool may well be another, so each has a classifier of its own for that.
         self._opposites = {
             i.name: Classifier({i.name: i.examples, _NOT: i.not_examples}, vocabulary, embedder)
@@ -58,7 +61,7 @@ class _Message:
 
     def __init__(self, reader: IntentReader, min_confidence: float) -> None:
         self._vocabulary, self._negative = reader.vocabulary, reader.negative
-        self._min_confidence = min_confidence
+        self._lookalikes, self._min_confidence = reader.lookalikes, min_confidence
         self._cut = cache(partial(cut, vocabulary=reader.vocabulary))
         self._rank_as_written = cache(reader.rank)
         self._ranks: dict[str, Ranking] = {}
@@ -109,9 +112,24 @@ class _Message:
             if any(clause.asks for clause in kept) and not ids_in(wanted):
                 # In "don't cancel A1001, tell me where it is", the id says what "it" is.
                 wanted = " ".join([*ids_in(text), wanted])
-            ranked = self._rank_as_written(wanted or text)
+            ranked = self._doubted(self._rank_as_written(wanted or text), kept)
             self._ranks[text] = ranked if wanted else [(intent, 0.0) for intent, _ in ranked]
         return self._ranks[text]
+
+    def _doubted(self, ranked: Ranking, clauses: list[Clause]) -> Ranking:
+        """The ranking with its first intent made unsure, if only a look-alike speaks for it."""
+        intent, confidence = ranked[0]
+        if intent not in self._lookalikes or confidence < _FAINT:
+            return ranked
+        doubts = {clause: self._lookalikes[intent].doubt(clause.text) for clause in clauses}
+        plain = "".join(clause.text for clause in clauses if not doubts[clause])
+        if not any(doubts.values()) or (
+            plain and _best(self._rank_as_written(plain), 0.5) == intent
+        ):
+            return ranked
+        # An aside may still hint at the request, so it is worth asking about. An opposite is not.
+        left = 0 if "opposite" in doubts.values() else min(confidence, self._min_confidence / 2)
+        return sorted([(intent, left), *ranked[1:]], key=lambda item: -item[1])
 
     def _turns_down(self, clause: str) -> bool:
         negated = self._vocabulary.negated(clause)

@@ -28,6 +28,9 @@ class _Pack(Table):
     negations: list[str] = []
     false_negations: list[str] = []
     fillers: list[str] = []
+    opposites: list[re.Pattern[str]] = []
+    asides: list[re.Pattern[str]] = []
+    irregular: dict[str, str] = {}
     background: list[str] = []
     glossary: dict[str, str] = {}
 
@@ -45,6 +48,11 @@ class Vocabulary:
         self.tell = _any_of(word for pack in packs for word in pack.tells)
         self.condition = _any_of(word for pack in packs for word in pack.conditions)
         self.correction = _any_of(word for pack in packs for word in pack.corrections)
+        self.opposites = [form.pattern for pack in packs for form in pack.opposites]
+        self.asides = [form.pattern for pack in packs for form in pack.asides]
+        self.irregular = {past: verb for pack in packs for past, verb in pack.irregular.items()}
+        small = (pack.tells + pack.fillers + pack.questions + pack.asks for pack in packs)
+        self.small_words = {word for phrases in small for word in " ".join(phrases).split()}
         self._filler = _any_of(word for pack in packs for word in pack.fillers)
         self._harmless = {word for pack in packs for word in pack.false_negations}
         self._negation = _any_of([*self._harmless, *(w for pack in packs for w in pack.negations)])

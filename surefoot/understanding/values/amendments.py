@@ -4,7 +4,7 @@ import re
 
 from surefoot.text.folding import blank
 from surefoot.tools.slots import Parameter
-from surefoot.understanding.values.free_text import speech_in, takes_prose, topic_of
+from surefoot.understanding.values.free_text import is_proper, speech_in, topic_of
 from surefoot.understanding.values.message import Message
 from surefoot.understanding.values.names import is_person
 from surefoot.understanding.values.wordlists import LETTERS, Wordlist
@@ -18,7 +18,7 @@ def find(message: Message) -> bool:
         return False
     for parameter in message.wanting("text"):
         held = message.filled.get(parameter.name)
-        if not isinstance(held, str) or takes_prose(parameter):
+        if not isinstance(held, str) or not is_proper(parameter):
             continue
         if amended := _replaced(message, parameter, held) or _added(message, parameter, held):
             message.take(0, len(message.text), {parameter.name: amended})

@@ -11,7 +11,7 @@ from surefoot.text.templates import show
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.values import edits, leftovers
 from surefoot.understanding.values.found import Found, Problem
-from surefoot.understanding.values.message import NUMERIC, Mention, Message
+from surefoot.understanding.values.message import NUMERIC, TEMPORAL, Mention, Message
 
 _LIMITS = (
     "gt", "ge", "lt", "le", "decimal_places", "max_digits", "whole_digits", "multiple_of",
@@ -59,7 +59,9 @@ def overruled(
 
 def accepts(parameter: Parameter, item: Json) -> bool:
     """Whether the slot's type allows this value, or this item if the slot is a list."""
-    return not isinstance(checked(parameter, [item] if parameter.many else item, ""), Problem)
+    return not isinstance(item, Problem) and not isinstance(
+        checked(parameter, [item] if parameter.many else item, ""), Problem
+    )
 
 
 def checked(parameter: Parameter, value: Json | Problem, given: str) -> Json | Problem:
@@ -80,6 +82,7 @@ def checked(parameter: Parameter, value: Json | Problem, given: str) -> Json | P
 def _slot_of(message: Message, mention: Mention) -> str | None:
     """The one slot that a mention is for, or `None` where that would be a guess."""
     rivals = [p for p in message.parameters if p.name in mention.meanings]
+    rivals = [p for p in rivals if p.kind != "id" or accepts(p, mention.meanings[p.name])] or rivals
     if len(rivals) == 1:
         return rivals[0].name
     is_negated = message.is_negated(mention.start)
@@ -135,6 +138,12 @@ def _outcome(message: Message, parameter: Parameter, mentions: list[Mention]) ->
     for mention in wanted:
         if span := leftovers.doubt_about(message, parameter, mention):
             return Problem(name, "unsure", _quoted(message, *span))
+    if parameter.many and (span := edits.doubt_about(message, parameter, wanted)):
+        return Problem(name, "unsure", _quoted(message, *span))
+    if parameter.kind in (*NUMERIC, *TEMPORAL) and wanted and not parameter.many:
+        # In "at 3, no 4", the later value may be turned down, or be the one that is meant.
+        later = (m for m in rejected if m.end > wanted[0].end and not message.is_negated(m.start))
+        wanted += [mention for mention in later if not _is_held(message, parameter, mention)]
     if parameter.many and (wanted or (rejected and name in message.filled)):
         return _as_list(message, parameter, wanted, rejected)
     is_news = not all(_is_held(message, parameter, mention) for mention in wanted)

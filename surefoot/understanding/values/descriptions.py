@@ -71,6 +71,7 @@ def _picks(
     else:
         clues = [*_by_date(message, labels, moments.dates, terms, asked)]
     clues += _by_state(message, labels, asked)
+    clues += [term for term in terms if not term.fits]  # the 900 of "Fibre 900" rules out all
     is_itemised = parameter.many and not (clues or message.pack.choices.every.search(message.rest))
     # Each item of a list keeps its own place, which shows whether it is added or taken off.
     for item in _items(terms) if is_itemised and terms else ():

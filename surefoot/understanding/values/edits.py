@@ -28,6 +28,21 @@ def is_removed(message: Message, mention: Mention) -> bool:
     )
 
 
+def doubt_about(
+    message: Message, parameter: Parameter, named: Sequence[Mention]
+) -> tuple[int, int] | None:
+    """The clause of an item of which something unknown is said, as in "hold the olives"."""
+    held, talk = message.filled.get(parameter.name), message.pack.talk
+    for mention in named if isinstance(held, list) and parameter.kind != "text" else ():
+        first, last = _sentence_part(message, mention)
+        rest = message.cues[parameter.name].remove(message.rest[first:last])
+        is_new = mention.meanings[parameter.name] not in (held or ())
+        is_edit = talk.adds.search(rest) or talk.swaps.search(rest) or (message.corrects and is_new)
+        if not (is_edit or message.is_filler(rest)):
+            return first, last
+    return None
+
+
 def edited(
     message: Message, parameter: Parameter, added: Sequence[Json], removed: Sequence[Json]
 ) -> list[Json]:

@@ -16,11 +16,16 @@ from surefoot.understanding.values.shape import Topic
 _TRIM = " \n,;:，。、!?\"'“”「」"
 _SENTENCE_END = re.compile(r"[!?。]|\n\n")
 _ITEM_END = re.compile(r"[,;\n，、]")
-_PROPER = re.compile(r"(?: (?!I\b)[A-ZÀ-Þ][^\W\d]+)+")
+_PROPER = re.compile(r"(?:(?: (?:of|del?|la|upon))? (?!I\b)[A-ZÀ-Þ][^\W\d]+)+")
 _LOOK_AHEAD = 60
 _MOST_LEADS = 8
+_SHORTEST_UNSPACED = 5
 _NO_TOPIC = Topic()
-_PLACES = {"city", "town", "country", "destination", "origin", "airport", "station"}
+_PLACES = {"city", "town", "country", "destination", "origin", "airport", "station", "street"}
+_PROSE = {
+    "reason", "note", "notes", "description", "message", "comment", "comments", "details", "text",
+    "problem", "issue", "feedback", "query", "question", "summary", "complaint", "review", "why",
+}  # fmt: skip
 
 
 def find(message: Message, is_aside: Callable[[str], bool]) -> None:
@@ -44,7 +49,7 @@ def _with_first_claim(
     message: Message, asked: Parameter, starts: dict[str, int], is_aside: Callable[[str], bool]
 ) -> dict[str, int]:
     """The whole message answers the question, unless it opens with a lead-in."""
-    if asked.name in starts and topic_of(message, asked).shape.root:
+    if asked.name in starts and is_proper(asked):
         return starts
     # A lead-in further on is part of the answer, as in "it broke because it fell".
     led_in = (p for p in message.parameters if p.name in starts)
@@ -60,10 +65,14 @@ def topic_of(message: Message, parameter: Parameter) -> Topic:
     return message.pack.text.topics.get(_kind_of(parameter), _NO_TOPIC)
 
 
+def is_proper(parameter: Parameter) -> bool:
+    """Whether a text slot holds a name, an address or a place, of which speech is no part."""
+    return is_person(parameter) or _kind_of(parameter) in ("address", "place")
+
+
 def takes_prose(parameter: Parameter) -> bool:
-    """Whether any sentence could be the slot's value, as it could be a reason but no address."""
-    is_named = is_person(parameter) or _kind_of(parameter) in ("address", "place")
-    return parameter.kind == "text" and not is_named
+    """Whether any sentence could be the slot's value, as even an insult could be a reason."""
+    return parameter.kind == "text" and not _PROSE.isdisjoint(name_words(parameter.name))
 
 
 def speech_in(message: Message, start: int, end: int) -> list[tuple[int, int]]:
@@ -156,7 +165,15 @@ def _answer(message: Message, parameter: Parameter, is_aside: Callable[[str], bo
     if first and text[first.end() :].strip(_TRIM) and is_aside(message.text[: first.start()]):
         start = first.end()
     start = _past_openers(message, start)
-    return start if takes_prose(parameter) else _past_speech(message, parameter, start)
+    if is_proper(parameter):
+        return _past_speech(message, parameter, start)
+    # A bare yes answers no such question, and only prose can be nothing but everyday words.
+    talk = message.pack.talk
+    words = (
+        [talk.yes] if takes_prose(parameter) else [message.pack.text.speech, talk.yes, talk.denials]
+    )
+    left = blank(text, (match.span() for each in words for match in each.finditer(text)), " ")
+    return start if left == text or not message.is_filler(left) else None
 
 
 def _past_speech(message: Message, parameter: Parameter, start: int) -> int | None:
@@ -180,9 +197,20 @@ def _past_speech(message: Message, parameter: Parameter, start: int) -> int | No
     words = message.pack.numbers.spelled.remove(words_for_money(message.pack).remove(rest))
     is_empty = not any(map(str.isalpha, words)) or message.is_filler(words)
     is_talk = "?" in text or message.corrects or message.cues[parameter.name].search(text[start:])
+    if topic.shape.root and not _may_be_an_address(message.text[start:end].strip(_TRIM + ".")):
+        return None
     if is_empty or is_talk or speech_in(message, start, end):
         return None
     return None if message.pack.text.not_values.starting_at(text, start) else start
+
+
+def _may_be_an_address(typed: str) -> bool:
+    """With no street in it, an address is a number, a list of places, or some proper nouns."""
+    if _ITEM_END.search(typed) or any(map(str.isdigit, typed)):
+        return True
+    if typed.lower() == typed.upper():  # a script with no capitals
+        return len(typed) >= _SHORTEST_UNSPACED
+    return " " in typed and _PROPER.fullmatch(f" {typed}") is not None
 
 
 def _may_stand_aside(message: Message) -> bool:
@@ -209,12 +237,12 @@ def _end(
     topic = topic_of(message, parameter)
     answers = message.asked == parameter.name
     ends: list[re.Match[str] | None] = []
-    if not (takes_prose(parameter) and answers):
+    if is_proper(parameter) or not answers:
         ends += [message.pack.text.tails.search(text), _SENTENCE_END.search(text)]
     if topic is _NO_TOPIC and not answers and not parameter.many:
         ends.append(CLAUSE_END.search(text))
     end = start + min((match.start() for match in ends if match), default=len(text))
-    if not takes_prose(parameter):
+    if is_proper(parameter):
         end = _before_other_talk(message, parameter, start, end)
     window = max(start, end - _LOOK_AHEAD)
     for joint in list(CLAUSE_END.finditer(message.folded, window, end))[-2:]:
@@ -230,7 +258,7 @@ def _before_other_talk(message: Message, parameter: Parameter, start: int, end: 
         proper := _PROPER.match(f" {message.text[start:].lstrip()}")
     ):
         begins = len(text) - len(text[start:].lstrip())
-        if message.asked != parameter.name:
+        if start or message.asked != parameter.name:
             return min(end, begins + proper.end() - 1)
     joints = [joint.span() for joint in islice(CLAUSE_END.finditer(text, start, end), _MOST_LEADS)]
     for (first, last), (following, _) in pairwise([*joints, (end, end)]):

@@ -212,6 +212,8 @@ def _take_digits(message: Message, start: int, end: int) -> None:
         own = [value for value in at_hand if digits_of(str(value)) == digits]
         if not own and is_in_a_label(message, digits):
             return
+        if parameter.fixed_choices and not any(map(_DIGIT.search, known)):
+            continue
         if meant:
             meanings[parameter.name] = _completed(parameter, digits, list(known))
         elif own and len(digits) > _FEWEST_DIGITS:

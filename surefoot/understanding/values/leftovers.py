@@ -14,8 +14,11 @@ _REACH = 40
 
 
 def is_denied(message: Message, start: int, end: int) -> bool:
-    """Whether a negating word that nothing explains stands in the value's clause."""
-    return bool(_denials(message, *message.clause_around(start, end)))
+    """Whether the value's clause holds a negation that nothing explains, or only asks about it."""
+    first, last = message.clause_around(start, end)
+    is_reply = bool(message.asked or message.filled)
+    asks = is_reply and _found(message.pack.talk.queries, message.rest, first, last)
+    return bool(asks or _denials(message, first, last))
 
 
 def doubt_about(message: Message, parameter: Parameter, mention: Mention) -> tuple[int, int] | None:
@@ -34,6 +37,8 @@ def doubt_about(message: Message, parameter: Parameter, mention: Mention) -> tup
     spans = [span for each in words for span in _found(each, rest, first, last)]
     spans += _found(pack.talk.qualifiers, rest, *clause)
     spans += [span for span in _numerals(message, first, last) if not _counts(message, span[1])]
+    if parameter.name in message.choices:  # The "one" of "the Monday one" is no number.
+        spans = [(a, b) for a, b in spans if not message.is_filler(rest[a:b])]
     doubts = [
         (left, right)
         for left, right in spans

@@ -45,10 +45,15 @@ def find(message: Message, *, has_timetable: bool) -> Moments:
         text,
         pack,
         day_first=message.conventions.day_first,
-        # Under a list, "the 2nd" is a place in it.
-        loose=(wants_a_day or has_timetable) and not message.shown,
+        loose=wants_a_day or has_timetable,
         answering=message.asks_for("date", "period"),
     )
+    # Under a list, "the 2nd" is a place in it.
+    found = [
+        d
+        for d in found
+        if d.parts.keys() != {"day"} or pack.number(d.parts["day"]) > len(message.shown)
+    ]
     # To a tool with a slot for weeks, "two weeks from Monday" is two values.
     found = [
         plain if _counts_a_slot(message, wide.start, plain.start) else wide
@@ -135,13 +140,13 @@ def _is_a_time(message: Message, bare: Clock, others: Sequence[_Span]) -> bool:
         return False
     if message.pack.times.before.ending_at(message.folded, start):
         return True
+    # A spelled number is as likely a pronoun, as in "the Monday one".
+    if not message.folded[start].isdigit() and message.is_filler(message.folded[start:end]):
+        return message.asks_for("time") and message.is_all(start, end)
     is_alone = message.is_clause(start, end)
     if message.wanting(*NUMERIC) and not message.asks_for("time", "datetime"):
         return False
-    # A spelled number is as likely a pronoun, as in "the Monday one".
-    is_beside = message.folded[start].isdigit() and any(
-        clock.gap(span, bare) <= 2 for span in others
-    )
+    is_beside = any(clock.gap(span, bare) <= 2 for span in others)
     is_answer = message.asks_for("time", "datetime") or (message.corrects and not message.asked)
     is_place = bool(message.shown) and len(message.folded[start:end]) == 1
     return is_beside or (is_alone and is_answer and not is_place)

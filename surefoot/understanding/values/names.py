@@ -11,6 +11,7 @@ from surefoot.understanding.values.cues import name_words
 from surefoot.understanding.values.currencies import words_for_money
 from surefoot.understanding.values.labels import labels_of, read_label, terms_in
 from surefoot.understanding.values.message import CLAUSE_END, NUMERIC, Message
+from surefoot.understanding.values.numerals import DIGITS
 from surefoot.understanding.values.wordlists import LETTERS, WORD
 
 _OTHERS = {"recipient", "payee", "beneficiary", "receiver"}
@@ -80,6 +81,12 @@ def _whole_answer(message: Message, people: list[Parameter], text: str) -> tuple
     has_number = any(map(str.isdigit, text)) and (message.wanting(*NUMERIC, "id") or not words)
     if has_number or CLAUSE_END.search(text, start, end) or len(words) > _MOST_WORDS:
         return None
+    # "Jen's account" holds a name and more, and so does a short run with no known surname.
+    is_mixed = any(len(word[0]) > 3 and not _is_capital(message, word) for word in words[1:])
+    if words and is_mixed and _is_capital(message, words[0]):
+        return None
+    if not words and end - start < _MOST_CHARACTERS and not _looks_like_a_name(message, start, end):
+        return None
     lists = message.pack.names
     is_talk = any(_is_everyday(message, token) for token in words) or any(
         each.search(run[0])
@@ -129,9 +136,15 @@ def _is_expected(
     opening = relation.start() if relation else start
     assigns = message.pack.text.assigns.ending_at(text, opening)
     cue = message.cues[parameter.name].ending_at(text, assigns.start() if assigns else opening)
-    if leads.ending_at(text, opening) or (cue and assigns):
+    topic = message.pack.text.topics.get("name")
+    is_a_part = topic and topic.parts.ending_at(text, assigns.start() if assigns else opening)
+    if leads.ending_at(text, opening) or (cue and assigns) or is_a_part:
         return True
     looks_right = _looks_like_a_name(message, start, end)
+    if is_other and _follows_a_sum(message, opening) and message.ends_at(end):
+        looks_right = looks_right or message.text[1:].islower()
+    if _is_assigned(message, parameter, opening) and message.ends_at(end):
+        return True
     is_led = bool(weak_leads.ending_at(text, opening) or message.is_cued(parameter, opening))
     if (
         is_led
@@ -141,8 +154,10 @@ def _is_expected(
         return True
     first, last = message.clause_around(start, end)
     around = blank(message.rest, [*runs, (opening, start)], " ")[first:last]
+    # After "I am", a word with no capital is more likely a mood than a name.
+    leading = [weak_leads] if looks_right or is_other else []
     for known in (
-        weak_leads,
+        *leading,
         words.after,
         message.cues[parameter.name],
         message.pack.talk.negations,
@@ -159,6 +174,23 @@ def _is_expected(
     if message.asks_for("text"):
         is_correction &= message.is_mending
     return is_correction and (looks_right or (message.is_mending and bool(WORD.match(text, start))))
+
+
+def _follows_a_sum(message: Message, start: int) -> bool:
+    """In "send 40 to joe", the "to" can't open a verb, so a name needs no capital."""
+    lead = message.pack.names.payee.ending_at(message.folded, start)
+    before = words_for_money(message.pack).remove(message.folded[: lead.start() if lead else 0])
+    return before.rstrip()[-1:].isdigit()
+
+
+def _is_assigned(message: Message, parameter: Parameter, start: int) -> bool:
+    """As in "change the recipient to joe"."""
+    link = message.pack.talk.links.ending_at(message.folded, start)
+    return bool(
+        link
+        and message.filled
+        and message.cues[parameter.name].ending_at(message.folded, link.start())
+    )
 
 
 def _is_small_talk(message: Message, text: str) -> bool:
@@ -239,6 +271,9 @@ def _without_other_values(message: Message) -> str:
         if dated.parts.keys() != {"month_name"}
         or not (is_answer or WORD.match(text, dated.end + 1))
     ]
+    money = words_for_money(pack)
+    numerals = [*DIGITS.finditer(text), *pack.numbers.spelled.finditer(text)]
+    spans += [unit.span() for n in numerals if (unit := money.starting_at(text, n.end()))]
     labels = (label for p in message.parameters for label in labels_of(message, p).values())
     terms = {term for label in labels for term in read_label(label, pack, message.today).terms}
     if not is_answer or message.corrects:

@@ -28,6 +28,7 @@ class Talk(Table):
     filler: Wordlist = _NONE
     denials: Wordlist = _NONE
     breaks: Wordlist = _NONE
+    queries: Wordlist = _NONE
     idioms: Wordlist = _NONE
     qualifiers: Wordlist = _NONE
     before_fault: Wordlist = _NONE
@@ -95,6 +96,7 @@ class Names(Table):
     others: Wordlist = _NONE
     weak_own: Wordlist = _NONE
     weak_others: Wordlist = _NONE
+    payee: Wordlist = _NONE
     relations: Wordlist = _NONE
     particles: Wordlist = _NONE
     homonyms: Wordlist = _NONE

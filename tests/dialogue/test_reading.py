@@ -1,0 +1,164 @@
+"""A message is read whole, or else a model or the customer is asked."""
+
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from typing import Annotated
+
+import pytest
+import time_machine
+from pydantic import BaseModel
+
+from surefoot import Agent, Context, DefinitionError, Refuse, Slot, tool
+from surefoot.demo.desk import build_agent
+from surefoot.testing import ScriptedModel, call
+
+SENDING = ["send money", "make a transfer", "pay 20 to Alex", "transfer 5 to a friend"]
+FREEZING = ["freeze my card", "block my card", "I've lost my card", "stop the card"]
+
+
+def within_limit(amount: Decimal) -> Refuse | None:
+    return Refuse("over_limit", "The most is 500.") if amount > 500 else None
+
+
+@tool(examples=SENDING, rules=[within_limit])
+def transfer(recipient: str, amount: Decimal) -> None:
+    """Use to send money."""
+
+
+@tool(examples=FREEZING, not_examples=["I need a new card", "order me a replacement card"])
+def freeze_card() -> None:
+    """Use to freeze the card."""
+
+
+@tool(examples=["book a visit", "book me in"])
+def book(name: str, when: datetime) -> None:
+    """Use to book."""
+
+
+async def talk(*messages, tools=(transfer, freeze_card, book), **options):
+    async with Agent(tools, db=":memory:", embeddings=None, **options) as agent:
+        turns = [await agent.send("s", text, user_id="u") for text in messages]
+        assert (await agent.replay("s")).diverged is None
+    return turns
+
+
+async def test_a_value_that_a_rule_refuses_is_asked_for_again():
+    refused, again = await talk("send 900 to Joe", "400")
+    assert refused.text == "The most is 500.\nWhat is the amount?"
+    assert again.pending.args == {"recipient": "Joe", "amount": "400"}
+
+
+async def test_a_value_that_is_taken_back_is_asked_for_again():
+    turns = await talk("send money", "John", "I didn't mean John", "to Joe", "40")
+    assert turns[2].text == "What is the recipient?"
+    assert turns[4].pending.args == {"recipient": "Joe", "amount": "40"}
+
+
+async def test_giving_up_with_a_reason_drops_the_request():
+    _, turn = await talk("send 40 to Joe", "forget it, I'll give him cash")
+    assert (turn.status, turn.pending, turn.receipts) == ("done", None, [])
+
+
+async def test_an_insult_in_place_of_a_name_gets_the_offer_of_a_person():
+    _, turn = await talk("send money", "you are useless")
+    assert "What is the recipient?" in turn.text
+    assert "colleague" in turn.text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "unfreeze my card", "my wife blocked her card", "I already froze my card",
+        "why did you freeze my card", "I found my card", "cancel the transfer",
+        "how much does it cost to send money", "I need a replacement card",
+    ],
+)  # fmt: skip
+async def test_a_look_alike_starts_no_write_and_goes_to_a_model_if_there_is_one(text):
+    async with Agent([transfer, freeze_card], db=":memory:", embeddings=None) as agent:
+        assert (await agent.understand(text)).intent is None
+    (turn,) = await talk(text, model=ScriptedModel(["I see."]))
+    assert turn.text == "I see."
+
+
+@pytest.mark.parametrize("text", ["I've lost my card", "my son borrowed it, please block my card"])
+async def test_circumstances_do_not_hide_a_request(text):
+    (turn,) = await talk(text)
+    assert turn.pending.tool == "freeze_card"
+
+
+async def test_words_left_over_go_to_the_model_at_once_and_a_whole_reading_does_not():
+    model = ScriptedModel([call("transfer", recipient="Joe", amount=20)])
+    (turn,) = await talk("send half of 40 to Joe", model=model)
+    assert (turn.pending.args["amount"], len(model.prompts)) == ("20", 1)
+    (turn,) = await talk("send 40 to Joe", model=model)
+    assert (turn.pending.args["amount"], len(model.prompts)) == ("40", 1)
+
+
+async def test_a_nested_value_in_a_first_message_goes_to_the_model():
+    class Guest(BaseModel):
+        name: str
+        born: date
+
+    @tool(examples=["add a guest"])
+    def add_guest(guest: Guest) -> None:
+        """Use to add a guest."""
+
+    guest = {"name": "Ann", "born": "1990-05-01"}
+    model = ScriptedModel([call("add_guest", guest=guest)])
+    (turn,) = await talk("add a guest: Ann, 1990-05-01", tools=[add_guest], model=model)
+    assert turn.pending.args == {"guest": guest}
+
+
+@time_machine.travel(datetime(2027, 3, 10, 12, tzinfo=UTC))
+async def test_a_datetime_carries_the_customers_zone():
+    (turn,) = await talk("book me in tomorrow at 3pm, my name is Ann", time_zone="Asia/Tokyo")
+    assert turn.pending.args == {"name": "Ann", "when": "2027-03-11T15:00:00+09:00"}
+
+
+async def test_the_hosts_reader_goes_first_and_is_not_called_by_a_replay():
+    heard = []
+
+    async def all_of_it(ctx: Context, said: str, recipient: str) -> Decimal | None:
+        heard.append((ctx.user_id, recipient))
+        if "boom" in said:
+            raise RuntimeError("the balance service is down")
+        return Decimal("812.40") if "all" in said else None
+
+    @tool(examples=SENDING)
+    def pay(recipient: str, amount: Annotated[Decimal, Slot(parse=all_of_it)]) -> None:
+        """Use to send money."""
+
+    turns = await talk("send money to Joe", "boom", "all 3 pots", "no, 40", tools=[pay])
+    assert [turn.pending and turn.pending.args["amount"] for turn in turns] == [
+        None,
+        None,
+        "812.40",
+        "40",
+    ]
+    assert heard == [("u", "Joe")] * 4
+
+
+async def test_a_built_in_can_parse_and_its_value_is_held_to_the_type():
+    @tool(examples=["set the level"])
+    def set_level(level: Annotated[int, Slot(parse=float)]) -> None:
+        """Use to set the level."""
+
+    _, refused, taken = await talk("set the level", "2.5", "1e3", tools=[set_level])
+    assert (refused.pending, taken.pending.args) == (None, {"level": 1000})
+
+
+@pytest.mark.parametrize("parse", ["float", lambda: 1, lambda text, colour: 1])
+def test_a_reader_that_cannot_be_called_fails_when_the_agent_is_built(parse):
+    @tool
+    def set_level(level: Annotated[int, Slot(parse=parse)]) -> None: ...
+
+    with pytest.raises(DefinitionError, match="parse"):
+        Agent([set_level], db=":memory:")
+
+
+async def test_the_demo_knows_an_order_by_its_product_and_keeps_it(tmp_path):
+    async with build_agent(tmp_path / "desk.db") as agent:
+        found = await agent.send("s", "where is my keyboard?", user_id="alice")
+        kept = await agent.send("s", "keep it please", user_id="alice")
+    assert found.text.startswith("Order PO1004: Keyboard")
+    assert (kept.pending, kept.choices) == (None, {})
