@@ -35,9 +35,7 @@ def models_of(services: Services) -> Mapping[str, BaseChatModel]:
 
 def with_spare_models(services: Services, spares: Mapping[str, BaseChatModel]) -> Services:
     """`spares` fill the roles that have no model."""
-    models = copy.copy(services.models)
-    models._models = {**spares, **models._models}
-    return replace(services, models=models)
+    return replace(services, models=services.models.with_spares(spares))
 
 
 def retrained(services: Services, examples: Mapping[str, Sequence[str]]) -> IntentModel:

@@ -1,53 +1,41 @@
-"""Asking chat models: at temperature 0, under a timeout, with one retry and a fallback."""
+"""Asking chat models: under a timeout, with one retry and a fallback, traced and priced."""
 
 import asyncio
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage
-from langchain_core.runnables import Runnable
-from opentelemetry.trace import SpanKind
-from pydantic import Field
+from langchain_core.messages import BaseMessage
+from langchain_core.runnables import RunnableConfig
+from opentelemetry.trace import Span, SpanKind
 
 from surefoot.errors import DefinitionError
 from surefoot.jsonable import Json, clean, clip
+from surefoot.llm.answer import Answer, Proposal, stored
+from surefoot.llm.endpoint import Endpoint, Request, Response, endpoints
+from surefoot.llm.finished import has_written_call, why_unfinished, words_of
+from surefoot.llm.prices import Prices, Usage, check_prices
+from surefoot.llm.retries import is_bad_request, retrying
+from surefoot.llm.schemas import Toolset
 from surefoot.policies.limits import Limits
 from surefoot.policies.results import unstorable
-from surefoot.state import Frozen
 from surefoot.telemetry import Telemetry
 from surefoot.tools.results import to_json
 
+__all__ = ["Answer", "Models", "Prices", "Proposal", "Tier"]
+
 Tier: TypeAlias = Literal["light_model", "strong_model"]
-Prices: TypeAlias = Mapping[str, tuple[float, float]]
 
-_RETRY_STATUSES = (408, 409, 429)
-_RETRY_NAMES = ("Timeout", "Connect", "RateLimit", "Overloaded", "Unavailable")
-_RETRY_PAUSE = 0.2
-_CALL_KEYS = ("tool_calls", "function_call")
-
-
-class Proposal(Frozen):
-    """A call as a model wrote it. `fault` says why its arguments could not be taken."""
-
-    id: str = ""
-    name: str
-    args: dict[str, Any] = Field(default_factory=dict)
-    fault: str = ""
-
-
-class Answer(Frozen):
-    text: str = ""
-    calls: list[Proposal] = Field(default_factory=list)
-    blocks: list[Json] = Field(default_factory=list)
-    extras: dict[str, Json] = Field(default_factory=dict)
-    """With `blocks`, what a provider wants back beside its calls, such as signed reasoning."""
-    tokens: int = 0
-    cost: float = 0
-    error: str = ""
+# The most seconds that a customer waits for one model while another could answer.
+_PATIENCE_WITH_A_FALLBACK = 5
+# Azure reports its content filter as an error.
+_FILTERED = re.compile(r"content[ _]filter")
 
 
 class Models:
+    """An agent's chat models, by role: `strong_model`, `light_model` and `fallback_model`."""
+
     def __init__(
         self,
         models: Mapping[str, BaseChatModel | None],
@@ -55,13 +43,10 @@ class Models:
         limits: Limits,
         telemetry: Telemetry,
     ) -> None:
-        for role, model in models.items():
-            if model is not None and not isinstance(model, Runnable):
-                name = role.removeprefix("strong_")
-                raise DefinitionError(f"{name} must be a langchain-core chat model, not {model!r}")
-        self._models = {role: _cooled(model) for role, model in models.items() if model is not None}
+        check_prices(prices)
+        self._models = {role: model for role, model in models.items() if model is not None}
+        self._endpoints = {role: endpoints(role, model) for role, model in self._models.items()}
         self._prices, self._limits, self._telemetry = prices, limits, telemetry
-        self._bound: dict[tuple[Any, ...], Runnable[Any, Any]] = {}
 
     @property
     def has_any(self) -> bool:
@@ -70,99 +55,99 @@ class Models:
     def has(self, tier: Tier) -> bool:
         return tier in self._models
 
+    def with_spares(self, spares: Mapping[str, BaseChatModel]) -> "Models":
+        """A copy in which `spares` fill the roles that have no model."""
+        return Models({**spares, **self._models}, self._prices, self._limits, self._telemetry)
+
+    def require_prices(self) -> None:
+        """Raise `DefinitionError` if a model has no price, since a cost cap would not count it."""
+        for endpoint in (one for some in self._endpoints.values() for one in some):
+            if self._price(endpoint) is None:
+                raise DefinitionError(
+                    "Limits.max_session_cost needs prices for every model: "
+                    f"add {{{endpoint.traits.name!r}: (input, output)}}"
+                )
+
     async def ask(
-        self, tier: Tier, messages: Sequence[BaseMessage], tools: Sequence[Json], *, must_call: bool
+        self,
+        tier: Tier,
+        messages: Sequence[BaseMessage],
+        tools: Sequence[Json],
+        *,
+        must_call: bool = False,
+        config: RunnableConfig | None = None,
     ) -> Answer:
-        """Never raises: when every try fails, the answer holds the last error."""
-        failure = ""
-        for role in filter(self._models.__contains__, (tier, "fallback_model")):
-            for is_retry in (False, True):
-                try:
-                    return await self._try(role, messages, tools, must_call)
-                except Exception as error:
-                    self._telemetry.warn(role, error)
-                    failure = clip(clean(f"{type(error).__name__}: {error}"), 300)
-                    if is_retry or not _is_retryable(error):
-                        break
-                    await asyncio.sleep(_RETRY_PAUSE)
-        return Answer(error=failure or "no model")
+        """Ask a tier's model, and then its fallbacks. If all fail, the answer has the last error.
 
-    async def _try(
-        self, role: str, messages: Sequence[BaseMessage], tools: Sequence[Json], must_call: bool
-    ) -> Answer:
-        about, telemetry = _about(role, self._models[role]), self._telemetry
-        name = about["gen_ai.request.model"]
-        with telemetry.span(f"chat {name}", about, kind=SpanKind.CLIENT) as span:
-            async with asyncio.timeout(self._limits.model_timeout):
-                message = await self._bind(role, tools, must_call).ainvoke(list(messages))
-            usage = message.usage_metadata or {}
-            counts = {kind: usage.get(f"{kind}_tokens", 0) for kind in ("input", "output")}
-            for kind, count in counts.items():
-                span.set_attribute(f"gen_ai.usage.{kind}_tokens", count)
-                telemetry.tokens.record(count, {**about, "gen_ai.token.type": kind})
-            rates = self._prices.get(name, (0, 0))
-            cost = (counts["input"] * rates[0] + counts["output"] * rates[1]) / 1e6
-            return self._answer(message).but(tokens=sum(counts.values()), cost=cost)
-
-    def _bind(self, role: str, tools: Sequence[Json], must_call: bool) -> Runnable[Any, Any]:
-        key = (role, must_call, *map(id, tools))  # schemas live as long as the agent
-        if key not in self._bound:
-            model = self._models[role]
-            options: dict[str, Any] = {"tool_choice": "any"} if must_call else {}
+        `must_call` forces a tool call only where the model allows that. `config` holds the host's
+        callbacks, and is inherited inside a LangGraph node.
+        """
+        request = Request(messages, tools, must_call, config)
+        answer, timeout = Answer(error="no model"), self._limits.model_timeout
+        chain = [*self._endpoints.get(tier, ()), *self._endpoints.get("fallback_model", ())]
+        for endpoint in chain:
+            patience = timeout if endpoint is chain[-1] else min(timeout, _PATIENCE_WITH_A_FALLBACK)
             try:
-                bound = model.bind_tools(tools, **options) if tools else model
-            except NotImplementedError:
-                bound = model.bind(tools=tools)
-            self._bound[key] = bound if hasattr(model, "temperature") else bound.bind(temperature=0)
-        return self._bound[key]
+                return await retrying(patience)(self._try, endpoint, request)
+            except Exception as error:
+                answer = Answer(error=clip(clean(f"{type(error).__name__}: {error}"), 300))
+                if is_bad_request(error) and _FILTERED.search(str(error)):
+                    return Answer(unfinished="filtered")
+        return answer
 
-    def _answer(self, message: AIMessage) -> Answer:
-        calls = [self._proposal(call, call["args"]) for call in message.tool_calls]
-        calls += [self._proposal(call, None) for call in message.invalid_tool_calls]
-        extras = {k: v for k, v in message.additional_kwargs.items() if v and k not in _CALL_KEYS}
-        blocks = message.content if isinstance(message.content, list) else []
-        return Answer(
-            text=clip(clean(str(message.text)).strip(), self._limits.max_message_chars),
-            calls=calls,
-            blocks=to_json([b for b in blocks if isinstance(b, dict) and _is_reasoning(b)]),
-            extras=to_json(extras),
-        )
+    async def _try(self, endpoint: Endpoint, request: Request) -> Answer:
+        name = endpoint.traits.name
+        about = {
+            "gen_ai.operation.name": "chat",
+            "gen_ai.provider.name": endpoint.traits.provider,
+            "gen_ai.request.model": name,
+        }
+        with self._telemetry.span(f"chat {name}", about, kind=SpanKind.CLIENT) as span:
+            try:
+                async with asyncio.timeout(self._limits.model_timeout):
+                    response = await endpoint.ask(request)
+                answer, usage = self._answer(response), Usage.of(response.message)
+            except Exception as error:
+                self._telemetry.warn(endpoint.role, error)
+                raise
+            self._record(span, about, usage)
+            if answer.unfinished:
+                span.set_attribute("surefoot.unfinished", answer.unfinished)
+            cost = usage.cost(self._price(endpoint) or (0, 0))
+            return answer.but(tokens=usage.input + usage.output, cost=cost)
 
-    def _proposal(self, call: Mapping[str, Any], args: Json) -> Proposal:
+    def _price(self, endpoint: Endpoint) -> Sequence[float] | None:
+        return self._prices.get(endpoint.traits.name) or self._prices.get(endpoint.role)
+
+    def _record(self, span: Span, about: Mapping[str, str], usage: Usage) -> None:
+        for kind, count in (("input", usage.input), ("output", usage.output)):
+            span.set_attribute(f"gen_ai.usage.{kind}_tokens", count)
+            self._telemetry.tokens.record(count, {**about, "gen_ai.token.type": kind})
+        span.set_attribute("gen_ai.usage.cache_read.input_tokens", usage.cache_read)
+        span.set_attribute("gen_ai.usage.cache_creation.input_tokens", usage.cache_creation)
+
+    def _answer(self, response: Response) -> Answer:
+        message, tools = response.message, response.tools
+        if code := why_unfinished(message):
+            return Answer(unfinished=code)
+        written = [*message.tool_calls, *message.invalid_tool_calls]
+        calls = [self._proposal(call, tools) for call in written]
+        text = clean(words_of(message, is_conversation=bool(tools.names)))
+        if len(text) > self._limits.max_message_chars:
+            code = "cut_off"
+        elif has_written_call(text, tools.names):
+            code = "malformed"
+        if code:  # Real calls beside such a text are whole, so they stand.
+            return Answer(calls=calls) if calls else Answer(unfinished=code)
+        return Answer(text=text, calls=calls, message=stored(message, text, response.origin))
+
+    def _proposal(self, call: Mapping[str, Any], tools: Toolset) -> Proposal:
+        name, args = tools.read(call.get("name") or "unnamed", call.get("args"))
         fault = "the arguments are not valid JSON"
         if args is not None:
             code = unstorable(args := to_json(args), self._limits.max_args_chars, self._limits)
             fault = f"the arguments are {code.replace('_', ' ')}" if code else ""
-        name = clip(clean(call.get("name") or "unnamed"), 64)
+        name = name if name in tools.names else clip(clean(name), 64)
         return Proposal(
             id=clean(call.get("id") or ""), name=name, args={} if fault else args, fault=fault
         )
-
-
-def _about(role: str, model: BaseChatModel) -> dict[str, str]:
-    name = getattr(model, "model_name", None) or getattr(model, "model", None) or role
-    return {
-        "gen_ai.operation.name": "chat",
-        "gen_ai.provider.name": str(getattr(model, "_llm_type", "unknown")).split("-")[0],
-        "gen_ai.request.model": str(name),
-    }
-
-
-def _cooled(model: BaseChatModel) -> BaseChatModel:
-    """A copy at temperature 0. The host's own object may serve other work."""
-    has_one = "temperature" in getattr(type(model), "model_fields", ())
-    if has_one and vars(model)["temperature"] != 0:
-        return model.model_copy(update={"temperature": 0})
-    return model
-
-
-def _is_reasoning(block: Mapping[str, Any]) -> bool:
-    return any(word in str(block.get("type")) for word in ("thinking", "reasoning"))
-
-
-def _is_retryable(error: Exception) -> bool:
-    if isinstance(flag := getattr(error, "is_retryable", None), bool):
-        return flag
-    if isinstance(status := getattr(error, "status_code", None), int):
-        return status in _RETRY_STATUSES or status >= 500
-    return any(word in kind.__name__ for kind in type(error).__mro__ for word in _RETRY_NAMES)

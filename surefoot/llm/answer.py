@@ -1,0 +1,126 @@
+"""A model's answer as the journal holds it, and the message that a later prompt makes of it."""
+
+import base64
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from langchain_core.messages import AIMessage, ToolCall
+from pydantic import Field
+
+from surefoot.jsonable import Json, canonical
+from surefoot.state import Frozen
+from surefoot.tools.results import to_json
+
+ORIGIN = "surefoot_origin"
+"""The key, in a message's `response_metadata`, that says which model may be sent it as it came."""
+
+# Content blocks that repeat a tool call, each with the key that holds the arguments.
+_CALL_BLOCKS = {"tool_use": "input", "tool_call": "args", "function_call": "arguments"}
+_CALL_KEYS = ("tool_calls", "function_call")
+_METADATA = ("model_provider", "model_name", "output_version")
+_BYTES = "$base64"
+
+
+class Proposal(Frozen):
+    """A call as a model wrote it. `fault` says why its arguments could not be taken."""
+
+    id: str = ""
+    name: str
+    args: dict[str, Any] = Field(default_factory=dict)
+    fault: str = ""
+
+
+class Answer(Frozen):
+    """What came of asking a model."""
+
+    text: str = ""
+    """The words meant for the reader, without any reasoning."""
+    calls: list[Proposal] = Field(default_factory=list)
+    unfinished: str = ""
+    """Why there are neither words nor calls: cut_off, refused, filtered or malformed."""
+    error: str = ""
+    """Why no model answered at all."""
+    message: dict[str, Json] = Field(default_factory=dict)
+    """What else the provider wants back, such as signed reasoning. See `stored`."""
+    tokens: int = 0
+    cost: float = 0
+
+    # Format 1 kept reasoning in these two, with no note of its model, so it is never sent again.
+    blocks: list[Json] = Field(default_factory=list)
+    extras: dict[str, Json] = Field(default_factory=dict)
+
+    def as_message(self) -> AIMessage:
+        """The model's message as it came, with exactly the calls in `calls`."""
+        # Keys are sorted so that a prompt reads the same before and after the answer is stored.
+        fields = json.loads(canonical(self.message), object_hook=_decode_bytes)
+        calls = [
+            ToolCall(id=call.id, name=call.name, args=json.loads(canonical(call.args)))
+            for call in self.calls
+        ]
+        return with_calls(AIMessage(**{"content": self.text, **fields}), calls)
+
+
+def stored(message: AIMessage, text: str, origin: str) -> dict[str, Json]:
+    """A message as JSON, less what an answer's `text` and `calls` already say."""
+    metadata = {key: value for key, value in message.response_metadata.items() if key in _METADATA}
+    extras = {k: v for k, v in message.additional_kwargs.items() if v and k not in _CALL_KEYS}
+    fields: dict[str, Any] = {"additional_kwargs": extras} if extras else {}
+    if isinstance(message.content, list):
+        fields["content"] = [_without_arguments(block) for block in message.content]
+    elif message.content.strip() != text:
+        fields["content"] = message.content
+    if not (fields or metadata):
+        return {}
+    if message.id and message.id.startswith("msg_"):  # OpenAI ties reasoning to this id.
+        fields["id"] = message.id
+    fields["response_metadata"] = {**metadata, ORIGIN: origin}
+    return dict(to_json(_encode_bytes(fields)))
+
+
+def with_calls(message: AIMessage, calls: Sequence[ToolCall]) -> AIMessage:
+    """A copy of a message that makes these calls and no others, in its content blocks too."""
+    content = message.content
+    if isinstance(content, list):
+        by_id = {call["id"]: call for call in calls}
+        blocks = [_with_arguments(block, by_id) for block in content]
+        content = [block for block in blocks if block is not None]
+        # OpenAI refuses reasoning that has lost the call which followed it.
+        while None in blocks and content and _type(content[-1]) == "reasoning":
+            content.pop()
+    update = {"content": content, "tool_calls": list(calls), "invalid_tool_calls": []}
+    return message.model_copy(update=update)
+
+
+def _type(block: Json) -> str:
+    return str(block.get("type")) if isinstance(block, dict) else "text"
+
+
+def _without_arguments(block: Json) -> Json:
+    if _type(block) == "invalid_tool_call":
+        return {"type": "tool_call", "id": block.get("id"), "extras": block.get("extras", {})}
+    if arguments := _CALL_BLOCKS.get(_type(block)):
+        return {k: v for k, v in block.items() if k not in ("name", arguments, "partial_json")}
+    return block
+
+
+def _with_arguments(block: Json, calls: Mapping[str | None, ToolCall]) -> Json:
+    if not (arguments := _CALL_BLOCKS.get(_type(block))):
+        return block
+    if not (call := calls.get(block.get("call_id") or block.get("id"))):
+        return None
+    args = canonical(call["args"]) if arguments == "arguments" else call["args"]
+    return {**block, "name": call["name"], arguments: args}
+
+
+def _encode_bytes(value: Json) -> Json:
+    """Bedrock's redacted reasoning is bytes, and has to go back as bytes."""
+    if isinstance(value, bytes):
+        return {_BYTES: base64.b64encode(value).decode()}
+    if isinstance(value, dict):
+        return {key: _encode_bytes(item) for key, item in value.items()}
+    return [_encode_bytes(item) for item in value] if isinstance(value, list) else value
+
+
+def _decode_bytes(value: dict[str, Json]) -> Json:
+    return base64.b64decode(value[_BYTES]) if value.keys() == {_BYTES} else value
