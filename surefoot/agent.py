@@ -81,6 +81,9 @@ class Agent:
         time_zone: str | None = None,
         locale: str | None = None,
         strict_replies: bool = False,
+        strict_consent: bool = False,
+        confirm_together: bool = False,
+        rules: Sequence[Callable[..., Any]] = (),
         on_escalation: Callable[[Pending], Any] | None = None,
         tracer_provider: TracerProvider | None = None,
         meter_provider: MeterProvider | None = None,
@@ -93,7 +96,7 @@ class Agent:
             raise DefinitionError("Limits.max_session_cost needs prices={model: (input, output)}")
         if fallback_model is not None and model is None and light_model is None:
             raise DefinitionError("fallback_model stands in for model or light_model: give one")
-        registry, packs = register(tools), load_languages(languages)
+        registry, packs = register(tools, rules), load_languages(languages)
         telemetry = Telemetry(tracer_provider, meter_provider, capture_content)
         models = {
             "strong_model": model,
@@ -112,9 +115,13 @@ class Agent:
             models=Models(models, prices or {}, limits, telemetry),
             instructions=instructions,
             strict_replies=strict_replies,
+            strict_consent=strict_consent,
+            confirm_together=confirm_together,
             telemetry=telemetry,
             **checked_place(time_zone, locale, DefinitionError),
         )
+        if limits.max_session_cost:
+            services.models.require_prices()
         self._limits = limits
         self._db = connect(db, None if name is None else checked_id("name", name))
         self._worker = Worker(services, self._db, on_escalation)

@@ -12,6 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 Status: TypeAlias = Literal["init", "running", "need_user_input", "done", "error", "escalated"]
 Args: TypeAlias = dict[str, Any]
+Labels: TypeAlias = dict[str, list[str]]
+"""How each value of an argument is shown to the customer."""
 CaseKind: TypeAlias = Literal["review", "unknown_outcome", "handoff"]
 EventKind: TypeAlias = Literal[
     "message", "confirm", "decline", "review", "settle", "reply", "hand_back", "expire", "late"
@@ -57,6 +59,8 @@ class Pending(Frozen):
     expires_at: datetime | None = None
     brief: Brief | None = None
     """Set in the staff inbox, and never in a `Turn`."""
+    calls: list["Pending"] = Field(default_factory=list)
+    """With `confirm_together`, each write that a yes agrees to."""
 
     def expired(self, now: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= now
@@ -70,6 +74,8 @@ class Receipt(Frozen):
     args: Args
     result: Any = None
     at: datetime
+    summary: str = ""
+    """The write in a few words, under the labels that the customer knows."""
 
 
 class Turn(Frozen):
@@ -112,6 +118,15 @@ class Call(Frozen):
     """How often the same write had lately gone through, when the customer was asked."""
     notice: str = ""
     """The line that told them so."""
+    labels: Labels = Field(default_factory=dict)
+    preface: str = ""
+    """A model's checked words, to be shown above the confirmation."""
+    checked_in: str | None = None
+    """The nonce of the turn in which it passed its gates, to be confirmed with other writes."""
+    near_yes: str | None = None
+    """The nonce of a message that began by agreeing to it, but was no plain yes."""
+    is_unopposed: bool = False
+    """Code found nothing in that message against the write."""
     secret_turn: str | None = None
     """The nonce of the event that holds its secret. In any other turn, it has none."""
 
@@ -183,11 +198,15 @@ class Plan(Frozen):
     """A model's work on a request that no single intent covers."""
 
     rounds: list[dict[str, Any]] = Field(default_factory=list)
-    """The model's messages that called tools, as they go back to the provider."""
+    """One entry for each of the model's messages that called tools."""
     hunch: str | None = None
     """The intent that local understanding leaned to."""
     group: str | None = None
     draft: str | None = None
+    follows_up: bool = False
+    """The request is an answer to a question."""
+    is_final: bool = False
+    """The model has said that its latest writes end the request."""
 
 
 class Logged(Frozen):
@@ -282,8 +301,11 @@ class Memory(Frozen):
     """How many messages in a row brought the work no further."""
     done: list[str] = Field(default_factory=list)
     recent: list[tuple[str, str]] = Field(default_factory=list)
-    summary: str = ""
     heard: str = ""
+    """`recent` and `heard` are unused. Journals of format 1 change them."""
+    summary: str = ""
+    folded: int = 0
+    """The last turn that `summary` stands for."""
     tokens: int = 0
     cost: float = 0.0
 

@@ -45,7 +45,9 @@ class Surefoot:
         self.tally.confirmations += bool(turn.pending and turn.pending.kind == "confirm")
         self.tally.is_with_staff = turn.status == "escalated"
         exchanges = (e for step in await agent.history(session) for e in step.exchanges)
-        self.tally.calls = [(e.name, json.dumps(e.input, sort_keys=True)) for e in exchanges if e.kind == "tool"]
+        self.tally.calls = [
+            (e.name, json.dumps(e.input, sort_keys=True)) for e in exchanges if e.kind == "tool"
+        ]
         await agent.close()
         return turn.text
 

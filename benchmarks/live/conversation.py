@@ -36,7 +36,10 @@ async def converse(
     """Play a task to its end. Returns its figures, its transcript and each model's answers."""
     shop, customer = Shop(data.records), Meter()
     agent = CONTENDERS[contender](shop, task.user_id, models["agent"], data.policy, db)
-    prompt: list[BaseMessage] = [SystemMessage(f"{_CUSTOMER}\n\n{task.situation}"), HumanMessage("Hello, how can I help?")]
+    prompt: list[BaseMessage] = [
+        SystemMessage(f"{_CUSTOMER}\n\n{task.situation}"),
+        HumanMessage("Hello, how can I help?"),
+    ]
     transcript: list[tuple[str, str]] = []
     while len(transcript) < _MOST_MESSAGES and not agent.tally.is_with_staff:
         said = (await models["customer"].ainvoke(prompt, {"callbacks": [customer]})).text

@@ -27,9 +27,13 @@ class Tokens:
     def add(self, messages: list[BaseMessage], tools: Any = ()) -> None:
         written = convert_to_openai_messages(messages)
         pairs = enumerate(zip(written, self._last, strict=False))
-        shared = next((n for n, (new, old) in pairs if new != old), min(len(written), len(self._last)))
+        shared = next(
+            (n for n, (new, old) in pairs if new != old), min(len(written), len(self._last))
+        )
         self.continued += bool(self._last) and shared == len(self._last)
-        self.cacheable += count_tokens_approximately([*messages[: max(shared, 1)], json.dumps(tools)])
+        self.cacheable += count_tokens_approximately(
+            [*messages[: max(shared, 1)], json.dumps(tools)]
+        )
         self.fresh += count_tokens_approximately(messages[max(shared, 1) :])
         self.prompts, self._last = self.prompts + 1, written
 
@@ -41,7 +45,9 @@ class Meter(BaseCallbackHandler):
         self.tokens, self._tools = Tokens(), tools
         self.answers: list[dict[str, Any]] = []
 
-    def on_chat_model_start(self, serialized: Any, messages: list[list[BaseMessage]], **about: Any) -> None:
+    def on_chat_model_start(
+        self, serialized: Any, messages: list[list[BaseMessage]], **about: Any
+    ) -> None:
         self.tokens.add(messages[0], self._tools)
 
     def on_llm_end(self, response: LLMResult, **about: Any) -> None:

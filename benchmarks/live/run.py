@@ -49,20 +49,31 @@ async def play_all(options: argparse.Namespace, folder: str) -> dict[str, Any]:
     data = Data.load(options.data)
     tasks, writes = load_tasks(options.data, data)
     tape = json.loads(options.replay.read_text("utf-8")) if options.replay else None
-    chosen = options.tasks or drawn({k: n for k, n in writes.items() if k not in options.skip}, options.sample, options.seed)
+    chosen = options.tasks or drawn(
+        {k: n for k, n in writes.items() if k not in options.skip}, options.sample, options.seed
+    )
     names = list(tape or ()) or [
-        f"{who}/{id}/{trial}" for who in options.contenders for id in chosen for trial in range(options.trials)
+        f"{who}/{id}/{trial}"
+        for who in options.contenders
+        for id in chosen
+        for trial in range(options.trials)
     ]
     room = asyncio.Semaphore(options.at_once)
 
     def models(name: str) -> dict[str, Any]:
         if tape:
-            return {side: ScriptedModel(messages_from_dict(said)) for side, said in tape[name]["answers"].items()}
+            return {
+                side: ScriptedModel(messages_from_dict(said))
+                for side, said in tape[name]["answers"].items()
+            }
         from langchain.chat_models import init_chat_model
 
         named = {"agent": options.agent_model, "customer": options.customer_model}
         who = name.split("/")[0]
-        return {side: init_chat_model(model.format(contender=who), **options.settings) for side, model in named.items()}
+        return {
+            side: init_chat_model(model.format(contender=who), **options.settings)
+            for side, model in named.items()
+        }
 
     async def play(name: str) -> dict[str, Any]:
         who, id, trial = name.split("/")
@@ -77,7 +88,9 @@ def summary(played: dict[str, Any], contender: str) -> dict[str, Any]:
     own = {name: one["figures"] for name, one in played.items() if name.startswith(contender)}
     by_task: dict[str, list[bool]] = {}
     for name, figures in own.items():
-        by_task.setdefault(name.split("/")[1], []).append(figures["right_records"] and figures["told"])
+        by_task.setdefault(name.split("/")[1], []).append(
+            figures["right_records"] and figures["told"]
+        )
     passes, k = [(sum(one), len(one)) for one in by_task.values()], min(map(len, by_task.values()))
     rates = {f"pass^{n}": round(pass_hat(passes, n).value, 3) for n in sorted({1, k})}
     totals = {key: sum(one[key] for one in own.values()) for key in next(iter(own.values()))}
@@ -85,12 +98,19 @@ def summary(played: dict[str, Any], contender: str) -> dict[str, Any]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     add = parser.add_argument
     add("--data", type=Path, required=True)
     add("--agent-model", help="{contender} in a name is filled in")
     add("--customer-model")
-    add("--settings", type=json.loads, default={}, help='for both models, as JSON: {"base_url": ...}')
+    add(
+        "--settings",
+        type=json.loads,
+        default={},
+        help='for both models, as JSON: {"base_url": ...}',
+    )
     add("--contenders", nargs="+", choices=CONTENDERS, default=list(CONTENDERS))
     add("--tasks", nargs="+", metavar="ID", help="in place of a sample")
     add("--skip", nargs="+", metavar="ID", default=[], help="tasks to leave out of the sample")

@@ -1,11 +1,12 @@
 """Play a recorded run through the real graph, and note what became of each call and reply."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import BaseMessage
 
 from benchmarks.retail.runs import Call, Data, Line, Reply, Run, Said
 from examples.retail.desk import build_agent
@@ -34,6 +35,10 @@ class Played:
     after_handoff: list[Call] = field(default_factory=list)
     """The writes that were reached only because the harness took the session back from staff."""
     nudges: int = 0
+    prompts: list[tuple[list[BaseMessage], Line | None]] = field(default_factory=list)
+    """Each prompt, with the recorded line that answered it."""
+    yeses: dict[Said, bool] = field(default_factory=dict)
+    """With `type_yes`: whether each "yes…" before a right write was taken at once."""
 
 
 async def play(
@@ -51,13 +56,23 @@ async def play(
 
 
 async def play_on(
-    shop: Any, run: Run, build: Callable[..., Agent], *, session: str = SESSION, **options: Any
+    shop: Any,
+    run: Run,
+    build: Callable[..., Agent],
+    *,
+    session: str = SESSION,
+    type_yes: bool = False,
+    **options: Any,
 ) -> Played:
-    """Play one run through the agent that `build(shop, model=..., **options)` returns."""
+    """Play one run through the agent that `build(shop, model=..., **options)` returns.
+
+    With `type_yes`, a write that followed a "yes…" in the recording is answered with those words.
+    """
     played = Played(shop)
-    playback = _Playback(run, session, played)
+    playback = _Playback(run, session, played, type_yes)
     model = ScriptedModel([playback.answer], repeat=True)
     async with build(shop, **{"model": model} | options) as agent:
+        agent.watch(playback.note)
         if await playback.drive(agent):
             played.steps = await agent.history(session)
     checks = zip(playback.replies, _checks(played.steps), strict=True)
@@ -68,26 +83,42 @@ async def play_on(
 class _Playback:
     """One place in the script, shared by the model's side and the customer's."""
 
-    def __init__(self, run: Run, session: str, played: Played) -> None:
+    def __init__(self, run: Run, session: str, played: Played, type_yes: bool) -> None:
         self._user_id, self._session, self._played = run.user_id, session, played
         self._script: deque[Line] = deque(run.script)
         self._proposed: dict[str, Call] = {}
-        self._handed_back = False
+        self._given: dict[str, Call] = {}
+        self._handed_back, self._types_yes = False, type_yes
+        self._last_said: Said | None = None
+        self._repeating: list[Any] = []
         self.replies: list[Reply] = []
 
     def answer(self, prompt: list[BaseMessage]) -> Any:
         """The model's next recorded message. It has none for a rewrite, or out of its turn."""
+        if self._repeating and self._last_said and prompt[-1].text == self._last_said.text:
+            self._played.prompts.append((prompt, None))
+            return self._repeating
         is_rewrite = prompt[-1].type == "human" and prompt[-1].text.startswith("Note from the desk")
         if is_rewrite or not self._script or isinstance(line := self._script[0], Said):
+            self._played.prompts.append((prompt, None))
             return ""
-        self._script.popleft()
+        self._played.prompts.append((prompt, self._script.popleft()))
         if isinstance(line, Reply):
             self.replies.append(line)
             return line.text
-        # The graph numbers a model's calls by round and position.
-        number = sum(bool(m.tool_calls) for m in prompt if isinstance(m, AIMessage))
-        self._proposed |= {f"model.{number}.{at}": call for at, call in enumerate(line)}
-        return [{"name": call.name, "args": call.args, "id": None} for call in line]
+        self._given = {f"call_{len(self._played.prompts)}_{at}": c for at, c in enumerate(line)}
+        return [{"name": c.name, "args": c.args, "id": id} for id, c in self._given.items()]
+
+    def note(self, session: str, step: Step) -> None:
+        """Follow each recorded call by the id that the desk gives it."""
+        for item in step.shown:
+            for made, id in zip((item.answer or {}).get("calls", ()), item.call_ids, strict=True):
+                if call := self._given.get(made["id"]):
+                    self._proposed[id] = call
+            seen = item.observation
+            call = seen and self._proposed.pop(seen.call_id, None)
+            if seen and call and seen.outcome.status in ("refused", "invalid"):
+                self._played.stopped[call] = seen.outcome.code
 
     async def drive(self, agent: Agent) -> int:
         """Play the customer to the end of the script, and return how many messages were sent."""
@@ -95,7 +126,7 @@ class _Playback:
         while self._script and idle < _PATIENCE:
             left, text = len(self._script), GO_ON
             if isinstance(line := self._script[0], Said):
-                text = line.text
+                text, self._last_said = line.text, line
                 self._script.popleft()
             else:
                 self._played.nudges += 1
@@ -106,21 +137,32 @@ class _Playback:
     async def _finish(self, agent: Agent, turn: Turn) -> None:
         played = self._played
         while turn.pending and turn.pending.kind == "confirm":
-            call = self._proposed.pop((await agent.state(self._session)).calls[0].id, None)
-            played.asked += [call] if call else []
-            played.after_handoff += [call] if call and self._handed_back else []
-            turn = await agent.confirm(self._session, turn.pending.id, user_id=self._user_id)
-        if self._proposed:
-            for seen in (await agent.state(self._session)).observations:
-                call = self._proposed.pop(seen.call_id, None)
-                if call and seen.outcome.status in ("refused", "invalid"):
-                    played.stopped[call] = seen.outcome.code
+            waiting = [c for c in (await agent.state(self._session)).calls if c.asked]
+            calls = [self._proposed.pop(c.id) for c in waiting if c.id in self._proposed]
+            played.asked += calls
+            played.after_handoff += calls if self._handed_back else []
+            if self._is_answered_by_yes(calls):
+                turn = await self._type_yes(agent, calls)
+            else:
+                turn = await agent.confirm(self._session, turn.pending.id, user_id=self._user_id)
         if self._proposed:  # dropped unseen, as by a handoff: they are proposed again
             self._script.appendleft(tuple(self._proposed.values()))
             self._proposed = {}
         if turn.pending and turn.pending.kind == "handoff" and self._script:
             await agent.hand_back(self._session, by="playback")
             self._handed_back = True
+
+    def _is_answered_by_yes(self, calls: list[Call]) -> bool:
+        said = self._last_said
+        is_yes = said and said not in self._played.yeses and re.match(r"\W*yes\b", said.text, re.I)
+        return bool(self._types_yes and is_yes and calls and not any(c.failed for c in calls))
+
+    async def _type_yes(self, agent: Agent, calls: list[Call]) -> Turn:
+        said = self._last_said
+        self._repeating = [{"name": call.name, "args": call.args, "id": None} for call in calls]
+        turn = await agent.send(self._session, said.text, user_id=self._user_id)
+        self._repeating, self._played.yeses[said] = [], bool(turn.receipts)
+        return turn
 
 
 def _checks(steps: list[Step]) -> Iterator[list[Any] | None]:

@@ -144,7 +144,7 @@ def _script(messages: list[dict[str, Any]]) -> Iterator[Line]:
             has_begun = True
             yield Said(message.get("content") or "")
         elif message["role"] == "assistant":
-            # Surefoot never shows text that comes with calls. To have it checked, it goes first.
+            # Text that comes with calls goes first, so that it is checked as a reply.
             if message.get("content") and has_begun:
                 yield Reply(message["content"])
             if calls := message.get("tool_calls"):

@@ -36,5 +36,5 @@ LIMITS = Limits(max_steps=30, max_calls_per_step=16)
 
 def build_agent(shop: Shop, tools: Iterable[Tool[..., Any]] = TOOLS, **options: Any) -> Agent:
     """`options` are `Agent`'s: give at least `db` and `model`."""
-    defaults: dict[str, Any] = {"limits": LIMITS, "embeddings": None}
+    defaults: dict[str, Any] = {"limits": LIMITS, "embeddings": None, "confirm_together": True}
     return Agent(tools, deps=lambda user_id: nullcontext(shop), **defaults | options)

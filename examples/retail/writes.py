@@ -1,17 +1,14 @@
 """The seven tools that change a record. Surefoot has the customer confirm each call."""
 
 from collections.abc import Callable
-from typing import Annotated, Literal
-
-from pydantic import Field
+from typing import Literal
 
 from examples.retail import rules
 from examples.retail.reads import get_order_details
 from examples.retail.rules import own_method, own_order, status_is
 from examples.retail.shop import Record
+from examples.retail.slots import Items, Method, NewItems, Order
 from surefoot import Context, Refuse, tool
-
-Items = Annotated[list[str], Field(min_length=1)]
 
 SWAP_RULES: list[Callable[..., Refuse | None]] = [
     rules.items_in_order,
@@ -20,19 +17,20 @@ SWAP_RULES: list[Callable[..., Refuse | None]] = [
     rules.balance_covers,
 ]
 SWAP = "{item_ids} in order {order_id} for {new_item_ids}"
-DIFFERENCE = "The difference, {quote:+.2f} dollars, goes on {payment_method_id}."
+DIFFERENCE = "The price changes by {quote:USD}, settled with {payment_method_id}."
 ADDRESS = "{address1} {address2}, {city}, {state} {zip}, {country}"
 
 
 @tool(
+    label="cancel an order",
     needs=[get_order_details],
     rules=[own_order, status_is("pending")],
     quote=rules.order_total,
-    confirm="Cancel order {order_id} ({reason}) and refund ${quote:.2f}?",
-    reply="Order {order_id} is cancelled.",
+    confirm="Cancel order {order_id} ({reason}) and refund {quote:USD}?",
+    reply="Order {order_id} is cancelled, and {quote:USD} goes back the way you paid.",
 )
 def cancel_pending_order(
-    ctx: Context, order_id: str, reason: Literal["no longer needed", "ordered by mistake"]
+    ctx: Context, order_id: Order, reason: Literal["no longer needed", "ordered by mistake"]
 ) -> Record:
     """Use to cancel a whole pending order and refund it."""
     for method, amount in ctx.deps.paid(order_id).items():
@@ -43,12 +41,13 @@ def cancel_pending_order(
 @tool(
     needs=[get_order_details],
     rules=[own_order, status_is("pending")],
+    label="change an order's address",
     confirm=f"Send order {{order_id}} to {ADDRESS}?",
     reply=f"Order {{order_id}} will go to {ADDRESS}.",
 )
 def modify_pending_order_address(
     ctx: Context,
-    order_id: str,
+    order_id: Order,
     address1: str,
     address2: str,
     city: str,
@@ -66,11 +65,16 @@ def modify_pending_order_address(
     needs=[get_order_details],
     rules=[own_order, status_is("pending"), *SWAP_RULES],
     quote=rules.price_difference,
+    label="change an order's items",
     confirm=f"Swap {SWAP}? {DIFFERENCE} An order's items can be changed only once.",
     reply="The items of order {order_id} are changed.",
 )
 def modify_pending_order_items(
-    ctx: Context, order_id: str, item_ids: Items, new_item_ids: Items, payment_method_id: str
+    ctx: Context,
+    order_id: Order,
+    item_ids: Items,
+    new_item_ids: NewItems,
+    payment_method_id: Method,
 ) -> Record:
     """Use to change items of a pending order to other variants. It works once per order."""
     shop = ctx.deps
@@ -95,10 +99,13 @@ def modify_pending_order_items(
         rules.balance_covers,
     ],
     quote=rules.order_total,
-    confirm="Pay ${quote:.2f} for order {order_id} with {payment_method_id} instead?",
+    label="change an order's payment",
+    confirm="Pay {quote:USD} for order {order_id} with {payment_method_id} instead?",
     reply="Order {order_id} is now paid with {payment_method_id}.",
 )
-def modify_pending_order_payment(ctx: Context, order_id: str, payment_method_id: str) -> Record:
+def modify_pending_order_payment(
+    ctx: Context, order_id: Order, payment_method_id: Method
+) -> Record:
     """Use to change the payment method of a pending order. The first payment is refunded."""
     [(old_method, amount)] = ctx.deps.paid(order_id).items()
     ctx.deps.charge(order_id, payment_method_id, amount)
@@ -107,6 +114,7 @@ def modify_pending_order_payment(ctx: Context, order_id: str, payment_method_id:
 
 @tool(
     rules=[rules.own_profile],
+    label="change your default address",
     confirm=f"Make {ADDRESS} your default address?",
     reply=f"Your default address is now {ADDRESS}.",
 )
@@ -136,11 +144,12 @@ def modify_user_address(
         rules.refundable_to,
     ],
     quote=rules.items_total,
-    confirm="Return {item_ids} from order {order_id}, for ${quote:.2f} to {payment_method_id}?",
+    label="return items",
+    confirm="Return {item_ids} from order {order_id}, for {quote:USD} to {payment_method_id}?",
     reply="The return for order {order_id} is requested. An email will say how to send it back.",
 )
 def return_delivered_order_items(
-    ctx: Context, order_id: str, item_ids: Items, payment_method_id: str
+    ctx: Context, order_id: Order, item_ids: Items, payment_method_id: Method
 ) -> Record:
     """Use to return items of a delivered order for a refund. It works once per order."""
     order: Record = ctx.deps.update_order(
@@ -156,11 +165,16 @@ def return_delivered_order_items(
     needs=[get_order_details],
     rules=[own_order, status_is("delivered"), *SWAP_RULES],
     quote=rules.price_difference,
+    label="exchange items",
     confirm=f"Exchange {SWAP}? {DIFFERENCE} An order can have only one exchange.",
     reply="The exchange for order {order_id} is requested. An email will say what to send back.",
 )
 def exchange_delivered_order_items(
-    ctx: Context, order_id: str, item_ids: Items, new_item_ids: Items, payment_method_id: str
+    ctx: Context,
+    order_id: Order,
+    item_ids: Items,
+    new_item_ids: NewItems,
+    payment_method_id: Method,
 ) -> Record:
     """Use to exchange items of a delivered order for other variants. It works once per order."""
     order: Record = ctx.deps.update_order(

@@ -1,5 +1,6 @@
 """The journal: each step's decision, what it changed, and what it was told by the outside world."""
 
+from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, Field, TypeAdapter
@@ -7,6 +8,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from surefoot.checkpoints import evidence
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.evidence import Evidence
+from surefoot.checkpoints.shown import Shown
 from surefoot.jsonable import Json
 from surefoot.state import AgentState, Event, Frozen, Outcome, Turn
 
@@ -39,6 +41,7 @@ class Exchange(Frozen):
     name: str
     input: Json = None
     output: Json = None
+    optional: bool = Field(default=False, exclude=True)
 
     def answered(self, answer: BaseModel) -> "Exchange":
         return self.but(output=answer.model_dump(mode="json", exclude_defaults=True))
@@ -56,6 +59,8 @@ class Step(Frozen):
     evidence: list[Evidence] = Field(default_factory=list)
     claims: list[Json] = Field(default_factory=list)
     """What a model's wording asserted, and whether the evidence bore it out."""
+    shown: list[Shown] = Field(default_factory=list)
+    """What the step added to the conversation that a model is shown."""
     ms: float = 0
     tokens: int = 0
     cost: float = 0
@@ -86,6 +91,7 @@ def recorded_turns(db: Database, session_id: str) -> list[RecordedTurn]:
         " WHERE session_id = ? AND reply IS NOT NULL ORDER BY number",
         session_id,
     )
+    prompt: list[Json] = []
     by_step: dict[int, list[Evidence]] = {}
     for record in evidence.latest(db, session_id):
         by_step.setdefault(record.step, []).append(record)
@@ -94,10 +100,24 @@ def recorded_turns(db: Database, session_id: str) -> list[RecordedTurn]:
             number=row["number"],
             event=Event.model_validate_json(row["event"]),
             steps=[
-                step.but(evidence=by_step.get(step.number, []))
+                step.but(
+                    evidence=by_step.get(step.number, []), exchanges=list(_whole(step, prompt))
+                )
                 for step in STEPS.validate_json(row["steps"])
             ],
             reply=Turn.model_validate_json(row["reply"]),
         )
         for row in rows
     ]
+
+
+def _whole(step: Step, prompt: list[Json]) -> Iterator[Exchange]:
+    """A step's exchanges, with each planner's prompt made whole from the last, in `prompt`."""
+    for exchange in step.exchanges:
+        is_prompt = exchange.kind == "model" and any(item.prompt for item in step.shown)
+        if is_prompt and exchange.name == "strong_model" and not exchange.input["must_call"]:
+            given = dict(exchange.input)
+            prompt[given.pop("shared", 0) :] = given["messages"]
+            yield exchange.but(input=given | {"messages": list(prompt)})
+        else:
+            yield exchange

@@ -5,6 +5,7 @@ from typing import Any
 
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Decision, Exchange, NodeName, Step
+from surefoot.checkpoints.shown import Shown
 from surefoot.jsonable import Json
 from surefoot.state import Args, Outcome
 from surefoot.telemetry import Counted
@@ -16,6 +17,7 @@ class Notes:
 
     exchanges: list[Exchange] = field(default_factory=list)
     claims: list[Json] = field(default_factory=list)
+    shown: list[Shown] = field(default_factory=list)
     tokens: int = 0
     cost: float = 0
 
@@ -37,6 +39,15 @@ class Recorder:
     @property
     def step_number(self) -> int:
         return self.earlier_steps + len(self.steps) + 1
+
+    @property
+    def shown(self) -> list[Shown]:
+        """What this turn has added to a model's conversation so far."""
+        return [*(item for step in self.steps for item in step.shown), *self.notes.shown]
+
+    def show(self, item: Shown) -> None:
+        """Add to the conversation that a model is shown."""
+        self.notes.shown.append(item)
 
     def count(self, metric: Counted, label: str) -> None:
         """Add one to a metric, if the turn commits."""

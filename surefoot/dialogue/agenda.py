@@ -1,6 +1,6 @@
 """The agenda: the request in hand, the question that it waits on, and the requests behind it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from surefoot.dialogue.memory import SessionMemory
 from surefoot.dialogue.reply import Reply
@@ -99,7 +99,7 @@ class Agenda:
         wording, just_told = self._reply.wording, {r.id for r in self._state.receipts}
         for receipt in receipts:
             if receipt.id not in just_told:
-                action = wording.action(receipt.tool, receipt.args)
+                action = receipt.summary or wording.action(receipt.tool, receipt.args)
                 self._reply.add_once(wording("still_stands", action=action))
 
     # Its procedure
@@ -157,6 +157,10 @@ class Agenda:
         """Replace the next call with a later version of it."""
         self._state.calls[0] = call
 
+    def set_calls(self, calls: list[Call]) -> None:
+        """Replace the proposed calls with later versions of them."""
+        self._state.calls = calls
+
     def take_call(self) -> Call:
         """Remove the next call, with the question that it waited on."""
         self.ask_again()
@@ -210,6 +214,36 @@ class Agenda:
     def replace_queued(self, position: int, *tasks: Task) -> None:
         """Change or remove a request that waits."""
         self._state.queued[position : position + 1] = tasks
+
+    def join_queued_writes(self, is_joinable: Callable[[Call], bool]) -> None:
+        """Propose the writes that come next from the same message, if they lack no value."""
+        state = self._state
+        ids = self._tools[state.calls[0].tool].ids(state.calls[0].args)
+        while state.queued and (task := state.queued[0]).request == state.request:
+            contract = self._tools.get(task.intent or "")
+            if contract is None or task.is_suspended or contract.needs:
+                return
+            args = contract.usable(task.slots if task.intent == state.intent else ids | task.slots)
+            call = Call(id=f"joined.{len(state.queued)}", tool=contract.name, args=args)
+            if contract.missing(args) or not is_joinable(call):
+                return
+            state.calls.append(call)
+            del state.queued[0]
+
+    def drop_twins(self, done: Call) -> None:
+        """Take the same write out of every request that waits."""
+        contract, left = self._tools.get(done.tool), []
+
+        def is_twin(tool: str | None, args: Args) -> bool:
+            return bool(contract and tool == done.tool and contract.is_same(args, done.args))
+
+        for task in self._state.queued:
+            calls = [call for call in task.calls if not is_twin(call.tool, call.args)]
+            if task.procedure or (calls == task.calls and not is_twin(task.intent, task.slots)):
+                left.append(task)
+            elif calls:
+                left.append(task.but(calls=calls, intent=None))
+        self._state.queued = left
 
     def put_aside(self, *, waits_for: str | None = None) -> None:
         """Suspend the request in hand, perhaps until a tool that it needs has succeeded."""

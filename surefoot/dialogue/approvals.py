@@ -1,14 +1,18 @@
 """Who must agree to a call that the rules allow: the customer, and then perhaps staff."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
 
 from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue import questions
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import conclude
-from surefoot.dialogue.wording import Wording
 from surefoot.execution.backend import Ruling
+from surefoot.jsonable import digest
 from surefoot.state import Call, Outcome, Pending, Question
+
+_JOINABLE = ("intent", "model")
 
 
 def ask_for_consent(
@@ -19,10 +23,10 @@ def ask_for_consent(
     `done_at` holds the times at which the same write has lately gone through.
     """
     state, contract, asked = talk.state, talk.tools[call.tool], call.asked
-    if contract.read_only or contract.is_procedure:
-        return None
-    if not contract.needs_consent:
-        _give_key(talk, call, ruling)
+    if contract.read_only or contract.is_procedure or not contract.needs_consent:
+        talk.agenda.update_call(call := call.but(labels=ruling.labels))
+        if call.tool in talk.services.writes and not contract.is_procedure:
+            _give_key(talk, call, ruling)
         return None
     is_same = is_as_shown(talk, call, ruling)
     is_current = is_same and len(done_at) <= call.repeats
@@ -30,8 +34,10 @@ def ask_for_consent(
         return None
     if asked and not is_same:
         talk.reply.say("terms_changed" if asked.quote != ruling.quote else "tool_changed")
-    notice = talk.wording.repeat(call, state.input.at.timestamp() - done_at[-1]) if done_at else ""
-    text = _shown(talk.wording, call.but(notice=notice), ruling)
+    today = call.but(labels=ruling.labels)
+    ago = [state.input.at.timestamp() - at for at in done_at[-1:]]
+    today = today.but(notice=talk.wording.repeat(today, *ago) if ago else "")
+    text = talk.wording.confirmation(today, ruling.quote)
     if asked is None or not is_current or asked.expired(state.input.at):
         talk.recorder.count("confirmations", "asked")
         asked = Pending(
@@ -45,9 +51,52 @@ def ask_for_consent(
             expires_at=state.input.at + talk.limits.confirm_ttl,
         )
         # Staff approved the old terms, not these.
-        anew = call.but(asked=asked, confirmed=False, waived=[])
-        talk.agenda.update_call(anew.but(repeats=len(done_at), notice=notice))
-    questions.put(talk, Question(kind="confirm", text=text), asked, is_yes_no=True)
+        call = today.but(asked=asked, waived=[], repeats=len(done_at))
+    # No write waits behind a question with an earlier yes.
+    talk.agenda.set_calls([c.but(confirmed=False) for c in (call, *state.calls[1:])])
+    if talk.services.confirm_together and call.origin in _JOINABLE:
+        return _ask_together(talk, text)
+    return _put(talk, [call], text, asked)
+
+
+def _ask_together(talk: Conversation, text: str) -> Decision:
+    """Once each write in a row has passed its gates, ask about them all."""
+
+    def is_joinable(call: Call) -> bool:
+        contract = talk.tools.get(call.tool)
+        is_asked = contract and contract.needs_consent and not contract.is_procedure
+        return bool(is_asked and talk.services.is_write(call) and call.origin in _JOINABLE)
+
+    talk.agenda.join_queued_writes(is_joinable)
+    calls, nonce = talk.state.calls, talk.state.input.nonce
+    batch = list(takewhile(is_joinable, [calls[0].but(checked_in=nonce), *calls[1:]]))
+    # Each goes to the back when it has passed. After a full round they are in order again.
+    is_back = calls[0].checked_in == nonce
+    if not is_back and len(batch) > 1:
+        talk.agenda.set_calls([*batch[1:], batch[0], *calls[len(batch) :]])
+        return Decision(verdict="route", reason="confirming_together")
+    batch = [call for call in batch if call.checked_in == nonce]
+    each = [call.asked for call in batch if call.asked]
+    shown = each[0].but(calls=each)
+    if len(each) > 1:
+        numbered = [
+            talk.wording("choice", number=n, choice=p.summary) for n, p in enumerate(each, 1)
+        ]
+        text = "\n".join([talk.wording("confirm_all"), *numbered])
+        id = each[0].id[:14] + digest([pending.id for pending in each])[:16]
+        expiry = min(pending.expires_at for pending in each if pending.expires_at)
+        shown = shown.but(id=id, summary=text, expires_at=expiry)
+    return _put(talk, batch, text, shown)
+
+
+def _put(talk: Conversation, calls: Sequence[Call], text: str, shown: Pending) -> Decision:
+    for call in calls:
+        talk.reply.add_once(call.preface)
+    if any(call.near_yes == talk.state.input.nonce for call in calls):
+        talk.reply.say("nothing_done_yet")
+    told = {"preface": "", "near_yes": None, "checked_in": None}
+    talk.agenda.set_calls([call.but(**told) for call in talk.state.calls])
+    questions.put(talk, Question(kind="confirm", text=text), shown, is_yes_no=True)
     return Decision(verdict="ask_user", reason="needs_confirmation")
 
 
@@ -65,20 +114,21 @@ def _give_key(talk: Conversation, call: Call, ruling: Ruling) -> None:
     talk.agenda.update_call(call.but(asked=unshown, confirmed=True))
 
 
-def _shown(wording: Wording, call: Call, ruling: Ruling) -> str:
-    text = wording.confirmation(wording.services.tools[call.tool], call.args, ruling.quote)
-    return f"{call.notice}\n{text}" if call.notice else text
-
-
 def is_as_shown(talk: Conversation, call: Call, ruling: Ruling) -> bool:
     """Whether today's code would ask in the same words. The language may have changed since."""
     if call.asked is None or call.asked.quote != ruling.quote:
         return False
     if not talk.tools[call.tool].needs_consent:
         return True
-    languages = talk.services.languages_from(talk.state.language)
-    wordings = (Wording(talk.services, language.code) for language in languages)
-    return any(_shown(wording, call, ruling) == call.asked.summary for wording in wordings)
+    now = talk.wording
+    if now.confirmation(call.but(labels=ruling.labels), ruling.quote) == call.asked.summary:
+        return True
+    others = (
+        replace(now, language=pack.code)
+        for pack in talk.services.languages
+        if pack.code != now.language
+    )
+    return any(other.confirmation(call, ruling.quote) == call.asked.summary for other in others)
 
 
 def hold_for_review(talk: Conversation, call: Call, ruling: Ruling) -> Decision | None:

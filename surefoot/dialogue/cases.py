@@ -37,7 +37,7 @@ class Cases:
     ) -> None:
         """Open a case, about a call or else about the whole conversation."""
         state, brief = self._state, self._brief(reasons, call, outcome)
-        action = call and self._reply.wording.action(call.tool, call.args)
+        action = call and self._reply.wording.action(call.tool, call.args, call.labels)
         pending = Pending(
             id=self._new_id(kind),
             session_id=state.session_id,

@@ -81,6 +81,14 @@ class Hedge(Command):
 
 
 @dataclass(frozen=True)
+class NearYes(Command):
+    """An answer that begins by agreeing, and goes on beyond what code can read."""
+
+    to_model: bool
+    is_unopposed: bool = False
+
+
+@dataclass(frozen=True)
 class Cancel(Command):
     """Stop the request in hand."""
 

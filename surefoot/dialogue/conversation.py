@@ -2,6 +2,7 @@
 
 from surefoot.checkpoints.journal import Verdict
 from surefoot.checkpoints.recorder import Recorder
+from surefoot.checkpoints.shown import Shown
 from surefoot.dialogue.agenda import Agenda
 from surefoot.dialogue.cases import Cases
 from surefoot.dialogue.memory import SessionMemory
@@ -11,7 +12,7 @@ from surefoot.dialogue.reply import Reply
 from surefoot.dialogue.wording import Wording
 from surefoot.execution.services import Services
 from surefoot.jsonable import digest
-from surefoot.state import AgentState, Event
+from surefoot.state import AgentState, Event, Observation
 from surefoot.tools.contract import Contract
 
 
@@ -58,10 +59,6 @@ class Conversation:
     def begin_turn(self, language: str) -> None:
         """Clear what belonged to the last turn, and what has expired since."""
         state, event = self.state, self.state.input
-        if self.services.models.has_any:
-            reply = "\n".join([*state.lines, self.asked.text if self.asked else ""]).strip()
-            heard = event.text if event.kind == "message" else f"[{event.kind}] {event.text}"
-            self.memory.add_turn(reply, heard if event.kind == "message" else heard.strip())
         state.status, state.step_count = "running", 0
         state.time_zone = event.time_zone or state.time_zone
         state.locale = event.locale or state.locale
@@ -73,6 +70,11 @@ class Conversation:
         self.cases.close_expired()
         if event.kind == "message" and state.intent and not state.calls:
             self.agenda.set_intent(state.intent, state.slots)  # A deploy may have changed its tool.
+
+    def show(self, seen: Observation) -> None:
+        """Add how a call ended to the conversation that a model is shown."""
+        if self.services.models.has("strong_model"):
+            self.recorder.show(Shown(observation=seen))
 
     def count_step(self) -> None:
         """Count a step against `Limits.max_steps`."""

@@ -8,10 +8,6 @@ from surefoot.tools.contract import Contract
 from surefoot.tools.procedures import UNNAMED
 
 MISSES_BEFORE_A_PERSON = 3
-SUMMARY_CHARS = 900
-_RECENT_TURNS = 2
-_RECENT_CHARS = 1500
-_SUMMARY_LINE_CHARS = 90
 _SUCCESSES = 16
 _DONE = 5
 _WHEN = "@"
@@ -24,23 +20,9 @@ class SessionMemory:
     def __init__(self, state: AgentState) -> None:
         self._state = state
 
-    def add_turn(self, reply: str, heard_next: str) -> None:
-        """Add the turn just ended. The one that it pushes out becomes a line of the summary."""
-        memory = self._state.memory
-        recent = [*memory.recent, *([(memory.heard, clip(reply, _RECENT_CHARS))] if reply else [])]
-        lines = memory.summary.splitlines()
-        for turn in recent[:-_RECENT_TURNS]:
-            heard, replied = (clip(" ".join(text.split()), _SUMMARY_LINE_CHARS) for text in turn)
-            lines.append(f"Customer: {heard} / Agent: {replied}")
-        while sum(map(len, lines)) > SUMMARY_CHARS:
-            # A model's summary, if there is one, is the first line: it goes last.
-            del lines[0 if len(lines) == 1 or lines[0].startswith("Customer: ") else 1]
-        heard = clip(heard_next, _RECENT_CHARS)
-        self._set(recent=recent[-_RECENT_TURNS:], summary="\n".join(lines), heard=heard)
-
-    def replace_summary(self, summary: str) -> None:
-        """Take a model's shorter summary."""
-        self._set(summary=f"Earlier: {clip(summary, SUMMARY_CHARS // 3)}")
+    def fold(self, last_turn: int, summary: str) -> None:
+        """Have a summary stand for the turns up to this one, in what a model is shown."""
+        self._set(folded=last_turn, summary=summary)
 
     def focus_on(self, contract: Contract, args: Args) -> None:
         """Remember the ids among these arguments, for "that order"."""

@@ -40,9 +40,18 @@ def record_success(talk: Conversation, call: Call, outcome: Outcome) -> None:
     # A receipt reaches the customer's browser, and such a tool may return the code that it sent.
     is_private = contract is not None and contract.internal and not contract.needs_consent
     result = None if is_private else outcome.result
-    receipt = Receipt(id=call.key, tool=call.tool, args=call.args, result=result, at=state.input.at)
+    summary = talk.wording.action(call.tool, call.args, call.labels)
+    receipt = Receipt(
+        id=call.key,
+        tool=call.tool,
+        args=call.args,
+        result=result,
+        at=state.input.at,
+        summary=summary,
+    )
     talk.reply.attach(receipt)
-    talk.memory.note_done(talk.wording.action(call.tool, call.args))
+    talk.agenda.drop_twins(call)
+    talk.memory.note_done(receipt.summary)
     talk.agenda.log_outcome(call, outcome, receipt)
     if call.origin not in ("undo", "procedure") and not is_private:
         talk.agenda.set_completed([*state.completed, receipt])
@@ -51,11 +60,12 @@ def record_success(talk: Conversation, call: Call, outcome: Outcome) -> None:
 def tell_outcome(talk: Conversation, call: Call, outcome: Outcome) -> Outcome:
     """Tell the customer how a call ended. A success keeps those words as its `message`."""
     if outcome.status != "ok":
-        talk.reply.add(outcome.message or talk.wording("refused"))
+        add = talk.reply.add_once if outcome.status == "declined" else talk.reply.add
+        add(outcome.message or talk.wording("refused"))
         return outcome
     own = talk.tools.get(call.tool)
     tool = call.backup_for if call.backup_for and not (own and own.reply) else call.tool
-    line = talk.wording.success(tool, call.args, outcome.result, call.asked and call.asked.quote)
+    line = talk.wording.success(call.but(tool=tool), outcome.result)
     talk.reply.add(line)
     return outcome.but(message=line)
 
@@ -114,7 +124,9 @@ def _observe(talk: Conversation, call: Call, outcome: Outcome) -> None:
     result = contract.result.trim(outcome.result) if contract else None
     if len(text := canonical(result)) > RESULT_CHARS:
         result = clip(text, RESULT_CHARS)
-    talk.agenda.observe(call.ended(outcome.but(result=result)))
+    talk.agenda.observe(seen := call.ended(outcome.but(result=result)))
+    if call.origin != "procedure":
+        talk.show(seen)
     if outcome.status == "refused":
         talk.recorder.count("refusals", call.tool if contract else "unknown")
 

@@ -1,20 +1,30 @@
 """A model's work on an open request: its next calls, and at the end its reply."""
 
+import re
+
 from pydantic import Field
 
 from surefoot.dialogue import questions
 from surefoot.dialogue.conversation import Conversation
-from surefoot.dialogue.memory import SUMMARY_CHARS
+from surefoot.dialogue.prompting import Prompter
+from surefoot.dialogue.proposals import take_proposals
 from surefoot.execution.models import SessionModels
 from surefoot.execution.run import Run
 from surefoot.execution.sources import Sources
+from surefoot.grounding import Claim, without_claims
 from surefoot.jsonable import Json
-from surefoot.llm import prompts
+from surefoot.llm import forms, prompts
 from surefoot.llm.client import Answer, Proposal
+from surefoot.llm.finished import is_other_language
 from surefoot.llm.plan_cache import next_call, shape_of
 from surefoot.policies.loops import by_model, model_call_id
-from surefoot.state import Call, Frozen, Outcome, Plan, Question
-from surefoot.understanding.talk import read_cues
+from surefoot.state import Call, Frozen, Plan, Question
+
+_QUESTION = re.compile(r"(?:^|(?<=[.!] )|(?<=[。！]))(?:[^.!?。！？\n]|\.(?=\S))*[?？]\s*", re.M)
+_SECOND_TRIES = {
+    "cut_off": "It was cut off, so be briefer.",
+    "malformed": "It had a tool call written as text, so call the tool instead.",
+}
 
 
 class Recalled(Frozen):
@@ -27,7 +37,8 @@ class Recalled(Frozen):
 class Planner:
     def __init__(self, talk: Conversation, run: Run) -> None:
         self._talk, self._state, self._run, self._services = talk, talk.state, run, run.services
-        self._models = SessionModels(talk.state, run)
+        self._prompter, self._sources = Prompter(talk, run), Sources(talk.state, run)
+        self._languages = run.services.languages_from(talk.state.language)
 
     @property
     def plan(self) -> Plan:
@@ -44,40 +55,37 @@ class Planner:
 
         return await self._run.ask("experience", "recall", None, Recalled, act)
 
-    async def ask(self, reflections: list[Json]) -> Answer:
+    async def ask(self, lessons: list[Json]) -> Answer:
         """Ask the strong model for its next move."""
-        state, services = self._state, self._services
+        state = self._state
         if not self.plan.rounds:
-            await self._shorten_summary()
-            group = await self._models.choose_group(state.request, self.plan.hunch)
+            group = await SessionModels(state, self._run).choose_group(
+                state.request, self.plan.hunch
+            )
             self._talk.agenda.set_plan(self.plan.but(group=group))
-        messages = prompts.planning(state, services.instructions, reflections)
-        return await self._models.ask(
-            "strong_model", messages, [*self._schemas(), services.reading_form]
-        )
+        await self._prompter.note_state(lessons)
+        answer = await self._prompter.ask(self._tools())
+        if fault := _SECOND_TRIES.get(answer.unfinished):
+            answer = await self._prompter.ask(self._tools(), prompts.objection([fault]))
+        return answer
 
-    def propose(self, answer: Answer) -> None:
-        """Put a model's calls on the agenda."""
-        agenda, number = self._talk.agenda, len(self.plan.rounds)
-        most = self._services.limits.max_calls_per_step
+    async def take(self, answer: Answer) -> None:
+        """Put a model's calls on the agenda. With none for the backend, its words are the draft."""
+        number, most = len(self.plan.rounds), self._services.limits.max_calls_per_step
+        turn = self._run.recorder.turn
         # One call past the cap is kept, to carry the error. The rest are as if never made.
-        proposals = [
-            proposal.but(id=proposal.id or f"call_{number}_{position}")
-            for position, proposal in enumerate(answer.calls[: most + 1])
-        ]
-        said = answer.but(calls=proposals, tokens=0, cost=0).model_dump(exclude_defaults=True)
-        agenda.set_plan(self.plan.but(rounds=[*self.plan.rounds, said]))
-        for position, proposal in enumerate(proposals):
-            id = model_call_id(number, position)
-            call = Call(id=id, tool=proposal.name, args=proposal.args, origin="model")
-            too_many = f"only {most} calls of one message are run; this and later ones were not"
-            if fault := (too_many if position == most else proposal.fault):
-                code = "too_many_calls" if position == most else "bad_arguments"
-                invalid = Outcome(status="invalid", code=code, detail=fault)
-                agenda.observe(call.but(args={}).ended(invalid))
-            else:
-                agenda.add_call(call)
-        self._drop_superseded()
+        proposals = {
+            model_call_id(number, at): call.but(id=call.id or f"call_{turn}_{number}_{at}")
+            for at, call in enumerate(answer.calls[: most + 1])
+        }
+        self._prompter.keep(answer.but(calls=list(proposals.values())), list(proposals))
+        names = [call.name for call in proposals.values()]
+        rounds = [*self.plan.rounds, {"tools": names}] if names else self.plan.rounds
+        is_reply = set(names) <= {forms.END, forms.WITHDRAW} and (answer.text or not names)
+        plan = self.plan.but(rounds=rounds, is_final=forms.END in names and not is_reply)
+        self._talk.agenda.set_plan(plan.but(draft=answer.text) if is_reply else plan)
+        has_write = not self._services.writes.isdisjoint(names)
+        take_proposals(self._talk, proposals, await self._preface(answer.text) if has_write else "")
 
     async def deliver_draft(self) -> str:
         """Add the model's reply to the turn, or something true in its place. Returns a reason."""
@@ -91,7 +99,8 @@ class Planner:
                 if any(mark in text for mark in "?？"):
                     questions.put(talk, Question(kind="model"))
         elif not self._tell_what_is_known():
-            self._ask_for_more("cannot_vouch" if reason == "reply_replaced" else None)
+            has_looked = any(seen.outcome.status == "ok" for seen in by_model(state.observations))
+            self._ask_for_more("cannot_vouch" if reason == "reply_replaced" or has_looked else None)
         return reason
 
     def halt(self, reason: str) -> None:
@@ -106,49 +115,64 @@ class Planner:
         self._services.experience.learn(self._state, self._services.tools, succeeded=succeeded)
         self._talk.agenda.set_plan(None)
 
-    def _schemas(self) -> list[Json]:
-        return [contract.schema for contract in self._services.tools_of(self.plan.group)]
+    def _tools(self) -> list[Json]:
+        services = self._services
+        own = [contract.schema for contract in services.tools_of(self.plan.group)]
+        return [*own, *(forms.FOR_WRITES if services.writes else ()), services.reading_form]
 
-    def _drop_superseded(self) -> None:
-        """A new call to the tool that was put aside corrects it, unless it is asked for too."""
-        state = self._state
-        for task in state.queued[:1]:
-            if not (task.is_suspended and any(call.tool == task.tool for call in state.calls)):
-                return
-            if not read_cues(state.request, self._services.languages_from(state.language)).adds:
-                later = [task.but(calls=task.calls[1:], intent=None, plan=None)]
-                self._talk.agenda.replace_queued(0, *(later if task.calls[1:] else ()))
+    @property
+    def _may_speak(self) -> bool:
+        return not self._services.strict_replies and self._languages[0].has("claims")
 
-    async def _shorten_summary(self) -> None:
-        """Have the light model fold a full summary into a line. Without one, old lines fall off."""
-        summary = self._state.memory.summary
-        if len(summary) > SUMMARY_CHARS * 0.75 and self._models.has("light_model"):
-            answer = await self._models.ask("light_model", prompts.summarising(summary))
-            if line := " ".join(answer.text.split()):
-                self._talk.memory.replace_summary(line)
+    def _is_foreign(self, text: str) -> bool:
+        return is_other_language(text, self._languages[0], self._languages)
+
+    async def _preface(self, text: str) -> str:
+        """The words beside a write, less any false claim, and any question that a yes could fit."""
+        text = _QUESTION.sub("", text).strip()
+        if not (text and self._may_speak) or self._is_foreign(text):
+            return ""
+        faults = await self._sources.false_claims(text, confirming=True)
+        return await self._trimmed(text, faults, confirming=True) if faults else text
 
     async def _vetted(self, draft: str) -> tuple[str, str]:
-        state, services, sources = self._state, self._services, Sources(self._state, self._run)
-        can_check = services.languages_from(state.language)[0].has("claims")
-        if not draft or services.strict_replies or not can_check:
+        if not (draft and self._may_speak):
             return "", "template"
-        if not (faults := await sources.false_claims(draft)):
+        faults = await self._sources.false_claims(draft)
+        objections = [f"{claim.text}: {claim.why}" for claim in faults]
+        if self._is_foreign(draft):
+            objections.append(f"It is not in the customer's language, {self._state.language}.")
+        if not objections:
             return draft, "reply_supported"
-        planned = prompts.planning(state, services.instructions, [])
-        messages = prompts.rewriting(planned, draft, [f"{c.text}: {c.why}" for c in faults])
-        # The tools stay bound: some providers refuse earlier calls without them.
-        again = await self._models.ask("strong_model", messages, self._schemas())
-        if again.text and not again.calls and not await sources.false_claims(again.text):
-            return again.text, "reply_rewritten"
-        return "", "reply_replaced"
+        again = await self._prompter.ask(self._tools(), prompts.objection(objections))
+        if again.text and not again.calls:
+            self._prompter.keep(again)
+            draft, faults = again.text, await self._sources.false_claims(again.text)
+        if self._is_foreign(draft):
+            return "", "reply_replaced"
+        if not faults:
+            return draft, "reply_rewritten"
+        rest = await self._trimmed(draft, faults)
+        return rest, "reply_trimmed" if rest else "reply_replaced"
+
+    async def _trimmed(self, text: str, faults: list[Claim], *, confirming: bool = False) -> str:
+        """The text without its failing sentences, if the rest stands alone."""
+        rest = without_claims(text, faults, self._sources.words)
+        return (
+            "" if rest and await self._sources.false_claims(rest, confirming=confirming) else rest
+        )
 
     def _tell_what_is_known(self) -> bool:
+        """Say how the plan's reads ended. A result is told only through its tool's template."""
         talk = self._talk
         for seen in by_model(self._state.observations):
             outcome, contract = seen.outcome, talk.tools.get(seen.tool)
-            if contract and contract.read_only and outcome.status == "ok":
-                talk.reply.add_once(talk.wording.success(seen.tool, seen.args, outcome.result))
-            elif contract and contract.read_only and outcome.status in ("refused", "failed"):
+            if not (contract and contract.read_only):
+                continue
+            if outcome.status == "ok":
+                call = Call(id=seen.call_id, tool=seen.tool, args=seen.args)
+                talk.reply.add_once(talk.wording.own_reply(call, outcome.result))
+            elif outcome.status in ("refused", "failed"):
                 talk.reply.add_once(outcome.message)
         return bool(self._state.lines)
 

@@ -17,7 +17,8 @@ class Reply:
     @property
     def wording(self) -> Wording:
         """The agent's words in the reply's language."""
-        return Wording(self._services, self._state.language)
+        state = self._state
+        return Wording(self._services, state.language, state.locale or self._services.locale)
 
     def begin(self, language: str) -> None:
         """Start an empty reply."""

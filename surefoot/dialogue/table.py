@@ -56,6 +56,7 @@ TABLE: dict[type[Command] | str, Row] = {
         unclear.nothing_pending, collecting=repairs.drop, confirming=consent.decline
     ),
     commands.Hedge: _customer(unclear.nudge, confirming=consent.ask_plainly),
+    commands.NearYes: _customer(unclear.nudge, confirming=consent.weigh),
     commands.Cancel: _customer(
         repairs.cancel_latest, collecting=repairs.drop, confirming=consent.decline
     ),

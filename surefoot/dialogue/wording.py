@@ -1,15 +1,14 @@
 """Putting things into words with templates, which can only say what they are given."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
-
-from babel import localedata
-from babel.dates import format_timedelta
 
 from surefoot.execution.services import Services
 from surefoot.jsonable import Json, clip
-from surefoot.state import Args, Call
-from surefoot.text.templates import Text, field_paths, fill, pick, show
+from surefoot.state import Args, Call, Labels
+from surefoot.text import formats
+from surefoot.text.templates import Labelled, Text, field_paths, fill, pick, show
 from surefoot.tools.contract import Contract
 
 _DEFAULT_RESULT_CHARS = 2000
@@ -21,46 +20,52 @@ class Wording:
 
     services: Services
     language: str
+    locale: str | None = None
 
     def __call__(self, key: str, /, **values: Any) -> str:
         return self.services.phrasebook.say(self.language, key, **values)
 
-    def confirmation(self, contract: Contract, args: Args, quote: Json) -> str:
+    def confirmation(self, call: Call, quote: Json) -> str:
         """The question that asks for consent. It always shows the quote, if there is one."""
-        values = {**contract.revive(args), "quote": contract.quote_type.revive(quote)}
+        contract = self.services.tools[call.tool]
+        values = {**self._values(call), "quote": contract.quote_type.revive(quote)}
         own = self._filled(contract.confirm, values)
-        text = own or self._about("confirm", contract.name, args)
+        text = own or self._about("confirm", call)
         template = pick(contract.confirm or "", self.language) if own else ""
         if quote is not None and not any(path[0] == "quote" for path in field_paths(template)):
-            return f"{text}\n{self('terms', quote=quote)}"
-        return text
+            text = f"{text}\n{self('terms', quote=quote)}"
+        return f"{call.notice}\n{text}" if call.notice else text
 
     def repeat(self, call: Call, seconds_ago: float) -> str:
         """The notice that the same write has gone through before."""
-        ago = format_timedelta(
-            -max(60, round(seconds_ago)), add_direction=True, locale=self._locale
-        )
-        return self("repeat", when=ago, action=self.action(call.tool, call.args))
+        when = formats.ago(seconds_ago, self._locale)
+        return self("repeat", when=when, action=self.action(call.tool, call.args, call.labels))
 
-    def success(self, tool: str, args: Args, result: Json, quote: Json = None) -> str:
+    def success(self, call: Call, result: Json) -> str:
         """What the customer is told of a call that went well."""
-        contract = self.services.tools.get(tool)
-        if contract and contract.read_only and result in ([], {}):
-            return self("found_nothing")
-        if contract:
-            values = {**contract.revive(args), "quote": contract.quote_type.revive(quote)}
-            if result is not None:
-                values["result"] = contract.result.revive(result)
-            if own := self._filled(contract.reply, values):
-                return own
+        contract = self.services.tools.get(call.tool)
+        if own := self.own_reply(call, result):
+            return own
         if contract and contract.read_only:
             shown = clip(show(contract.result.trim(result)), _DEFAULT_RESULT_CHARS)
             return self("found", result=shown)
-        return self._about("done", tool, args)
+        return self._about("done", call)
 
-    def action(self, tool: str, args: Args) -> str:
+    def own_reply(self, call: Call, result: Json) -> str:
+        """The same by the tool's `reply` template, or nothing if it has none that fits."""
+        if (contract := self.services.tools.get(call.tool)) is None:
+            return ""
+        if contract.read_only and result in ([], {}):
+            return self("found_nothing")
+        quote = contract.quote_type.revive(call.asked and call.asked.quote)
+        values = {**self._values(call), "quote": quote}
+        if result is not None:
+            values["result"] = contract.result.revive(result)
+        return self._filled(contract.reply, values) or ""
+
+    def action(self, tool: str, args: Args, labels: Labels | None = None) -> str:
         """A call in a few words, such as "refund (order id: PO1001, amount: 40)"."""
-        title, details = self.title(tool), self.details(tool, args)
+        title, details = self.title(tool), self.details(tool, args, labels)
         return self("action", action=title, details=details) if details else title
 
     def title(self, tool: str) -> str:
@@ -68,10 +73,11 @@ class Wording:
         contract = self.services.tools.get(tool)
         return contract.title(self.language) if contract else tool.replace("_", " ")
 
-    def details(self, tool: str, args: Args) -> str:
+    def details(self, tool: str, args: Args, labels: Labels | None = None) -> str:
         """Arguments under the names that the customer knows, such as "order id: PO1001"."""
         contract = self.services.tools.get(tool)
-        named = {self.slot_name(contract, k): v for k, v in args.items()} if contract else {}
+        shown = args | self._spelt(contract, args, labels or {}) if contract else args
+        named = {self.slot_name(contract, k): v for k, v in shown.items()} if contract else {}
         if len(named) != len(args):
             return show(args)
         given = [self("detail", name=k, value=v) for k, v in named.items() if v is not None]
@@ -90,16 +96,44 @@ class Wording:
 
     @property
     def _locale(self) -> str:
-        return self.language if localedata.exists(self.language) else "en"
+        return formats.locale_for(self.language, self.locale)
 
-    def _about(self, key: str, tool: str, args: Args) -> str:
-        details = self.details(tool, args)
-        return self(key if details else f"{key}_bare", action=self.title(tool), details=details)
+    def _about(self, key: str, call: Call) -> str:
+        title, details = self.title(call.tool), self.details(call.tool, call.args, call.labels)
+        return self(key if details else f"{key}_bare", action=title, details=details)
+
+    def _values(self, call: Call) -> dict[str, Any]:
+        """The arguments for a tool's own template, where a choice stands as its value."""
+        contract = self.services.tools[call.tool]
+        values = contract.revive(call.args)
+        described = {k: v for k, v in call.labels.items() if k in contract.describers}
+        spelt = self._spelt(contract, call.args, described)
+        return values | {name: Labelled(values[name], label) for name, label in spelt.items()}
+
+    def _spelt(self, contract: Contract, args: Args, labels: Labels) -> dict[str, str]:
+        """The arguments that are shown as something other than their bare value."""
+        spelt = {}
+        for name, value in contract.revive(contract.usable(args)).items():
+            items, currency = (
+                value if isinstance(value, list) else [value],
+                contract.parameters[name].slot.currency,
+            )
+            if name in labels:
+                spelt[name] = show(labels[name])
+            elif currency and value is not None:
+                spelt[name] = show([formats.money(sum, currency, self._locale) for sum in items])
+            elif self.locale and isinstance(value, date):
+                spelt[name] = formats.day(value, self._locale)
+        return spelt
 
     def _filled(self, template: Text | None, values: dict[str, Any]) -> str | None:
         # The values may not fit, as when a write was verified after a crash and has no result.
         try:
-            return None if template is None else fill(pick(template, self.language), values)
-        except (LookupError, AttributeError, TypeError, ValueError) as error:
+            return (
+                None
+                if template is None
+                else fill(pick(template, self.language), values, self._locale)
+            )
+        except (LookupError, ArithmeticError, AttributeError, TypeError, ValueError) as error:
             self.services.telemetry.warn("filling a tool's template", error)
             return None

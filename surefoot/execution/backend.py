@@ -15,9 +15,9 @@ from surefoot.execution.run import Run
 from surefoot.execution.secrets import Keeper
 from surefoot.jsonable import Json, clean, clip, digest, leaves
 from surefoot.policies.results import agreement, unstorable
-from surefoot.state import AgentState, Args, Call, Frozen, Outcome, Receipt
+from surefoot.state import AgentState, Args, Call, Frozen, Labels, Outcome, Receipt
 from surefoot.telemetry import mark_failed
-from surefoot.text.templates import pick
+from surefoot.text.templates import pick, show
 from surefoot.tools.context import Context
 from surefoot.tools.contract import MESSAGE, Contract, explain
 from surefoot.tools.hooks import Gate, Hook
@@ -31,6 +31,7 @@ class Ruling(Frozen):
     """The one argument whose value is refused, by its choices or by a rule."""
     reviews: dict[str, str] = Field(default_factory=dict)
     quote: Json = None
+    labels: Labels = Field(default_factory=dict)
 
 
 class Choices(Frozen):
@@ -57,6 +58,7 @@ class Backend:
             key,
             language=state.language,
             request=state.request,
+            tool=contract.name,
             _granted=partial(_granted, state, run, key),
         )
 
@@ -73,7 +75,7 @@ class Backend:
             backend._values["result"] = undone.result.revive(call.undoes.result)
         return backend
 
-    async def choices(self) -> dict[str, dict[str, str]]:
+    async def choices(self, *, optional: bool = False) -> dict[str, dict[str, str]]:
         """The choices that can be listed now. One that fails is left out; `rule` would refuse."""
         hooks = {s: h for s, h in self._contract.choices.items() if h.can_run_on(self._values)}
 
@@ -88,7 +90,8 @@ class Backend:
 
         if not hooks:
             return {}
-        listed = await self._run.ask("choices", self._contract.name, list(hooks), Choices, act)
+        name = self._contract.name
+        listed = await self._run.ask("choices", name, list(hooks), Choices, act, optional=optional)
         return {slot: dict(pairs) for slot, pairs in listed.by_slot.items()}
 
     async def parse(self, text: str) -> Args:
@@ -139,11 +142,36 @@ class Backend:
             part = await self._consult(hook, judge)
             if part.refusal:
                 return part
-            whole = whole.but(reviews=whole.reviews | part.reviews)
+            whole = whole.but(
+                reviews=whole.reviews | part.reviews, labels=whole.labels | part.labels
+            )
             if hook is contract.quote:
                 whole = whole.but(quote=part.quote)
                 self._values["quote"] = contract.quote_type.revive(part.quote)
+        for slot in () if partly else contract.describers:
+            whole = whole.but(labels=whole.labels | await self._describe(slot))
         return whole
+
+    async def _describe(self, slot: str) -> Labels:
+        """The words for each of a slot's values. If the function fails, the values stand."""
+        hook, value = self._contract.describers[slot], self._values.get(slot)
+
+        def words(said: Any) -> str:
+            return "" if said is None else clean(pick(said, self._state.language))
+
+        async def act() -> Ruling:
+            items = value if isinstance(value, list) else [value]
+            try:
+                found = [await self._call(hook, words, **{MESSAGE: item}) for item in items]
+            except Exception as error:
+                self._blame(hook, error)
+                return Ruling()
+            return Ruling(labels={slot: [a or show(b) for a, b in zip(found, items, strict=True)]})
+
+        if value is None:
+            return {}
+        given = {"rule": hook.name, "args": {slot: self._args[slot]}}
+        return (await self._run.ask("rules", self._contract.name, given, Ruling, act)).labels
 
     async def allows(self, values: Args) -> Ruling:
         """Whether these of the arguments are among their choices."""
@@ -259,7 +287,11 @@ class Backend:
                 message = self._say("not_a_choice", value=value)
                 refusal = Outcome(status="refused", code="not_a_choice", message=message)
                 return Ruling(refusal=refusal, bad_slot=slot)
-        return Ruling()
+        values = [str(value) for value in leaves(self._args[slot]) if value is not None]
+        labels = [
+            allowed[v] if v in allowed[v] else f"{allowed[v]} ({v})" for v in values if allowed[v]
+        ]
+        return Ruling(labels={slot: labels} if labels and len(labels) == len(values) else {})
 
     def _as_verdict(self, rule: Hook, said: Any) -> Ruling:
         if isinstance(said, Review):

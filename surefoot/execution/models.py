@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from langchain_core.messages import BaseMessage, convert_to_openai_messages
+from langchain_core.messages import BaseMessage, HumanMessage, convert_to_openai_messages
 
 from surefoot.execution.run import Run
 from surefoot.jsonable import Json
 from surefoot.llm import forms, prompts
 from surefoot.llm.client import Answer, Tier
+from surefoot.llm.transcript import words_only
 from surefoot.state import AgentState
+
+_TURNS_FOR_A_READER = 6
 
 
 @dataclass(frozen=True)
@@ -36,12 +39,18 @@ class SessionModels:
         tools: Sequence[Json] = (),
         *,
         must_call: bool = False,
+        shared: int = 0,
+        optional: bool = False,
     ) -> Answer:
-        """Ask a model. A failure comes back as the answer's `error`."""
+        """Ask a model. A failure comes back as the answer's `error`.
+
+        The first `shared` messages are those of the last prompt, and are not journalled again.
+        """
         if not self.has(tier):
             return Answer(error="the session's budget is spent")
+        written = convert_to_openai_messages(messages)
         prompt = {
-            "messages": convert_to_openai_messages(messages),
+            "messages": written,
             "tools": [tool["function"]["name"] for tool in tools],
             "must_call": must_call,
         }
@@ -52,10 +61,28 @@ class SessionModels:
             prompt,
             Answer,
             lambda: models.ask(tier, messages, tools, must_call=must_call),
+            optional=optional,
         )
+        if shared:
+            added = prompt | {"messages": written[shared:], "shared": shared}
+            notes.exchanges[-1] = notes.exchanges[-1].but(input=added)
         notes.tokens += answer.tokens
         notes.cost += answer.cost
         return answer
+
+    async def pick(self, tier: Tier, text: str, options: str, form: Json) -> Answer:
+        """Have a model fill in a form about a message, with the last turns for context."""
+        state, services = self.state, self.run.services
+        turns = (await self.run.effects.past()).turns[-_TURNS_FOR_A_READER:]
+        note = prompts.state_note(
+            state,
+            str(services.local_time(state).date()),
+            missing=state.missing_slots,
+            ids_mentioned=state.memory.focus,
+        )
+        system = prompts.reader(services.instructions, options)
+        messages = [system, *words_only(turns), HumanMessage(note), HumanMessage(text)]
+        return await self.ask(tier, messages, [form], must_call=True)
 
     async def choose_group(self, text: str, hunch: str | None) -> str | None:
         """Among many tools, the group that a request belongs to. `None` leaves them all in."""
@@ -67,8 +94,7 @@ class SessionModels:
         members = {g: [n for n, c in tools.items() if c.group == g] for g in services.groups}
         listing = "\n".join(f"- {group}: {', '.join(names)}" for group, names in members.items())
         tier: Tier = "light_model" if services.models.has("light_model") else "strong_model"
-        messages = prompts.reading(self.state, text, services.instructions, listing)
-        answer = await self.ask(tier, messages, [services.group_form], must_call=True)
+        answer = await self.pick(tier, text, listing, services.group_form)
         form = forms.filled(answer, forms.GROUP)
         is_sure = form and form.confidence >= services.limits.min_confidence
         return form.decision if form and is_sure and form.decision in members else None

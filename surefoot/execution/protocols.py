@@ -12,6 +12,7 @@ from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Exchange
 from surefoot.checkpoints.ledger import Entry, Write
 from surefoot.checkpoints.repeats import Twins
+from surefoot.checkpoints.shown import ShownTurn
 from surefoot.state import AgentState, Call, Outcome, Receipt
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -22,10 +23,11 @@ PAST_MESSAGES = 100
 
 @dataclass(frozen=True)
 class Past:
-    """The session's recent evidence, and what the customer wrote before this turn."""
+    """Recent evidence, what the customer wrote, and the turns as a model sees them."""
 
     evidence: Sequence[Evidence] = ()
     said: Sequence[str] = ()
+    turns: Sequence[ShownTurn] = ()
 
 
 class Effects(Protocol):

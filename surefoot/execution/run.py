@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from surefoot.checkpoints.journal import Exchange, ExchangeKind
 from surefoot.checkpoints.recorder import Recorder
+from surefoot.execution.ahead import Ahead
 from surefoot.execution.protocols import Effects, Ledger, Model
 from surefoot.execution.services import Services
 from surefoot.jsonable import Json
@@ -21,6 +22,8 @@ class Run:
     recorder: Recorder
     effects: Effects
     ledger: Ledger
+    ahead: Ahead | None = None
+    """Set in a live turn, whose reads may run side by side."""
     secret: str | None = field(default=None, repr=False)
     """The secret that came with this turn's message. Only a live turn has it."""
 
@@ -31,10 +34,20 @@ class Run:
         given: Json,
         shape: type[Model],
         act: Callable[[], Awaitable[Model]],
+        *,
+        optional: bool = False,
     ) -> Model:
-        """Put a question to the outside world, and journal the answer."""
-        asked = Exchange(kind=kind, name=name, input=given)
-        answer = await self.effects.answer(asked, shape, act)
+        """Put a question to the outside world, and journal the answer.
+
+        An `optional` one may be missing from an older journal. A replay then takes an empty answer.
+        """
+        asked = Exchange(kind=kind, name=name, input=given, optional=optional)
+        early = self.ahead.take(asked) if self.ahead else None
+        answer = (
+            shape.model_validate(early.output)
+            if early
+            else await self.effects.answer(asked, shape, act)
+        )
         self.recorder.notes.exchanges.append(asked.answered(answer))
         return answer
 

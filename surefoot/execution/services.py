@@ -42,6 +42,8 @@ class Services:
     models: Models
     instructions: str | None
     strict_replies: bool
+    strict_consent: bool
+    confirm_together: bool
     telemetry: Telemetry
     time_zone: str | None = None
     locale: str | None = None

@@ -7,7 +7,7 @@ from surefoot.checkpoints import evidence as stored
 from surefoot.execution.run import Run
 from surefoot.grounding import Claim, ClaimWords, Evidence, Fact
 from surefoot.grounding.provenance import ids_in, unsourced
-from surefoot.jsonable import canonical
+from surefoot.jsonable import Json, canonical
 from surefoot.state import AgentState, Args
 from surefoot.text.language import load_language
 from surefoot.tools.contract import Contract
@@ -24,7 +24,13 @@ class Sources:
         """The ids among `args` that came from nowhere, each after its argument's name."""
         state, run = self.state, self.run
         results = [s.outcome.result for s in state.observations if s.outcome.status == "ok"]
-        known = [state.user_id, state.memory.focus, run.services.instructions, *results]
+        known = [
+            state.user_id,
+            state.memory.focus,
+            run.services.instructions,
+            *results,
+            self._listed,
+        ]
         doubtful = unsourced(ids_in(contract, args), [state.request, state.input.text], known)
         if not doubtful:
             return []
@@ -52,7 +58,13 @@ class Sources:
         state, services = self.state, self.run.services
         refusals = [s.outcome.message for s in state.observations if s.outcome.status != "ok"]
         waiting = [case.pending.summary for case in state.cases]
-        given = [state.user_id, canonical(state.memory.focus), *refusals, *waiting]
+        given = [
+            state.user_id,
+            canonical(state.memory.focus),
+            *refusals,
+            *waiting,
+            *map(canonical, self._listed),
+        ]
         evidence = Evidence(
             facts=[fact for record in records if (fact := _fact(record))],
             said=[*said, state.request, state.input.text],
@@ -62,6 +74,13 @@ class Sources:
             confirming=confirming,
         )
         return services.check_reply(reply, evidence, self.words)
+
+    @property
+    def _listed(self) -> list[Json]:
+        """The choices that were listed in this turn."""
+        recorder = self.run.recorder
+        asked = [*(e for step in recorder.steps for e in step.exchanges), *recorder.notes.exchanges]
+        return [exchange.output for exchange in asked if exchange.kind == "choices"]
 
     @property
     def words(self) -> list[ClaimWords]:

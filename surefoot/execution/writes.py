@@ -28,7 +28,7 @@ async def twins(state: AgentState, run: Run, call: Call) -> Twins:
         found = await run.ledger.twins(state, call.tool, contract.fingerprint(call.args), since)
         return found.but(waiting=[a for a in found.waiting if contract.is_same(a, call.args)])
 
-    return await run.ask("ledger", "twins", None, Twins, act)
+    return await run.ask("ledger", "twins", None, Twins, act, optional=True)
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,9 @@ def is_other_language(reply: str, language: Language, languages: Sequence[Langua
     lines = [_letters(line, language) for line in prose.splitlines()]
     words = [word for line in lines for word in line]
     own = [word for word in words if unicodedata.name(word[0], "").startswith(scripts)]
-    if len(words) >= _FEW_WORDS and len(own) < _OWN_SCRIPT_SHARE * len(words):
+    others = [w for w in words if not unicodedata.name(w[0], "").startswith((*scripts, "LATIN"))]
+    is_mostly_other = len(own) < _OWN_SCRIPT_SHARE * len(words) or len(others) > len(own)
+    if len(words) >= _FEW_WORDS and is_mostly_other:
         return True
     if "LATIN" not in scripts or max(map(len, lines), default=0) < _A_SENTENCE:
         return False

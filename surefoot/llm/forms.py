@@ -11,6 +11,7 @@ from surefoot.understanding.reading import Reading
 
 READING = "report_reading"
 GROUP = "report_group"
+WITHDRAW, END = "withdraw_changes", "end_request"
 _PERSON, _OTHER = "wants_a_person", "something_else"
 
 
@@ -68,6 +69,18 @@ def group_form(groups: Sequence[str]) -> Json:
     return _form(GROUP, "Name the group of tools that the request needs.", decision, {})
 
 
+def _tool(name: str, purpose: str, properties: Json, required: Sequence[str] = ()) -> Json:
+    parameters = {"type": "object", "properties": properties, "required": list(required)}
+    function = {"name": name, "description": purpose, "parameters": parameters}
+    return {"type": "function", "function": function}
+
+
+FOR_WRITES = [
+    _tool(WITHDRAW, "Drop the changes that wait for the customer's yes.", {}),
+    _tool(END, "Beside changes: once they succeed, the desk's own report ends the reply.", {}),
+]
+
+
 def _form(name: str, purpose: str, decision: Json, more: Json) -> Json:
     properties = {
         "reason": {"type": "string"},
@@ -76,9 +89,4 @@ def _form(name: str, purpose: str, decision: Json, more: Json) -> Json:
         "alternative": {"type": "string", "description": "The next likeliest decision."},
         **more,
     }
-    required = ["reason", "decision", "confidence"]
-    parameters = {"type": "object", "properties": properties, "required": required}
-    return {
-        "type": "function",
-        "function": {"name": name, "description": purpose, "parameters": parameters},
-    }
+    return _tool(name, purpose, properties, ["reason", "decision", "confidence"])

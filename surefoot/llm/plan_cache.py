@@ -24,8 +24,8 @@ _REFLECTIONS = 200
 def shape_of(state: AgentState) -> str:
     """Equal for requests that differ only in their ids and numbers."""
     words = re.findall(r"\w+", _VALUE.sub("0", state.request).casefold())
-    hunch = state.plan.hunch if state.plan else None
-    return digest([hunch, words, state.language, bool(state.queued), bool(state.cases)])
+    plan = state.plan and [state.plan.hunch, state.plan.follows_up]
+    return digest([plan, words, state.language, bool(state.queued), bool(state.cases)])
 
 
 def path_of(state: AgentState, tools: Registry) -> Path | None:
@@ -85,7 +85,9 @@ class Experience:
         return [seen for seen in list(self._reflections) if seen["goal"] == (goal or "other")][-3:]
 
     def learn(self, state: AgentState, tools: Registry, *, succeeded: bool) -> None:
-        if succeeded and (path := path_of(state, tools)):
+        # The meaning of an answer, such as "the blue one", depends on the question.
+        stands_alone = state.plan is not None and not state.plan.follows_up
+        if succeeded and stands_alone and (path := path_of(state, tools)):
             self._paths[shape_of(state)] = path
             if len(self._paths) > _PATHS:
                 self._paths.popitem(last=False)

@@ -35,8 +35,6 @@ _THINKING_SETTINGS = (
 )
 
 _OPENAI_REASONING = re.compile(r"(?<![a-z\d])o\d|gpt-[5-9]")
-# From Gemini 3 on, Google warns that a low temperature makes a model loop.
-_RECENT_GEMINI = re.compile(r"gemini-(?![12]\.)")
 # The chat templates of Mistral's models and of Gemma refuse two turns of one side in a row.
 _ALTERNATING = re.compile(r"[sx]tral|gemma")
 
@@ -90,7 +88,8 @@ def traits_of(model: Any, bound: Mapping[str, Any], role: str) -> Traits:
             and settings.keys().isdisjoint({"temperature", "top_p"})
             # An Azure deployment's name may hide a reasoning model.
             and profile.get("temperature", provider != "azure.ai.openai")
-            and not (thinks or _RECENT_GEMINI.search(family))
+            # Google warns that a low temperature makes Gemini loop, and its client drops it.
+            and not (thinks or is_gemini)
         ),
         "tool_choice": (
             profile.get("tool_choice", True)

@@ -22,7 +22,7 @@ async def plan(talk: Conversation, run: Run) -> Decision:
         return Decision(verdict="safety_check", reason="from_intent")
     recalled = await planner.recall()
     if recalled.call:
-        planner.propose(Answer(calls=[recalled.call]))
+        await planner.take(Answer(calls=[recalled.call]))
         return Decision(verdict="safety_check", reason="cached_path", by="cache")
     answer = await planner.ask(recalled.reflections)
     if answer.error:
@@ -34,11 +34,9 @@ async def plan(talk: Conversation, run: Run) -> Decision:
         return Decision(verdict="route", reason="model_unavailable")
     if form := forms.filled(answer, forms.READING):
         return _follow(talk, run, await ModelReader(state, run).from_form(form, "strong_model"))
-    if answer.calls:
-        planner.propose(answer)
-        reason = "model_called"
-    else:
-        talk.agenda.set_plan(planner.plan.but(draft=answer.text))
+    await planner.take(answer)
+    reason = "model_called"
+    if planner.plan.draft is not None:
         # With more work to come the turn won't end at `answer`, so this part is checked now.
         reason = await planner.deliver_draft() if state.queued else "model_worded"
     verdict: Verdict = "safety_check" if state.calls else "route"

@@ -7,6 +7,7 @@ from surefoot.dialogue import questions
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.gates import GATES, Gate, first_stop, refuse
 from surefoot.dialogue.procedures.running import admit
+from surefoot.dialogue.read_ahead import read_ahead
 from surefoot.execution.backend import Backend
 from surefoot.execution.run import Run
 from surefoot.state import Call
@@ -15,6 +16,7 @@ from surefoot.state import Call
 async def safety_check(talk: Conversation, run: Run, gates: Sequence[Gate] = GATES) -> Decision:
     state = talk.state
     if state.calls:
+        await read_ahead(talk, run)
         if stopped := await first_stop(talk, run, gates):
             return stopped
         if talk.tools[state.calls[0].tool].is_procedure:

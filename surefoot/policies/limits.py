@@ -20,6 +20,8 @@ class Limits(BaseModel):
     max_steps: PositiveInt = 8
     max_calls_per_step: PositiveInt = 8
     max_procedure_actions: PositiveInt = 50
+    max_parallel_reads: PositiveInt = 8
+    context_tokens: PositiveInt = 32_000
     min_confidence: Share = 0.5
 
     confirm_ttl: Lifetime = timedelta(days=1)

@@ -12,8 +12,8 @@ from surefoot.state import AgentState
 
 _IDS: dict[str, Any] = {
     "session_id": True,
-    "pending": {"id", "session_id"},
-    "receipts": {"__all__": {"id"}},
+    "pending": {"id", "session_id", "calls"},
+    "receipts": {"__all__": {"id", "summary"}},
 }
 
 

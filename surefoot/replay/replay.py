@@ -54,8 +54,8 @@ class _Turn:
         for position, exchange in enumerate(self._unused):
             if _same(exchange, asked):
                 return shape.model_validate(self._unused.pop(position).output)
-        if asked.kind == "ledger" and asked.name == "twins":
-            return shape()  # A session of format 1 never asked.
+        if asked.optional:
+            return shape()
         recorded, state = self._expected[0]
         self._recorder.notes.exchanges.append(asked)
         stop = Decision(verdict="stop", reason="not_recorded")

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any
 
-from surefoot.checkpoints import evidence, ledger, repeats, sessions
+from surefoot.checkpoints import evidence, ledger, repeats, sessions, shown
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import Exchange, Progress
 from surefoot.checkpoints.lease import Lease, renew
@@ -45,7 +45,9 @@ class Live:
         def load(db: Database) -> Past:
             session, turn = self._lease.session_id, self._lease.turn
             records = evidence.latest(db, session, PAST_EVIDENCE)
-            return Past(records, sessions.said(db, session, turn, PAST_MESSAGES))
+            said = sessions.said(db, session, turn, PAST_MESSAGES)
+            folded = sessions.state_in(self._lease.saved, session, self._user_id).memory.folded
+            return Past(records, said, shown.turns_after(db, session, folded))
 
         self._past = self._past or await self._db.run(load)
         return self._past

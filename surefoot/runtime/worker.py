@@ -17,6 +17,7 @@ from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.lease import Lease, LeaseLost, release, renew
 from surefoot.checkpoints.repeats import TwinOpened
 from surefoot.errors import SessionBusy, StoreError, SurefootError, UnknownSession
+from surefoot.execution.ahead import Ahead
 from surefoot.execution.run import Run
 from surefoot.execution.services import Services
 from surefoot.graph.builder import Invocation
@@ -135,9 +136,8 @@ class Worker:
     async def _attempt(self, lease: Lease, host: RunnableConfig | None = None) -> Turn | None:
         """Run a leased event and commit it. `None` means that it has to be tried again."""
         live = Live(self.db, lease, self._users)
-        run = Run(
-            self.services, live.recorder, effects=live, ledger=live, secret=lease.event.secret
-        )
+        ahead = Ahead()
+        run = Run(self.services, live.recorder, live, live, ahead, secret=lease.event.secret)
         turn = Invocation(run, lambda step, state: self._show(lease.session_id, step))
         renewing = asyncio.create_task(self._renew(lease))
         try:
@@ -161,6 +161,7 @@ class Worker:
             return None
         finally:
             renewing.cancel()
+            ahead.cancel()
             for call, outcome in live.late:
                 _tracked(self._report_late(lease.session_id, call, outcome), self._stragglers)
         self.followers.wake(lease.session_id)

@@ -8,9 +8,11 @@ from datetime import datetime
 from decimal import Decimal
 from enum import Enum
 from string import Formatter
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from pydantic import BaseModel
+
+from surefoot.text.formats import is_currency, money
 
 Text: TypeAlias = str | Mapping[str, str]
 
@@ -42,13 +44,22 @@ def field_paths(template: str) -> list[list[str]]:
     return [path for path, _, _ in fields_of(template)]
 
 
-def fill(template: str, values: Mapping[str, Any]) -> str:
+class Labelled(NamedTuple):
+    """A value with the words that stand for it in a field that has no format spec or path."""
+
+    value: Any
+    label: str
+
+
+def fill(template: str, values: Mapping[str, Any], locale: str = "en") -> str:
     """Fill a template once: braces inside a value stay text."""
-    return _Filler().vformat(template, (), values)
+    return _Filler(locale).vformat(template, (), values)
 
 
 def show(value: Any) -> str:
     """A value as a person would write it, with no brackets or quotes."""
+    if isinstance(value, Labelled):
+        return value.label
     if isinstance(value, Enum):
         return show(value.value)
     if isinstance(value, BaseModel):
@@ -66,7 +77,11 @@ def show(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def format_value(value: Any, spec: str) -> str:
+def format_value(value: Any, spec: str, locale: str = "en") -> str:
+    """A value under a format spec. A currency's code, as in `{quote:USD}`, is a spec too."""
+    value = value.value if isinstance(value, Labelled) else value
+    if is_currency(spec):
+        return money(value, spec, locale)
     if isinstance(value, str):
         # An untyped result has been through JSON, where amounts and dates are strings.
         for revive in (str, Decimal, datetime.fromisoformat):
@@ -76,10 +91,14 @@ def format_value(value: Any, spec: str) -> str:
 
 
 class _Filler(Formatter):
+    def __init__(self, locale: str) -> None:
+        self._locale = locale
+
     def get_field(self, field_name: str, args: Any, kwargs: Mapping[str, Any]) -> tuple[Any, str]:
         # `result.id` and `result[id]` mean the same, for a dict and for an object.
         value: Any = kwargs
         for part in _PART.findall(field_name):
+            value = value.value if isinstance(value, Labelled) else value
             if isinstance(value, Mapping):
                 value = value[part]
             else:
@@ -87,4 +106,4 @@ class _Filler(Formatter):
         return value, field_name
 
     def format_field(self, value: Any, format_spec: str) -> str:
-        return format_value(value, format_spec) if format_spec else show(value)
+        return format_value(value, format_spec, self._locale) if format_spec else show(value)

@@ -14,6 +14,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import SchemaError
 
 from surefoot.errors import DefinitionError
+from surefoot.text.formats import is_currency
 from surefoot.tools.context import Context, name_of
 from surefoot.tools.contract import MESSAGE, Contract
 from surefoot.tools.definition import Options, Tool
@@ -27,14 +28,15 @@ _CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, protected_namespaces=(
 _ONLY_FOR_WRITES = ("quote", "confirm", "undo")
 
 
-def compile_tool(tool: Tool[..., Any]) -> Contract:
+def compile_tool(tool: Tool[..., Any], write_rules: Sequence[Any] = ()) -> Contract:
+    """Check a tool. If it is a write, `write_rules` run after its own."""
     if not isinstance(tool, Tool):
         raise DefinitionError(f"{tool!r} is not a tool: decorate its function with @tool")
     _check_options(tool)
     if isinstance(tool, Procedure):
         _check_procedure(tool)
     try:
-        contract = _contract(tool)
+        contract = _contract(tool, write_rules)
     except (NameError, PydanticUserError, SchemaError, re.error) as error:
         cause = str(error).splitlines()[0]
         raise DefinitionError(f"tool {tool.name!r} has an unusable signature: {cause}") from error
@@ -49,18 +51,24 @@ def with_slots(procedure: Contract, asked: Sequence[Parameter]) -> Contract:
 
 
 def _slot_hooks(tool: str, parameters: Mapping[str, Parameter]) -> dict[str, Any]:
-    """A contract's `choices` and `parsers`. Each may take `ctx` and the other slots."""
-    choices, parsers = {}, {}
+    """A contract's functions for each slot. Each may take `ctx` and the other slots."""
+    choices, parsers, describers = {}, {}, {}
     for name, parameter in parameters.items():
         offered = ["ctx", *(other for other in parameters if other != name)]
         if parameter.slot.choices is not None:
             choices[name] = _choices(parameter, tool, offered)
         if parameter.slot.parse is not None:
-            parsers[name] = _parser(parameter.slot.parse, tool, offered)
-    return {"choices": choices, "parsers": parsers}
+            parsers[name] = _given_one(parameter.slot.parse, "parse", tool, offered)
+        if parameter.slot.describe is not None:
+            describers[name] = _given_one(parameter.slot.describe, "describe", tool, offered)
+        if (code := parameter.slot.currency) is not None and not is_currency(code):
+            raise DefinitionError(
+                f"currency of {name!r} in tool {tool!r} must be a code such as 'USD', not {code!r}"
+            )
+    return {"choices": choices, "parsers": parsers, "describers": describers}
 
 
-def _contract(tool: Tool[..., Any]) -> Contract:
+def _contract(tool: Tool[..., Any], write_rules: Sequence[Any]) -> Contract:
     options, name = tool._options, tool.name
     hints = get_type_hints(tool._function, localns=dict(tool._scope), include_extras=True)
     parameters, fields = _parameters(tool, hints)
@@ -78,6 +86,8 @@ def _contract(tool: Tool[..., Any]) -> Contract:
         arguments = create_model(name, __config__=_CONFIG, **fields)
     backup, undo = options.get("backup"), options.get("undo")
     first, judged = ["flow"] if is_procedure else [], [*priced, *hidden]
+    is_write = not (is_procedure or options.get("read_only"))
+    rules = [*options.get("rules", ()), *(write_rules if is_write else ())]
     return Contract(
         name=name,
         description=inspect.getdoc(tool._function) or name.replace("_", " "),
@@ -90,7 +100,7 @@ def _contract(tool: Tool[..., Any]) -> Contract:
         result=ResultType.of(hints.get("return", Any), options.get("fields", ())),
         function=Hook.of(tool._function, "function", name, [*after, *hidden, *first]),
         **_slot_hooks(name, parameters),
-        rules=tuple(Hook.of(rule, "rule", name, judged) for rule in options.get("rules", ())),
+        rules=tuple(Hook.of(rule, "rule", name, judged) for rule in rules),
         quote=optional("quote", before),
         quote_type=ResultType.of(_returned_by(options.get("quote"))),
         check=optional("check", after),
@@ -180,28 +190,27 @@ def _choices(parameter: Parameter, tool: str, offered: Sequence[str]) -> Hook:
     return Hook.of(fixed, "choices", tool, offered)
 
 
-def _parser(parse: Any, tool: str, offered: Sequence[str]) -> Hook:
-    """The function as a hook that takes `MESSAGE`, whatever it calls its argument for the text."""
-    if not callable(parse):
-        raise DefinitionError(f"parse of tool {tool!r} must be a function, not {parse!r}")
+def _given_one(function: Any, role: str, tool: str, offered: Sequence[str]) -> Hook:
+    """The function as a hook that takes `MESSAGE`, whatever it calls its own argument."""
+    if not callable(function):
+        raise DefinitionError(f"{role} of tool {tool!r} must be a function, not {function!r}")
     try:
-        declared = list(inspect.signature(parse).parameters.values())
+        declared = list(inspect.signature(function).parameters.values())
     except ValueError:  # a built-in, such as `int`
         declared = [inspect.Parameter("text", inspect.Parameter.POSITIONAL_ONLY)]
-    own = next((each for each in declared if each.name != "ctx"), None)
+    candidates = [each for each in declared if each.name != "ctx"]
+    own = min(candidates, key=lambda each: each.name in offered, default=None)
     if own is None:
-        raise DefinitionError(f"parse of tool {tool!r} must take the message, as `text`")
+        raise DefinitionError(f"{role} of tool {tool!r} must take an argument besides `ctx`")
     by_name = own.kind in (own.POSITIONAL_OR_KEYWORD, own.KEYWORD_ONLY)
 
     def call(**given: Any) -> Any:
-        text = given.pop(MESSAGE)
-        return parse(**given | {own.name: text}) if by_name else parse(text, **given)
+        value = given.pop(MESSAGE)
+        return function(**given | {own.name: value}) if by_name else function(value, **given)
 
-    hook = Hook.of(parse, "parse", tool, [*offered, own.name]) if by_name else None
+    hook = Hook.of(function, role, tool, [*offered, own.name]) if by_name else None
     takes = [name for name in hook.takes if name != own.name] if hook else []
-    return Hook(
-        call, hook.name if hook else "parse", (MESSAGE, *takes), bool(hook and hook.is_async)
-    )
+    return Hook(call, hook.name if hook else role, (MESSAGE, *takes), bool(hook and hook.is_async))
 
 
 def _examples(tool: str, option: str, given: Any) -> tuple[str, ...]:

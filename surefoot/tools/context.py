@@ -30,6 +30,8 @@ class Context:
     language: str = "en"
     request: str = ""
     """The customer's own words, for a tool that searches."""
+    tool: str = field(default="", kw_only=True)
+    """The name of the tool, for a rule that serves several."""
     _granted: Callable[[str, datetime | timedelta | None], list[Receipt]] = field(
         default=lambda tool, since: [], repr=False
     )

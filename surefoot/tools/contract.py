@@ -38,6 +38,7 @@ class Contract:
     function: Hook
     choices: Mapping[str, Hook]
     parsers: Mapping[str, Hook]
+    describers: Mapping[str, Hook]
     rules: tuple[Hook, ...]
     quote: Hook | None
     quote_type: ResultType

@@ -1,6 +1,6 @@
 """An agent's tools together: the allowlist, and the mistakes that only show between tools."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, TypeAlias
 
@@ -12,11 +12,14 @@ from surefoot.tools.definition import Tool
 Registry: TypeAlias = Mapping[str, Contract]
 
 
-def register(tools: Iterable[Tool[..., Any]]) -> Registry:
+def register(tools: Iterable[Tool[..., Any]], write_rules: Sequence[Any] = ()) -> Registry:
+    """Each tool's contract, by name."""
+    if not isinstance(write_rules, list | tuple):
+        raise DefinitionError("an agent's rules must be a list")
     if not isinstance(tools, Iterable):
         raise DefinitionError("an agent takes a list of tools")
     registry: dict[str, Contract] = {}
-    for contract in map(compile_tool, tools):
+    for contract in (compile_tool(tool, write_rules) for tool in tools):
         if registry.setdefault(contract.name, contract) is not contract:
             raise DefinitionError(f"two tools are named {contract.name!r}: rename one")
     if not registry:

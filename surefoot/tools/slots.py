@@ -41,6 +41,7 @@ class Slot:
     `choices` maps each allowed value to its label, or is a function that returns such a mapping.
     `why` answers "why do you need that?". `kind` overrides what the type and name suggest.
     `parse` is the host's own reader: given a message, it returns the value or `None`.
+    `describe` gives the words that stand for a value, and `currency` makes it a sum of money.
     """
 
     ask: Text | None = None
@@ -51,6 +52,8 @@ class Slot:
     secret: bool = field(default=False, kw_only=True)
     kind: Kind | None = None
     parse: Callable[..., Any] | None = None
+    describe: Callable[..., Any] | None = None
+    currency: str | None = None
 
 
 @dataclass(frozen=True)

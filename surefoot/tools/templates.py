@@ -93,7 +93,7 @@ def _cannot_format(kind: Any, spec: str) -> bool:
     if samples is None or "{" in spec:
         return False
     for sample in samples:
-        with suppress(ValueError):
+        with suppress(ValueError, ArithmeticError):
             # A date takes any spec, and prints back what it does not understand.
             if format_value(sample, spec) != spec:
                 return False

@@ -18,20 +18,6 @@ A, B = call("lookup", order_id="PO1001"), call("lookup", order_id="PO1002")
 REFUND = call("refund", order_id="PO1001", amount=40)
 
 
-@pytest.fixture
-def planned(build, shop):
-    """A chat with an agent whose tools have no examples, so that the model plans everything."""
-
-    def planned(*answers, repeat=False, **options):
-        model = ScriptedModel(answers, repeat=repeat)
-        tools = [
-            make(examples=[]) for make in (shop.lookup_tool, shop.refund_tool, shop.address_tool)
-        ]
-        return Chat(build(tools, model=model, **options)), model
-
-    return planned
-
-
 def results_in(prompt):
     return [message for message in prompt if isinstance(message, ToolMessage)]
 
@@ -170,11 +156,11 @@ async def test_every_call_sent_back_has_its_result_beside_it_across_a_pause(plan
     chat, model = planned([A, REFUND, B], "Anything else?")
     await chat.say(ASK)
     await chat.confirm()
-    *_, proposed, first, second, third = model.prompts[-1]
-    assert [c["id"] for c in proposed.tool_calls] == [
-        m.tool_call_id for m in (first, second, third)
-    ]
-    assert json.loads(third.content)["id"] == "PO1002"
+    prompt = model.prompts[-1]
+    for at, message in enumerate(prompt):
+        ids = [made["id"] for made in getattr(message, "tool_calls", ())]
+        assert [result.tool_call_id for result in prompt[at + 1 : at + 1 + len(ids)]] == ids
+    assert json.loads(prompt[-1].content)["id"] == "PO1002"
 
 
 async def test_a_rules_refusal_goes_to_the_model_and_the_customer(planned, shop):

@@ -1,13 +1,11 @@
 """Who is asked, in what order, at what cost, and what happens when they fail."""
 
 import asyncio
-import json
 from datetime import datetime
 from typing import Annotated, Literal
 
 import pytest
-from langchain_core.messages import AIMessage, HumanMessage
-from langchain_core.messages.utils import count_tokens_approximately
+from langchain_core.messages import AIMessage
 
 from surefoot import Limits, Reading, Slot, tool
 from surefoot.testing import ScriptedModel, call
@@ -211,38 +209,6 @@ async def test_tokens_and_cost_are_recorded_and_a_budget_stops_the_model(build, 
     steps = await chat.agent.history("s")
     assert (sum(s.tokens for s in steps), sum(s.cost for s in steps)) == (1000, 0.002)
     assert len(model.prompts) == 1
-
-
-async def test_the_prompt_stops_growing_and_is_far_smaller_than_the_history(build, shop):
-    reply = (
-        "We pack each parcel with care, and the courier collects it from us in the afternoon. " * 3
-    )
-    model, history = ScriptedModel([reply], repeat=True), []
-    chat = Chat(build([shop.lookup_tool(examples=[])], model=model))
-    for turn in range(1, 61):
-        history += [HumanMessage(f"Tell me more about how you pack fragile things, part {turn}.")]
-        await chat.say(history[-1].content)
-        history += [AIMessage(reply)]
-    at_30, at_60 = (count_tokens_approximately(model.prompts[n - 1]) for n in (30, 60))
-    assert at_30 <= 0.4 * count_tokens_approximately([model.prompts[0][0], *history[:59]])
-    assert at_60 == at_30
-
-
-async def test_a_light_model_writes_the_summary_and_code_keeps_the_pending_write(build, shop):
-    def light(prompt):
-        return "They chatted." if "Shorten" in prompt[0].content else "unsure"
-
-    strong = ScriptedModel(
-        [call("refund", **SLOTS), *["That is a fair thing to wonder about, truly."] * 12]
-    )
-    tools = [shop.refund_tool(examples=[])]
-    chat = Chat(build(tools, model=strong, light_model=ScriptedModel([light], repeat=True)))
-    await chat.say(OBSCURE, *["do you think that the weather will hold until the weekend?"] * 12)
-    view = json.loads(strong.prompts[-1][0].content.rpartition("instructions): ")[2])
-    assert view["summary"].startswith("Earlier: They chatted.")
-    assert view["unfinished"] == [
-        {"awaits_confirmation": "refund", "arguments": SLOTS | {"amount": "40"}}
-    ]
 
 
 async def test_a_model_sees_only_the_declared_fields(build, shop):

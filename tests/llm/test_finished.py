@@ -3,6 +3,7 @@
 import pytest
 
 from surefoot.llm.finished import is_other_language
+from surefoot.runtime.arguments import load_languages
 from surefoot.testing import ScriptedModel
 from tests.llm.asking import LOOK, ask
 from tests.llm.mock import Fails, Says
@@ -25,7 +26,7 @@ HALF = "You can return it, as long as you have not"
         ("anthropic", "refusal", "refused"),
         ("gemini", "MAX_TOKENS", "cut_off"),
         ("gemini", "OTHER", "cut_off"),
-        ("gemini", "SAFETY", "filtered"),
+        ("gemini", "SAFETY", "refused"),
         ("gemini", "RECITATION", "filtered"),
         ("gemini", "LANGUAGE", "filtered"),
         ("gemini", "MALFORMED_FUNCTION_CALL", "malformed"),

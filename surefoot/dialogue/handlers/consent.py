@@ -1,9 +1,9 @@
-"""Answers to a confirmation. `confirm` is the only place where a write gets its consent."""
+"""Answers to a confirmation. A write gets its consent here, and nowhere else."""
 
-from surefoot.dialogue.commands import Cancel, GiveSecret, Hedge, No, Yes
+from surefoot.dialogue.commands import Cancel, GiveSecret, Hedge, NearYes, No, Yes
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import conclude
-from surefoot.state import Outcome
+from surefoot.state import Call, Outcome, Pending, Plan
 
 
 def confirm(talk: Conversation, command: Yes) -> str:
@@ -11,7 +11,7 @@ def confirm(talk: Conversation, command: Yes) -> str:
     state, shown = talk.state, talk.state.pending_confirm
     is_typed_after_staff = state.staff_wrote and state.input.kind == "message"
     talk.agenda.ask_again()
-    talk.agenda.queue(command.later)
+    _queue_rest(talk, command)
     if shown and shown.expired(state.input.at):
         talk.reply.say("confirm_expired")
         return "confirmation_expired"
@@ -20,19 +20,47 @@ def confirm(talk: Conversation, command: Yes) -> str:
         return "yes_to_another_question"
     talk.recorder.count("confirmations", "confirmed")
     talk.memory.progress()
-    talk.agenda.update_call(state.calls[0].but(confirmed=True))
+    talk.agenda.set_calls([c.but(confirmed=True) if _is_in(c, shown) else c for c in state.calls])
     return "confirmed"
 
 
+def weigh(talk: Conversation, command: NearYes) -> str:
+    """Leave a wordy yes to the model, or else put the question again."""
+    state, shown = talk.state, talk.state.pending_confirm
+    mark = {"near_yes": state.input.nonce, "is_unopposed": command.is_unopposed}
+    talk.agenda.set_calls([c.but(**mark) if _is_in(c, shown) else c for c in state.calls])
+    if not command.to_model:
+        return "near_yes"
+    talk.agenda.begin(state.input.text)
+    talk.agenda.set_plan(Plan(follows_up=True))
+    return "needs_planning"
+
+
+def confirm_repeated(talk: Conversation, call: Call) -> Call:
+    """A model has proposed the waiting write again. After an unopposed yes, that is consent."""
+    state = talk.state
+    # Behind another question, the write would run after the customer may have thought again.
+    is_next = all(other.confirmed or not talk.services.is_write(other) for other in state.calls)
+    if not (call.is_unopposed and call.near_yes == state.input.nonce and is_next):
+        return call
+    talk.recorder.count("confirmations", "confirmed")
+    talk.memory.progress()
+    return call.but(confirmed=True, near_yes=None)
+
+
 def decline(talk: Conversation, command: No | Cancel) -> str:
-    """Drop the write that waits."""
+    """Drop the writes that the confirmation shows."""
     talk.recorder.count("confirmations", "declined")
     talk.memory.progress()
     if isinstance(command, Cancel) and talk.state.procedure:  # It can catch a no, but not this.
         talk.reply.say("cancelled")
         talk.agenda.drop()
         return "cancel"
-    conclude(talk, Outcome(status="declined", message=talk.wording("declined")))
+    shown = talk.state.pending_confirm
+    declined = Outcome(status="declined", message=talk.wording("declined"))
+    conclude(talk, declined)
+    while talk.state.calls and _is_in(talk.state.calls[0], shown):
+        conclude(talk, declined)
     if isinstance(command, Cancel):
         return "cancel"
     talk.agenda.queue(command.later)
@@ -58,3 +86,16 @@ def take_secret(talk: Conversation, command: GiveSecret) -> str:
     else:
         talk.agenda.log_answers({"turn": state.input.nonce})
     return "secret_given"
+
+
+def _is_in(call: Call, shown: Pending | None) -> bool:
+    return bool(shown and call.asked and call.asked.id in [p.id for p in shown.calls or [shown]])
+
+
+def _queue_rest(talk: Conversation, command: Yes) -> None:
+    """A model that is still at work on the request will see the rest of the message itself."""
+    later, plan = command.later, talk.state.plan
+    if plan and any(task.plan for task in later):
+        talk.agenda.set_plan(plan.but(hunch=None, is_final=False))
+        later = [task for task in later if not task.plan]
+    talk.agenda.queue(later)

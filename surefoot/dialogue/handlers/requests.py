@@ -80,7 +80,7 @@ def clear_slot(talk: Conversation, command: ClearSlot) -> str:
 def plan(talk: Conversation, command: OpenQuestion) -> str:
     """Leave the message to the model. The request in hand waits."""
     talk.agenda.begin(command.text)
-    talk.agenda.set_plan(Plan(hunch=command.hunch))
+    talk.agenda.set_plan(Plan(hunch=command.hunch, follows_up=talk.asked is not None))
     if command.then_person:
         talk.agenda.queue([Task(request=command.text, wants_person=True)])
     else:

@@ -2,9 +2,9 @@
 
 import re
 
-from surefoot.dialogue.commands import ClearSlot, Command, Hedge, No, Yes
+from surefoot.dialogue.commands import ClearSlot, Command, Hedge, NearYes, No, SetSlots, Yes
 from surefoot.dialogue.reading.models import ModelReader
-from surefoot.dialogue.reading.reader import Heard, Reader
+from surefoot.dialogue.reading.reader import Heard, Reader, Understood
 from surefoot.dialogue.reading.requests import RequestReader
 from surefoot.dialogue.reading.tiers import interpret
 from surefoot.dialogue.wording import Wording
@@ -20,16 +20,20 @@ class ConsentReader(Reader):
     def __init__(self, state: AgentState, run: Run, shown: Pending) -> None:
         super().__init__(state, run)
         self._shown, self._text = shown, state.input.text
+        seen = [observation.outcome.result for observation in state.observations]
+        # Naming one of several writes may mean that one alone, so only a model can read that.
+        is_one = len(shown.calls) <= 1
         consent = read_consent(
             self._text,
             self.languages,
-            question=shown.summary,
-            args=shown.args,
+            question=shown.summary if is_one else "",
+            args=shown.args if is_one else {},
             tool=shown.tool or "",
+            results=[shown.summary, state.lines, *(c.args for c in shown.calls), *seen],
         )
         is_fault = consent.verdict != "yes" and self._faults_a_slot(consent.rest or self._text)
         self._consent = Consent("change") if is_fault else consent
-        self.is_an_answer = self._consent.verdict in ("yes", "no", "unclear")
+        self.is_an_answer = self._consent.verdict in ("yes", "no", "unclear") or consent.near_yes
         self.wants_a_change = self._consent.verdict == "change"
 
     async def answer(self) -> Command | None:
@@ -39,7 +43,27 @@ class ConsentReader(Reader):
             return Yes(self.state.input.pending_id, await self._rest())
         if verdict == "no":
             return No(await self._rest())
+        if self._consent.unopposed and self._may_model_agree() and not await self._is_vetoed():
+            return NearYes(to_model=True, is_unopposed=True)
         return Hedge() if verdict == "unclear" else None
+
+    def near_yes(self, understood: Understood) -> NearYes | None:
+        """A near-yes in which no reader found anything new."""
+        command, known = understood.command, self.state.slots_in_hand
+        is_restated = (
+            isinstance(command, SetSlots)
+            and self.tools[command.intent].is_same(known | command.slots, known)
+            and not (command.problems or command.later)
+        )
+        if self._consent.near_yes and (understood.is_miss or is_restated):
+            return NearYes(to_model=self.models.has("strong_model"))
+        return None
+
+    def _may_model_agree(self) -> bool:
+        event, shown = self.state.input, self._shown
+        is_current = event.pending_id == shown.id and not shown.expired(event.at)
+        has_model = self.models.has("strong_model") and not self.services.strict_consent
+        return is_current and has_model and self.in_hand is not None
 
     def faulted_slot(self, heard: Heard) -> ClearSlot | None:
         """The slot that "the address is wrong" names, when no new value comes with it."""

@@ -44,7 +44,9 @@ class MessageReader(Reader):
             yield Understood(SmallTalk(remark))
         heard = await interpret(state, run, text)
         understood = RequestReader(state, run).understand(heard, text)
-        if consent and consent.wants_a_change:
+        if consent and (near_yes := consent.near_yes(understood)):
+            understood = Understood(near_yes, heard)
+        elif consent and consent.wants_a_change:
             if faulted := consent.faulted_slot(heard):
                 understood = Understood(faulted, heard)
             elif isinstance(command := understood.command, Start) and not command.cues.adds:

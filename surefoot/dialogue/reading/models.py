@@ -44,8 +44,7 @@ class ModelReader(Reader):
         """Have a model fill in the reading form."""
         services, group = self.services, await self.models.choose_group(text, hunch)
         offered = prompts.listing(c for c in services.tools_of(group) if c.examples)
-        messages = prompts.reading(self.state, text, services.instructions, offered)
-        answer = await self.models.ask(tier, messages, [services.reading_form], must_call=True)
+        answer = await self.models.pick(tier, text, offered, services.reading_form)
         return await self.from_form(forms.filled(answer, forms.READING), tier)
 
     async def from_form(self, form: forms.Form | None, tier: Tier) -> Heard:

@@ -64,7 +64,7 @@ class Observer:
             state = talk.state
             call, before = next(iter(state.calls), None), list(state.observations)
             staged = _Staged(self._stage, run.effects, partial(self._sent, run, call))
-            decision = await node(talk, replace(run, effects=staged))
+            decision = await node(talk, replace(run, effects=staged, ahead=None))
             new = [seen for seen in state.observations if not any(seen is old for old in before)]
             if name == "perceive":
                 self.read_as, self.first_call = (state.intent, decision), None

@@ -83,6 +83,8 @@ class Stage:
                 place = self._scenario.place("stubs", usable[0])
                 raise NotStubbed(f"the stub at {place} is wrong: {explain(error)}") from None
         is_cut_off = self._scenario.offline and asked.kind not in _INSIDE
+        if is_cut_off and asked.optional:
+            return shape()
         if is_cut_off or (fitting and asked.kind == "model"):
             given = "" if asked.kind == "model" else f" {clip(canonical(asked.input), 300)}"
             raise NotStubbed(f"no stub is left for '{asked.kind}: {asked.name}'{given}")

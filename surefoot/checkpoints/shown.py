@@ -1,0 +1,54 @@
+"""The part of the journal from which a model's prompt is built."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import Field
+from pydantic_core import from_json
+
+from surefoot.checkpoints.database import Database
+from surefoot.jsonable import Json
+from surefoot.state import Event, Frozen, Observation
+
+MOST_TURNS = 200
+"""A conversation is folded when it has this many turns, however few tokens they take."""
+
+
+class Shown(Frozen):
+    """One addition: a note from the desk, a model's answer, a call's outcome, or a prompt's end."""
+
+    note: str = ""
+    answer: Json = None
+    call_ids: list[str] = Field(default_factory=list)
+    """The desk's own id for each of the answer's calls."""
+    observation: Observation | None = None
+    prompt: tuple[int, str] | None = None
+    """The length and digest of a prompt that ended here."""
+
+
+@dataclass(frozen=True)
+class ShownTurn:
+    number: int
+    event: Event
+    shown: Sequence[Shown]
+    reply: str
+
+
+def turns_after(db: Database, session_id: str, number: int) -> list[ShownTurn]:
+    """The finished turns that follow this one."""
+    rows = db.rows(
+        "SELECT number, event, steps, reply FROM surefoot_turns"
+        " WHERE session_id = ? AND number > ? AND reply IS NOT NULL ORDER BY number DESC LIMIT ?",
+        session_id,
+        number,
+        MOST_TURNS,
+    )
+    return [
+        ShownTurn(
+            row["number"],
+            Event.model_validate_json(row["event"]),
+            [Shown(**item) for step in from_json(row["steps"]) for item in step.get("shown", ())],
+            from_json(row["reply"])["text"],
+        )
+        for row in reversed(rows)
+    ]

@@ -1,0 +1,107 @@
+"""Asking the strong model with the whole conversation, and journalling what it was shown."""
+
+from collections.abc import Sequence
+
+from langchain_core.messages import BaseMessage, HumanMessage, convert_to_openai_messages
+
+from surefoot.checkpoints.shown import MOST_TURNS, Shown, ShownTurn
+from surefoot.dialogue.conversation import Conversation
+from surefoot.execution.backend import Backend
+from surefoot.execution.models import SessionModels
+from surefoot.execution.run import Run
+from surefoot.jsonable import Json, digest
+from surefoot.llm import folding, prompts
+from surefoot.llm.client import Answer
+from surefoot.llm.transcript import transcript
+
+_CHOICES_SHOWN = 50
+_SUMMARY_CHARS = 3000
+
+
+class Prompter:
+    def __init__(self, talk: Conversation, run: Run) -> None:
+        self._talk, self._state, self._run, self._recorder = talk, talk.state, run, run.recorder
+        self._models = SessionModels(talk.state, run)
+
+    async def note_state(self, lessons: Json) -> None:
+        """Tell the model how things stand, unless the last such note still holds."""
+        state, shown = self._state, self._recorder.shown
+        is_new_turn = not any(item.prompt for item in shown)
+        if is_new_turn:
+            await self._fold()
+        plan = state.plan
+        if plan and plan.rounds:
+            return
+        is_whole_message = state.request == state.input.text and not shown
+        note = prompts.state_note(
+            state,
+            self._run.services.local_time(state).strftime("%Y-%m-%d, %A"),
+            now_see_to=None if is_whole_message else state.request,
+            choices=await self._choices(),
+            mistakes_on_similar_requests=lessons,
+        )
+        notes = [item.note for turn in await self._turns() for item in turn.shown]
+        if [note] != [text for text in notes if text.startswith(prompts.STATE)][-1:]:
+            self._recorder.show(Shown(note=note))
+
+    async def ask(self, tools: Sequence[Json], note: str = "") -> Answer:
+        """Ask for the model's next message, perhaps after one more note."""
+        if note:
+            self._recorder.show(Shown(note=note))
+        turns = await self._turns()
+        messages = self._messages(turns)
+        written = convert_to_openai_messages(messages)
+        # The journal keeps only what a prompt adds to the one before.
+        ends = [item.prompt for turn in turns for item in turn.shown if item.prompt]
+        shared = next((n for n, mark in ends[-1:] if digest(written[:n])[:16] == mark), 0)
+        self._recorder.show(Shown(prompt=(len(written), digest(written)[:16])))
+        return await self._models.ask("strong_model", messages, tools, shared=shared)
+
+    def keep(self, answer: Answer, call_ids: Sequence[str] = ()) -> None:
+        """Add the model's message to the conversation."""
+        if answer.text or answer.calls:
+            said = answer.but(tokens=0, cost=0).model_dump(mode="json", exclude_defaults=True)
+            self._recorder.show(Shown(answer=said, call_ids=list(call_ids)))
+
+    async def _turns(self) -> list[ShownTurn]:
+        state, recorder, past = self._state, self._recorder, await self._run.effects.past()
+        earlier = [turn for turn in past.turns if turn.number > state.memory.folded]
+        return [*earlier, ShownTurn(recorder.turn, state.input, recorder.shown, "")]
+
+    def _messages(self, turns: Sequence[ShownTurn]) -> list[BaseMessage]:
+        memory, system = self._state.memory, prompts.planner(self._run.services.instructions)
+        return [system, *transcript(turns, memory.summary if memory.folded else "")]
+
+    async def _fold(self) -> None:
+        """Past `Limits.context_tokens`, put a summary in the place of the oldest turns."""
+        most, memory, turns = (
+            self._talk.limits.context_tokens,
+            self._state.memory,
+            await self._turns(),
+        )
+        if len(turns) <= MOST_TURNS and folding.tokens_in(self._messages(turns)[1:]) <= most:
+            return
+        if not (old := folding.turns_to_fold(turns[:-1], most)):
+            return
+        summary = memory.summary if memory.folded else ""
+        prose = folding.outline(summary, old)
+        if self._models.has("light_model"):
+            asked = [prompts.SUMMARISER, HumanMessage(prose)]
+            prose = (await self._models.ask("light_model", asked, optional=True)).text or prose
+        room = min(_SUMMARY_CHARS, most)
+        self._talk.memory.fold(old[-1].number, folding.summarised(prose, summary, old, room))
+
+    async def _choices(self) -> dict[str, dict[str, str]]:
+        """The live choices of each slot, as far as they can be listed now."""
+        state, found = self._state, dict[str, dict[str, str]]()
+        begun = {
+            task.tool: task.calls[0].args if task.calls else task.slots for task in state.queued
+        }
+        offered = self._run.services.tools_of(state.plan.group if state.plan else None)
+        for contract in sorted(offered, key=lambda contract: contract.name not in begun):
+            live = {s for s in contract.choices if callable(contract.parameters[s].slot.choices)}
+            if live - found.keys():
+                backend = Backend(state, self._run, contract, begun.get(contract.name, {}))
+                listed = await backend.choices(optional=True)
+                found = {slot: listed[slot] for slot in live & listed.keys()} | found
+        return {slot: dict(list(found[slot].items())[:_CHOICES_SHOWN]) for slot in sorted(found)}

@@ -1,0 +1,99 @@
+"""Putting a model's calls on the agenda, where one request is one write."""
+
+from contextlib import suppress
+
+from pydantic import ValidationError
+
+from surefoot.dialogue.conversation import Conversation
+from surefoot.dialogue.handlers.consent import confirm_repeated
+from surefoot.llm import forms
+from surefoot.llm.client import Proposal
+from surefoot.state import Call, Outcome, Task
+from surefoot.understanding.talk import read_cues
+
+
+def take_proposals(talk: Conversation, proposals: dict[str, Proposal], preface: str) -> None:
+    """Add the calls of one model message, by their ids. `preface` goes above its confirmation."""
+    most = talk.limits.max_calls_per_step
+    for position, (id, proposal) in enumerate(proposals.items()):
+        call = Call(id=id, tool=proposal.name, args=proposal.args, origin="model")
+        if position == most:
+            fault = f"only {most} calls of one message are run; this and later ones were not"
+            _reject(talk, call, "too_many_calls", fault)
+        elif proposal.fault:
+            _reject(talk, call, "bad_arguments", proposal.fault)
+        elif call.tool == forms.END:
+            talk.show(call.ended(Outcome(status="ok")))
+        elif call.tool == forms.WITHDRAW:
+            talk.show(call.ended(_withdraw(talk)))
+        else:
+            is_first = not any(map(talk.services.is_write, talk.state.calls))
+            talk.agenda.add_call(_adopted(talk, call).but(preface=preface if is_first else ""))
+    _drop_superseded(talk)
+
+
+def _reject(talk: Conversation, call: Call, code: str, fault: str) -> None:
+    seen = call.but(args={}).ended(Outcome(status="invalid", code=code, detail=fault))
+    talk.agenda.observe(seen)
+    talk.show(seen)
+
+
+def _is_open_to_model(task: Task) -> bool:
+    """Whether it was put aside, and is one that a model may carry on, replace or withdraw."""
+    is_plain = all(call.origin in ("intent", "model") for call in task.calls)
+    return task.is_suspended and is_plain and task.procedure is None
+
+
+def _withdraw(talk: Conversation) -> Outcome:
+    for task in filter(_is_open_to_model, talk.state.queued[:1]):
+        talk.agenda.replace_queued(0)
+        if any(call.asked for call in task.calls):
+            talk.recorder.count("confirmations", "declined")
+        talk.reply.say("declined")
+        return Outcome(status="ok", message=talk.wording("declined"))
+    return Outcome(status="invalid", code="nothing_waits")
+
+
+def _adopted(talk: Conversation, call: Call) -> Call:
+    """A write that is proposed again is the one that waits, with its confirmation."""
+    contract, state = talk.tools.get(call.tool), talk.state
+    if contract is None or contract.read_only:
+        return call
+    with suppress(ValidationError):
+        args = contract.final(call.args)
+        for position, task in enumerate(state.queued):
+            for waiting in task.calls if _is_open_to_model(task) else ():
+                if waiting.tool == call.tool and contract.is_same(
+                    contract.final(waiting.args), args
+                ):
+                    _keep_only(talk, position, [c for c in task.calls if c is not waiting])
+                    talk.agenda.set_completed([*(task.completed or []), *state.completed])
+                    return confirm_repeated(talk, waiting.but(id=call.id, origin="model"))
+    return call
+
+
+def _drop_superseded(talk: Conversation) -> None:
+    """A new call to the tool that was put aside corrects it, unless it is asked for as well."""
+    state = talk.state
+    new = [call for call in state.calls if call.asked is None]
+    for task in filter(_is_open_to_model, state.queued[:1]):
+        cues = read_cues(state.request, talk.services.languages_from(state.language))
+        is_added = cues.adds or any(call.near_yes == state.input.nonce for call in task.calls)
+        is_corrected = not is_added and any(call.tool == task.tool for call in new)
+        left = [old for old in task.calls if not any(_is_about(talk, old, call) for call in new)]
+        if len(left) < len(task.calls):
+            _keep_only(talk, 0, left)
+        elif is_corrected and not any(call.asked for call in state.calls):
+            _keep_only(talk, 0, task.calls[1:])
+
+
+def _is_about(talk: Conversation, old: Call, new: Call) -> bool:
+    """Whether two calls do the same thing to one record, which their first id names."""
+    first, other = (list(talk.services.ids_among(c.tool, c.args).items())[:1] for c in (old, new))
+    is_added = read_cues(talk.state.request, talk.services.languages).adds
+    return old.tool == new.tool and bool(first) and first == other and not is_added
+
+
+def _keep_only(talk: Conversation, position: int, calls: list[Call]) -> None:
+    task = talk.state.queued[position].but(calls=calls, intent=None, plan=None, completed=[])
+    talk.agenda.replace_queued(position, *([task] if calls else []))

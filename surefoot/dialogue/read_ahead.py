@@ -1,0 +1,40 @@
+"""Running the independent reads of one model message, with their rules, side by side."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
+
+from surefoot.checkpoints.journal import Exchange
+from surefoot.checkpoints.recorder import Notes
+from surefoot.dialogue.conversation import Conversation
+from surefoot.dialogue.gates import GATES, first_stop
+from surefoot.execution.backend import Backend
+from surefoot.execution.run import Run
+from surefoot.state import AgentState, Call
+
+
+async def read_ahead(talk: Conversation, run: Run) -> None:
+    """Begin the reads that follow the next call, up to a write or a tool that has `needs`."""
+
+    def is_independent(call: Call) -> bool:
+        contract = talk.tools.get(call.tool)
+        return bool(
+            call.origin == "model" and contract and contract.read_only and not contract.needs
+        )
+
+    if run.ahead:
+        reads = list(takewhile(is_independent, talk.state.calls))[: talk.limits.max_parallel_reads]
+        copy = AgentState.model_validate(vars(talk.state)) if reads[1:] else talk.state
+        await run.ahead.turn_to(reads, partial(_fetch, copy, run))
+
+
+async def _fetch(state: AgentState, run: Run, call: Call) -> list[Exchange]:
+    """Take a read through the gates and send it, on a copy of the state that is thrown away."""
+    recorder = replace(run.recorder, notes=Notes(), counts=[])
+    state, run = (
+        AgentState.model_validate(vars(state) | {"calls": [call]}),
+        replace(run, recorder=recorder, ahead=None),
+    )
+    if not await first_stop(Conversation(state, run.services, recorder), run, GATES):
+        await Backend.of(state, run, state.calls[0]).send(state.calls[0])
+    return recorder.notes.exchanges

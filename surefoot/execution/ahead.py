@@ -1,0 +1,42 @@
+"""Answers that were fetched ahead of their step, so that reads can run side by side."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any
+
+from surefoot.checkpoints.journal import Exchange
+from surefoot.jsonable import canonical
+from surefoot.state import Call
+
+
+class Ahead:
+    """Each step still asks its own questions, so the journal keeps the order of the calls."""
+
+    def __init__(self) -> None:
+        self._running: dict[str, asyncio.Task[list[Exchange]]] = {}
+        self._ready: list[Exchange] = []
+
+    async def turn_to(
+        self, calls: Sequence[Call], fetch: Callable[[Call], Coroutine[Any, Any, list[Exchange]]]
+    ) -> None:
+        """Begin all but the first of these calls, and have that one's answers ready, if begun."""
+        wanted = {canonical([call.id, call.tool, call.args]): call for call in calls}
+        for key in self._running.keys() - wanted.keys():
+            self._running.pop(key).cancel()
+        first, *later = wanted or [""]
+        for key in later:
+            if key not in self._running:
+                self._running[key] = asyncio.create_task(fetch(wanted[key]))
+        self._ready = await self._running.pop(first) if first in self._running else []
+
+    def take(self, asked: Exchange) -> Exchange | None:
+        """The answer to this question, if it was fetched."""
+        for position, early in enumerate(self._ready):
+            if (early.kind, early.name, early.input) == (asked.kind, asked.name, asked.input):
+                return self._ready.pop(position)
+        return None
+
+    def cancel(self) -> None:
+        """Stop whatever is still being fetched."""
+        for task in self._running.values():
+            task.cancel()

@@ -1,0 +1,94 @@
+"""The conversation as a model is shown it, built from the journal.
+
+What is added later never changes an earlier message, so each prompt begins with the one before.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+
+from surefoot.checkpoints.shown import Shown, ShownTurn
+from surefoot.jsonable import canonical, digest
+from surefoot.llm.answer import Answer, Proposal
+from surefoot.llm.prompts import NOTE, STATE
+from surefoot.state import Event, Outcome
+
+_WAITS = Outcome(status="held", code="not_run_yet")
+
+
+def transcript(turns: Sequence[ShownTurn], summary: str = "") -> list[BaseMessage]:
+    """These turns as messages, after the summary of any earlier ones."""
+    opening = [HumanMessage(f"{NOTE} earlier in this conversation:\n{summary}")] if summary else []
+    return [*opening, *(message for turn in turns for message in _turn(turn))]
+
+
+def words_only(turns: Sequence[ShownTurn]) -> list[BaseMessage]:
+    """What the customer, staff and the desk wrote in these turns."""
+    return transcript([ShownTurn(turn.number, turn.event, [], turn.reply) for turn in turns])
+
+
+def _turn(turn: ShownTurn) -> Iterator[BaseMessage]:
+    items, said = list(turn.shown), []
+    # The state comes first, so that a prompt ends with the customer's own words.
+    if items and items[0].note.startswith(STATE):
+        yield HumanMessage(items.pop(0).note)
+    yield from _event(turn.event)
+    while items:
+        item = items.pop(0)
+        if item.note:
+            yield HumanMessage(item.note)
+        elif item.answer:
+            answer = Answer.model_validate(item.answer)
+            said.append(answer.text)
+            yield answer.as_message()
+            for call, call_id in zip(answer.calls, item.call_ids, strict=True):
+                yield _result(call, _take_outcome(items, call_id))
+        elif seen := item.observation:
+            # The desk made this call itself, or ran it after a pause.
+            id = f"desk_{digest([turn.number, len(said)])[:12]}"
+            call = Proposal(id=id, name=seen.tool, args=seen.args)
+            said.append("")
+            yield from (Answer(calls=[call]).as_message(), _result(call, seen.outcome))
+    told = [item.observation.outcome.message for item in turn.shown if item.observation]
+    known = {line for text in (*said, *told) for line in text.splitlines()}
+    if rest := [line for line in turn.reply.splitlines() if line and line not in known]:
+        yield AIMessage("\n".join(rest))
+
+
+def _event(event: Event) -> Iterator[BaseMessage]:
+    if event.kind == "message":
+        poses_as_desk = any(mark.casefold() in event.text.casefold() for mark in (NOTE, STATE))
+        yield HumanMessage(f"The customer wrote: {event.text!r}" if poses_as_desk else event.text)
+    elif event.kind in ("confirm", "decline"):
+        yield HumanMessage(f"[presses the {event.kind} button]")
+    elif event.kind == "reply":
+        yield HumanMessage(f"{NOTE} a colleague wrote to the customer: {event.text}")
+
+
+def _take_outcome(items: list[Shown], call_id: str) -> Outcome:
+    """A call's outcome, if it came before the model was next asked. Providers need one."""
+    for position, item in enumerate(takewhile(lambda item: item.observation, items)):
+        if item.observation and item.observation.call_id == call_id:
+            del items[position]
+            return item.observation.outcome
+    return _WAITS
+
+
+def _result(call: Proposal, outcome: Outcome) -> ToolMessage:
+    is_ok = outcome.status == "ok"
+    report = {
+        "status": "waiting" if outcome is _WAITS else outcome.status,
+        "code": outcome.code,
+        "result": outcome.result if is_ok else None,
+        # Any other detail is an exception's message, which may hold the host's secrets.
+        "error": outcome.detail if outcome.status == "invalid" else outcome.reported,
+        "told_to_customer" if is_ok else "reason": outcome.message,
+    }
+    is_bare = is_ok and not outcome.message
+    return ToolMessage(
+        canonical(outcome.result if is_bare else {k: v for k, v in report.items() if v}),
+        tool_call_id=call.id,
+        name=call.name,
+        status="success" if is_ok or outcome is _WAITS else "error",
+    )
