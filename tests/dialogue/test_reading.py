@@ -162,3 +162,39 @@ async def test_the_demo_knows_an_order_by_its_product_and_keeps_it(tmp_path):
         kept = await agent.send("s", "keep it please", user_id="alice")
     assert found.text.startswith("Order PO1004: Keyboard")
     assert (kept.pending, kept.choices) == (None, {})
+
+
+Dishes = Annotated[
+    list[str],
+    Slot(choices={"soup": {"en": "Soup", "zh": "例汤"}, "rice": {"en": "Rice", "zh": "米饭"}}),
+]
+
+
+@tool(examples=["order food", "点餐"])
+def order_food(dishes: Dishes, city: str) -> None:
+    """Use to order."""
+
+
+@pytest.mark.parametrize(
+    ("text", "args"),
+    [
+        ("no rice", {"dishes": ["soup"], "city": "Leeds"}),
+        ("不要米饭", {"dishes": ["soup"], "city": "Leeds"}),
+        ("no, York", {"dishes": ["soup", "rice"], "city": "York"}),
+        ("no thanks", None),
+        ("No, Thank You", None),
+    ],
+)
+async def test_a_no_that_names_a_value_changes_it(text, args):
+    _, turn = await talk("order food: soup and rice, to Leeds", text, tools=[order_food])
+    assert (turn.pending and turn.pending.args, turn.receipts) == (args, [])
+
+
+async def test_an_answer_that_looks_like_another_request_stays_an_answer():
+    @tool(read_only=True, examples=["are you open tomorrow afternoon", "open on Friday afternoon?"])
+    def opening_hours() -> str:
+        """Use to say when we are open."""
+        return "9 to 5"
+
+    turns = await talk("book me in", "Ann", "tomorrow afternoon", tools=[book, opening_hours])
+    assert turns[-1].text.startswith("For “tomorrow afternoon”, I need the time of day.")

@@ -59,7 +59,8 @@ def set_slots(talk: Conversation, command: SetSlots | Start) -> str:
     put_aside = next((t for t in state.queued[:1] if t.intent and t.is_suspended), None)
     if put_aside and contract.read_only and not known:
         # A look-up made to find "which order?" also answers that for the request put aside.
-        slots = contract.ids(command.slots) | put_aside.slots
+        ids = contract.ids(command.slots).items()
+        slots = {k: v for k, v in ids if not contract.parameters[k].fixed_choices} | put_aside.slots
         talk.agenda.replace_queued(0, put_aside.but(slots=slots))
     talk.agenda.amend(merged)
     talk.memory.progress()
@@ -92,12 +93,14 @@ def _take_the_rest(talk: Conversation, command: SetSlots | Start) -> None:
     """Queue the message's other requests, and say why any of its values was not taken."""
     request = talk.state.request
     talk.agenda.queue([task.but(request=task.request or request) for task in command.later])
+    explained = set()
     for problem in command.problems:
         # Half of a time, as in "book me in tomorrow", needs no remark until its slot is asked for.
         is_early = problem.code in ("no_day", "no_time") and talk.state.missing_slots[:1] != [
             problem.slot
         ]
-        if problem.code != "withdrawn" and not is_early:
+        if problem.code != "withdrawn" and not is_early and problem.given not in explained:
             questions.explain(talk, talk.tools[command.intent], problem)
+            explained.add(problem.given)
         if problem.code == "several" and talk.state.missing_slots[:1] == [problem.slot]:
             questions.narrow_down(talk, problem.slot, problem.options)

@@ -3,6 +3,7 @@
 import re
 
 from surefoot.dialogue.commands import ClearSlot, Command, Hedge, NearYes, No, SetSlots, Yes
+from surefoot.dialogue.reading.local import LocalReader
 from surefoot.dialogue.reading.models import ModelReader
 from surefoot.dialogue.reading.reader import Heard, Reader, Understood
 from surefoot.dialogue.reading.requests import RequestReader
@@ -41,7 +42,7 @@ class ConsentReader(Reader):
         verdict = self._consent.verdict
         if verdict == "yes" and not await self._is_vetoed():
             return Yes(self.state.input.pending_id, await self._rest())
-        if verdict == "no":
+        if verdict == "no" and not await LocalReader(self.state, self.run).mends(self._text):
             return No(await self._rest())
         if self._consent.unopposed and self._may_model_agree() and not await self._is_vetoed():
             return NearYes(to_model=True, is_unopposed=True)

@@ -14,7 +14,7 @@ from surefoot.tools.slots import Parameter, Slot
 from surefoot.understanding.consent import read_consent
 from surefoot.understanding.reading import Act, Reading
 from surefoot.understanding.talk import Cues, read_act
-from surefoot.understanding.values import is_person, read_values
+from surefoot.understanding.values import Found, is_person, read_values
 
 _CERTAIN = 0.8
 _CLAUSE_END = re.compile("[,.;!，。；！]")
@@ -88,6 +88,14 @@ class LocalReader(Reader):
         if picked not in offered:
             return None
         return await self._with_slots(Reading(intent=picked, text=self.state.request))
+
+    async def mends(self, text: str) -> bool:
+        """Whether a no is just a change of one value, as "no olives" and "no, Italy" are."""
+        if (contract := self.in_hand) is None:
+            return False
+        filled = self.state.slots_in_hand
+        found = await self.values_in(contract, text, filled, asks_host=False)
+        return found.is_bare and not contract.is_same(filled, filled | found.values)
 
     def gives_up(self, text: str, heard: Heard) -> bool:
         """Whether it opens with "forget it", and what follows is only the customer's reason."""
@@ -173,10 +181,6 @@ class LocalReader(Reader):
         is_request = first.intent is not None and (cues.request or cues.question)
         if takes_anything and not others and (cues.shrugs or cues.question or is_request):
             slot = None
-        # A word with no capital, such as "balance", is no name if it is plainly another request.
-        is_another = first.intent not in (None, contract.name) and first.confidence >= _CERTAIN
-        if slot and is_person(contract.parameters[slot]) and is_another and text == text.lower():
-            return None
         part = first.text if others else text
         filled = self.state.slots_in_hand
         shown = list(question.choices) if question and slot else []
@@ -189,23 +193,40 @@ class LocalReader(Reader):
         only_wonders = cues.question and not (cues.request or cues.replaces)
         if first.intent is None and slot is None and only_wonders:
             return None
-        # The classifier takes "last month's" for a lookup, though it answers the question.
-        # So too "改成 50" for a change of address, though it holds nothing but a new amount.
-        mends = cues.replaces and bool(found.values.keys() & filled.keys())
-        answers = found.is_bare and (slot in found.values or mends) and not cues.question
-        is_other = first.intent not in (None, contract.name) and not (
-            answers and not takes_anything
-        )
-        if is_other and (is_request or (first.confidence >= _CERTAIN and not takes_anything)):
+        if first.intent not in (None, contract.name) and await self._is_another_request(
+            contract, first, slot, found, cues
+        ):
             return None
         also = [(await self._with_slots(reading)).reading for reading in others]
         reading = Reading(intent=contract.name, slots=found.values, also=also)
         return Heard(reading, "local", found.problems, is_unsure=found.is_unsure)
 
+    async def _is_another_request(
+        self, contract: Contract, request: Reading, slot: str | None, found: Found, cues: Cues
+    ) -> bool:
+        """Whether a message with values for the request in hand is, after all, for another tool."""
+        is_certain, is_put_so = request.confidence >= _CERTAIN, cues.request or cues.question
+        if slot and (asked := contract.parameters[slot]).kind == "text":
+            # A lone word with no capital, such as "balance", is no name if it is plainly a request.
+            is_a_word = request.text.islower() and not found.rest.strip()
+            return is_put_so or (is_certain and is_a_word and is_person(asked))
+        # The classifier takes "last month's" for a lookup, though it answers the question.
+        # So too "改成 50" for a change of address, though it holds nothing but a new amount.
+        touched = {*found.values, *(problem.slot for problem in found.problems)}
+        mends = cues.replaces and bool(touched & self.state.slots_in_hand.keys())
+        if (slot in touched or mends) and found.is_bare and not cues.question:
+            return False
+        if is_put_so or not is_certain or touched & _records(contract):
+            return is_put_so or is_certain
+        # A day or a medicine may be what it went by, so the other words must say the same.
+        is_a_phrase = len(found.rest.strip()) > 1
+        return is_a_phrase and (await self._requests(found.rest))[0].intent == request.intent
+
     async def _with_slots(self, reading: Reading, question: Question | None = None) -> Heard:
         contract = self.tools[reading.intent or ""]
         # "Cancel the first one" points into the list on the screen, whichever request showed it.
-        shown = list(question.choices) if question and question.slot in contract.choices else []
+        is_listed = question and question.slot in contract.choices.keys() & _records(contract)
+        shown = list(question.choices) if question and is_listed else []
         slot = question.slot if question and shown else None
         found = await self.values_in(contract, reading.text, {}, slot, shown)
         slots = dict(found.values)
@@ -217,6 +238,11 @@ class LocalReader(Reader):
         nested = (p for p in contract.parameters.values() if p.kind == "object" and not is_bare)
         is_unsure = found.is_unsure or any(parameter.name not in slots for parameter in nested)
         return Heard(reading.but(slots=slots), "local", found.problems, is_unsure=is_unsure)
+
+
+def _records(contract: Contract) -> set[str]:
+    """The slots that hold one of the customer's own things, which other tools may take too."""
+    return {name for name, p in contract.parameters.items() if p.is_id and not p.fixed_choices}
 
 
 def _set_apart(readings: list[Reading]) -> tuple[list[Reading], list[Reading]]:

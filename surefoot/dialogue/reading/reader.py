@@ -1,6 +1,6 @@
 """What every reader has, and what it finds. A reader changes no state."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -11,6 +11,7 @@ from surefoot.execution.backend import Backend
 from surefoot.execution.models import SessionModels
 from surefoot.execution.run import Run
 from surefoot.state import AgentState, Args
+from surefoot.text.templates import pick
 from surefoot.tools.contract import Contract
 from surefoot.understanding.reading import Reading
 from surefoot.understanding.talk import Cues, read_cues
@@ -81,6 +82,19 @@ class Reader:
             self._cues[text] = read_cues(text, self.languages)
         return self._cues[text]
 
+    def _fixed(self, contract: Contract) -> dict[str, dict[str, str]]:
+        """The choices that are the same for everyone, and so need no call."""
+        fixed = {}
+        for name, parameter in contract.parameters.items():
+            if keys := parameter.fixed_choices:
+                given = parameter.slot.choices
+                labels = given.values() if isinstance(given, Mapping) else [""] * len(keys)
+                texts = (label if isinstance(label, Mapping) else str(label) for label in labels)
+                fixed[name] = {
+                    k: pick(t, self.state.language) for k, t in zip(keys, texts, strict=True)
+                }
+        return fixed
+
     async def values_in(
         self,
         contract: Contract,
@@ -88,8 +102,10 @@ class Reader:
         filled: Args,
         asked: str | None = None,
         shown: Sequence[str] = (),
+        *,
+        asks_host: bool = True,
     ) -> Found:
-        """The values that a text gives for a tool's slots."""
+        """The values that a text gives for a tool's slots. The host may be asked for choices."""
         state = self.state
         # With no user, as in `agent.understand`, there is nobody to list choices for.
         backend = Backend(state, self.run, contract, filled)
@@ -101,12 +117,14 @@ class Reader:
             now=self.services.local_time(state),
             conventions=self.services.conventions(state),
             asked=asked,
-            choices=await backend.choices() if state.user_id else {},
+            choices=await backend.choices()
+            if state.user_id and asks_host
+            else self._fixed(contract),
             shown=shown,
             filled=filled,
         )
         found = await self.run.in_thread(read)
-        if not contract.parsers:
+        if not (contract.parsers and asks_host):
             return found
         # The host's readers go first, but may need values that this very message gives.
         parsed = await Backend(state, self.run, contract, filled | found.values).parse(text)

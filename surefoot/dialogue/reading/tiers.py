@@ -7,6 +7,7 @@ from surefoot.execution.run import Run
 from surefoot.state import AgentState
 from surefoot.understanding.reading import Reading
 from surefoot.understanding.talk import read_act
+from surefoot.understanding.values import names_a_part_of_the_day
 
 
 async def interpret(state: AgentState, run: Run, text: str) -> Heard:
@@ -17,7 +18,8 @@ async def interpret(state: AgentState, run: Run, text: str) -> Heard:
     heard = await model.ask_custom(text) if run.services.understanding else None
     if heard and heard.is_clear:
         return heard
-    if act := read_act(text, local.languages):
+    is_a_time = asked and asked.kind == "slot" and names_a_part_of_the_day(text, local.languages)
+    if not is_a_time and (act := read_act(text, local.languages)):
         talk = Heard(Reading(act=act), "rule")
         return await local.weigh_act(text, talk) if heard is None and _is_idle(state) else talk
     if asked and asked.kind == "model" and model.models.has("strong_model"):

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 from pydantic import ValidationError
 
 from surefoot.jsonable import Json, clip
+from surefoot.text.folding import blank
 from surefoot.text.templates import show
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.values import edits, leftovers
@@ -27,6 +29,10 @@ def assign(message: Message) -> Found:
     claims: dict[str | None, list[Mention]] = {}
     for mention in sorted(message.mentions, key=lambda mention: mention.start):
         claims.setdefault(_slot_of(message, mention), []).append(mention)
+    for mention in filter(partial(_unsettles, message), claims.get(None, [])):
+        given = _quoted(message, mention.start, mention.end)
+        for name in mention.meanings.keys() - claims.keys():
+            claims[name] = [replace(mention, meanings={name: Problem(name, "unsure", given)})]
     values, problems, is_unsure = {}, [], None in claims
     for parameter in message.parameters:
         mentions = claims.get(parameter.name, [])
@@ -41,7 +47,8 @@ def assign(message: Message) -> Found:
     taken = [parameter for parameter in message.parameters if parameter.name in values]
     places = {name: (claims[name][0].start, claims[name][0].end) for name in values}
     is_unsure = is_unsure or leftovers.could_matter(message, taken)
-    return Found(values, problems, places=places, is_unsure=is_unsure)
+    rest = blank(message.text, ((m.start, m.end) for m in message.mentions), " ")
+    return Found(values, problems, places=places, rest=rest, is_unsure=is_unsure)
 
 
 def overruled(
@@ -106,6 +113,13 @@ def _slot_of(message: Message, mention: Mention) -> str | None:
     return filled[0].name if len(filled) == 1 and message.corrects else None
 
 
+def _unsettles(message: Message, mention: Mention) -> bool:
+    """A new value that is for one of several full slots leaves each of them in doubt."""
+    rivals = [p for p in message.parameters if p.name in mention.meanings]
+    is_new = not any(p.name not in message.filled or _is_held(message, p, mention) for p in rivals)
+    return is_new and message.asked is None and "?" not in message.folded
+
+
 def _is_held(message: Message, parameter: Parameter, mention: Mention) -> bool:
     """Whether the mention is of the value that the slot already holds."""
     name = parameter.name
@@ -130,6 +144,8 @@ def _outcome(message: Message, parameter: Parameter, mentions: list[Mention]) ->
     name = parameter.name
     rejected = [mention for mention in mentions if _is_rejected(message, parameter, mention)]
     wanted = [mention for mention in mentions if mention not in rejected]
+    if parameter.kind in ("id", "enum") and not parameter.many:
+        wanted = [mention for mention in wanted if not message.is_former(mention.start)] or wanted
     if parameter.kind == "id":
         wanted = [mention for mention in wanted if mention.sure] or wanted
         # "I don't want PO1001" asks for something to be done about that very order.
@@ -194,7 +210,8 @@ def _as_one(message: Message, parameter: Parameter, mentions: list[Mention]) -> 
         typed = _quoted(message, mention.start, mention.end)
         outcome = checked(parameter, mention.meanings[name], typed)
         outcomes[outcome.given if isinstance(outcome, Problem) else show(outcome)] = outcome
-    if len(outcomes) == 1:
+    # In "2 adults and 2 children", the counts are equal and neither is the answer.
+    if len(outcomes) == 1 and not (parameter.kind == "integer" and len(news) > 1):
         return next(iter(outcomes.values()))
     given = _quoted(message, mentions[0].start, max(mention.end for mention in mentions))
     means_each = parameter.kind == "id" and _is_a_list(message, mentions)

@@ -28,9 +28,18 @@ def cues_of(parameters: Sequence[Parameter], pack: Pack) -> Mapping[str, Wordlis
 
 @lru_cache(maxsize=512)
 def _cues_of(slots: tuple[tuple[str, tuple[str, ...]], ...], pack: Pack) -> dict[str, Wordlist]:
-    cues = {name: dict.fromkeys([*_names(name, pack), *labels]) for name, labels in slots}
+    cues = {
+        name: dict.fromkeys([*_names(name, pack), *labels, *_words_of(labels, pack)])
+        for name, labels in slots
+    }
     uses = Counter(cue for own in cues.values() for cue in own)
     return {name: wordlist_of(tuple(c for c in own if uses[c] == 1)) for name, own in cues.items()}
+
+
+def _words_of(labels: tuple[str, ...], pack: Pack) -> list[str]:
+    """The "return" of "return date"."""
+    words = (word for label in labels for word in label.lower().split() if word.isalpha())
+    return [word for word in words if len(word) > 3 and not pack.talk.filler.search(word)]
 
 
 def _names(name: str, pack: Pack) -> list[str]:

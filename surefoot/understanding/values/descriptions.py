@@ -97,7 +97,9 @@ def _items(terms: list[_Clue]) -> list[list[_Clue]]:
 def _is_open(message: Message, parameter: Parameter) -> bool:
     name = parameter.name
     named = (m for m in message.mentions if name in m.meanings and m.sure)
-    is_named = not parameter.many and any(not _is_unwanted(message, m.start, m.end) for m in named)
+    is_named = not parameter.many and any(
+        not (_is_unwanted(message, m.start, m.end) or message.is_former(m.start)) for m in named
+    )
     if is_named or not labels_of(message, parameter):
         return False
     if name == message.asked:
@@ -120,10 +122,12 @@ def _pick(
     clues, terms = ([clue for clue in group if clue not in refused] for group in (clues, terms))
     # The slot is open, so any value that was named outright was negated.
     excepted = {str(m.meanings[name]) for m in message.mentions if name in m.meanings and m.sure}
-    excepted.update(*(clue.fits for clue in refused))
+    excepted.update(*(clue.fits for clue in refused if len(clue.fits) < len(labels)))
     fits = [key for key in labels if key not in excepted and all(key in c.fits for c in clues)]
     if terms:
         fits = _best_named(fits, terms)
+    if asked and is_timetable(labels, message.today):  # The list may have been narrowed.
+        fits = [key for key in fits if key in message.shown] or fits
     fits, spans = _by_comparison(message, name, labels, fits)
     spans += [(clue.start, clue.end) for clue in clues + terms]
     every = words.every.search(message.rest) if asked else None
@@ -161,7 +165,9 @@ def _refused(
     """In "I don't want the lamp" the lamp is still meant, unless another choice is named too."""
     if not message.names_a_record(parameter):
         said = [*terms, *(clue for clue in clues if not message.is_free(clue.start, clue.end))]
-        return [clue for clue in said if _is_unwanted(message, clue.start, clue.end)]
+        formers = [item for item in _items(terms)[:-1] if message.is_former(item[0].start)]
+        unwanted = [clue for clue in said if _is_unwanted(message, clue.start, clue.end)]
+        return [*unwanted, *(clue for item in formers for clue in item)]
     refused = [clue for clue in clues + terms if message.is_negated(clue.start)]
     unwanted = [clue for clue in terms if message.is_refused(clue.start)]
     if unwanted and any(clue.fits.isdisjoint(unwanted[0].fits) for clue in terms):

@@ -45,5 +45,7 @@ class Found:
     """The message holds values and nothing else, as in "and PO1002?"."""
     places: dict[str, tuple[int, int]] = field(default_factory=dict, compare=False)
     """Where in the text each slot's value stands."""
+    rest: str = field(default="", compare=False)
+    """The text without its values."""
     is_unsure: bool = field(default=False, compare=False)
     """Words that could matter to these slots are left over, so a model would read it better."""

@@ -112,6 +112,7 @@ def _led_in(message: Message, parameter: Parameter) -> int | None:
             leads.append((cue.start(), assigns.end()))
     # "Make it ..." and "no, ..." could be about any slot, so the text has to show which.
     weak = [match.span() for match in islice(topic.weak_leads.finditer(text), _MOST_LEADS)]
+    weak = [lead for lead in weak if not _follows_a_denial(message, lead[0])]
     is_in_play = parameter.name in message.filled or message.asked is not None
     has_no_lead = not (leads or weak or cues or "?" in text)
     if is_in_play and has_no_lead and message.asked != parameter.name:
@@ -134,13 +135,24 @@ def _led_in(message: Message, parameter: Parameter) -> int | None:
     return _past_openers(message, max(starts)) if topic.shape.root else min(starts)
 
 
+def _follows_a_denial(message: Message, start: int) -> bool:
+    first, _ = message.clause_around(start, start)
+    before = message.pack.talk.corrections.remove(message.folded[first:start])
+    return message.pack.talk.denials.search(before) is not None
+
+
 def _before_proper_nouns(message: Message, parameter: Parameter) -> list[tuple[int, int]]:
     """The "to" of "I'm flying to Lisbon". With two places to fill, it must be the slot's own."""
     is_alone = sum(_kind_of(p) == "place" for p in message.wanting("text")) == 1
     words = topic_of(message, parameter).weak_leads if is_alone else message.cues[parameter.name]
-    days = {dated.start for dated in dates.scan(message.folded, message.pack)}
-    spans = (match.span() for match in islice(words.finditer(message.folded), _MOST_LEADS))
-    return [(a, b) for a, b in spans if _PROPER.match(message.text, b) and b + 1 not in days]
+    others = {dated.start for dated in dates.scan(message.folded, message.pack)}
+    others |= {match.start() for match in message.pack.text.speech.finditer(message.folded)}
+    spans = [match.span() for match in islice(words.finditer(message.folded), _MOST_LEADS)]
+    if is_alone and message.corrects and parameter.name in message.filled:  # "no, Italy"
+        openers = message.pack.talk.corrections.finditer(message.folded)
+        ends = (match.end() + message.folded.startswith(",", match.end()) for match in openers)
+        spans += [(0, end) for end in ends if not (message.is_negated(end) or message.asked)]
+    return [(a, b) for a, b in spans if _PROPER.match(message.text, b) and b + 1 not in others]
 
 
 def _ahead(message: Message, start: int) -> str:

@@ -22,6 +22,7 @@ _LITERAL_START = re.compile(r"(?:\(\?i\))?\^?((?:(?:[\w#/:-]|\\[^\w])(?![?*+{]))
 _WORD_START = re.compile(r"(?<![0-9A-Za-z])(?<![0-9][-./])\S")
 _ANCHORED = re.compile(r"((?:\(\?[a-z]+\))?)\^?(.*?)(?:(?<!\\)\$)?", re.DOTALL)
 _PLAIN_NUMBER = re.compile(r"#?[0-9]+(?:[.,][0-9]+)?")
+_TIME_OR_SUM = re.compile(r"[0-9]+[:./][0-9]+")
 _LONGEST = 80
 _MOST_STARTS = 600
 _MOST_TOKENS = 4
@@ -81,6 +82,8 @@ def _find_respelled(message: Message) -> None:
             if not (_DIGIT.search(folded) or len(tokens) == 1):
                 continue
             if folded.lstrip("#").isdigit() or not message.is_free(start, end):
+                continue
+            if _TIME_OR_SUM.fullmatch(folded) and not message.asks_for("id"):
                 continue
             meanings = {
                 p.name: value

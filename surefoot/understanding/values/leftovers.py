@@ -128,7 +128,7 @@ def _modifier(message: Message, parameter: Parameter, start: int) -> list[tuple[
         text, start
     )
     before = list(WORD.finditer(message.rest, max(0, start - _REACH), start))
-    if message.asked != parameter.name or not (named and before):
+    if message.asked != parameter.name or message.shown or not (named and before):
         return []
     word = before[-1]
     if message.rest[word.end() : start] != " " or message.is_filler(word[0]):

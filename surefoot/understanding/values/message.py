@@ -145,6 +145,13 @@ class Message:
         """As in "not PO1001": this is not the value."""
         return self.pack.talk.negations.ending_at(self.folded, start) is not None
 
+    def is_former(self, start: int) -> bool:
+        """As in "from Basic to Plus": if another value is named too, this is the old one."""
+        formers = self.pack.talk.formers.finditer(
+            self.folded[max(0, start - _NEAR) : start + _NEAR]
+        )
+        return any(0 <= min(start, _NEAR) - former.end() <= 1 for former in formers)
+
     def is_refused(self, start: int) -> bool:
         """As in "I don't want PO1001", which still says which order is meant."""
         talk = self.pack.talk

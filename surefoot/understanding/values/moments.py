@@ -9,16 +9,17 @@ from typing import TypeAlias
 
 from dateutil.relativedelta import relativedelta
 
+from surefoot.text.language import Language
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.values import clock, dates
 from surefoot.understanding.values.assignment import accepts
-from surefoot.understanding.values.calendar import Period
+from surefoot.understanding.values.calendar import Period, offset_of
 from surefoot.understanding.values.clock import Clock
 from surefoot.understanding.values.cues import name_words
 from surefoot.understanding.values.dates import Dated
 from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.message import NUMERIC, Mention, Message
-from surefoot.understanding.values.pack import longest
+from surefoot.understanding.values.pack import longest, merged
 
 _Span: TypeAlias = tuple[int, int]
 
@@ -73,6 +74,12 @@ def find(message: Message, *, has_timetable: bool) -> Moments:
     return Moments(found, clock.with_parts(clocks, parts))
 
 
+def names_a_part_of_the_day(text: str, languages: Sequence[Language]) -> bool:
+    """Whether the text is a bare "morning", which is a greeting and may be an answer too."""
+    pack = merged(tuple(languages))
+    return pack.fold(text).strip(" .!。") in pack.times.parts.root
+
+
 def offer(message: Message, moments: Moments) -> None:
     """Give each slot what the dates and times would mean to it."""
     days, periods = message.wanting("date"), message.wanting("period")
@@ -115,7 +122,8 @@ def _offer_nights(message: Message, found: list[Dated], slots: list[Parameter]) 
         if found:
             message.mentions.pop()
             message.take(found[0].start, found[0].end, {slots[0].name: firsts[0]})
-        nights = timedelta(message.pack.number(parts["ahead"]))
+        count = message.pack.number(parts["ahead"])
+        nights = offset_of(parts, message.pack) if "unit" in parts else relativedelta(days=count)
         message.take(start, end, {slots[1].name: firsts[0] + nights})
 
 
@@ -204,6 +212,8 @@ def _days(message: Message, parameter: Parameter, dated: Dated) -> list[date] | 
     periods = dated.readings(pack, today, past=is_birth)
     if (first := _first_end(message, parameter)) and not (dated.offset or dated.weekday):
         periods = dates.near(dated.parts, pack, today, first, past=False)
+    if dated.parts.keys() == {"day"} and not (dated.offset or dated.weekday):
+        periods = _in_the_same_month(message, parameter, dated) or periods
     if any(first != last for first, last in periods) or (is_birth and dated.lacks_a_year):
         return None
     days = [day for day, _ in periods]
@@ -215,6 +225,16 @@ def _days(message: Message, parameter: Parameter, dated: Dated) -> list[date] | 
     if dated.lacks_a_year and not dated.weekday and len(days) == 1 and today - days[0] > _LATELY:
         return [days[0], days[0] + relativedelta(years=1)]
     return days
+
+
+def _in_the_same_month(message: Message, parameter: Parameter, dated: Dated) -> list[Period]:
+    """After "the 12th of May", "make it the 11th" is in May too, unless that day has gone."""
+    with suppress(ValueError):
+        held = date.fromisoformat(str(message.filled.get(parameter.name))[:10])
+        day = held.replace(day=message.pack.number(dated.parts["day"]))
+        if not (held >= message.today > day or day < (_first_end(message, parameter) or day)):
+            return [(day, day)]
+    return []
 
 
 def _first_end(message: Message, parameter: Parameter) -> date | None:

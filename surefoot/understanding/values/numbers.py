@@ -9,6 +9,7 @@ from surefoot.understanding.values.assignment import accepts
 from surefoot.understanding.values.cues import name_words
 from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.message import NUMERIC, Message
+from surefoot.understanding.values.names import is_person
 from surefoot.understanding.values.numerals import DIGITS
 from surefoot.understanding.values.quantities import Quantity, read_quantity
 from surefoot.understanding.values.wordlists import WORD, wordlist_of
@@ -65,11 +66,23 @@ def _is_meant(message: Message, parameter: Parameter, number: Quantity) -> bool:
     if number.spelled and text[start:end] in words.small.root and not WORD.match(text, start):
         # In a script without spaces, a lone numeral is as often part of a word.
         return bool(words.before_amount.ending_at(text, start)) and message.ends_at(end)
-    named = message.is_cued(parameter, start)
+    named = message.is_cued(parameter, start) or _is_beside_a_payee(message, parameter, number)
     if parameter.kind != "money":
         return named or _counts_something(message, number) or _stands_as_amount(message, number)
     is_pronoun = words.small.root.get(text[start:end]) == 1  # "I want one"
     return named or (_stands_as_amount(message, number) and not is_pronoun)
+
+
+def _is_beside_a_payee(message: Message, parameter: Parameter, number: Quantity) -> bool:
+    """In "wire 75 to Jo" and "pay Jo 75", the name shows that the number is a sum."""
+    people = {p.name for p in message.wanting("text") if is_person(p)}
+    for name in (m for m in message.mentions if people & m.meanings.keys()):
+        lead = message.pack.names.payee.ending_at(message.folded, name.start)
+        is_closed = message.pack.numbers.after_amount.starting_at(message.folded, number.end)
+        follows = number.start == name.end + 1 and (is_closed or message.ends_at(number.end))
+        if follows or (lead and lead.start() == number.end + 1):
+            return parameter.kind == "money"
+    return False
 
 
 def _is_measured_in(message: Message, parameter: Parameter, unit: str) -> bool:

@@ -106,4 +106,7 @@ def _is_bare(message: Message) -> bool:
     rest = blank(message.folded, ((m.start, m.end) for m in message.mentions), " ")
     for cues in message.cues.values():
         rest = cues.remove(rest)
+    if any(isinstance(held, list) for held in message.filled.values()):
+        talk = message.pack.talk
+        rest = talk.removes.remove(talk.refusals.remove(rest))
     return message.is_filler(rest)

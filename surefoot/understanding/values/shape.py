@@ -28,6 +28,7 @@ class Talk(Table):
     filler: Wordlist = _NONE
     denials: Wordlist = _NONE
     breaks: Wordlist = _NONE
+    formers: Wordlist = _NONE
     queries: Wordlist = _NONE
     idioms: Wordlist = _NONE
     qualifiers: Wordlist = _NONE

@@ -47,6 +47,7 @@ def test_an_address_is_amended_in_part(read, text, held, address):
         ("the discount is no good", {}),
         ("how much is the discount?", {}),
         ("upgrade, not discount", {"offer": "upgrade"}),
+        ("from the discount to the upgrade", {"offer": "upgrade"}),
         ("the 500 one", {"offer": "upgrade"}),
         ("Fibre 900", {"offer": ("no_match",)}),
     ],

@@ -87,6 +87,17 @@ def test_either_half_of_a_datetime_can_be_corrected(read, text, found):
     assert read(text, "when", filled={"when": "2026-12-28T15:00:00"}) == {"when": found}
 
 
+def test_a_corrected_day_keeps_its_month(read):
+    assert read("no, the 11th", "day", filled={"day": "2027-05-12"}) == {"day": "2027-05-11"}
+
+
+def test_a_day_that_could_be_either_end_leaves_both_in_doubt(read):
+    filled = {"start_date": "2027-05-12", "end_date": "2027-05-20"}
+    assert read("May 14", "start_date end_date", filled=filled) == dict.fromkeys(
+        filled, ("unsure",)
+    )
+
+
 def test_a_second_thought_in_the_same_breath_is_asked_about(read):
     assert read("tomorrow at 3, no 4", "when", asked="when")["when"][0] == "several"
     assert read("40, no 30", "amount", asked="amount") == {"amount": ("several", "40", "30")}
