@@ -327,6 +327,8 @@ class AgentState(BaseModel):
     intent: str | None = None
     slots: Args = Field(default_factory=dict)
     missing_slots: list[str] = Field(default_factory=list)
+    halves: dict[str, str] = Field(default_factory=dict)
+    """For a slot that takes a day and a time, the one of them that has been given."""
     plan: Plan | None = None
     procedure: ProcedureLog | None = None
     calls: list[Call] = Field(default_factory=list)

@@ -24,9 +24,9 @@ _MOST_QUEUED = 12
 
 
 class Agenda:
-    """Owns the state's `request`, `intent`, `slots`, `missing_slots`, `plan`, `procedure`,
-    `calls`, `observations`, `completed`, `question`, `pending_confirm`, `staff_wrote`, `queued`
-    and `parked`.
+    """Owns the state's `request`, `intent`, `slots`, `missing_slots`, `halves`, `plan`,
+    `procedure`, `calls`, `observations`, `completed`, `question`, `pending_confirm`,
+    `staff_wrote`, `queued` and `parked`.
     """
 
     def __init__(
@@ -65,6 +65,12 @@ class Agenda:
             tool = tool if state.procedure else state.calls[0].tool
             self.replace_calls([], queue_from=len(state.calls) if state.procedure else 1)
         self.set_intent(tool, slots)
+
+    def keep_halves(self, halves: dict[str, str]) -> None:
+        """Keep a day whose time is still to come, or the reverse, while its slot is missing."""
+        state = self._state
+        known = (state.halves | halves).items()
+        state.halves = {slot: half for slot, half in known if half and slot not in state.slots}
 
     def finish_intent(self, ids: Args) -> None:
         """End the request in hand. Other requests of the same message take its ids."""
@@ -283,6 +289,7 @@ class Agenda:
         if state.procedure:  # It is cut short.
             self.tell_what_stands(state.procedure.receipts)
         state.intent, state.slots, state.missing_slots, state.procedure = None, {}, [], None
+        state.halves = {}
 
     def _suspended(self) -> Task:
         """Take the request out of hand, as a task that can be taken up again."""

@@ -146,7 +146,8 @@ def refuse(talk: Conversation, ruling: Ruling) -> Decision:
     call, slot = talk.state.calls[0], ruling.bad_slot
     refusal = ruling.refusal or Outcome(status="refused")
     if slot and call.origin == "intent" and not call.asked and not call.backup_for:
-        talk.reply.add(refusal.message)
+        talk.reply.add(refusal.message or talk.wording("refused"))
+        talk.recorder.count("refusals", call.tool)
         talk.agenda.amend({name: value for name, value in call.args.items() if name != slot})
         talk.memory.forget_id(slot)
         if slot not in talk.state.missing_slots:

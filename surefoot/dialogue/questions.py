@@ -38,7 +38,8 @@ async def ask_for_slot(talk: Conversation, run: Run) -> bool:
     state, services = talk.state, talk.services
     contract, slot = talk.tools[state.intent or ""], state.missing_slots[0]
     parameter = contract.parameters[slot]
-    if parameter.kind == "object" and not (services.understanding or services.models.has_any):
+    has_a_reader = parameter.slot.parse or services.understanding or services.models.has_any
+    if parameter.kind == "object" and not has_a_reader:
         talk.hand_over("unreadable_slot")
         return False
     choices = {str(option): "" for option in parameter.options}

@@ -198,3 +198,40 @@ async def test_an_answer_that_looks_like_another_request_stays_an_answer():
 
     turns = await talk("book me in", "Ann", "tomorrow afternoon", tools=[book, opening_hours])
     assert turns[-1].text.startswith("For “tomorrow afternoon”, I need the time of day.")
+
+
+@time_machine.travel(datetime(2027, 3, 10, 12, tzinfo=UTC))
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ("book me in", "Ann", "Friday afternoon", "3"),
+        ("book me in", "Ann", "3pm", "Friday"),
+        ("book me in on Friday", "Ann", "3pm"),
+        ("book me in", "Ann", "Friday at 8", "no, 3pm"),
+    ],
+)
+async def test_a_day_and_its_time_may_come_in_two_messages(messages):
+    turns = await talk(*messages, time_zone="UTC")
+    assert turns[-1].pending.args == {"name": "Ann", "when": "2027-03-12T15:00:00Z"}
+
+
+async def test_half_of_a_time_does_not_outlive_its_request():
+    turns = await talk("book me in on Friday", "never mind", "book me in", "Ann", "3pm")
+    assert turns[-1].pending is None
+
+
+async def test_the_hosts_reader_can_give_a_nested_value():
+    class Point(BaseModel):
+        x: int
+        y: int
+
+    def as_point(text: str) -> Point:
+        x, y = text.split("/")
+        return Point(x=int(x), y=int(y))
+
+    @tool(examples=["move the pin"])
+    def move(to: Annotated[Point, Slot(parse=as_point)]) -> None:
+        """Use to move the pin."""
+
+    _, turn = await talk("move the pin", "3/4", tools=[move])
+    assert turn.pending.args == {"to": {"x": 3, "y": 4}}

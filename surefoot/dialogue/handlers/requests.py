@@ -93,6 +93,7 @@ def _take_the_rest(talk: Conversation, command: SetSlots | Start) -> None:
     """Queue the message's other requests, and say why any of its values was not taken."""
     request = talk.state.request
     talk.agenda.queue([task.but(request=task.request or request) for task in command.later])
+    talk.agenda.keep_halves({problem.slot: problem.half for problem in command.problems})
     explained = set()
     for problem in command.problems:
         # Half of a time, as in "book me in tomorrow", needs no remark until its slot is asked for.

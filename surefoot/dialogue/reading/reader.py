@@ -122,6 +122,7 @@ class Reader:
             else self._fixed(contract),
             shown=shown,
             filled=filled,
+            halves=state.halves if contract.name == state.tool_in_hand else {},
         )
         found = await self.run.in_thread(read)
         if not (contract.parsers and asks_host):
