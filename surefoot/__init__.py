@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from surefoot.checkpoints.journal import Step
     from surefoot.checkpoints.sessions import Message, Session
     from surefoot.errors import (
+        AlreadyClaimed,
         DefinitionError,
         InputTooLarge,
         NotYourSession,
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Agent",
     "AgentState",
+    "AlreadyClaimed",
     "Context",
     "DefinitionError",
     "Flow",

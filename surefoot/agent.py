@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Mapping, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -12,22 +12,26 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from opentelemetry.metrics import MeterProvider
 from opentelemetry.trace import TracerProvider
 
-from surefoot.checkpoints import evidence, pendings, retention, sessions
+from surefoot.checkpoints import evidence, inbox, ledger, retention, sessions
 from surefoot.checkpoints.connect import connect
 from surefoot.checkpoints.journal import Step
+from surefoot.checkpoints.ledger import WriteRecord
+from surefoot.checkpoints.report import Report, report
 from surefoot.checkpoints.sessions import Message, Session
+from surefoot.checkpoints.tallies import SessionOutcome
 from surefoot.errors import DefinitionError, SurefootError, UnknownSession
 from surefoot.execution.services import Services
 from surefoot.graph.builder import Graph
 from surefoot.graph.host import passed_on
 from surefoot.graph.view import GraphView
+from surefoot.jsonable import digest
 from surefoot.llm.client import Models, Prices
 from surefoot.policies.limits import Limits
 from surefoot.replay.drift import Drift, drift
 from surefoot.replay.fork import Fork, fork
 from surefoot.replay.recording import Recording
 from surefoot.replay.replay import Replay, replay
-from surefoot.runtime import upkeep
+from surefoot.runtime import casework, upkeep
 from surefoot.runtime.arguments import (
     check_functions,
     checked_count,
@@ -38,13 +42,15 @@ from surefoot.runtime.arguments import (
     load_languages,
 )
 from surefoot.runtime.blocking import Blocking, blocking
+from surefoot.runtime.casework import CaseFile
 from surefoot.runtime.node import as_node
 from surefoot.runtime.sealing import sealed
+from surefoot.runtime.searches import checked_page, checked_time, inbox_filters, session_filters
 from surefoot.runtime.understand import understand
 from surefoot.runtime.upkeep import Swept
 from surefoot.runtime.warm_up import warm_up
 from surefoot.runtime.worker import Worker
-from surefoot.state import AgentState, Event, EventKind, Outcome, Pending, Turn
+from surefoot.state import AgentState, CaseKind, Event, EventKind, Outcome, Pending, Turn
 from surefoot.telemetry import Telemetry
 from surefoot.text.phrasebook import Phrasebook
 from surefoot.text.templates import Text
@@ -164,7 +170,7 @@ class Agent:
     async def decline(
         self, session: str, pending_id: str, *, user_id: str, config: RunnableConfig | None = None
     ) -> Turn:
-        """The customer's no, by button. Given a review's id, it withdraws that request."""
+        """The customer's no, by button. It also withdraws a review, and leaves a handoff."""
         key = checked_id("pending_id", pending_id)
         return await self._from_customer(session, user_id, config, "decline", key, pending_id=key)
 
@@ -187,25 +193,88 @@ class Agent:
 
     # Staff
 
-    async def inbox(self, limit: int = 50, after: str | Pending | None = None) -> list[Pending]:
-        """What waits for staff, oldest first. `after` is the last `Pending` seen, or its id."""
-        start = after.id if isinstance(after, Pending) else after and checked_id("after", after)
-        return await self._db.run(pendings.inbox, checked_count("limit", limit, 1), start or "")
+    async def inbox(
+        self,
+        limit: int = 50,
+        after: str | Pending | None = None,
+        *,
+        queue: str | None = None,
+        user_id: str | None = None,
+        kind: CaseKind | None = None,
+        owner: str | None = None,
+        search: str | None = None,
+        language: str | None = None,
+    ) -> list[Pending]:
+        """What waits for staff, oldest first. `after` is the last `Pending` seen, or its id.
 
-    async def review(self, session: str, pending_id: str, *, approve: bool, by: str) -> Turn:
-        """Approval waives the review codes shown, for those arguments. The rules run again."""
-        key = f"{checked_id('pending_id', pending_id)}:{checked_flag('approve', approve)}"
+        An empty `queue` or `owner` finds the cases that have none. `language` is the reader's.
+        """
+        start = after.id if isinstance(after, Pending) else after and checked_id("after", after)
+        filters = inbox_filters(queue, user_id, kind, owner, search)
+        found = await self._db.run(
+            inbox.page, filters, checked_count("limit", limit, 1), start or ""
+        )
+        wording = casework.wording_for(self._worker.services, language)
+        return [casework.reworded(case, wording) for case in found] if language else found
+
+    async def case(self, pending_id: str, *, language: str | None = None) -> CaseFile:
+        """One case, open or closed: why it waits or how it ended, and its customer's record."""
+        pending_id = checked_id("pending_id", pending_id)
+        return await casework.case_file(self._worker, pending_id, language)
+
+    async def claim(
+        self, session: str, pending_id: str, *, by: str, force: bool = False
+    ) -> Pending:
+        """Take a case, so that nobody else can answer it. `force` takes it from a colleague."""
+        ids = _case_ids(session, pending_id, by)
+        return await self._db.run(inbox.claim, *ids, checked_flag("force", force))
+
+    async def release(self, session: str, pending_id: str, *, by: str) -> Pending:
+        """Give a claimed case back to its queue."""
+        return await self._db.run(inbox.release, *_case_ids(session, pending_id, by))
+
+    async def mark_read(self, session: str, pending_id: str, *, by: str) -> Pending:
+        """Clear a case's `unread` mark until its customer writes again."""
+        return await self._db.run(inbox.mark_read, *_case_ids(session, pending_id, by))
+
+    async def review(
+        self,
+        session: str,
+        pending_id: str,
+        *,
+        approve: bool,
+        by: str,
+        args: Mapping[str, Any] | None = None,
+        reason: str | None = None,
+    ) -> Turn:
+        """Approval waives the review codes shown, for those arguments. The rules run again.
+
+        With `args` it approves changed terms, which the customer must confirm. They read `reason`.
+        """
+        session, pending_id, by = _case_ids(session, pending_id, by)
+        if args and not (checked_flag("approve", approve) and isinstance(args, Mapping)):
+            raise SurefootError("args must be a mapping of changed arguments, with approve=True")
+        terms = await casework.new_terms(self._worker, session, pending_id, args) if args else None
+        key = f"{pending_id}:{checked_flag('approve', approve)}:{digest([by, terms])}"
+        text = checked_text(reason or "", self._worker.services).strip()
         return await self._from_staff(
-            session, by, "review", key, pending_id=pending_id, verdict=approve
+            session,
+            by,
+            "review",
+            key,
+            pending_id=pending_id,
+            verdict=approve,
+            args=terms,
+            text=text,
         )
 
     async def settle(self, session: str, pending_id: str, *, happened: bool, by: str) -> Turn:
         """Say whether a write of unknown outcome took place."""
-        key = f"{checked_id('pending_id', pending_id)}:{checked_flag('happened', happened)}"
-        session, by = checked_id("session", session), checked_id("by", by)
+        session, pending_id, by = _case_ids(session, pending_id, by)
+        key = f"{pending_id}:{checked_flag('happened', happened)}:{digest(by)}"
         if write := await self._db.run(retention.forgotten_write, session, pending_id):
             outcome = Outcome(status="ok" if happened else "refused")
-            await self._db.run(retention.settle_forgotten, write, outcome)
+            await self._db.run(retention.settle_forgotten, write, outcome, by)
             return Turn(session_id=session, status="done", text="")
         return await self._from_staff(
             session, by, "settle", key, pending_id=pending_id, verdict=happened
@@ -220,16 +289,56 @@ class Agent:
             session, by, "reply", key, text=checked_text(text, self._worker.services)
         )
 
-    async def hand_back(self, session: str, *, by: str) -> Turn:
-        """End a handoff, so that the agent answers again."""
-        return await self._from_staff(session, by, "hand_back", None)
+    async def hand_back(self, session: str, *, by: str, pending_id: str | None = None) -> Turn:
+        """End a handoff, so that the agent answers again. With `pending_id`, only that one."""
+        key = None if pending_id is None else digest(_case_ids(session, pending_id, by))
+        return await self._from_staff(session, by, "hand_back", key, pending_id=pending_id)
+
+    async def transcript(self, session: str, *, after: int | None = None) -> list[Message]:
+        """Any session's messages as staff see them: with colleagues' names and decisions."""
+        after = checked_count("after", after or 0, 0)
+        return await self._db.run(sessions.messages, checked_id("session", session), None, after)
+
+    async def writes(
+        self,
+        *,
+        user_id: str | None = None,
+        since: datetime | timedelta | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        language: str | None = None,
+    ) -> list[WriteRecord]:
+        """The ledger, newest first: each write with its state, and who approved or settled it."""
+        user_id = None if user_id is None else checked_id("user_id", user_id)
+        page = checked_page(2**31 - 1 if limit is None else limit, offset)
+        found = await self._db.run(ledger.writes, user_id, checked_time("since", since), *page)
+        return casework.summarised(found, casework.wording_for(self._worker.services, language))
+
+    async def report(self, since: datetime | timedelta | None = None) -> Report:
+        """A manager's figures. `since` is a moment, or a length of time back from now."""
+        return await self._db.run(report, checked_time("since", since))
 
     # Looking inside
 
-    async def sessions(self, limit: int = 50, *, user_id: str | None = None) -> list[Session]:
-        """The latest sessions, newest first."""
-        user_id = None if user_id is None else checked_id("user_id", user_id)
-        return await self._db.run(sessions.recent, checked_count("limit", limit, 1), user_id)
+    async def sessions(
+        self,
+        limit: int = 50,
+        *,
+        user_id: str | None = None,
+        search: str | None = None,
+        since: datetime | timedelta | None = None,
+        until: datetime | timedelta | None = None,
+        tool: str | None = None,
+        outcome: SessionOutcome | None = None,
+        reason: str | None = None,
+        offset: int = 0,
+    ) -> list[Session]:
+        """The latest sessions, newest first.
+
+        `search` matches parts of the session's id, the user's id and the first message.
+        """
+        filters = session_filters(user_id, search, since, until, tool, outcome, reason)
+        return await self._db.run(sessions.recent, filters, *checked_page(limit, offset))
 
     async def state(self, session: str) -> AgentState:
         """The session's state as it stands."""
@@ -361,6 +470,14 @@ class Agent:
         return await self._worker.submit(checked_id("session", session), None, event)
 
 
+def _case_ids(session: str, pending_id: str, by: str) -> tuple[str, str, str]:
+    return (
+        checked_id("session", session),
+        checked_id("pending_id", pending_id),
+        checked_id("by", by),
+    )
+
+
 class SyncAgent(Blocking):
     """`agent.sync`: each async method of `Agent`, blocking, with the same signature."""
 
@@ -369,10 +486,17 @@ class SyncAgent(Blocking):
     decline = blocking(Agent.decline)
     messages = blocking(Agent.messages)
     inbox = blocking(Agent.inbox)
+    case = blocking(Agent.case)
+    claim = blocking(Agent.claim)
+    release = blocking(Agent.release)
+    mark_read = blocking(Agent.mark_read)
     review = blocking(Agent.review)
     settle = blocking(Agent.settle)
     reply = blocking(Agent.reply)
     hand_back = blocking(Agent.hand_back)
+    transcript = blocking(Agent.transcript)
+    writes = blocking(Agent.writes)
+    report = blocking(Agent.report)
     sessions = blocking(Agent.sessions)
     state = blocking(Agent.state)
     history = blocking(Agent.history)

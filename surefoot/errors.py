@@ -21,6 +21,10 @@ class StalePending(SurefootError):
     """The pause was answered, replaced or has expired, or it never existed."""
 
 
+class AlreadyClaimed(StalePending):
+    """Another colleague has claimed the case. The message says who."""
+
+
 class SessionBusy(SurefootError):
     """The session could not take the event now. Nothing was recorded: send it again."""
 

@@ -5,6 +5,7 @@ a migration.
 """
 
 import secrets
+from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Any, Literal, Self, TypeAlias
 
@@ -44,6 +45,28 @@ class Brief(Frozen):
     """What the customer was told of the same write having gone through before."""
     idempotency_key: str | None = None
     """What to look for in the backend, to settle a write."""
+    messages: dict[str, str | dict[str, str]] = Field(default_factory=dict)
+    """What the host's rules said for each reason, in each language that they have."""
+    approvals: int = 1
+    """How many different people must approve a review."""
+    approved_by: list[str] = Field(default_factory=list)
+
+
+class Reviewers(Frozen):
+    """Who must answer a `Review`, and what they are told."""
+
+    queue: str | None = None
+    approvals: int = 1
+    message: str | dict[str, str] = ""
+
+
+class Approval(Frozen):
+    """One colleague's yes to some review codes, given in one queue."""
+
+    by: str
+    at: datetime
+    queue: str | None = None
+    codes: list[str] = Field(default_factory=list)
 
 
 class Pending(Frozen):
@@ -57,10 +80,18 @@ class Pending(Frozen):
     quote: Any = None
     summary: str
     expires_at: datetime | None = None
-    brief: Brief | None = None
-    """Set in the staff inbox, and never in a `Turn`."""
     calls: list["Pending"] = Field(default_factory=list)
     """With `confirm_together`, each write that a yes agrees to."""
+    brief: Brief | None = None
+    """Set in the staff inbox, and never in a `Turn`. So are the fields below."""
+    queue: str | None = None
+    opened_at: datetime | None = None
+    owner: str | None = None
+    unread: bool = False
+
+    def for_customer(self) -> Self:
+        """Without what only staff may see."""
+        return self.but(brief=None, queue=None, opened_at=None, owner=None, unread=False)
 
     def expired(self, now: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= now
@@ -97,6 +128,7 @@ class Outcome(Frozen):
     code: str = ""
     message: str = ""
     detail: str = ""
+    reviewers: Reviewers | None = None
     reported: str = ""
     """A wrapped tool's own account of its failure, which was written for a model."""
 
@@ -111,6 +143,7 @@ class Call(Frozen):
     asked: Pending | None = None
     confirmed: bool = False
     waived: list[str] = Field(default_factory=list)
+    approvals: list[Approval] = Field(default_factory=list)
     attempts: int = 0
     backup_for: str | None = None
     undoes: Receipt | None = None
@@ -134,6 +167,15 @@ class Call(Frozen):
     def key(self) -> str:
         """A write's idempotency key is its confirmation's id, so one consent is one write."""
         return self.asked.id if self.asked else self.id
+
+    def approvers(self, codes: Collection[str], queue: str | None) -> list[str]:
+        """The different people who have approved all of these codes in a queue."""
+        given = (a for a in self.approvals if a.queue == queue and set(codes) <= set(a.codes))
+        return list(dict.fromkeys(approval.by for approval in given))
+
+    def unapproved(self) -> Self:
+        """The call without what staff have allowed, since its terms are no longer those."""
+        return self.but(waived=[], approvals=[])
 
     def ended(self, outcome: Outcome) -> "Observation":
         """The record of how this call ended."""
@@ -160,6 +202,8 @@ class Event(Frozen):
     pending_id: str | None = None
     verdict: bool | None = None
     by: str | None = None
+    args: Args | None = None
+    """The terms that staff approve in place of those that were asked for."""
     call: Call | None = None
     """The write whose result came late, or that was under way when the event kept failing."""
     outcome: Outcome | None = None

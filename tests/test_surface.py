@@ -9,11 +9,16 @@ from fastapi import FastAPI
 from pydantic import BaseModel
 
 from surefoot import Agent, AgentState, Context
+from surefoot.checkpoints.endings import Ending
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Decision, Exchange
+from surefoot.checkpoints.ledger import WriteRecord
+from surefoot.checkpoints.report import Day, Report, Waits
 from surefoot.cli import main
 from surefoot.demo.desk import TOOLS
+from surefoot.replay.answers import Doubt
 from surefoot.replay.drift import Drift
+from surefoot.runtime.casework import CaseFile
 from surefoot.runtime.upkeep import Swept
 from surefoot.server import router
 from surefoot.state import Brief
@@ -22,6 +27,7 @@ from surefoot.tools.definition import Options
 MODULES = ("surefoot", "surefoot.server", "surefoot.testing", "surefoot.evaluation.judge")
 # Not exported, but users read their fields in what the calls return.
 RETURNED = (Brief, Decision, Drift, Evidence, Exchange, Swept)
+RETURNED += (CaseFile, Day, Doubt, Ending, Report, Waits, WriteRecord)
 STATE = ("intent", "slots", "missing_slots", "pending_confirm", "step_count", "status")
 
 

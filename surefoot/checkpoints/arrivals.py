@@ -100,8 +100,7 @@ def _create(tx: Transaction, arrival: Arrival) -> Row:
 
 def _record(tx: Transaction, session: Row, arrival: Arrival, terms: Terms) -> None:
     event = arrival.event
-    if problem := pendings.why_stale(tx, session["id"], event):
-        raise StalePending(problem)
+    pendings.check_answer(tx, session["id"], event)
     began, count = session["minute_began"], session["minute_messages"]
     if event.kind == "message":
         began, count = (began, count + 1) if tx.now < began + 60 else (tx.now, 1)
@@ -155,7 +154,10 @@ def _take(tx: Transaction, session: Row, terms: Terms) -> Lease | None:
         # The turn's clock is the moment it runs, so that a late recovery can't beat an expiry.
         event = Event.model_validate_json(row["event"]).but(at=datetime.fromtimestamp(tx.now, UTC))
         progress = Progress.model_validate_json(row["progress"]) if row["progress"] else None
-        if progress is None and pendings.why_stale(tx, session["id"], event):
+        try:
+            if progress is None:
+                pendings.check_answer(tx, session["id"], event)
+        except StalePending:
             # Overtaken while it waited. Its caller's next look raises `StalePending`.
             tx.change(
                 "DELETE FROM surefoot_turns WHERE session_id = ? AND number = ?",

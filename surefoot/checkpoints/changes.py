@@ -4,12 +4,13 @@ A key is a path, such as `memory.focus`. A key such as `calls[1:]` replaces the 
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
 from typing import Any
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from surefoot.checkpoints.journal import RecordedTurn
+from surefoot.checkpoints.journal import RecordedTurn, Step
 from surefoot.jsonable import Json
 from surefoot.state import AgentState
 
@@ -45,14 +46,33 @@ def states(session_id: str, user_id: str, turns: Iterable[RecordedTurn]) -> Iter
     for event, step in ((turn.event, step) for turn in turns for step in turn.steps):
         document = state.model_dump(mode="json", include=set(map(field_of, step.changes)))
         for path, value in step.changes.items():
-            *parents, last = path.split(".")
-            name, _, start = last.partition("[")
-            holder = document
-            for parent in parents:
-                holder = holder[parent]
-            holder[name] = holder[name][: int(start[:-2])] + value if start else value
+            _apply(document, path, value)
         state = AgentState.model_validate(vars(state) | document | {"event": event})
         yield state
+
+
+def replaced(steps: Iterable[Step]) -> dict[int, dict[str, Json]]:
+    """For each of a session's steps, what stood at each path that it changed."""
+    document, found = AgentState().model_dump(mode="json"), {}
+    for step in steps:
+        changed = deepcopy(step.changes).items()
+        found[step.number] = {path: _apply(document, path, value) for path, value in changed}
+    return found
+
+
+def _apply(document: Json, path: str, value: Json) -> Json:
+    """Make one change, and return what it replaced. A field left at its default gives `None`."""
+    *parents, last = path.split(".")
+    name, _, start = last.partition("[")
+    for parent in parents:
+        document = document.setdefault(parent, {})
+    old = document.get(name)
+    if not start:
+        document[name] = value
+        return old
+    kept = int(start[:-2])
+    document[name] = old[:kept] + value
+    return old[kept:]
 
 
 def _common_start(old: list[Any], new: list[Any]) -> int:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from surefoot.checkpoints import evidence, ledger, pendings, repeats
+from surefoot.checkpoints import endings, evidence, ledger, pendings, repeats
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import STEPS
 from surefoot.checkpoints.lease import Lease, fenced
 from surefoot.checkpoints.recorder import Recorder
 from surefoot.checkpoints.saver import Held
+from surefoot.checkpoints.tallies import Tally
 from surefoot.state import AgentState, Turn
 
 
@@ -25,6 +26,7 @@ def commit(db: Database, lease: Lease, turn: Finished) -> None:
     session, asked = lease.session, turn.after.pending_confirm
     asked_id = asked.id if asked else None
     chain = evidence.chained(lease.session_id, session["evidence_link"], turn.recorder.evidence)
+    tally = Tally(turn.before, turn.after, turn.recorder.steps)
     with db.transaction(lease.session_id) as tx:
         fenced(
             tx,
@@ -38,6 +40,7 @@ def commit(db: Database, lease: Lease, turn: Finished) -> None:
             paused_trace=turn.paused_trace,
             evidence=session["evidence"] + len(chain),
             evidence_link=chain[-1].link if chain else session["evidence_link"],
+            **tally.columns(),
         )
         repeats.refuse_second_review(tx, turn.before, turn.after)
         evidence.append(tx, lease.session_id, chain)
@@ -52,5 +55,7 @@ def commit(db: Database, lease: Lease, turn: Finished) -> None:
         )
         turn.checkpoint.store(tx, lease.session_id)
         pendings.sync(tx, turn.before, turn.after)
+        endings.record(tx, turn.before, turn.after)
+        tally.store(tx)
         for key, outcome in turn.recorder.marks.items():
             ledger.mark(tx, key, outcome)

@@ -58,7 +58,7 @@ def append(tx: Transaction, session_id: str, records: list[Evidence]) -> None:
         tx.change("INSERT INTO surefoot_evidence VALUES (?, ?, ?)", *row)
 
 
-def latest(db: Database, session_id: str, count: int = 2**31) -> list[Evidence]:
+def latest(db: Database | Transaction, session_id: str, count: int = 2**31) -> list[Evidence]:
     rows = db.rows(
         "SELECT record FROM surefoot_evidence WHERE session_id = ? ORDER BY number DESC LIMIT ?",
         session_id,

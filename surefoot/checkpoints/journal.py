@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from pydantic import BaseModel, Field, TypeAdapter
 
 from surefoot.checkpoints import evidence
-from surefoot.checkpoints.database import Database
+from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.shown import Shown
 from surefoot.jsonable import Json
@@ -17,7 +17,9 @@ NodeName: TypeAlias = Literal[
     "escalate",
 ]  # fmt: skip
 Verdict: TypeAlias = Literal[NodeName, "end", "pause", "stop"]
-Decider: TypeAlias = Literal["rule", "local", "custom", "cache", "light_model", "strong_model"]
+Decider: TypeAlias = Literal[
+    "rule", "local", "custom", "cache", "light_model", "strong_model", "staff"
+]
 Check: TypeAlias = Literal["check", "verify", "recompute"]
 ExchangeKind: TypeAlias = Literal[
     "tool", "rules", "choices", Check, "model", "understanding", "experience", "ledger"
@@ -32,6 +34,8 @@ class Decision(Frozen):
     by: Decider = "rule"
     confidence: float = 1.0
     alternative: str | None = None
+    person: str | None = None
+    """The colleague whose event the step read."""
 
 
 class Exchange(Frozen):
@@ -42,6 +46,8 @@ class Exchange(Frozen):
     input: Json = None
     output: Json = None
     optional: bool = Field(default=False, exclude=True)
+    version: str = ""
+    """For a rule, a digest of its code."""
 
     def answered(self, answer: BaseModel) -> "Exchange":
         return self.but(output=answer.model_dump(mode="json", exclude_defaults=True))
@@ -85,7 +91,7 @@ class RecordedTurn(Frozen):
 STEPS = TypeAdapter(list[Step])
 
 
-def recorded_turns(db: Database, session_id: str) -> list[RecordedTurn]:
+def recorded_turns(db: Database | Transaction, session_id: str) -> list[RecordedTurn]:
     rows = db.rows(
         "SELECT number, event, steps, reply FROM surefoot_turns"
         " WHERE session_id = ? AND reply IS NOT NULL ORDER BY number",
@@ -95,20 +101,19 @@ def recorded_turns(db: Database, session_id: str) -> list[RecordedTurn]:
     by_step: dict[int, list[Evidence]] = {}
     for record in evidence.latest(db, session_id):
         by_step.setdefault(record.step, []).append(record)
-    return [
-        RecordedTurn(
-            number=row["number"],
-            event=Event.model_validate_json(row["event"]),
-            steps=[
-                step.but(
-                    evidence=by_step.get(step.number, []), exchanges=list(_whole(step, prompt))
-                )
-                for step in STEPS.validate_json(row["steps"])
-            ],
-            reply=Turn.model_validate_json(row["reply"]),
+
+    def turn(row: Row) -> RecordedTurn:
+        event = Event.model_validate_json(row["event"])
+        first, *rest = (
+            step.but(evidence=by_step.get(step.number, []), exchanges=list(_whole(step, prompt)))
+            for step in STEPS.validate_json(row["steps"])
         )
-        for row in rows
-    ]
+        if event.by:  # Format 1 kept the name only in the event.
+            first = first.but(decision=first.decision.but(person=event.by))
+        reply = Turn.model_validate_json(row["reply"])
+        return RecordedTurn(number=row["number"], event=event, steps=[first, *rest], reply=reply)
+
+    return [turn(row) for row in rows]
 
 
 def _whole(step: Step, prompt: list[Json]) -> Iterator[Exchange]:

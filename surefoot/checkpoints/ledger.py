@@ -3,6 +3,7 @@
 A row is `started`, and then `done`, `failed` (nothing was changed) or `unknown`.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
@@ -10,10 +11,11 @@ from typing import Literal
 from pydantic_core import from_json
 
 from surefoot.checkpoints.database import Database, Row, Transaction
+from surefoot.checkpoints.filters import Where
 from surefoot.checkpoints.journal import Progress
 from surefoot.checkpoints.lease import Lease, fenced
-from surefoot.jsonable import canonical, digest
-from surefoot.state import Args, Frozen, Outcome, Receipt
+from surefoot.jsonable import Json, canonical, digest
+from surefoot.state import Approval, Args, Frozen, Outcome, Receipt
 
 _UNSETTLED = "state IN ('started', 'unknown')"
 _STATES = {"ok": "done", "refused": "failed"}
@@ -26,6 +28,25 @@ class Write:
     args: Args
     bare_args: Args
     fingerprint: str
+    approvals: Sequence[Approval] = ()
+
+
+class WriteRecord(Frozen):
+    """A row of the ledger, for staff. Once forgotten, it names no session or user."""
+
+    id: str
+    session_id: str | None = None
+    user_id: str | None = None
+    tool: str
+    args: Args
+    summary: str = ""
+    state: str
+    at: datetime
+    result: Json = None
+    approved_by: list[str] = []
+    approved_at: datetime | None = None
+    settled_by: str | None = None
+    settled_at: datetime | None = None
 
 
 class Entry(Frozen):
@@ -96,6 +117,8 @@ def start(db: Database, lease: Lease, write: Write, seen: int | None, progress: 
             canonical(write.args),
             canonical(write.bare_args),
         )
+        if write.approvals:
+            note_approvals(tx, write.key, write.approvals)
         tx.change(
             "UPDATE surefoot_turns SET progress = ? WHERE session_id = ? AND number = ?",
             progress.model_dump_json(exclude_defaults=True),
@@ -112,14 +135,57 @@ def finish(db: Database, lease: Lease, key: str, outcome: Outcome) -> None:
         mark(tx, key, outcome)
 
 
+def state_after(outcome: Outcome) -> str:
+    """The state of a write that has ended so."""
+    return _STATES.get(outcome.status, "unknown")
+
+
 def mark(tx: Transaction, key: str, outcome: Outcome) -> None:
     tx.change(
         "UPDATE surefoot_ledger SET state = ?,"
         " outcome = CASE WHEN session_id IS NOT NULL THEN ? END WHERE write_key = ?",
-        _STATES.get(outcome.status, "unknown"),
+        state_after(outcome),
         outcome.model_dump_json(exclude_defaults=True),
         key,
     )
+
+
+def note_approvals(tx: Transaction, key: str, approvals: Sequence[Approval]) -> None:
+    """Keep who approved a write, and when the last of them did."""
+    tx.change(
+        "UPDATE surefoot_ledger SET approved_by = ?, approved_at = ? WHERE write_key = ?",
+        canonical(list(dict.fromkeys(approval.by for approval in approvals))),
+        approvals[-1].at.timestamp(),
+        key,
+    )
+
+
+def writes(
+    db: Database, user_id: str | None, since: datetime | None, limit: int, offset: int
+) -> list[WriteRecord]:
+    """Newest first."""
+    where = Where()
+    where.add("user_key = ?", user_id and user_key(user_id))
+    where.add("at >= ?", since and since.timestamp())
+    rows = db.rows(
+        "SELECT surefoot_ledger.*, (SELECT user_id FROM surefoot_sessions WHERE id = session_id)"
+        f" AS user_id FROM surefoot_ledger {where} ORDER BY at DESC, number DESC LIMIT ? OFFSET ?",
+        *where.params,
+        limit,
+        offset,
+    )
+    return [
+        WriteRecord.model_validate(
+            {
+                **row,
+                "id": row["write_key"],
+                "args": from_json(row["args"]),
+                "result": from_json(row["outcome"] or "{}").get("result"),
+                "approved_by": from_json(row["approved_by"] or "[]"),
+            }
+        )
+        for row in rows
+    ]
 
 
 def granted(db: Database, user_id: str, tool: str, since: float, but_for: str) -> list[Receipt]:

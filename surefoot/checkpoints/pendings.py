@@ -1,39 +1,69 @@
 """An index of the pauses in every session's state: the staff inbox, expiry and single use."""
 
+from typing import get_args
+
+from surefoot.checkpoints import endings
 from surefoot.checkpoints.database import Database, Row, Transaction
-from surefoot.state import AgentState, Event, Pending
+from surefoot.errors import AlreadyClaimed, StalePending
+from surefoot.jsonable import canonical
+from surefoot.state import AgentState, CaseKind, Event, Pending
+
+CASES = get_args(CaseKind)
 
 ANSWERS = {
-    "confirm": "confirm",
-    "decline": "confirm",
-    "review": "review",
-    "settle": "unknown_outcome",
-    "hand_back": "handoff",
+    "confirm": ("confirm",),
+    "decline": ("confirm", "review", "handoff"),
+    "review": ("review",),
+    "settle": ("unknown_outcome",),
+    "hand_back": ("handoff",),
 }
-"""The kind of pause that each kind of event answers."""
+"""The kinds of pause that each kind of event answers."""
 
 
-def why_stale(tx: Transaction, session_id: str, event: Event) -> str | None:
-    """Why an event can't answer the pause that it names, if it can't."""
-    if (kind := ANSWERS.get(event.kind)) is None:
-        return None
-    rows = tx.rows(
-        "SELECT id, kind, expires_at FROM surefoot_pendings WHERE session_id = ?", session_id
-    )
-    if kind == "handoff":
-        is_handed_over = any(row["kind"] == kind for row in rows)
-        return None if is_handed_over else f"session {session_id!r} is not with staff"
-    row = next((row for row in rows if row["id"] == event.pending_id), None)
-    if row is None:
-        return f"{event.pending_id!r} is not pending: it was answered, replaced or never asked"
-    withdraws = event.kind == "decline" and row["kind"] == "review"
-    if row["kind"] != kind and not withdraws:
-        return (
-            f"{event.pending_id!r} is a pause of kind {row['kind']}: {event.kind} can't answer it"
+def check_answer(tx: Transaction, session_id: str, event: Event) -> None:
+    """Raise `StalePending` if an event can't answer the pause that it names."""
+    pending_id = event.pending_id
+    if event.kind in ("reply", "hand_back"):
+        sql = "SELECT * FROM surefoot_pendings WHERE session_id = ? AND kind = 'handoff'"
+        for handoff in tx.rows(sql, session_id):
+            pending_id = pending_id or handoff["id"]
+            if event.kind == "reply":
+                check_claim(handoff, event.by)
+    if (kinds := ANSWERS.get(event.kind)) is None:
+        return
+    if pending_id is None:
+        last = endings.find(tx, endings.last_handoff(tx, session_id))
+        news = f": its last handoff {last[1]}" if last else ""
+        raise StalePending(f"session {session_id!r} is not with staff{news}")
+    row = standing(tx, session_id, pending_id, is_for_staff=not event.is_from_customer)
+    if row["kind"] not in kinds:
+        raise StalePending(
+            f"{pending_id!r} is a pause of kind {row['kind']}: {event.kind} can't answer it"
         )
+    if event.by:
+        check_claim(row, event.by)
+    if event.kind == "review" and event.verdict and not event.args:
+        brief = Pending.model_validate_json(row["pending"]).brief
+        if brief and event.by in brief.approved_by:
+            raise StalePending(f"{event.by} has approved this already: it needs someone else too")
+
+
+def standing(tx: Transaction, session_id: str, pending_id: str, is_for_staff: bool = True) -> Row:
+    """A pause that still stands. If it has ended, staff are told how, and by whom."""
+    sql = "SELECT * FROM surefoot_pendings WHERE id = ? AND session_id = ?"
+    if (row := tx.row(sql, pending_id, session_id)) is None:
+        closed = endings.find(tx, pending_id) if is_for_staff else None
+        news = closed[1] if closed else "was answered, replaced or never asked"
+        raise StalePending(f"{pending_id!r} is not pending: it {news}")
     if row["expires_at"] is not None and row["expires_at"] <= tx.now:
-        return f"{event.pending_id!r} has expired"
-    return None
+        raise StalePending(f"{pending_id!r} has expired")
+    return row
+
+
+def check_claim(case: Row, by: str | None) -> None:
+    """Raise `AlreadyClaimed` if the case is another colleague's."""
+    if case["owner"] not in (None, by):
+        raise AlreadyClaimed(f"{case['owner']} has claimed the case {case['id']!r}")
 
 
 def tools_needed(tx: Transaction, session: Row, event: Event) -> set[str]:
@@ -48,11 +78,12 @@ def tools_needed(tx: Transaction, session: Row, event: Event) -> set[str]:
         approved,
         tx.now,
     )
-    return {pending.tool for pending in _parsed(rows) if pending.tool}
+    return {call.tool for p in _parsed(rows) for call in (p, *p.calls) if call.tool}
 
 
 def sync(tx: Transaction, before: AgentState, after: AgentState) -> None:
-    old, new = _pauses(before), _pauses(after)
+    """Make the index match the state that a turn has left."""
+    old, new, event = _pauses(before), _pauses(after), after.input
     for pending_id in old.keys() - new.keys():
         tx.change("DELETE FROM surefoot_pendings WHERE id = ?", pending_id)
     for pending_id in new.keys() - old.keys():
@@ -67,18 +98,32 @@ def sync(tx: Transaction, before: AgentState, after: AgentState) -> None:
             write_key,
             pending.model_dump_json(),
         )
+    for pending_id, (pending, _) in new.items():
+        if pending.kind in CASES and old.get(pending_id) != new[pending_id]:
+            rewrite(tx, pending)
+    if after.cases and event.kind == "message":
+        tx.change("UPDATE surefoot_pendings SET unread = 1 WHERE session_id = ?", after.session_id)
+    if event.kind == "review" and event.pending_id in new:  # It needs another colleague's yes.
+        sql = "UPDATE surefoot_pendings SET owner = NULL, unread = 1 WHERE id = ?"
+        tx.change(sql, event.pending_id)
+    if after.cases and event.kind == "reply":
+        theirs = "session_id = ? AND coalesce(owner, ?) = ?"
+        sql = f"UPDATE surefoot_pendings SET unread = 0 WHERE {theirs}"
+        tx.change(sql, after.session_id, event.by, event.by)
 
 
-def inbox(db: Database, limit: int, after: str) -> list[Pending]:
-    """Oldest first. Ids begin with their time, so a page can follow one that is since resolved."""
-    return _parsed(
-        db.rows(
-            "SELECT pending FROM surefoot_pendings WHERE kind <> 'confirm' AND id > ?"
-            " AND coalesce(expires_at, 1e18) > ? ORDER BY id LIMIT ?",
-            after,
-            db.now(),
-            limit,
-        )
+def rewrite(tx: Transaction, case: Pending) -> None:
+    """Store a case as it is now, with the columns that the inbox filters and searches by."""
+    about = [case.brief.asked, *case.brief.reasons] if case.brief else []
+    words = [case.id, case.summary, case.tool or "", canonical(list(case.args.values())), *about]
+    tx.change(
+        "UPDATE surefoot_pendings SET pending = ?, queue = ?, opened_at = ?, words = ?"
+        " WHERE id = ?",
+        case.model_dump_json(),
+        case.queue,
+        endings.opened_at(case).timestamp(),
+        "\n".join(words),
+        case.id,
     )
 
 

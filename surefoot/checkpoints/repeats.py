@@ -43,6 +43,20 @@ def refuse_second_review(tx: Transaction, before: AgentState, after: AgentState)
             raise TwinOpened
 
 
+def reviews_over_time(db: Database, user_id: str, but_for: str) -> list[tuple[Pending, float]]:
+    """The reviews in a user's sessions but one, open or closed, each with the time of its end."""
+    theirs = (
+        "WHERE kind = 'review'"
+        " AND session_id IN (SELECT id FROM surefoot_sessions WHERE user_id = ? AND id <> ?)"
+    )
+    rows = db.rows(
+        f"SELECT pending, expires_at AS at FROM surefoot_pendings {theirs}"
+        f" UNION ALL SELECT pending, at FROM surefoot_closed_cases {theirs}",
+        *[user_id, but_for] * 2,
+    )
+    return [(Pending.model_validate_json(row["pending"]), row["at"]) for row in rows]
+
+
 def _reviews(source: Database | Transaction, state: AgentState) -> list[Pending]:
     rows = source.rows(
         "SELECT pending FROM surefoot_pendings WHERE kind = 'review' AND expires_at > ?"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pydantic_core import from_json
 
-from surefoot.checkpoints import ledger
+from surefoot.checkpoints import endings, ledger, pendings
 from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.errors import SessionBusy
 from surefoot.jsonable import canonical
@@ -36,6 +36,8 @@ def forget(db: Database, session_id: str, idle_since: float | None = None) -> bo
             "DELETE FROM surefoot_sessions WHERE id = ?",
             "DELETE FROM surefoot_turns WHERE session_id = ?",
             "DELETE FROM surefoot_evidence WHERE session_id = ?",
+            "DELETE FROM surefoot_tallies WHERE session_id = ?",
+            "DELETE FROM surefoot_closed_cases WHERE session_id = ?",
             "DELETE FROM surefoot_checkpoints WHERE thread_id = ?",
             "UPDATE surefoot_ledger SET session_id = NULL, args = bare_args, outcome = NULL"
             " WHERE session_id = ?",
@@ -80,9 +82,7 @@ def _strip_case(tx: Transaction, case: Row) -> None:
         quote=None,
         brief=None,
     )
-    tx.change(
-        "UPDATE surefoot_pendings SET pending = ? WHERE id = ?", bare.model_dump_json(), case["id"]
-    )
+    pendings.rewrite(tx, bare)
 
 
 def idle(db: Database, since: float) -> list[str]:
@@ -111,7 +111,7 @@ def forgotten_write(db: Database, session_id: str, pending_id: str) -> str | Non
     return str(rows[0]["write_key"]) if rows else None
 
 
-def settle_forgotten(db: Database, key: str, outcome: Outcome) -> bool:
+def settle_forgotten(db: Database, key: str, outcome: Outcome, by: str | None = None) -> bool:
     """Record how a write ended, if its session is forgotten and so has no turn to do it in."""
     with db.transaction(key) as tx:
         row = tx.row(
@@ -119,6 +119,10 @@ def settle_forgotten(db: Database, key: str, outcome: Outcome) -> bool:
         )
         if row is None:
             return False
+        if by:
+            for case in tx.rows("SELECT * FROM surefoot_pendings WHERE write_key = ?", key):
+                pendings.check_claim(case, by)
+            endings.note_settled(tx, key, by, tx.now)
         if row["state"] != "done":  # no case can be reopened, so in doubt it counts against limits
             ledger.mark(tx, key, outcome)
         tx.change("DELETE FROM surefoot_pendings WHERE kind <> 'confirm' AND write_key = ?", key)

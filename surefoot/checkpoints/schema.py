@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from surefoot.checkpoints.backfill import backfill
 from surefoot.checkpoints.database import Row, Transaction
 from surefoot.errors import StoreError
 
@@ -109,7 +110,50 @@ MIGRATIONS = [
 
     ALTER TABLE surefoot_ledger ADD COLUMN screened INTEGER NOT NULL DEFAULT 0;
     CREATE INDEX surefoot_ledger_unscreened ON surefoot_ledger (write_key)
-        WHERE session_id IS NULL AND screened = 0
+        WHERE session_id IS NULL AND screened = 0;
+
+    ALTER TABLE surefoot_ledger ADD COLUMN approved_by TEXT;
+    ALTER TABLE surefoot_ledger ADD COLUMN approved_at DOUBLE PRECISION;
+    ALTER TABLE surefoot_ledger ADD COLUMN settled_by TEXT;
+    ALTER TABLE surefoot_ledger ADD COLUMN settled_at DOUBLE PRECISION;
+    CREATE INDEX surefoot_ledger_by_age ON surefoot_ledger (at);
+
+    ALTER TABLE surefoot_sessions ADD COLUMN started_at DOUBLE PRECISION;
+    ALTER TABLE surefoot_sessions ADD COLUMN first_message TEXT NOT NULL DEFAULT '';
+    ALTER TABLE surefoot_sessions ADD COLUMN outcome TEXT NOT NULL DEFAULT 'no_request';
+    ALTER TABLE surefoot_sessions ADD COLUMN reason TEXT NOT NULL DEFAULT '';
+    ALTER TABLE surefoot_sessions ADD COLUMN waits TEXT;
+    ALTER TABLE surefoot_sessions ADD COLUMN had_staff INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE surefoot_sessions ADD COLUMN tokens BIGINT NOT NULL DEFAULT 0;
+    ALTER TABLE surefoot_sessions ADD COLUMN cost DOUBLE PRECISION NOT NULL DEFAULT 0;
+
+    CREATE TABLE surefoot_tallies (
+        session_id TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        name TEXT NOT NULL,
+        turn INTEGER NOT NULL,
+        at DOUBLE PRECISION NOT NULL,
+        PRIMARY KEY (session_id, kind, name, turn)
+    );
+    CREATE INDEX surefoot_tallies_by_kind ON surefoot_tallies (kind, name, at);
+
+    ALTER TABLE surefoot_pendings ADD COLUMN queue TEXT;
+    ALTER TABLE surefoot_pendings ADD COLUMN opened_at DOUBLE PRECISION;
+    ALTER TABLE surefoot_pendings ADD COLUMN words TEXT NOT NULL DEFAULT '';
+    ALTER TABLE surefoot_pendings ADD COLUMN owner TEXT;
+    ALTER TABLE surefoot_pendings ADD COLUMN unread INTEGER NOT NULL DEFAULT 1;
+
+    CREATE TABLE surefoot_closed_cases (
+        id TEXT PRIMARY KEY,
+        session_id TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        at DOUBLE PRECISION NOT NULL,
+        waited DOUBLE PRECISION NOT NULL,
+        pending TEXT NOT NULL,
+        ending TEXT NOT NULL
+    );
+    CREATE INDEX surefoot_closed_by_session ON surefoot_closed_cases (session_id);
+    CREATE INDEX surefoot_closed_by_age ON surefoot_closed_cases (at, kind, waited)
     """,
 ]
 
@@ -131,4 +175,6 @@ def migrate(tx: Transaction, version: int) -> None:
     for script in MIGRATIONS[version:]:
         for statement in script.split(";"):
             tx.change(statement)
+    if version == 1:
+        backfill(tx)
     tx.change("UPDATE surefoot_format SET version = ?", len(MIGRATIONS))

@@ -1,5 +1,6 @@
 """Reading sessions: their list, state and transcript."""
 
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -7,8 +8,14 @@ from langgraph.checkpoint.base import CheckpointTuple
 
 from surefoot.checkpoints import saver
 from surefoot.checkpoints.database import Database, Row
+from surefoot.checkpoints.endings import Action, action_of
+from surefoot.checkpoints.filters import Where
+from surefoot.checkpoints.tallies import SessionOutcome
 from surefoot.errors import NotYourSession, UnknownSession
-from surefoot.state import AgentState, Event, Frozen, Pending, Receipt, Status, Turn
+from surefoot.state import AgentState, Args, Event, Frozen, Pending, Receipt, Status, Turn
+
+OUTCOME = "coalesce(waits, outcome)"
+"""Whom a session waits for, or else how its last request ended."""
 
 
 class Session(Frozen):
@@ -17,13 +24,31 @@ class Session(Frozen):
     status: Status
     steps: int
     updated_at: datetime
+    started_at: datetime | None = None
+    first_message: str = ""
+    outcome: SessionOutcome = "no_request"
+    reason: str = ""
+    """The code of the refusal, if that is the outcome."""
+
+
+@dataclass(frozen=True)
+class Filters:
+    """`None` leaves a filter out."""
+
+    user_id: str | None
+    search: str | None
+    since: datetime | None
+    until: datetime | None
+    tool: str | None
+    outcome: str | None
+    reason: str | None
 
 
 class Message(Frozen):
     """One line of the transcript. `id` only grows: pass the last one seen as `after`."""
 
     id: int
-    role: Literal["customer", "agent", "staff"]
+    role: Literal["customer", "agent", "staff", "decision"]
     text: str
     at: datetime
     button: Literal["confirm", "decline"] | None = None
@@ -31,6 +56,10 @@ class Message(Frozen):
     pending: Pending | None = None
     choices: dict[str, str] = {}
     receipts: list[Receipt] = []
+    by: str | None = None
+    """Which colleague wrote or decided. Only the staff's transcript has this, and decisions."""
+    action: Action | None = None
+    args: Args | None = None
 
 
 def find(db: Database, session_id: str, user_id: str | None = None) -> Session:
@@ -45,10 +74,22 @@ def check_owner(session: Row, user_id: str | None) -> None:
         raise NotYourSession(f"session {session['id']!r} belongs to another user")
 
 
-def recent(db: Database, limit: int, user_id: str | None) -> list[Session]:
-    where, params = ("", []) if user_id is None else ("WHERE user_id = ?", [user_id])
-    sql = f"SELECT * FROM surefoot_sessions {where} ORDER BY updated_at DESC LIMIT ?"
-    return [_session(row) for row in db.rows(sql, *params, limit)]
+def recent(db: Database, filters: Filters, limit: int, offset: int) -> list[Session]:
+    """Newest first. A tool, outcome or reason may be that of any of a session's requests."""
+    tallied = (
+        "id IN (SELECT session_id FROM surefoot_tallies WHERE name = ? AND kind IN ({}))".format
+    )
+    reasons = "'refusal', 'rule', 'blocked_reply', 'review', 'handoff', 'unknown_outcome'"
+    where = Where()
+    where.add("user_id = ?", filters.user_id)
+    where.search(filters.search, "id", "user_id", "first_message")
+    where.add("updated_at >= ?", filters.since and filters.since.timestamp())
+    where.add("started_at < ?", filters.until and filters.until.timestamp())
+    where.add(tallied("'tool'"), filters.tool)
+    where.add(f"{OUTCOME} = ? OR " + tallied("'outcome'"), filters.outcome)
+    where.add(tallied(reasons), filters.reason)
+    sql = f"SELECT * FROM surefoot_sessions {where} ORDER BY updated_at DESC, id LIMIT ? OFFSET ?"
+    return [_session(row) for row in db.rows(sql, *where.params, limit, offset)]
 
 
 def state(db: Database, session_id: str) -> AgentState:
@@ -65,6 +106,7 @@ def state_in(saved: CheckpointTuple | None, session_id: str, user_id: str) -> Ag
 
 
 def messages(db: Database, session_id: str, user_id: str | None, after: int) -> list[Message]:
+    """The transcript. With no `user_id` it is the staff's, with their names and decisions."""
     find(db, session_id, user_id)
     # An event that only waits is left out: it would show before the reply that precedes it.
     rows = db.rows(
@@ -73,7 +115,8 @@ def messages(db: Database, session_id: str, user_id: str | None, after: int) -> 
         session_id,
         after // 2 + 1,
     )
-    return [message for row in rows for message in _messages(row) if message.id > after]
+    found = (message for row in rows for message in _messages(row, is_for_staff=user_id is None))
+    return [message for message in found if message.id > after]
 
 
 def stirring(db: Database, since: float) -> set[tuple[str, int, int]]:
@@ -102,14 +145,19 @@ def said(db: Database, session_id: str, before: int, count: int) -> list[str]:
 
 def _session(row: Row) -> Session:
     updated_at = datetime.fromtimestamp(row["updated_at"], UTC)
-    return Session.model_validate({**row, "updated_at": updated_at})
+    waiting = {"outcome": row["waits"], "reason": ""} if row["waits"] else {}
+    return Session.model_validate({**row, **waiting, "updated_at": updated_at})
 
 
-def _messages(row: Row) -> list[Message]:
+def _messages(row: Row, is_for_staff: bool) -> list[Message]:
     event, found = Event.model_validate_json(row["event"]), []
     heard = Message(id=row["number"] * 2 - 1, role="customer", text=event.text, at=event.at)
-    if event.kind in ("message", "reply"):
-        found.append(heard if event.kind == "message" else heard.but(role="staff"))
+    if event.kind == "message":
+        found.append(heard)
+    elif event.kind == "reply":
+        found.append(heard.but(role="staff", by=event.by if is_for_staff else None))
+    elif is_for_staff and row["reply"] and not event.gave_up and (action := action_of(event)):
+        found.append(heard.but(role="decision", by=event.by, action=action, args=event.args))
     elif event.kind in ("confirm", "decline") and row["reply"]:
         found.append(heard.but(button=event.kind))
     if row["reply"] and (turn := Turn.model_validate_json(row["reply"])).text:

@@ -14,6 +14,7 @@ from surefoot.cli import (
     judging,
     looking,
     project,
+    reports,
     serving,
     staff,
     upkeep,
@@ -32,7 +33,7 @@ class _OneLineErrors(click.Group):
             raise click.ClickException(printable(" ".join(str(error).split()))) from error
 
 
-_MODULES = (chat, serving, project, looking, staff, upkeep, debugging, evaluating, judging)
+_MODULES = (chat, serving, project, looking, staff, reports, upkeep, debugging, evaluating, judging)
 _COMMANDS = [command for module in _MODULES for command in module.COMMANDS]
 
 

@@ -11,7 +11,7 @@ import click
 from surefoot.cli.otlp import export_if_configured
 from surefoot.cli.serving import address_options, run_server
 from surefoot.cli.target import with_agent
-from surefoot.demo.shop import DEFAULT_CUSTOMER
+from surefoot.demo.shop import COLLEAGUES, CUSTOMERS, DEFAULT_CUSTOMER
 
 if TYPE_CHECKING:
     from surefoot import Agent
@@ -61,7 +61,8 @@ def demo(db: Path | None, web: bool, host: str, port: int, **options: Any) -> No
         agent = build_agent(db)
         try:
             if web:
-                run_server(f"demo:{db}", host, port, user=options["user"])
+                customers = list(dict.fromkeys([options["user"], *CUSTOMERS]))
+                run_server(f"demo:{db}", host, port, customers=customers, colleagues=COLLEAGUES)
             else:
                 Conversation(agent, **options).hold(_HINT)
         finally:

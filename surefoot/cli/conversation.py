@@ -16,7 +16,7 @@ _HINTS = {
     "confirm": "yes or no · 确认或不用了",
     "review": "In the staff inbox. Play staff with /approve or /reject.",
     "unknown_outcome": "In the staff inbox.",
-    "handoff": "With staff, so the agent is silent. /back hands the session back.",
+    "handoff": "With staff, so the agent is silent. /leave leaves the handoff. As staff, /back.",
 }
 _plain_console = partial(Console, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -73,6 +73,10 @@ class Conversation:
                 self._note(f"Steps are {'shown' if self._steps else 'hidden'}.")
             elif command == "/back":
                 self._show(self._agent.sync.hand_back(self._session, by="terminal"))
+            elif command == "/leave" and (case := self._agent.sync.state(self._session).handoff):
+                self._show(
+                    self._agent.sync.decline(self._session, case.pending.id, user_id=self._user)
+                )
             elif command in ("/approve", "/reject"):
                 self._review(approve=command == "/approve")
             else:

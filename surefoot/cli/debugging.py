@@ -6,11 +6,18 @@ from typing import TYPE_CHECKING
 import click
 
 from surefoot.cli.looking import print_steps
+from surefoot.cli.options import named_values
 from surefoot.cli.target import every_session, json_option, load_object, with_agent
 from surefoot.cli.terminal import print_json, print_table, printable
 
 if TYPE_CHECKING:
     from surefoot import Agent
+
+_CAUSES = {
+    "code": "The code of the rule {} has changed.\n",
+    "backend": "The code of the rule {} is the same, so what it reads has changed.\n",
+    "unknown": "The rule {} answers otherwise. It can't be told whether its code has changed.\n",
+}
 
 model_option = click.option("--model", metavar="MODULE:NAME", help="Ask this chat model instead.")
 
@@ -35,13 +42,20 @@ def replay(
     for name in names:
         found = agent.sync.replay(name, from_step=from_step, fresh_rules=all_fresh or fresh)
         if step := found.diverged:
-            diverged[name] = {"step": step.number, "node": step.node, "diff": found.diff}
+            diverged[name] = {
+                "step": step.number,
+                "node": step.node,
+                "diff": found.diff,
+                "cause": found.cause,
+                "rule": found.rule,
+            }
     if as_json:
         print_json({"replayed": len(names), "diverged": diverged})
     else:
         for name, where in diverged.items():
             heading = f"{name} differs at step {where['step']} ({where['node']})"
-            click.echo(printable(f"{heading}:\n{where['diff']}\n"))
+            cause = _CAUSES[str(where["cause"])].format(where["rule"]) if where["rule"] else ""
+            click.echo(printable(f"{heading}:\n{where['diff']}\n{cause}"))
         click.echo(f"Replayed {len(names)}, of which {len(diverged)} diverged.")
     click.get_current_context().exit(1 if diverged else 0)
 
@@ -64,9 +78,7 @@ def fork(
     as_json: bool,
 ) -> None:
     """Run a session on from STEP with something changed. Writes are simulated."""
-    if not all("=" in slot for slot in slots):
-        raise click.UsageError("Write each --slot as NAME=VALUE.")
-    changed = dict(slot.split("=", 1) for slot in slots)
+    changed = named_values("--slot", slots)
     other_model = load_object(model) if model else None
     found = agent.sync.fork(session, step, text=text, slots=changed, model=other_model)
     if as_json:
@@ -77,6 +89,8 @@ def fork(
         click.echo(printable(f"\n[{turn.status}] {turn.text}"))
     for missing in dict.fromkeys(f"{e.kind} {e.name} {e.input or ''}" for e in found.unrecorded):
         click.echo(printable(f"Not recorded: {missing}"))
+    for doubt in found.doubts:
+        click.echo(printable(str(doubt)))
 
 
 @click.command()

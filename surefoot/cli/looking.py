@@ -4,60 +4,107 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from surefoot.cli.options import limit_option, moment, offset_option, since_option, user_option
 from surefoot.cli.target import every_session, json_option, with_agent
-from surefoot.cli.terminal import print_json, print_table, printable
+from surefoot.cli.terminal import print_json, print_table, printable, when
 
 if TYPE_CHECKING:
-    from surefoot import Agent, Step
-
-_TIME = "%Y-%m-%d %H:%M UTC"
-
-limit_option = click.option(
-    "--limit", type=click.IntRange(1), default=50, show_default=True, help="At most this many."
-)
+    from surefoot import Agent, Message, Step
 
 
 @click.command()
 @with_agent
-@click.option("--user", help="Only this user's.")
+@user_option
+@click.option("--search", help="Parts of the session's id, the user's id or the first message.")
+@since_option
+@click.option("--until", type=moment, help="Begun before this date.")
+@click.option("--tool", help="With a request for this tool.")
+@click.option("--outcome", help="With a request that ended so, such as refused.")
+@click.option("--reason", help="With this reason code, or an objection by this rule.")
 @limit_option
+@offset_option
 @json_option
-def sessions(agent: "Agent", user: str | None, limit: int, as_json: bool) -> None:
-    """List the latest sessions."""
-    found = agent.sync.sessions(limit, user_id=user)
+def sessions(agent: "Agent", as_json: bool, **filters: Any) -> None:
+    """List the latest sessions, or search them."""
+    found = agent.sync.sessions(**filters)
     if as_json:
         print_json(found)
         return
-    rows = ((s.id, s.user_id, s.status, s.steps, f"{s.updated_at:{_TIME}}") for s in found)
-    print_table(("session", "user", "status", "steps", "updated"), rows, "No sessions.")
+    rows = (
+        (
+            s.id,
+            s.user_id,
+            s.status,
+            s.steps,
+            when(s.updated_at),
+            f"{s.outcome} {s.reason}",
+            s.first_message,
+        )
+        for s in found
+    )
+    headings = ("session", "user", "status", "steps", "updated", "outcome", "first message")
+    print_table(headings, rows, "No sessions.")
 
 
 @click.command()
 @with_agent
 @click.argument("session")
+@click.option("--step", "number", type=click.IntRange(1), help="Show this step in full.")
 @json_option
-def show(agent: "Agent", session: str, as_json: bool) -> None:
+def show(agent: "Agent", session: str, number: int | None, as_json: bool) -> None:
     """Show a session's transcript and steps."""
-    state = agent.sync.state(session)
-    messages = agent.sync.messages(session, user_id=state.user_id)
+    state, messages = agent.sync.state(session), agent.sync.transcript(session)
     steps = agent.sync.history(session)
+    if number:
+        _print_step(steps, number, as_json)
+        return
     if as_json:
         print_json({"state": state, "messages": messages, "steps": steps})
         return
     click.echo(printable(f"{session}: {state.status}, user {state.user_id}\n"))
     # Turn n is heard as message 2n - 1, and answered as message 2n.
-    lines = (((m.id + 1) // 2, m.role, m.text or f"[{m.button}]") for m in messages)
+    lines = (((m.id + 1) // 2, m.by or m.role, _said(m)) for m in messages)
     print_table(("turn", "from", "text"), lines, "No messages.")
     click.echo()
     print_steps(steps)
 
 
+def _said(message: "Message") -> str:
+    if message.action:
+        return f"[{message.action} at {when(message.at)}] {message.args or ''} {message.text}"
+    return message.text or f"[{message.button}]"
+
+
+def _print_step(steps: "list[Step]", number: int, as_json: bool) -> None:
+    from surefoot.checkpoints.changes import replaced
+
+    if number > len(steps):
+        raise click.UsageError(f"The session has steps 1 to {len(steps)}.")
+    step, before = steps[number - 1], replaced(steps[:number])[number]
+    if as_json:
+        print_json({"step": step, "before": before})
+        return
+    print_steps([step])
+    for exchange in step.exchanges:
+        click.echo(printable(f"\n{exchange.kind} {exchange.name}"))
+        prompt = exchange.input.get("messages", []) if exchange.kind == "model" else []
+        lines = [(m["role"], f"{m.get('content') or ''} {m.get('tool_calls', '')}") for m in prompt]
+        rows = [*(lines or [("input", exchange.input)]), ("answer", exchange.output)]
+        print_table(("from", "text"), rows, "")
+    click.echo()
+    changes = ((path, before[path], value) for path, value in step.changes.items())
+    print_table(("state", "before", "after"), changes, "The state did not change.")
+
+
 def print_steps(steps: "list[Step]") -> None:
+    from surefoot.checkpoints.objections import objections
+
     headings = ("step", "turn", "node", "next", "reason", "by", "calls", "ms")
     print_table(headings, map(_row, steps), "No steps.")
     for step in steps:
-        for fault in _faults(step):
-            click.echo(printable(f"Step {step.number}: {fault}"))
+        notes = [f"{o.kind} {o.code} by {o.rule or 'Surefoot'}" for o in objections(step)]
+        for note in notes + _faults(step):
+            click.echo(printable(f"Step {step.number}: {note}"))
 
 
 def _faults(step: "Step") -> list[str]:
@@ -71,7 +118,16 @@ def _row(step: "Step") -> tuple[object, ...]:
     why = step.decision
     asked = (e for e in step.exchanges if e.kind in ("tool", "model"))
     calls = "; ".join(f"{e.name} {e.input}" if e.kind == "tool" else e.name for e in asked)
-    return step.number, step.turn, step.node, why.verdict, why.reason, why.by, calls, step.ms
+    return (
+        step.number,
+        step.turn,
+        step.node,
+        why.verdict,
+        why.reason,
+        why.person or why.by,
+        calls,
+        step.ms,
+    )
 
 
 @click.command()

@@ -3,7 +3,7 @@
 import json
 import os
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -34,26 +34,47 @@ def address_options(command: Callable[..., Any]) -> Callable[..., Any]:
 @click.option(
     "--user", help="Treat every visitor as this customer.  [default: one for each browser]"
 )
-def serve(target: str, host: str, port: int, workers: int, user: str | None) -> None:
+@click.option(
+    "--colleague",
+    "colleagues",
+    multiple=True,
+    help="A name that staff can act as.  [default: staff]",
+)
+def serve(target: str, user: str | None, **options: Any) -> None:
     """Serve an agent's routes and console.
 
     Staff need the token that is printed at start. SUREFOOT_STAFF_TOKEN fixes it.
     """
-    run_server(target, host, port, user=user, workers=workers)
+    run_server(target, customers=[user] if user else [], **options)
 
 
-def run_server(target: str, host: str, port: int, *, user: str | None, workers: int = 1) -> None:
+def run_server(
+    target: str,
+    host: str,
+    port: int,
+    *,
+    customers: Sequence[str],
+    colleagues: Sequence[str],
+    workers: int = 1,
+) -> None:
     from surefoot.server.app import LOOPBACK  # first: it names the extra if that is missing
 
     load_agent(target).sync.close()  # a mistake shows here in one line, not in each worker
     token = os.environ.get("SUREFOOT_STAFF_TOKEN") or secrets.token_urlsafe(24)
-    settings = {"target": target, "token": token, "user": user, "loopback_only": host in LOOPBACK}
+    settings = {
+        "target": target,
+        "token": token,
+        "customers": customers,
+        "colleagues": colleagues or ["staff"],
+        "loopback_only": host in LOOPBACK,
+    }
     os.environ[_SETTINGS] = json.dumps(settings)
     address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     click.echo(f"Customer chat: {address}/console/")
     click.echo(f"Staff console: {address}/console/staff#token={token}")
-    if user and host not in LOOPBACK:
-        click.echo(f"Warning: anyone who can reach {host} acts as {user}.", err=True)
+    if customers and host not in LOOPBACK:
+        who = " or ".join(customers)
+        click.echo(f"Warning: anyone who can reach {host} acts as {who}.", err=True)
 
     import uvicorn
 

@@ -1,24 +1,25 @@
 """The staff's commands."""
 
-import getpass
 from collections.abc import Callable
+from datetime import UTC, datetime
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from surefoot.cli.looking import limit_option
+from surefoot.cli.options import by_option, language_option, limit_option, named_values, user_option
+from surefoot.cli.reports import print_writes
 from surefoot.cli.target import json_option, with_agent
-from surefoot.cli.terminal import print_json, print_table, printable
+from surefoot.cli.terminal import duration, print_json, print_table, printable
 
 if TYPE_CHECKING:
-    from surefoot import Agent, Turn
+    from surefoot import Agent, Pending, Turn
 
 
 def as_staff(act: Callable[..., "Turn"]) -> Callable[..., None]:
     """Give a command `--by`, and print the turn that it brings about."""
 
-    @click.option("--by", default=getpass.getuser, help="Who acts.  [default: your login]")
+    @by_option
     @json_option
     @wraps(act)
     def run(agent: "Agent", as_json: bool, **options: Any) -> None:
@@ -35,18 +36,97 @@ def as_staff(act: Callable[..., "Turn"]) -> Callable[..., None]:
 @with_agent
 @limit_option
 @click.option("--after", help="The last pending id of the page before.")
+@click.option("--queue", help="Only this queue's. '' is the cases that have none.")
+@user_option
+@click.option("--kind", help="review, handoff or unknown_outcome.")
+@click.option("--owner", help="Only this colleague's. '' is the cases that nobody has claimed.")
+@click.option("--search", help="Parts of the request, or of the customer's or session's id.")
+@language_option
 @json_option
-def inbox(agent: "Agent", limit: int, after: str | None, as_json: bool) -> None:
-    """List what waits for staff, oldest first."""
-    cases = agent.sync.inbox(limit, after)
+def inbox(agent: "Agent", as_json: bool, **filters: Any) -> None:
+    """List what waits for staff, oldest first. A * marks a case as unread."""
+    cases = agent.sync.inbox(**filters)
     if as_json:
         print_json(cases)
+    else:
+        _print_cases(cases, "Nothing waits for staff.")
+
+
+def _print_cases(cases: "list[Pending]", if_empty: str) -> None:
+    def row(case: "Pending") -> tuple[str, ...]:
+        now = datetime.now(UTC)
+        age = duration((now - (case.opened_at or now)).total_seconds()) + " *" * case.unread
+        why = ", ".join(case.brief.reasons if case.brief else [])
+        desk = case.queue or "", case.owner or "", age
+        return case.session_id, case.id, case.kind, *desk, why, case.summary
+
+    headings = ("session", "pending", "kind", "queue", "owner", "age", "why", "what")
+    print_table(headings, map(row, cases), if_empty)
+
+
+@click.command()
+@with_agent
+@click.argument("pending")
+@language_option
+@json_option
+def case(agent: "Agent", pending: str, language: str | None, as_json: bool) -> None:
+    """Explain one case: why it waits or how it ended, and its customer's record."""
+    file = agent.sync.case(pending, language=language)
+    if as_json:
+        print_json(file)
         return
-    rows = (
-        (c.session_id, c.id, c.kind, ", ".join(c.brief.reasons if c.brief else []), c.summary)
-        for c in cases
-    )
-    print_table(("session", "pending", "kind", "why", "what"), rows, "Nothing waits for staff.")
+    _print_cases([file.case], "")
+    notes, brief = list(file.why), file.case.brief
+    if brief and brief.repeat:
+        notes.append(brief.repeat)
+    if brief and brief.approvals > 1:
+        so_far = ", ".join(brief.approved_by) or "none"
+        notes.append(f"It needs {brief.approvals} approvals. So far: {so_far}.")
+    if file.ending:
+        notes.append(f"It {file.ending}")
+    click.echo(printable("\n".join(["", *notes, "", "The customer's recent writes:"])))
+    print_writes(file.writes)
+    click.echo("\nTheir other open cases:")
+    _print_cases(file.other_cases, "None.")
+
+
+def on_a_case(act: Callable[..., "Pending"]) -> click.Command:
+    """Make a command that takes a case and `--by`, and prints the case as it leaves it."""
+
+    @click.command()
+    @with_agent
+    @click.argument("session")
+    @click.argument("pending")
+    @by_option
+    @json_option
+    @wraps(act)
+    def run(agent: "Agent", as_json: bool, **options: Any) -> None:
+        case = act(agent, **options)
+        if as_json:
+            print_json(case)
+        else:
+            _print_cases([case], "")
+
+    return run
+
+
+@on_a_case
+@click.option("--force", is_flag=True, help="Take it from the colleague who has it.")
+def claim(agent: "Agent", session: str, pending: str, by: str, force: bool) -> Any:
+    """Take a case, so that nobody else can answer it."""
+    return agent.sync.claim(session, pending, by=by, force=force)
+
+
+@on_a_case
+def release(agent: "Agent", session: str, pending: str, by: str) -> Any:
+    """Give a claimed case back to its queue."""
+    return agent.sync.release(session, pending, by=by)
+
+
+@on_a_case
+def mark_read(agent: "Agent", session: str, pending: str, by: str) -> Any:
+    """Clear a case's unread mark."""
+    return agent.sync.mark_read(session, pending, by=by)
 
 
 @click.command()
@@ -54,12 +134,22 @@ def inbox(agent: "Agent", limit: int, after: str | None, as_json: bool) -> None:
 @click.argument("session")
 @click.argument("pending")
 @click.option("--approve/--reject", default=None, help="The verdict.  [required]")
+@click.option("--arg", "args", multiple=True, metavar="NAME=VALUE", help="Approve this instead.")
+@click.option("--reason", help="Why. The customer reads it.")
 @as_staff
-def review(agent: "Agent", session: str, pending: str, approve: bool | None, by: str) -> Any:
+def review(
+    agent: "Agent",
+    session: str,
+    pending: str,
+    approve: bool | None,
+    args: tuple[str, ...],
+    **rest: Any,
+) -> Any:
     """Approve or reject a call that waits for review."""
     if approve is None:
         raise click.UsageError("Give --approve or --reject.")
-    return agent.sync.review(session, pending, approve=approve, by=by)
+    changed = named_values("--arg", args)
+    return agent.sync.review(session, pending, approve=approve, args=changed, **rest)
 
 
 @click.command()
@@ -88,10 +178,11 @@ def reply(agent: "Agent", session: str, text: str, by: str) -> Any:
 @click.command()
 @with_agent
 @click.argument("session")
+@click.option("--pending", help="End only the handoff with this id.")
 @as_staff
-def hand_back(agent: "Agent", session: str, by: str) -> Any:
+def hand_back(agent: "Agent", session: str, pending: str | None, by: str) -> Any:
     """End a handoff, so that the agent answers again."""
-    return agent.sync.hand_back(session, by=by)
+    return agent.sync.hand_back(session, by=by, pending_id=pending)
 
 
-COMMANDS = (inbox, review, settle, reply, hand_back)
+COMMANDS = (inbox, case, claim, release, mark_read, review, settle, reply, hand_back)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Any
 
 import click
@@ -14,6 +15,17 @@ _PIPED_WIDTH = 200
 
 def printable(text: str) -> str:
     return _UNSAFE.sub("\ufffd", text)
+
+
+def when(at: datetime) -> str:
+    return f"{at:%Y-%m-%d %H:%M} UTC"
+
+
+def duration(seconds: float | None) -> str:
+    """Such as "3 hr"."""
+    from babel.dates import format_timedelta
+
+    return "" if seconds is None else format_timedelta(round(seconds), format="short", locale="en")
 
 
 def print_json(value: Any) -> None:

@@ -9,6 +9,8 @@ from decimal import Decimal
 from pathlib import Path
 
 DEFAULT_CUSTOMER = "alice"
+CUSTOMERS = (DEFAULT_CUSTOMER, "bob", "chen")
+COLLEAGUES = ("kim", "lee", "mei")
 
 
 @dataclass(frozen=True)
@@ -86,4 +88,24 @@ def _first_orders(today: date) -> list[tuple[str, ...]]:
         ("PO1004", "alice", "Keyboard", "键盘", "549.00", "paid", ago(0), home),
         ("PO2001", "bob", "Backpack", "背包", "259.00", "paid", ago(2), away),
         ("PO2002", "bob", "Monitor", "显示器", "899.00", "delivered", earlier, away),
+        (
+            "PO3001",
+            "chen",
+            "Laptop",
+            "笔记本电脑",
+            "6499.00",
+            "delivered",
+            earlier,
+            "上海市静安区南京西路 100 号",
+        ),
+        (
+            "PO3002",
+            "chen",
+            "Rice cooker",
+            "电饭煲",
+            "399.00",
+            "paid",
+            ago(1),
+            "上海市静安区南京西路 100 号",
+        ),
     ]

@@ -50,8 +50,8 @@ def ask_for_consent(
             summary=text,
             expires_at=state.input.at + talk.limits.confirm_ttl,
         )
-        # Staff approved the old terms, not these.
-        call = today.but(asked=asked, waived=[], repeats=len(done_at))
+        # Staff approved the old terms, not these, unless they have just set them themselves.
+        call = (today.unapproved() if call.asked else today).but(asked=asked, repeats=len(done_at))
     # No write waits behind a question with an earlier yes.
     talk.agenda.set_calls([c.but(confirmed=False) for c in (call, *state.calls[1:])])
     if talk.services.confirm_together and call.origin in _JOINABLE:
@@ -132,11 +132,13 @@ def is_as_shown(talk: Conversation, call: Call, ruling: Ruling) -> bool:
 
 
 def hold_for_review(talk: Conversation, call: Call, ruling: Ruling) -> Decision | None:
-    """Open a case if a rule asks for a review that staff have not given."""
-    reviews = {code: why for code, why in ruling.reviews.items() if code not in call.waived}
-    if not reviews:
+    """Open a case if a rule asks for a review that staff have not given. Queues take turns."""
+    if not (outstanding := ruling.outstanding(call)):
         return None
-    talk.cases.open("review", list(reviews), call)
+    queue = next(iter(outstanding.values())).queue
+    wanted = {code: who for code, who in outstanding.items() if who.queue == queue}
+    talk.cases.open("review", list(wanted), call, reviewers=wanted)
+    reviews = {code: ruling.reviews[code] for code in wanted}
     whys = dict.fromkeys(why or talk.wording("held") for why in reviews.values())
     code, message = next(iter(reviews)), "\n".join([*whys, talk.wording("with_reviewer")])
     conclude(talk, Outcome(status="held", code=code, message=message))

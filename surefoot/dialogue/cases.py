@@ -1,6 +1,6 @@
 """The cases that wait for staff, each with a brief that they can act on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 
 from surefoot.dialogue.reply import Reply
@@ -15,6 +15,7 @@ from surefoot.state import (
     CaseKind,
     Outcome,
     Pending,
+    Reviewers,
 )
 
 _ASKED_CHARS = 1000
@@ -34,9 +35,19 @@ class Cases:
         reasons: Sequence[str],
         call: Call | None = None,
         outcome: Outcome | None = None,
+        reviewers: Mapping[str, Reviewers] | None = None,
     ) -> None:
-        """Open a case, about a call or else about the whole conversation."""
-        state, brief = self._state, self._brief(reasons, call, outcome)
+        """Open a case, about a call or else about the whole conversation.
+
+        `reviewers` is what the host's rules ask for, by reason. They all name one queue.
+        """
+        state, wanted = self._state, (reviewers or {}).items()
+        queue = next((who.queue for _, who in wanted), None)
+        brief = self._brief(reasons, call, outcome).but(
+            messages={code: who.message for code, who in wanted if who.message},
+            approvals=max((who.approvals for _, who in wanted if kind == "review"), default=1),
+            approved_by=call.approvers(reasons, queue) if call else [],
+        )
         action = call and self._reply.wording.action(call.tool, call.args, call.labels)
         pending = Pending(
             id=self._new_id(kind),
@@ -48,6 +59,9 @@ class Cases:
             summary=action or clip(brief.asked, 200),
             expires_at=state.input.at + self._review_ttl if kind == "review" else None,
             brief=brief,
+            queue=queue,
+            opened_at=state.input.at,
+            unread=True,
         )
         state.cases.append(
             Case(pending=pending, opened_by=state.input.nonce, call=call, earlier=state.completed)
@@ -66,6 +80,10 @@ class Cases:
         for case in [c for c in self._state.cases if c.pending.expired(self._state.input.at)]:
             self.close(case)
             self._reply.say("review_expired", action=case.pending.summary)
+
+    def note_approval(self, case: Case, call: Call, brief: Brief) -> None:
+        """Keep a review open for a further approval."""
+        self._replace(case, case.but(call=call, pending=case.pending.but(brief=brief)))
 
     def mention(self, case: Case) -> None:
         """Make a case the one that this turn's reply is about."""

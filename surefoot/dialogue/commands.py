@@ -137,7 +137,7 @@ class AnswerStaff(Command):
 
 @dataclass(frozen=True)
 class Withdraw(Command):
-    """Take back a request that waits for review."""
+    """Take back a request that waits for review, or leave a handoff."""
 
     pending_id: str
 
@@ -147,10 +147,13 @@ class Withdraw(Command):
 
 @dataclass(frozen=True)
 class Decide(Command):
-    """Staff approve or reject a request."""
+    """Staff approve or reject a request. With `args`, they approve those terms instead."""
 
     pending_id: str | None
     approve: bool
+    by: str = ""
+    args: Args | None = None
+    reason: str = ""
 
 
 @dataclass(frozen=True)

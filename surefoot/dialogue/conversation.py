@@ -12,7 +12,7 @@ from surefoot.dialogue.reply import Reply
 from surefoot.dialogue.wording import Wording
 from surefoot.execution.services import Services
 from surefoot.jsonable import digest
-from surefoot.state import AgentState, Event, Observation
+from surefoot.state import AgentState, Event, Observation, Reviewers
 from surefoot.tools.contract import Contract
 
 
@@ -85,11 +85,11 @@ class Conversation:
         self.state.status = status_of(self.state, going_to)
         self.memory.spend(self.recorder.notes.tokens, self.recorder.notes.cost)
 
-    def hand_over(self, reason: str) -> None:
+    def hand_over(self, reason: str, reviewers: Reviewers | None = None) -> None:
         """Stop all work and give the session to a person."""
         if self.state.handoff is None:
             self.cases.close_handoffs()
-            self.cases.open("handoff", [reason])
+            self.cases.open("handoff", [reason], reviewers={reason: reviewers or Reviewers()})
             self.reply.say("handoff")
         self.agenda.drop_all()
         self.memory.progress()

@@ -105,7 +105,7 @@ async def passes_rules(talk: Conversation, run: Run, call: Call) -> Decision | N
         return refuse(talk, ruling)
     twins = await writes.twins(talk.state, run, call)
     # An approval is not held up by a twin. Once it has gone through, the twin is asked about anew.
-    if twins.waiting and not (call.waived and ruling.reviews.keys() <= set(call.waived)):
+    if twins.waiting and not (call.waived and not ruling.outstanding(call)):
         return _stop(talk, "held", "already_waiting", talk.wording("already_waiting"))
     asking = approvals.ask_for_consent(talk, call, ruling, twins.done_at)
     return asking or approvals.hold_for_review(talk, talk.state.calls[0], ruling)

@@ -58,7 +58,7 @@ def turn_of(state: AgentState) -> Turn:
         session_id=state.session_id,
         status=state.status,
         text="\n".join(filter(None, lines)),
-        pending=case.pending.but(brief=None) if case else state.pending_confirm,
+        pending=case.pending.for_customer() if case else state.pending_confirm,
         choices=question.choices if question and not case else {},
         receipts=state.receipts,
     )

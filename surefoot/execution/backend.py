@@ -15,7 +15,7 @@ from surefoot.execution.run import Run
 from surefoot.execution.secrets import Keeper
 from surefoot.jsonable import Json, clean, clip, digest, leaves
 from surefoot.policies.results import agreement, unstorable
-from surefoot.state import AgentState, Args, Call, Frozen, Labels, Outcome, Receipt
+from surefoot.state import AgentState, Args, Call, Frozen, Labels, Outcome, Receipt, Reviewers
 from surefoot.telemetry import mark_failed
 from surefoot.text.templates import pick, show
 from surefoot.tools.context import Context
@@ -30,8 +30,22 @@ class Ruling(Frozen):
     bad_slot: str | None = None
     """The one argument whose value is refused, by its choices or by a rule."""
     reviews: dict[str, str] = Field(default_factory=dict)
+    reviewers: dict[str, Reviewers] = Field(default_factory=dict)
     quote: Json = None
     labels: Labels = Field(default_factory=dict)
+
+    def outstanding(self, call: Call) -> dict[str, Reviewers]:
+        """The reviews that the right people have not yet given for a call."""
+
+        def is_given(code: str, who: Reviewers) -> bool:
+            # Format 1 kept a waiver without its approver.
+            is_enough = (
+                not call.approvals or len(call.approvers([code], who.queue)) >= who.approvals
+            )
+            return code in call.waived and is_enough
+
+        wanted = {c: self.reviewers.get(c) or Reviewers(message=m) for c, m in self.reviews.items()}
+        return {code: who for code, who in wanted.items() if not is_given(code, who)}
 
 
 class Choices(Frozen):
@@ -90,8 +104,10 @@ class Backend:
 
         if not hooks:
             return {}
-        name = self._contract.name
-        listed = await self._run.ask("choices", name, list(hooks), Choices, act, optional=optional)
+        name, version = self._contract.name, " ".join(hook.version for hook in hooks.values())
+        listed = await self._run.ask(
+            "choices", name, list(hooks), Choices, act, optional=optional, version=version
+        )
         return {slot: dict(pairs) for slot, pairs in listed.by_slot.items()}
 
     async def parse(self, text: str) -> Args:
@@ -143,7 +159,9 @@ class Backend:
             if part.refusal:
                 return part
             whole = whole.but(
-                reviews=whole.reviews | part.reviews, labels=whole.labels | part.labels
+                reviews=whole.reviews | part.reviews,
+                reviewers=_strictest(whole, part),
+                labels=whole.labels | part.labels,
             )
             if hook is contract.quote:
                 whole = whole.but(quote=part.quote)
@@ -171,7 +189,8 @@ class Backend:
         if value is None:
             return {}
         given = {"rule": hook.name, "args": {slot: self._args[slot]}}
-        return (await self._run.ask("rules", self._contract.name, given, Ruling, act)).labels
+        name = self._contract.name
+        return (await self._run.ask("rules", name, given, Ruling, act, version=hook.version)).labels
 
     async def allows(self, values: Args) -> Ruling:
         """Whether these of the arguments are among their choices."""
@@ -278,7 +297,9 @@ class Backend:
             return ruling
 
         given = {"rule": hook.name, "args": self._args}
-        return await self._run.ask("rules", self._contract.name, given, Ruling, act)
+        return await self._run.ask(
+            "rules", self._contract.name, given, Ruling, act, version=hook.version
+        )
 
     def _as_allowlist(self, slot: str, choices: Any) -> Ruling:
         allowed = self._labelled(choices)
@@ -295,7 +316,9 @@ class Backend:
 
     def _as_verdict(self, rule: Hook, said: Any) -> Ruling:
         if isinstance(said, Review):
-            return Ruling(reviews={said.code: self._refusal(said).message})
+            held = self._refusal(said)
+            reviewers = {held.code: held.reviewers} if held.reviewers else {}
+            return Ruling(reviews={held.code: held.message}, reviewers=reviewers)
         if said is None:
             return Ruling()
         return Ruling(refusal=self._refusal(said), bad_slot=self._judged_by(rule))
@@ -317,10 +340,12 @@ class Backend:
                 f"it must return None, Refuse or Review, not {type(said).__name__}"
             )
         message = self._keeper.hidden(clean(pick(said.message, self._state.language)))
-        status = "refused" if isinstance(said, Refuse) else "held"
-        return Outcome.model_validate(
-            {"status": status, "code": clean(said.code), "message": message}
-        )
+        if isinstance(said, Refuse):
+            return Outcome(status="refused", code=clean(said.code), message=message)
+        versions = said.message if isinstance(said.message, str) else dict(said.message)
+        who = Reviewers(queue=clean(said.queue), approvals=said.approvals, message=clean(versions))
+        own = None if who == Reviewers(message=message) else who
+        return Outcome(status="held", code=clean(said.code), message=message, reviewers=own)
 
     def _kept(self, call: Call, result: Any) -> Outcome:
         """Never raises: `deps` is still open, and an exception would roll the write back."""
@@ -367,6 +392,12 @@ class Backend:
         detail = clip(f"{hook.name} raised {type(error).__name__}: {said}", 300)
         told = clip(said, 1000) if isinstance(error, ReportedError) else ""
         return Outcome(status="failed", code="raised", detail=detail, reported=told)
+
+
+def _strictest(one: Ruling, other: Ruling) -> dict[str, Reviewers]:
+    """Where two rules give one code, the one that wants more approvals counts."""
+    both = [*one.reviewers.items(), *other.reviewers.items()]
+    return dict(sorted(both, key=lambda pair: pair[1].approvals))
 
 
 def _granted(

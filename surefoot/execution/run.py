@@ -36,12 +36,13 @@ class Run:
         act: Callable[[], Awaitable[Model]],
         *,
         optional: bool = False,
+        version: str = "",
     ) -> Model:
         """Put a question to the outside world, and journal the answer.
 
         An `optional` one may be missing from an older journal. A replay then takes an empty answer.
         """
-        asked = Exchange(kind=kind, name=name, input=given, optional=optional)
+        asked = Exchange(kind=kind, name=name, input=given, optional=optional, version=version)
         early = self.ahead.take(asked) if self.ahead else None
         answer = (
             shape.model_validate(early.output)

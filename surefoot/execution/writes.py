@@ -67,13 +67,14 @@ class Writer:
     async def _is_permitted(self, backend: Backend) -> bool:
         """Whether the rules, run again, allow just the write that was confirmed."""
         ruling = await backend.rule()
-        is_waived = set(ruling.reviews) <= set(self.call.waived)
+        is_waived = not ruling.outstanding(self.call)
         return ruling.refusal is None and is_waived and self.is_as_shown(ruling)
 
     async def _start(self, backend: Backend) -> Entry:
         state, run, call = self.state, self.run, self.call
         contract, args = run.services.tools[call.tool], call.args
-        row = Write(call.key, call.tool, args, contract.bare(args), contract.fingerprint(args))
+        bare, fingerprint = contract.bare(args), contract.fingerprint(args)
+        row = Write(call.key, call.tool, args, bare, fingerprint, call.approvals)
         while True:
             entry = await run.ask(
                 "ledger", "start", None, Entry, lambda: run.ledger.start(state, row)

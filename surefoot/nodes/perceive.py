@@ -29,5 +29,6 @@ async def perceive(talk: Conversation, run: Run) -> Decision:
                 is_for_agent = event.kind == "message" and reason != ANSWER_TO_STAFF
                 if is_for_agent and state.question is talk.asked:
                     talk.agenda.ask_again()
-                return understood.decision(reason)
+                decision = understood.decision(reason)
+                return decision.but(by="staff", person=event.by) if event.by else decision
     raise ValueError("the table took no reading of the event")

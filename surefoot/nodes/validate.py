@@ -32,7 +32,7 @@ async def validate(talk: Conversation, run: Run, check: _Check = check_result) -
         reason = _recover_read(talk, call, outcome)
     elif outcome.status == "held":
         conclude(talk, outcome.but(message=outcome.message or talk.wording("held")))
-        talk.hand_over(outcome.code)
+        talk.hand_over(outcome.code, outcome.reviewers)
     else:
         conclude(talk, outcome)
     return Decision(verdict="route", reason=reason)
@@ -45,7 +45,7 @@ def _recover_read(talk: Conversation, call: Call, outcome: Outcome) -> str:
     if backup := talk.tools[call.tool].backup:
         args, stands_for = talk.tools[backup].usable(call.args), call.backup_for or call.tool
         talk.agenda.update_call(
-            call.but(tool=backup, args=args, attempts=0, backup_for=stands_for, waived=[])
+            call.unapproved().but(tool=backup, args=args, attempts=0, backup_for=stands_for)
         )
         return "backup"
     key = "not_found" if outcome.code == "empty_result" else "read_failed"

@@ -1,30 +1,27 @@
 """A session run on from one of its steps with something changed. Writes are always simulated."""
 
-from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 from pydantic import ValidationError
 
-from surefoot.checkpoints.journal import Exchange, RecordedTurn, Step
+from surefoot.checkpoints.endings import opened_at
+from surefoot.checkpoints.journal import Decision, Exchange, NodeName, Step
 from surefoot.checkpoints.pendings import ANSWERS
 from surefoot.checkpoints.recorder import Recorder
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.reply import turn_of
 from surefoot.errors import SurefootError
-from surefoot.execution.protocols import Model, Past
 from surefoot.execution.run import Run
 from surefoot.graph.builder import Invocation
 from surefoot.graph.transitions import ENTRY
-from surefoot.jsonable import Json
+from surefoot.replay.answers import Answers, Doubt, RecordingEnds, find_moved, recorded_questions
+from surefoot.replay.ledger import LedgerThen
+from surefoot.replay.questions import sent_in
 from surefoot.replay.recording import Recording, after_turn, recorder_after
-from surefoot.state import AgentState, Call, Event, Frozen, Turn
+from surefoot.state import AgentState, Call, Event, Frozen, Pending, Turn
 from surefoot.tools.contract import explain
-from surefoot.tools.registry import Registry
-
-# These only read, so with no recording they are run afresh.
-_HARMLESS = ("rules", "choices", "understanding")
 
 
 class Fork(Frozen):
@@ -32,70 +29,11 @@ class Fork(Frozen):
     turns: list[Turn]
     """The replies to the forked turn and to each later event that still applies."""
     unrecorded: list[Exchange]
-    """What had no recording. A rule was run afresh, a write simulated, and a read failed."""
-
-
-@dataclass
-class _Forking:
-    turn: RecordedTurn
-    recorder: Recorder
-    tools: Registry
-    earlier: Past
-    pool: list[Exchange]
-    unrecorded: list[Exchange]
-    has_new_text: bool
-    has_new_model: bool
-
-    async def past(self) -> Past:
-        return self.earlier
-
-    async def answer(
-        self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
-    ) -> Model:
-        if asked.kind == "model" and self.has_new_model:
-            return await act()
-        own = [exchange for step in self.turn.steps for exchange in step.exchanges]
-        if asked.kind == "ledger":
-            return shape.model_validate({"state": "new"})
-        if asked.kind == "experience":
-            kept = [] if self.has_new_text or self.has_new_model else own
-            return shape.model_validate(self._next_of(kept, asked) or {})
-        pool = own + self.pool
-        if asked.kind == "understanding":  # a reading holds only for the message that it read
-            pool = [] if self.has_new_text else own
-        if (recorded := self._next_of(pool, asked)) is not None:
-            return shape.model_validate(recorded)
-        if asked.kind in _HARMLESS:
-            answer = await act()
-        else:
-            answer = shape.model_validate(self._stand_in(asked))
-        in_brief = asked.but(input=None) if asked.kind == "model" else asked
-        self.unrecorded.append(in_brief.answered(answer))
-        return answer
-
-    def _next_of(self, pool: list[Exchange], asked: Exchange) -> Json:
-        """Recordings of one question are given in order, and the last one again after that."""
-        so_far = [exchange for step in self.recorder.steps for exchange in step.exchanges]
-        so_far += self.recorder.notes.exchanges
-        found = [exchange.output for exchange in pool if _same(exchange, asked)]
-        used = sum(_same(exchange, asked) for exchange in so_far)
-        return found[min(used, len(found) - 1)] if found else None
-
-    def _stand_in(self, asked: Exchange) -> Json:
-        if asked.kind == "model":
-            return {"error": "not recorded: give the fork a model"}
-        if asked.kind == "tool" and self.tools[asked.name].read_only:
-            return {"status": "failed", "code": "not_recorded"}
-        return {"status": "ok", "code": "simulated"}
-
-
-def _same(recorded: Exchange, asked: Exchange) -> bool:
-    def question(exchange: Exchange) -> Json:
-        # The system message may have been reworded since. The conversation must be the same.
-        given = exchange.input["messages"][1:] if exchange.kind == "model" else exchange.input
-        return exchange.kind, exchange.name, given
-
-    return bool(question(recorded) == question(asked))
+    """The questions that the session never asked like this, each with the fork's answer."""
+    doubts: list[Doubt] = []
+    """The steps at which the fork may part from what would have happened."""
+    stopped_at: int | None = None
+    """The step at which the recording ran out. That turn has no reply."""
 
 
 async def fork(
@@ -107,45 +45,70 @@ async def fork(
 ) -> Fork:
     start, services = recording.position_of(at_step), recording.services(model)
     first = recording.turns[start]
-    if text is not None:
-        if slots:
-            raise SurefootError("fork with another message or with other slots, not both")
-        at_step = first.steps[0].number
-    elif slots and at_step == first.steps[0].number:
-        at_step += 1  # after `perceive`, which would overwrite them
+    at_step = _first_step_to_run(first.steps, at_step, text, slots)
     done = [step for step in first.steps if step.number < at_step]
     state, node = recording.state_before(at_step), first.steps[len(done)].node
     if slots:
         _set_slots(Conversation(state, services, Recorder(0, 0, 0)), slots, at_step)
         node = "route"
 
-    past = recording.past_before(start)
-    result = Fork(steps=[], turns=[], unrecorded=[])
-    number = first.steps[0].number
-    pool = [exchange for step in recording.steps for exchange in step.exchanges]
+    ledger, past = await LedgerThen.load(recording), recording.past_before(start)
+    answers = Answers(
+        services,
+        recorded_questions(recording, services),
+        await find_moved(recording, services, ledger),
+        has_new_model=model is not None,
+        sent=list(sent_in(recording.steps[: at_step - 1], services)),
+        state=state,
+    )
+    ledger.follow(first.event.at, Recorder(first.number, at_step - 1, 0))
+    ledger.branch()
+    steps, turns, number, stopped_at = list[Step](), list[Turn](), first.steps[0].number, None
     for turn in recording.turns[start:]:
         event: Event | None = turn.event
         if turn is not first:
-            event, node, done = _applied(turn.event, state), ENTRY, []
+            then, node, done = recording.states[turn.steps[0].number - 1], ENTRY, []
+            event = _aimed(turn.event, then, state, answers, number)
         elif text is not None:
-            typed = Event(kind="message", key="fork", at=turn.event.at, nonce="fork", text=text)
-            event = _applied(typed, state)
+            event = _retyped(turn.event, text, state)
         if event is None:
             continue
-        recorder, is_new = (
-            recorder_after(turn.number, number, past, done),
-            event.text != turn.event.text,
-        )
-        effects = _Forking(
-            turn, recorder, services.tools, past, pool, result.unrecorded, is_new, model is not None
-        )
-        run = Run(services, recorder, effects, recording.ledger_at(turn.event.at))
-        state = state.model_copy(update={"event": event})
-        state, _ = await recording.worker.machine.run(Invocation(run, entry=node), state)
-        result.steps.extend(recorder.steps[len(done) :])
-        result.turns.append(turn_of(state))
-        past, number = after_turn(past, event, recorder.steps), recorder.step_number
-    return result
+        recorder = recorder_after(turn.number, number, past, done)
+        state, ledger.now = state.model_copy(update={"event": event}), event.at
+        answers.state, answers.recorder, answers.earlier = state, recorder, past
+        invocation = Invocation(Run(services, recorder, answers, ledger), answers.follow, node)
+        try:
+            state, _ = await recording.worker.machine.run(invocation, state)
+        except RecordingEnds:
+            stopped_at = _stop(recorder, node, len(done)).number
+        steps += recorder.steps[len(done) :]
+        if stopped_at:
+            break
+        for key, outcome in recorder.marks.items():
+            ledger.mark(key, outcome)
+        turns.append(turn_of(state))
+        past, number = after_turn(past, event, recorder.steps, turns[-1]), recorder.step_number
+    unrecorded, doubts = answers.unrecorded, answers.doubts
+    return Fork(
+        steps=steps, turns=turns, unrecorded=unrecorded, doubts=doubts, stopped_at=stopped_at
+    )
+
+
+def _first_step_to_run(
+    steps: list[Step], wanted: int, text: str | None, slots: Mapping[str, Any]
+) -> int:
+    if text is not None and slots:
+        raise SurefootError("fork with another message or with other slots, not both")
+    if text is not None:
+        return steps[0].number
+    # `perceive` would overwrite the slots, and by `validate` the old call has been sent.
+    node = steps[wanted - steps[0].number].node
+    return wanted + {"perceive": 1, "validate": -1}.get(node, 0) if slots else wanted
+
+
+def _stop(recorder: Recorder, entry: NodeName, taken_over: int) -> Step:
+    node: Any = recorder.steps[-1].decision.verdict if recorder.steps[taken_over:] else entry
+    return recorder.end_step(node, Decision(verdict="stop", reason="not_recorded"), {}, 0)
 
 
 def _set_slots(talk: Conversation, slots: Mapping[str, Any], step: int) -> None:
@@ -176,13 +139,52 @@ def _set_slots(talk: Conversation, slots: Mapping[str, Any], step: int) -> None:
     agenda.ask_again()
 
 
-def _applied(event: Event, state: AgentState) -> Event | None:
-    """An event, aimed at the pause that stands in the fork, if there is one for it."""
+def _retyped(event: Event, text: str, state: AgentState) -> Event:
+    """A message in place of an event. It keeps what the host sent along with the old one."""
     shown = state.pending_confirm.id if state.pending_confirm else None
+    blank = Event(kind="message", key=event.key, at=event.at, nonce=event.nonce)
+    return (event if event.kind == "message" else blank).but(text=text, pending_id=shown)
+
+
+def _aimed(
+    event: Event, then: AgentState, state: AgentState, answers: Answers, step: int
+) -> Event | None:
+    """A later event, aimed at the fork's own pause. `None` if it has nothing to answer there."""
+    asked_then, shown = then.pending_confirm, state.pending_confirm
+    answered_it = asked_then is not None and asked_then.id == event.pending_id
     if event.kind == "message":
-        return event.but(pending_id=shown)
-    if event.kind in ("confirm", "decline"):
-        return event.but(pending_id=shown) if shown else None
-    cases = (case.pending for case in state.cases)
-    case = next((case for case in cases if case.kind == ANSWERS.get(event.kind)), None)
-    return event.but(pending_id=case.id) if case else None
+        is_current = answered_it or (asked_then is None and event.pending_id in (None, "none"))
+        return event.but(pending_id=shown and shown.id) if is_current else event
+    if event.call:  # The backend's word on one write says nothing of another.
+        calls = (case.call for case in state.cases if case.call)
+        if call := next(
+            (c for c in calls if (c.tool, c.args) == (event.call.tool, event.call.args)), None
+        ):
+            return event.but(call=call)
+    elif event.kind not in ANSWERS:
+        return event
+    elif answered_it:
+        if shown and not shown.expired(event.at):
+            return event.but(pending_id=shown.id)
+    elif pair := _counterparts(event, then, state):
+        old, new = pair
+        if event.by and (old.tool, old.args) != (new.tool, new.args):
+            answers.doubt("event", event.kind, "assumed", step)
+        return event.but(pending_id=new.id)
+    answers.doubt("event", event.kind, "skipped", step)
+    return None
+
+
+def _counterparts(
+    event: Event, then: AgentState, state: AgentState
+) -> tuple[Pending, Pending] | None:
+    """The case that an event answered, and the fork's of that kind: the same one if it has it."""
+    kinds = ANSWERS[event.kind]
+    answered = (c.pending for c in then.cases if event.pending_id in (None, c.pending.id))
+    if (old := next((case for case in answered if case.kind in kinds), None)) is None:
+        return None
+    others = [opened_at(case.pending) for case in then.cases if case.pending.id != old.id]
+    cases = [c.pending for c in state.cases if c.pending.kind == old.kind]
+    fitting = [c for c in cases if opened_at(c) == opened_at(old) or opened_at(c) not in others]
+    fitting.sort(key=lambda case: (opened_at(case) != opened_at(old), case.args != old.args))
+    return next(((old, new) for new in fitting if not new.expired(event.at)), None)

@@ -1,24 +1,23 @@
 """A session's journal, loaded to be run again. Nothing here can write to the store."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
-from itertools import islice
+from functools import cached_property
 
 from langchain_core.language_models import BaseChatModel
 
-from surefoot.checkpoints import ledger, sessions
+from surefoot.checkpoints import sessions
 from surefoot.checkpoints.changes import states
-from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import RecordedTurn, Step, recorded_turns
 from surefoot.checkpoints.recorder import Recorder
 from surefoot.checkpoints.sessions import Session
+from surefoot.checkpoints.shown import MOST_TURNS, ShownTurn
 from surefoot.errors import SurefootError
-from surefoot.execution.protocols import PAST_EVIDENCE, PAST_MESSAGES, NoLedger, Past
+from surefoot.execution.protocols import PAST_EVIDENCE, PAST_MESSAGES, Past
 from surefoot.execution.services import Services
 from surefoot.llm.client import Models
 from surefoot.llm.plan_cache import Experience
 from surefoot.runtime.worker import Worker
-from surefoot.state import AgentState, Event, Receipt
+from surefoot.state import AgentState, Event, Turn
 from surefoot.telemetry import SILENT
 
 
@@ -33,9 +32,18 @@ class Recording:
         session = await worker.db.run(sessions.find, session_id)
         return cls(worker, session, await worker.db.run(recorded_turns, session_id))
 
-    @property
+    @cached_property
     def steps(self) -> list[Step]:
         return [step for turn in self.turns for step in turn.steps]
+
+    @cached_property
+    def states(self) -> list[AgentState]:
+        """The state at the start, and then after each step. They must not be changed."""
+        return list(states(self.session.id, self.session.user_id, self.turns))
+
+    def outcomes_of(self, steps: list[Step]) -> list[tuple[Step, AgentState]]:
+        """Each of these steps, with the state that it left."""
+        return [(step, self.states[step.number]) for step in steps]
 
     def services(self, model: BaseChatModel | None = None) -> Services:
         """Today's, with no telemetry, and with `model` in place of the strong one if given."""
@@ -54,27 +62,24 @@ class Recording:
         )
 
     def state_before(self, step_number: int) -> AgentState:
-        """The state as it stood when a step began."""
-        every = states(self.session.id, self.session.user_id, self.turns)
-        return next(islice(every, step_number - 1, None))
+        """A copy of the state as it stood when a step began."""
+        return self.states[step_number - 1].model_copy(deep=True)
 
     def past_before(self, position: int) -> Past:
         """What the turns before this index hold."""
         past = Past()
         for turn in self.turns[:position]:
-            past = after_turn(past, turn.event, turn.steps)
+            past = after_turn(past, turn.event, turn.steps, turn.reply)
         return past
 
-    def ledger_at(self, then: datetime) -> "LedgerThen":
-        """The user's writes as they stood at a time."""
-        return LedgerThen(self.worker.db, self.session.user_id, then)
 
-
-def after_turn(past: Past, event: Event, steps: list[Step]) -> Past:
+def after_turn(past: Past, event: Event, steps: list[Step], reply: Turn) -> Past:
     """The past, one turn later."""
     evidence = [*past.evidence, *(record for step in steps for record in step.evidence)]
     said = [*past.said, event.text] if event.kind == "message" else past.said
-    return Past(evidence[-PAST_EVIDENCE:], said[-PAST_MESSAGES:])
+    shown = [item for step in steps for item in step.shown]
+    turns = [*past.turns, ShownTurn(steps[0].turn, event, shown, reply.text)]
+    return Past(evidence[-PAST_EVIDENCE:], said[-PAST_MESSAGES:], turns[-MOST_TURNS:])
 
 
 def recorder_after(turn: int, first_step: int, past: Past, done: list[Step]) -> Recorder:
@@ -82,14 +87,3 @@ def recorder_after(turn: int, first_step: int, past: Past, done: list[Step]) -> 
     earlier = past.evidence[-1].number if past.evidence else 0
     evidence = [record for step in done for record in step.evidence]
     return Recorder(turn, first_step - 1, earlier, list(done), evidence)
-
-
-@dataclass(frozen=True)
-class LedgerThen(NoLedger):
-    db: Database
-    user_id: str
-    then: datetime
-
-    def granted(self, tool: str, since: float, but_for: str) -> list[Receipt]:
-        rows = ledger.granted(self.db, self.user_id, tool, since, but_for)
-        return [row for row in rows if row.at < self.then]

@@ -1,20 +1,29 @@
 """Today's code over a session's recorded inputs. No tool, model or provider is called."""
 
 from collections.abc import Awaitable, Callable, Collection, Iterator
-from itertools import islice
+from typing import Literal, TypeAlias
 
-from surefoot.checkpoints.changes import states
+from pydantic import BaseModel
+
 from surefoot.checkpoints.journal import Decision, Exchange, RecordedTurn, Step
 from surefoot.checkpoints.recorder import Recorder
 from surefoot.errors import SurefootError
 from surefoot.execution.protocols import Model, Past
 from surefoot.execution.run import Run
+from surefoot.execution.services import Services
 from surefoot.graph.builder import Invocation
 from surefoot.jsonable import Json
 from surefoot.replay.gist import diff, gist
+from surefoot.replay.ledger import LedgerThen
+from surefoot.replay.questions import rule_names
 from surefoot.replay.recording import Recording, after_turn, recorder_after
 from surefoot.state import AgentState, Event, Frozen
 from surefoot.tools.registry import Registry
+from surefoot.tools.versions import is_same_code
+
+Cause: TypeAlias = Literal["code", "backend", "unknown"]
+
+_CAUSES: dict[bool | None, Cause] = {True: "backend", False: "code", None: "unknown"}
 
 
 class Replay(Frozen):
@@ -25,14 +34,19 @@ class Replay(Frozen):
     recorded: Step | None = None
     """The same step, as it was recorded."""
     diff: str = ""
+    cause: Cause | None = None
+    """`backend`: a fresh rule's code is the same and its answer is not. `unknown`: it can't be
+    told whether its code is the same."""
+    rule: str | None = None
+    """The fresh rule whose answer has changed."""
 
 
-class _Diverged(Exception):
+class Diverged(Exception):
     def __init__(self, step: Step, recorded: Step | None, then: Json, now: Json) -> None:
         self.result = {"diverged": step, "recorded": recorded, "diff": diff(step.number, then, now)}
 
 
-class _Turn:
+class Replaying:
     """The `Effects` of one replayed turn. It also holds each step against the recorded one."""
 
     def __init__(
@@ -40,20 +54,33 @@ class _Turn:
         recorded: list[tuple[Step, AgentState]],
         recorder: Recorder,
         past: Past,
-        is_fresh: Callable[[Exchange], bool],
+        services: Services,
+        fresh: set[str],
     ) -> None:
         self._expected = [(step, state) for step, state in recorded if not _is_pause(step)]
         self._unused = [exchange for step, _ in recorded for exchange in step.exchanges]
-        self._recorder, self._past, self._is_fresh = recorder, past, is_fresh
+        self._recorder, self._past, self.services, self._fresh = recorder, past, services, fresh
+        self.blame: dict[str, str] = {"cause": "code"}
+        """Why the turn differs, if it does."""
+
+    def recording_of(self, asked: Exchange) -> Exchange | None:
+        """The next recording of a question."""
+        return next((exchange for exchange in self._unused if _same(exchange, asked)), None)
 
     async def answer(
         self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
     ) -> Model:
-        if self._is_fresh(asked):
-            return await act()
-        for position, exchange in enumerate(self._unused):
-            if _same(exchange, asked):
-                return shape.model_validate(self._unused.pop(position).output)
+        then = self.recording_of(asked)
+        if then:
+            self._unused.remove(then)
+        if fresh := self._fresh.intersection(rule_names(asked, self.services)):
+            today = await act()
+            if not (then and is_same_answer(shape.model_validate(then.output), today)):
+                cause = _CAUSES[is_same_code(then.version, asked.version)] if then else "code"
+                self.blame = {"cause": cause, "rule": min(fresh)}
+            return today
+        if then:
+            return shape.model_validate(then.output)
         if asked.optional:
             return shape()
         recorded, state = self._expected[0]
@@ -61,7 +88,7 @@ class _Turn:
         stop = Decision(verdict="stop", reason="not_recorded")
         step = self._recorder.end_step(recorded.node, stop, {}, 0)
         wanted = {asked.kind: asked.name, "given": None if asked.kind == "model" else asked.input}
-        raise _Diverged(
+        raise Diverged(
             step, recorded, gist(recorded, state), {"node": step.node, "no recording of": wanted}
         )
 
@@ -72,44 +99,46 @@ class _Turn:
         if not _is_pause(step):
             recorded, state_then = self._expected.pop(0)
             if (then := gist(recorded, state_then)) != (now := gist(step, state)):
-                raise _Diverged(step, recorded, then, now)
+                raise Diverged(step, recorded, then, now)
 
 
 async def replay(
     recording: Recording, from_step: int, fresh_rules: bool | Collection[str]
 ) -> Replay:
     """Run a session again from a step, until it ends or first differs."""
-    services, session = recording.services(), recording.session
+    services, ledger = recording.services(), await LedgerThen.load(recording)
     fresh = _rule_names(services.tools, fresh_rules)
-
-    def is_fresh(asked: Exchange) -> bool:
-        if asked.kind == "choices":
-            return any(hook.name in fresh for hook in services.tools[asked.name].choices.values())
-        return asked.kind == "rules" and asked.input["rule"] in fresh
-
-    start = recording.position_of(from_step) if recording.turns else 0
-    recorded_states = islice(
-        states(session.id, session.user_id, recording.turns), from_step - 1, None
-    )
-    state = state_then = next(recorded_states)
+    if not recording.turns:
+        return Replay(steps=[])
+    start, state = recording.position_of(from_step), recording.state_before(from_step)
     past, steps = recording.past_before(start), list[Step]()
     for turn in recording.turns[start:]:
         done = [step for step in turn.steps if step.number < from_step]
-        recorded = list(zip(turn.steps[len(done) :], recorded_states, strict=False))
+        first = turn.steps[len(done)]
         recorder = recorder_after(turn.number, turn.steps[0].number, past, done)
-        effects = _Turn(recorded, recorder, past, is_fresh)
-        run = Run(services, recorder, effects, recording.ledger_at(turn.event.at))
-        state = state.model_copy(update={"event": _aimed(turn, state_then, state)})
+        recorded = recording.outcomes_of(turn.steps[len(done) :])
+        effects = Replaying(recorded, recorder, past, services, fresh)
+        ledger.follow(turn.event.at, recorder)
+        event = _aimed(turn, recording.states[first.number - 1], state)
         try:
-            invocation = Invocation(run, effects.compare, entry=recorded[0][0].node)
-            state, _ = await recording.worker.machine.run(invocation, state)
-        except _Diverged as found:
-            return Replay.model_validate(
-                {"steps": steps + recorder.steps[len(done) :], **found.result}
+            invocation = Invocation(
+                Run(services, recorder, effects, ledger), effects.compare, first.node
             )
+            state, _ = await recording.worker.machine.run(
+                invocation, state.model_copy(update={"event": event})
+            )
+        except Diverged as found:
+            steps += recorder.steps[len(done) :]
+            return Replay.model_validate({"steps": steps, **found.result, **effects.blame})
         steps += recorder.steps[len(done) :]
-        past, state_then = after_turn(past, turn.event, turn.steps), recorded[-1][1]
+        past = after_turn(past, turn.event, turn.steps, turn.reply)
     return Replay(steps=steps)
+
+
+def is_same_answer(then: BaseModel, today: BaseModel) -> bool:
+    """Whether a rule answers as it did. Format 1 recorded no `reviewers` and no `labels`."""
+    unsaid = {"reviewers", "labels"} - then.model_fields_set
+    return then.model_dump(exclude=unsaid) == today.model_dump(exclude=unsaid)
 
 
 def _aimed(turn: RecordedTurn, then: AgentState, today: AgentState) -> Event:

@@ -15,7 +15,9 @@ from surefoot.understanding.reading import Reading
 from surefoot.understanding.talk import detect_language
 
 
-class _NoSession:
+class Unrecorded:
+    """The `Effects` of work outside any turn. It acts, and nothing is kept."""
+
     async def answer(
         self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
     ) -> Model:
@@ -27,7 +29,7 @@ class _NoSession:
 
 async def understand(services: Services, text: str) -> Reading:
     """How a first message would be read, with its values as their own types."""
-    run = Run(services, Recorder(0, 0, 0), _NoSession(), NoLedger())
+    run = Run(services, Recorder(0, 0, 0), Unrecorded(), NoLedger())
     text = own_words(text, services.languages)
     language = detect_language(text, services.languages).code
     state = AgentState(language=language, event=Event.new("message", text=text))

@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Annotated
@@ -26,17 +26,27 @@ _SWEEP_SECONDS = 5
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-def create_app(agent: Agent, *, token: str, user: str | None, loopback_only: bool) -> FastAPI:
-    """Every visitor is `user`. Without one, each browser is an anonymous customer of its own."""
+def create_app(
+    agent: Agent,
+    *,
+    token: str,
+    customers: Sequence[str],
+    colleagues: Sequence[str],
+    loopback_only: bool,
+) -> FastAPI:
+    """A caller is the first of `customers` or of `colleagues`, or the one that `?as=` names.
+
+    With no `customers`, each browser is an anonymous customer of its own.
+    """
 
     async def customer(request: Request) -> str:
-        return user or f"visitor-{digest(request.state.visitor)[:24]}"
+        return _chosen(request, customers or [f"visitor-{digest(request.state.visitor)[:24]}"])
 
-    async def staff(given: _Bearer) -> str:
+    async def staff(request: Request, given: _Bearer) -> str:
         if given is None or not secrets.compare_digest(given.credentials.encode(), token.encode()):
             problem = "Staff need the token that was printed at start, as Authorization: Bearer."
             raise HTTPException(401, problem, {"WWW-Authenticate": "Bearer"})
-        return "staff"
+        return _chosen(request, colleagues)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -49,8 +59,15 @@ def create_app(agent: Agent, *, token: str, user: str | None, loopback_only: boo
     app = FastAPI(title="Surefoot", lifespan=lifespan, docs_url=None, redoc_url=None)
     app.include_router(router(agent, customer=customer, staff=staff, console=True))
     app.get("/", include_in_schema=False)(lambda: RedirectResponse("console/"))
-    app.add_middleware(_FromThisSite, loopback_only=loopback_only, has_visitors=not user)
+    app.add_middleware(_FromThisSite, loopback_only=loopback_only, has_visitors=not customers)
     return app
+
+
+def _chosen(request: Request, people: Sequence[str]) -> str:
+    request.state.surefoot_people = list(people)  # The console offers them in a menu.
+    if (name := request.query_params.get("as", people[0])) not in people:
+        raise HTTPException(403, f"Nobody here is called {name}.")
+    return name
 
 
 @dataclass

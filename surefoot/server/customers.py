@@ -2,13 +2,15 @@
 
 from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
+from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Header
 from fastapi.sse import EventSourceResponse, ServerSentEvent
+from pydantic import BaseModel
 
 from surefoot import Agent, Message, SurefootError, Turn, UnknownSession
-from surefoot.server.guard import Body
+from surefoot.server.guard import Body, PageSize
 from surefoot.server.shutdown import listen_for_shutdown, until_shutdown
 
 
@@ -24,9 +26,22 @@ class Button(Body):
     pending_id: str
 
 
+class Listed(BaseModel):
+    id: str
+    first_message: str
+    updated_at: datetime
+    waits_for_staff: bool
+
+
 def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any) -> None:
     User = Annotated[str, customer]
     tags: list[Any] = ["customer"]
+
+    @routes.get("/sessions", tags=tags)
+    async def conversations(user_id: User, limit: PageSize = 50, offset: int = 0) -> list[Listed]:
+        """The customer's own conversations, newest first."""
+        found = await agent.sessions(limit, user_id=user_id, offset=offset)
+        return [Listed(waits_for_staff=s.outcome == "with_staff", **dict(s)) for s in found]
 
     @routes.post("/sessions/{session}/messages", tags=tags)
     async def send(session: str, body: Send, user_id: User) -> Turn:
@@ -45,7 +60,7 @@ def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any) -> None:
 
     @routes.post("/sessions/{session}/decline", tags=tags)
     async def decline(session: str, body: Button, user_id: User) -> Turn:
-        """Decline a write, or withdraw one that waits for review."""
+        """Decline a write, withdraw one that waits for review, or leave a handoff."""
         return await agent.decline(session, body.pending_id, user_id=user_id)
 
     async def start(

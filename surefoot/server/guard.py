@@ -2,15 +2,16 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
-from typing import Any
+from typing import Annotated, Any
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from surefoot import (
+    AlreadyClaimed,
     InputTooLarge,
     NotYourSession,
     SessionBusy,
@@ -22,6 +23,8 @@ from surefoot import (
 )
 from surefoot.jsonable import clean, clip
 from surefoot.telemetry import log
+
+PageSize = Annotated[int, Field(ge=1, le=500)]
 
 
 class Body(BaseModel):
@@ -42,7 +45,7 @@ ERRORS: dict[int | str, dict[str, Any]] = {
         401: "The customer is not logged in.",
         403: "The caller is not staff.",
         404: "There is no such session, or it is another user's.",
-        409: "The pause was answered or replaced, or has expired.",
+        409: "The pause was answered or replaced, or has expired, or another colleague has it.",
         413: "The body, the message or an id is too large.",
         415: "The body must be application/json.",
         422: "A field is missing, unknown or of the wrong type.",
@@ -51,7 +54,13 @@ ERRORS: dict[int | str, dict[str, Any]] = {
     }.items()
 }
 
-_STATUSES = {StalePending: 409, InputTooLarge: 413, TooManyMessages: 429, SessionBusy: 503}
+_STATUSES = {
+    StalePending: 409,
+    AlreadyClaimed: 409,
+    InputTooLarge: 413,
+    TooManyMessages: 429,
+    SessionBusy: 503,
+}
 _RETRY_AFTER = {429: {"Retry-After": "60"}, 503: {"Retry-After": "1"}}
 
 

@@ -1,12 +1,16 @@
-"""The console: static files that hold no data, and the one route that only they use."""
+"""The console: static files that hold no data, and the few routes that only they use."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import FileResponse
 
-from surefoot import Agent, NotYourSession
+from surefoot import Agent, NotYourSession, Pending
+from surefoot.checkpoints import inbox
+from surefoot.runtime.casework import wording_for
+from surefoot.runtime.searches import inbox_filters
+from surefoot.server.staff import InboxQuery
 
 _FOLDER = Path(__file__).parent / "console"
 _TYPES = {
@@ -23,7 +27,7 @@ _HEADERS = {
 }
 
 
-def add_console(routes: APIRouter, agent: Agent, customer: Any) -> None:
+def add_console(routes: APIRouter, agent: Agent, customer: Any, staff: Any) -> None:
     served = (path for path in _FOLDER.iterdir() if path.suffix in _TYPES)
     files = {path.name.removesuffix(".html"): path for path in served}
 
@@ -34,11 +38,33 @@ def add_console(routes: APIRouter, agent: Agent, customer: Any) -> None:
             raise HTTPException(404)
         return FileResponse(files[name], media_type=_TYPES[files[name].suffix], headers=_HEADERS)
 
-    @routes.get("/console/sessions/{session}/reviews", include_in_schema=False)
-    async def reviews(session: str, user_id: Annotated[str, customer]) -> list[dict[str, str]]:
-        """What the customer can still withdraw. A transcript does not show when a review ends."""
+    @routes.get("/console/customer/me", include_in_schema=False)
+    async def which_customer(request: Request, name: Annotated[str, customer]) -> dict[str, Any]:
+        return _me(request, name)
+
+    @routes.get("/console/staff/me", include_in_schema=False)
+    async def which_colleague(
+        request: Request, name: Annotated[str, staff], language: str | None = None
+    ) -> dict[str, Any]:
+        """Who is at the desk, and the tools' labels in their language."""
+        wording = wording_for(agent._worker.services, language)
+        return _me(request, name) | {"tools": {t: wording.title(t) for t in wording.services.tools}}
+
+    @routes.get("/console/staff/inbox", include_in_schema=False, dependencies=[staff])
+    async def overview(query: Annotated[InboxQuery, Query()]) -> dict[str, Any]:
+        """What surrounds a page of the inbox."""
+        filters = inbox_filters(query.queue, query.user_id, query.kind, query.owner, query.search)
+        return await agent._db.run(inbox.overview, filters)
+
+    @routes.get("/console/sessions/{session}/cases", include_in_schema=False)
+    async def cases(session: str, user_id: Annotated[str, customer]) -> list[Pending]:
+        """What waits for staff. A transcript does not show when a case ends."""
         state = await agent.state(session)
         if state.user_id != user_id:
             raise NotYourSession
-        waiting = (case.pending for case in state.cases if case.pending.kind == "review")
-        return [{"id": review.id, "summary": review.summary} for review in waiting]
+        return [case.pending.for_customer() for case in state.cases]
+
+
+def _me(request: Request, name: str) -> dict[str, Any]:
+    """Only Surefoot's own app lets a caller choose among several people."""
+    return {"name": name, "people": getattr(request.state, "surefoot_people", [name])}

@@ -37,9 +37,9 @@ def router(
     routes = APIRouter(route_class=GuardedRoute, responses=ERRORS, max_body_size=most)
     logged_in = Depends(_identity(customer, 401))
     add_customer_routes(routes, agent, logged_in)
-    add_staff_routes(routes, agent, Depends(_identity(staff, 403)))
+    add_staff_routes(routes, agent, colleague := Depends(_identity(staff, 403)))
     if console:
-        add_console(routes, agent, logged_in)
+        add_console(routes, agent, logged_in, colleague)
     return routes
 
 

@@ -1,15 +1,22 @@
 """The staff's routes."""
 
+from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
 from surefoot import Agent, AgentState, Fork, Message, Pending, Replay, Session, Step, Turn
+from surefoot.checkpoints.changes import replaced
+from surefoot.checkpoints.ledger import WriteRecord
+from surefoot.checkpoints.objections import Objection, objections
+from surefoot.checkpoints.report import Report
+from surefoot.checkpoints.tallies import SessionOutcome
 from surefoot.graph.transitions import edges
-from surefoot.server.guard import Body
+from surefoot.runtime.casework import CaseFile
+from surefoot.server.guard import Body, PageSize
+from surefoot.state import CaseKind
 
-PageSize = Annotated[int, Query(ge=1, le=500)]
 # A session begun through the library may have a slash in its id, and staff must still reach it.
 _SESSION = "/staff/sessions/{session:path}"
 
@@ -17,6 +24,20 @@ _SESSION = "/staff/sessions/{session:path}"
 class Verdict(Body):
     pending_id: str
     approve: bool
+    args: dict[str, Any] | None = None
+    reason: str | None = None
+
+
+class OneCase(Body):
+    pending_id: str
+
+
+class Claim(OneCase):
+    force: bool = False
+
+
+class HandBack(BaseModel):
+    pending_id: str | None = None
 
 
 class Settlement(Body):
@@ -31,7 +52,7 @@ class StaffReply(Body):
 
 class Rerun(Body):
     from_step: int = 1
-    fresh_rules: bool = False
+    fresh_rules: bool | list[str] = False
 
 
 class Change(Body):
@@ -40,11 +61,49 @@ class Change(Body):
     slots: dict[str, Any] | None = None
 
 
+class InboxQuery(BaseModel):
+    limit: PageSize = 50
+    after: str | None = None
+    queue: str | None = None
+    user_id: str | None = None
+    kind: CaseKind | None = None
+    owner: str | None = None
+    search: str | None = None
+    language: str | None = None
+
+
+class SessionsQuery(BaseModel):
+    limit: PageSize = 50
+    offset: int = 0
+    user_id: str | None = None
+    search: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    tool: str | None = None
+    outcome: SessionOutcome | None = None
+    reason: str | None = None
+
+
+class WritesQuery(BaseModel):
+    limit: PageSize = 50
+    offset: int = 0
+    user_id: str | None = None
+    since: datetime | None = None
+    language: str | None = None
+
+
 class Timeline(BaseModel):
     state: AgentState
     messages: list[Message]
     steps: list[Step]
     edges: list[tuple[str, str]]
+    objections: dict[int, list[Objection]]
+    """By step number, as is `before`."""
+    before: dict[int, dict[str, Any]]
+    """What each of a step's `changes` replaced."""
+
+
+_ANY_HANDOFF = HandBack()
 
 
 def add_staff_routes(routes: APIRouter, agent: Agent, staff: Any) -> None:
@@ -52,35 +111,66 @@ def add_staff_routes(routes: APIRouter, agent: Agent, staff: Any) -> None:
     only_staff: dict[str, Any] = {"tags": ["staff"], "dependencies": [staff]}
 
     @routes.get("/staff/inbox", **only_staff)
-    async def inbox(limit: PageSize = 50, after: str | None = None) -> list[Pending]:
+    async def inbox(query: Annotated[InboxQuery, Query()]) -> list[Pending]:
         """What waits for staff, oldest first. `after` is the last id seen."""
-        return await agent.inbox(limit, after)
+        return await agent.inbox(**query.model_dump())
+
+    @routes.get("/staff/cases/{pending_id}", **only_staff)
+    async def case(pending_id: str, language: str | None = None) -> CaseFile:
+        """One case, open or closed: why it waits or how it ended, and its customer's record."""
+        return await agent.case(pending_id, language=language)
+
+    @routes.get("/staff/writes", **only_staff)
+    async def writes(query: Annotated[WritesQuery, Query()]) -> list[WriteRecord]:
+        """The ledger, newest first, with who approved or settled each write."""
+        return await agent.writes(**query.model_dump())
+
+    @routes.get("/staff/report", **only_staff)
+    async def report(since: datetime | None = None) -> Report:
+        """A manager's figures."""
+        return await agent.report(since)
 
     @routes.get("/staff/sessions", **only_staff)
-    async def sessions(limit: PageSize = 50, user_id: str | None = None) -> list[Session]:
+    async def sessions(query: Annotated[SessionsQuery, Query()]) -> list[Session]:
         """The latest sessions, newest first."""
-        return await agent.sessions(limit, user_id=user_id)
+        return await agent.sessions(**query.model_dump())
 
     @routes.get(f"{_SESSION}/messages", **only_staff)
     async def transcript(session: str, after: int = 0) -> list[Message]:
-        """Any session's transcript, after the message with this id."""
-        owner = (await agent.state(session)).user_id
-        return await agent.messages(session, user_id=owner, after=after)
+        """Any session's transcript, with colleagues' names and decisions."""
+        return await agent.transcript(session, after=after)
 
     @routes.get(f"{_SESSION}/timeline", **only_staff)
     async def timeline(session: str) -> Timeline:
         """A session's state, transcript and steps, with the graph's edges."""
-        state = await agent.state(session)
+        state, steps = await agent.state(session), await agent.history(session)
         return Timeline(
             state=state,
-            messages=await agent.messages(session, user_id=state.user_id),
-            steps=await agent.history(session),
+            messages=await agent.transcript(session),
+            steps=steps,
             edges=edges("__start__", "__end__"),
+            objections={step.number: found for step in steps if (found := [*objections(step)])},
+            before=replaced(steps),
         )
+
+    @routes.post(f"{_SESSION}/claim", **only_staff)
+    async def claim(session: str, body: Claim, by: Name) -> Pending:
+        """Take a case, so that nobody else can answer it. `force` takes it from a colleague."""
+        return await agent.claim(session, by=by, **body.model_dump())
+
+    @routes.post(f"{_SESSION}/release", **only_staff)
+    async def release(session: str, body: OneCase, by: Name) -> Pending:
+        """Give a claimed case back to its queue."""
+        return await agent.release(session, body.pending_id, by=by)
+
+    @routes.post(f"{_SESSION}/mark-read", **only_staff)
+    async def mark_read(session: str, body: OneCase, by: Name) -> Pending:
+        """Clear a case's unread mark until its customer writes again."""
+        return await agent.mark_read(session, body.pending_id, by=by)
 
     @routes.post(f"{_SESSION}/review", **only_staff)
     async def review(session: str, body: Verdict, by: Name) -> Turn:
-        """Approve or reject a call that waits for review."""
+        """Approve or reject a call that waits for review, or approve it with other `args`."""
         return await agent.review(session, by=by, **body.model_dump())
 
     @routes.post(f"{_SESSION}/settle", **only_staff)
@@ -94,9 +184,9 @@ def add_staff_routes(routes: APIRouter, agent: Agent, staff: Any) -> None:
         return await agent.reply(session, by=by, **body.model_dump())
 
     @routes.post(f"{_SESSION}/hand-back", **only_staff)
-    async def hand_back(session: str, by: Name) -> Turn:
-        """End a handoff, so that the agent answers again."""
-        return await agent.hand_back(session, by=by)
+    async def hand_back(session: str, by: Name, body: HandBack = _ANY_HANDOFF) -> Turn:
+        """End a handoff, so that the agent answers again. With `pending_id`, only that one."""
+        return await agent.hand_back(session, by=by, pending_id=body.pending_id)
 
     @routes.post(f"{_SESSION}/replay", **only_staff)
     async def replay(session: str, body: Rerun) -> Replay:

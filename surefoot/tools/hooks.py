@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 from surefoot.errors import DefinitionError
 from surefoot.tools.context import Context
 from surefoot.tools.threads import in_thread
+from surefoot.tools.versions import version_of
 
 Function: TypeAlias = Callable[..., Any]
 
@@ -26,6 +27,7 @@ class Hook:
     name: str
     takes: tuple[str, ...]
     is_async: bool
+    version: str = ""
 
     @classmethod
     def of(cls, function: Any, role: str, tool: str, offered: Collection[str]) -> "Hook":
@@ -49,7 +51,7 @@ class Hook:
                     f"{', '.join(other for other in RESERVED if other in offered)}"
                 )
         is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
-        return cls(function, str(name), tuple(takes), is_async)
+        return cls(function, str(name), tuple(takes), is_async, version_of(function))
 
     def can_run_on(self, names: Collection[str]) -> bool:
         return all(name == "ctx" or name in names for name in self.takes)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from surefoot.errors import DefinitionError
 from surefoot.text.templates import Text
 
 
@@ -18,10 +19,21 @@ class Refuse:
 
 @dataclass(frozen=True)
 class Review:
-    """Staff must decide. A rule holds the call for approval; a read hands the session over."""
+    """Staff must decide. A rule holds the call for approval; a read hands the session over.
+
+    `queue` names the team that decides, and `approvals` is how many different people must agree.
+    """
 
     code: str
     message: Text = ""
+    queue: str | None = None
+    approvals: int = 1
+
+    def __post_init__(self) -> None:
+        if self.queue is not None and not (isinstance(self.queue, str) and self.queue.strip()):
+            raise DefinitionError(f"a Review's queue must be a name, not {self.queue!r}")
+        if type(self.approvals) is not int or self.approvals < 1:
+            raise DefinitionError(f"a Review's approvals must be 1 or more, not {self.approvals!r}")
 
 
 class ReportedError(Exception):

@@ -139,7 +139,8 @@ if sys.argv[2] == "own":
     app, patience = FastAPI(), None
     app.include_router(router(agent, customer=lambda: "u", staff=lambda: "kim"))
 else:
-    app, patience = create_app(agent, token="t", user="u", loopback_only=True), 0.1
+    app = create_app(agent, token="t", customers=["u"], colleagues=["kim"], loopback_only=True)
+    patience = 0.1
 uvicorn.run(app, fd=int(sys.argv[1]), log_level="critical", timeout_graceful_shutdown=patience)
 """
 

@@ -7,6 +7,7 @@ message is then read as something else.
 from surefoot.dialogue import questions
 from surefoot.dialogue.commands import Command, Person, SmallTalk, Withdraw
 from surefoot.dialogue.conversation import Conversation
+from surefoot.dialogue.handlers.staff import hand_back
 from surefoot.dialogue.handlers.unclear import still_waiting
 from surefoot.text.templates import pick
 from surefoot.understanding.values import takes_prose
@@ -52,8 +53,11 @@ def cancel_latest(talk: Conversation, command: Command) -> str:
 
 
 def withdraw(talk: Conversation, command: Withdraw) -> str:
-    """Take a request out of the staff's inbox."""
+    """Take a request, or the whole conversation, out of the staff's inbox."""
     case = talk.state.case(command.pending_id)
+    if case.pending.kind == "handoff":
+        hand_back(talk, command)
+        return "left_handoff"
     talk.cases.close(case)
     talk.reply.say("withdrawn", action=case.pending.summary)
     return "withdrawn"

@@ -3,7 +3,7 @@
 from surefoot.dialogue.commands import Command, Decide, LateResult, Settle
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import offer_undo, record_success, tell_outcome
-from surefoot.state import ANSWER_TO_STAFF, Call, Case, Outcome
+from surefoot.state import ANSWER_TO_STAFF, Approval, Call, Case, Outcome
 
 
 def stay_silent(talk: Conversation, command: Command) -> str:
@@ -39,18 +39,34 @@ def hand_back(talk: Conversation, command: Command) -> str:
 
 
 def decide(talk: Conversation, command: Decide) -> str:
-    """Close a review. An approved write passes every gate again, with those codes waived."""
-    case, call = _take_case(talk, command.pending_id)
+    """Answer a review. An approved write passes every gate again, with those codes waived."""
+    case = talk.state.case(command.pending_id)
+    call, brief = case.call, case.pending.brief
+    if call is None or brief is None:
+        raise ValueError("the case holds no call")
     if not command.approve:
+        talk.cases.close(case)
         talk.reply.say("rejected", action=case.pending.summary)
+        _tell_reason(talk, command)
         _offer_undo_of_earlier(talk, case)
         return "rejected"
-    brief = case.pending.brief
-    talk.agenda.begin(brief.asked if brief else "")
-    talk.agenda.add_call(call.but(waived=[*call.waived, *(brief.reasons if brief else [])]))
+    if command.args:
+        # Neither the customer nor any other colleague has agreed to these terms.
+        origin = "intent" if call.origin == "model" else call.origin
+        call = call.unapproved().but(args=command.args, asked=None, confirmed=False, origin=origin)
+    queue, codes = case.pending.queue, brief.reasons
+    approval = Approval(by=command.by, at=talk.state.input.at, queue=queue, codes=codes)
+    call = call.but(approvals=[*call.approvals, approval])
+    if not command.args and len(so_far := call.approvers(codes, queue)) < brief.approvals:
+        talk.cases.note_approval(case, call, brief.but(approved_by=so_far))
+        return "approved_in_part"
+    talk.cases.close(case)
+    talk.agenda.begin(brief.asked)
+    talk.agenda.add_call(call.but(waived=[*call.waived, *codes]))
     talk.agenda.set_completed(case.earlier)
-    talk.reply.say("approved")
-    return "approved"
+    talk.reply.say("other_terms" if command.args else "approved", action=case.pending.summary)
+    _tell_reason(talk, command)
+    return "terms_changed" if command.args else "approved"
 
 
 def settle(talk: Conversation, command: Settle) -> str:
@@ -112,6 +128,11 @@ def give_up(talk: Conversation, command: Command) -> str:
         talk.cases.renew(answered[0])
     talk.hand_over("event_kept_failing")
     return "event_kept_failing"
+
+
+def _tell_reason(talk: Conversation, command: Decide) -> None:
+    if command.reason:
+        talk.reply.say("staff_reason", reason=command.reason)
 
 
 def _take_case(talk: Conversation, pending_id: str | None) -> tuple[Case, Call]:

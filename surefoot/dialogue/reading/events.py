@@ -32,7 +32,9 @@ async def _command(state: AgentState, run: Run) -> Command | None:
         case "confirm" | "decline":
             return _button(state)
         case "review":
-            return commands.Decide(event.pending_id, approve=bool(event.verdict))
+            return commands.Decide(
+                event.pending_id, bool(event.verdict), event.by or "", event.args, event.text
+            )
         case "settle":
             return commands.Settle(event.pending_id, happened=bool(event.verdict))
         case "reply":

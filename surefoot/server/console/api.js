@@ -29,6 +29,14 @@ export function useToken(value) {
   token = value;
 }
 
+/** A route's address. The page's own `?as=` goes along, for an app that lets one choose who to be. */
+export function url(path) {
+  const route = new URL(`../${path}`, location);
+  const person = new URLSearchParams(location.search).get("as");
+  if (person) route.searchParams.set("as", person);
+  return route;
+}
+
 /** A GET, or with a body a POST. Throws a `Failure` whose message is fit to show. */
 export async function call(path, body) {
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
@@ -37,7 +45,7 @@ export async function call(path, body) {
     headers["Content-Type"] = "application/json";
     Object.assign(options, { method: "POST", body: JSON.stringify(body) });
   }
-  const response = await fetch(`../${path}`, options).catch(() => null);
+  const response = await fetch(url(path), options).catch(() => null);
   const answer = await response?.json().catch(() => null);
   if (response?.ok && answer) return answer;
   throw new Failure(response && !response.ok ? response.status : 0, answer?.detail);

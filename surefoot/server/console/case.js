@@ -1,118 +1,133 @@
-// One case: its brief, the decision that it asks for, and the conversation.
+// One case: why it waits or how it ended, the decision that it asks for, and the conversation.
 
+import { address, link } from "./address.js";
 import { call, newId, staffPath } from "./api.js";
-import { askForRefresh, button, fill, html, reconcile, submitOnEnter } from "./dom.js";
+import { brief, record } from "./brief.js";
+import { decisionForm } from "./decision.js";
+import { desk } from "./desk.js";
+import { askForRefresh, button, fill, html, reconcile, redraw, submitOnEnter } from "./dom.js";
+import { ended } from "./kinds.js";
 import { bubble, keepingEnd } from "./transcript.js";
-import { badge, facts, fields, json, time } from "./values.js";
-import { say } from "./words.js";
+import { empty, fields, time } from "./values.js";
+import { locale, say } from "./words.js";
 
-const KINDS = {
-  review: {
-    name: "Review",
-    tone: "warn",
-    advice: "Approval covers these arguments only. The rules run again before the write.",
-    answers: [
-      { label: "Approve", route: "review", verdict: { approve: true }, recorded: "Approved.", look: "primary" },
-      { label: "Reject", route: "review", verdict: { approve: false }, recorded: "Rejected." },
-    ],
-  },
-  unknown_outcome: {
-    name: "Unknown outcome",
-    tone: "bad",
-    advice: "This write may or may not have taken place. Look in the backend before you answer.",
-    answers: [
-      { label: "It happened", route: "settle", verdict: { happened: true }, recorded: "Recorded as done." },
-      { label: "It did not happen", route: "settle", verdict: { happened: false }, recorded: "Recorded as not done." },
-    ],
-  },
-  handoff: {
-    name: "Handoff",
-    tone: "plain",
-    advice: "The assistant stays silent until you hand the conversation back.",
-    answers: [{ label: "Hand back", route: "hand-back", recorded: "Handed back.", look: "primary" }],
-  },
-};
-
-export const kindBadge = (kind) => badge(say(KINDS[kind].name), KINDS[kind].tone);
-
-export function caseView(pending) {
-  const post = (route, body) => call(staffPath(pending.session_id, route), body);
-  const kind = KINDS[pending.kind];
-  const transcript = html("div.transcript", { role: "log", tabindex: 0, "aria-label": say("Conversation") });
-  const outcome = html("div.notice", { role: "status", tabindex: -1 });
+export function caseView(id) {
+  const [about, ownership, latest, deciding, history] = ["about", "owner", "latest", "deciding", "history"].map((part) => html(`div.${part}`));
+  const outcome = html("div.notice.ending", { role: "status", tabindex: -1 });
   const problem = html("p.problem", { role: "alert" });
-  const decision = html("fieldset.decision", {},
-    html("p.muted", {}, say(kind.advice)),
-    html("div.actions", {}, kind.answers.map((answer) => button(say(answer.label), () => decide(answer), answer.look))));
+  const transcript = html("div.transcript", { role: "log", tabindex: 0, "aria-label": say("Conversation") });
+  const reply = replyForm(send);
+  const back = html("a.back", {}, `← ${say("Inbox")}`);
+  const element = html("div.case", { tabindex: -1 }, back,
+    html("div.sheet", {}, html("section.card", {}, about, latest, ownership, deciding, problem, outcome), history),
+    html("section.card.talk", {}, html("h3", {}, say("Conversation")), transcript, reply.element));
   const messages = new Map();
+  let file, told, isForgotten;
+  let asked = 0;
 
-  async function decide({ route, verdict, recorded }) {
-    decision.disabled = true;
+  const post = (route, body) => call(staffPath(file.case.session_id, route), body);
+
+  /** Sends a decision or a claim. If a colleague was first, it says who, and what they did. */
+  async function act(route, body) {
     fill(problem);
     try {
-      const turn = await post(route, verdict ? { pending_id: pending.id, ...verdict } : {});
-      decision.remove();
-      askForRefresh(outcome);
       // Approval is no promise: a rule may still refuse, so show what came of it.
-      fill(outcome, html("strong", {}, say(recorded)), turn.text && html("p.text", {}, say("The customer was told: {}", turn.text))).focus();
+      told = (await post(route, { pending_id: id, ...body })).text;
+      // Settling the case of a deleted conversation leaves nothing to fetch.
+      if (isForgotten && route === "settle") return gone();
     } catch (failure) {
-      fill(problem, failure.message);
-      decision.disabled = false;
+      if (failure.status === 409) await refresh().catch(() => null);
+      fill(problem, failure.status === 409 ? whoWasFirst() ?? failure.message : failure.message);
     }
+    await refresh().catch(() => null);
+    if (file.ending) outcome.focus();
+    askForRefresh(element);
   }
 
-  function close() {
-    if (decision.disabled || !decision.parentNode) return;
-    decision.remove();
-    fill(outcome, say("This case no longer waits: it was answered, withdrawn or has expired."));
+  function whoWasFirst() {
+    const { ending, case: { owner } } = file;
+    if (ending) return say("Too late, so nothing was changed. {}.", ended(ending.how, ending.by));
+    return owner && owner !== desk.name ? say("{} has this case.", owner) : null;
   }
 
-  let isForgotten = false;
-  async function refresh() {
-    if (isForgotten) return;
+  async function send(draft) {
     try {
-      const after = [...messages.keys()].at(-1) ?? 0;
-      for (const message of await call(staffPath(pending.session_id, `messages?after=${after}`))) messages.set(message.id, message);
-      keepingEnd(transcript, () => reconcile(transcript, [...messages.values()], ({ id }) => id, bubble));
+      // The first to answer a handoff takes it, so that two colleagues can't answer unawares.
+      if (file.case.kind === "handoff" && !file.ending && !file.case.owner) await post("claim", { pending_id: id });
+      await post("reply", draft);
     } catch (failure) {
-      // An unsettled write outlives its session, and must still be settled.
-      if (failure.status !== 404) throw failure;
-      isForgotten = true;
-      fill(transcript, html("p.muted", {}, say("This conversation has been deleted.")));
+      if (failure.status !== 409) throw failure;
+      await refresh();
+      throw new Error(whoWasFirst() ?? say("A colleague has this conversation."));
     }
   }
 
-  const element = html("div.case", {},
-    html("a.back", { href: "#inbox" }, `← ${say("Inbox")}`),
-    html("section.card", {},
-      html("div.heading", {}, kindBadge(pending.kind),
-        html("a", { href: `#sessions=${encodeURIComponent(pending.session_id)}` }, say("Open the timeline"))),
-      html("h2.text", { tabindex: -1 }, pending.summary || say(kind.name)),
-      brief(pending), pending.tool && exactCall(pending), decision, problem, outcome),
-    html("section.card.talk", {}, html("h3", {}, say("Conversation")), transcript, replyForm(post, refresh)));
-  return { element, refresh, close };
+  function draw() {
+    const { case: pending, ending } = file;
+    const isOthers = Boolean(pending.owner) && pending.owner !== desk.name;
+    redraw(about, [pending, file.why, ending, Math.floor(Date.now() / 60_000)], () => brief(file));
+    redraw(history, [file.writes, file.other_cases], () => pending.brief && record(file));
+    redraw(ownership, [pending.owner, ending], () => !ending && claimBar(pending.owner, act));
+    redraw(deciding, Boolean(ending), () => !ending && decisionForm(pending, act));
+    deciding.firstChild?.allow(pending, isOthers);
+    redraw(outcome, [ending, told], () => ending && [
+      html("p", {}, html("strong", {}, ended(ending.how, ending.by)), " · ", time(ending.at)),
+      ending.reason && html("p.text", {}, html("q", {}, ending.reason)),
+      ending.args && fields(ending.args),
+      told && html("p.text", {}, say("The customer was told: {}", told)),
+    ]);
+  }
+
+  function gone() {
+    file = null;
+    fill(element, back, empty("No such case", "It has been settled, or its conversation has been deleted."));
+  }
+
+  async function refresh() {
+    back.href = link("inbox", null, address().filters);
+    const mine = ++asked;
+    const found = await call(`staff/cases/${encodeURIComponent(id)}?language=${locale}`).catch((failure) => {
+      if (failure.status !== 409) throw failure;
+    });
+    if (mine !== asked) return;
+    if (!(file = found)) return gone();
+    draw();
+    await refreshTranscript();
+    const isMine = [null, desk.name].includes(found.case.owner);
+    if (found.case.unread && !found.ending && isMine && element.isConnected && !document.hidden) {
+      await post("mark-read", { pending_id: id }).then(() => askForRefresh(element), () => null);
+    }
+  }
+
+  async function refreshTranscript() {
+    // An unsettled write outlives its session, and must still be settled.
+    if ((isForgotten = !file.case.brief)) {
+      reply.element.hidden = true;
+      return fill(transcript, html("p.muted", {}, say("This conversation has been deleted.")));
+    }
+    const after = [...messages.keys()].at(-1) ?? 0;
+    for (const message of await call(staffPath(file.case.session_id, `messages?after=${after}`))) messages.set(message.id, message);
+    const all = [...messages.values()];
+    keepingEnd(transcript, () => reconcile(transcript, all, (message) => message.id, bubble));
+    redraw(latest, all.at(-1)?.id, () => all.length > 0 && [html("h3", {}, say("Newest message")), bubble(all.at(-1))]);
+  }
+
+  function showIn(pane) {
+    fill(pane, element).scrollTop = 0;
+    transcript.scrollTop = transcript.scrollHeight;
+    element.focus({ preventScroll: true });
+  }
+
+  return { element, refresh, showIn, hasDraft: reply.hasDraft };
 }
 
-function brief({ brief, expires_at }) {
-  const list = (items) => items?.length > 0 && html("ul", {}, items.map((item) => html("li", {}, item)));
-  return facts([
-    [say("Customer"), brief?.user_id],
-    [say("Asked"), brief?.asked && html("span.text", {}, brief.asked)],
-    [say("Reason"), brief && html("code", {}, brief.reasons.join(", "))],
-    [say("Done so far"), list(brief?.done)],
-    [say("Failed"), list(brief?.failed)],
-    [say("Idempotency key"), brief?.idempotency_key && html("code", {}, brief.idempotency_key)],
-    [say("Expires"), expires_at && time(expires_at)],
-  ]);
+function claimBar(owner, act) {
+  if (!owner) return [html("span", {}, say("Nobody has this case yet.")), button(say("Take it"), () => act("claim"))];
+  if (owner === desk.name) return [html("span", {}, say("You have this case.")), button(say("Release"), () => act("release"))];
+  return [html("strong", {}, say("{} has this case.", owner)), button(say("Take over"), () => act("claim", { force: true }))];
 }
 
-function exactCall({ tool, args, quote }) {
-  return html("div.call", {},
-    html("h3", {}, say("Exact call"), " ", html("code", {}, tool)), fields(args),
-    quote !== null && [html("h3", {}, say("Quote")), json(quote)]);
-}
-
-function replyForm(post, refresh) {
+function replyForm(send) {
   const text = html("textarea", { rows: 1, "aria-label": say("Reply to the customer"), placeholder: say("Reply to the customer") });
   const problem = html("p.problem", { role: "alert" });
   let draft = null;
@@ -125,15 +140,16 @@ function replyForm(post, refresh) {
     if (draft?.text !== typed.trim()) draft = { text: typed.trim(), message_id: newId() };
     fill(problem);
     try {
-      await post("reply", draft);
+      await send(draft);
       if (text.value.startsWith(typed)) text.value = text.value.slice(typed.length);
       draft = null;
-      await refresh();
+      askForRefresh(text);
     } catch (failure) {
       fill(problem, failure.message);
     }
   }
 
   submitOnEnter(text);
-  return html("form", { onsubmit }, problem, html("div.composer", {}, text, html("button", {}, say("Send"))));
+  const element = html("form", { onsubmit }, problem, html("div.composer", {}, text, html("button", {}, say("Send"))));
+  return { element, hasDraft: () => Boolean(text.value) };
 }

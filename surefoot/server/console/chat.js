@@ -1,34 +1,50 @@
 // The customer's page.
 
-import { newId } from "./api.js";
+import { call, newId } from "./api.js";
 import { Conversation } from "./conversation.js";
+import { showEarlier, warnOfCases } from "./dialogs.js";
 import { button, fill, html, reconcile, submitOnEnter, tell } from "./dom.js";
+import { keptFor } from "./kept.js";
+import { showPeople } from "./people.js";
 import { bubble, keepingEnd } from "./transcript.js";
 import { say, translatePage } from "./words.js";
 
-const REMEMBERED = `surefoot.session:${new URL(".", location).pathname}`;
+const RETRY_MS = 3000;
 const PROGRESS = { plan: "Checking…", safety_check: "Checking…", execute: "Checking the result…" };
 
 const page = Object.fromEntries([...document.querySelectorAll("[id]")].map((part) => [part.id, part]));
+let kept;
 let conversation;
 let shownFailure;
 
+/** Finds out who the customer is, since a browser may be shared, and takes up what they left. */
+async function arrive() {
+  const me = await call("console/customer/me").catch((failure) => tell(page.connection, whyNoNews(failure)));
+  if (!me) return new Promise((wake) => setTimeout(wake, RETRY_MS)).then(arrive);
+  kept = keptFor(me.name);
+  showPeople(page.people, me);
+  page.text.value ||= kept.get("draft") ?? "";
+  open(kept.get("session") ?? newId());
+  for (const session of kept.sessions()) if (session !== conversation.session) new Conversation(session, kept, () => {}).flush();
+}
+
 function open(session) {
   conversation?.stop();
-  localStorage.setItem(REMEMBERED, session);
-  conversation = new Conversation(session, (changed) => changed === conversation && draw());
+  kept.set("session", session);
+  conversation = new Conversation(session, kept, (changed) => changed === conversation && draw());
+  for (const part of [page.transcript, page.offers]) fill(part);
   conversation.listen();
-  fill(page.transcript);
+  conversation.flush();
   draw();
 }
 
 function draw() {
-  const { messages, outbox, unseen, standing, reviews, step, failure, outage } = conversation;
+  const { messages, outbox, unseen, standing, cases, step, failure, outage } = conversation;
   keepingEnd(page.scroller, () => {
     page.welcome.hidden = messages.length + outbox.length > 0;
     reconcile(page.transcript, messages, ({ id }) => id, line);
     reconcile(page.offers, standing && !outbox.length ? [standing] : [], ({ id }) => id, offers);
-    reconcile(page.reviews, outbox.length ? [] : reviews, ({ id }) => id, review);
+    reconcile(page.cases, outbox.length ? [] : cases, ({ id }) => id, waiting);
     fill(page.outbox, unseen.map((item) => line({ role: "customer", ...item })));
     tell(page.progress, outbox.length && !failure ? say(PROGRESS[step] ?? "Working on it…") : "");
     tell(page.connection, outage && !failure ? whyNoNews(outage) : "");
@@ -66,33 +82,39 @@ function offers({ pending, choices }) {
     return group("confirm", pending.summary,
       action("Confirm", press("confirm", pending.id), "primary"), action("Decline", press("decline", pending.id)));
   }
-  if (pending && pending.kind !== "review") {
-    return group("waiting", say("With the support team"), html("span", {}, say("With the support team")));
-  }
   return group("choices", say("Choices"), Object.entries(choices).map(([value, label]) =>
     action(html("span", {}, label), () => conversation.send(value))));
 }
 
-function review({ id, summary }) {
-  const waits = say("Waiting for approval: {}", summary);
-  return group("waiting", waits, html("span", {}, waits), action("Withdraw request", press("decline", id)));
+function waiting({ id, kind, summary }) {
+  const text = kind === "review" ? say("Waiting for approval: {}", summary) : say("With the support team");
+  const way = { review: "Withdraw request", handoff: "Back to the assistant" }[kind];
+  return group("waiting", text, html("span", {}, text), way && action(way, press("decline", id)));
 }
 
-page.composer.addEventListener("submit", (event) => {
-  event.preventDefault();
-  const text = page.text.value.trim();
-  page.text.value = "";
-  page.scroller.scrollTop = page.scroller.scrollHeight;
-  if (text) conversation.send(text);
-});
-page.restart.addEventListener("click", () => {
+function restart() {
   open(newId());
   page.text.focus();
-});
-// A browser allows six connections to a site, so a hidden tab gives its stream up.
-document.addEventListener("visibilitychange", () => (document.hidden ? conversation.stop() : conversation.listen()));
+}
 
 translatePage();
 page.text.placeholder = say("Write a message");
 submitOnEnter(page.text);
-open(localStorage.getItem(REMEMBERED) ?? newId());
+const arrived = arrive();
+
+page.composer.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  await arrived;
+  const text = page.text.value.trim();
+  kept.set("draft", (page.text.value = ""));
+  page.scroller.scrollTop = page.scroller.scrollHeight;
+  if (text) conversation.send(text);
+});
+
+await arrived;
+page.text.addEventListener("input", () => kept.set("draft", page.text.value));
+page.restart.addEventListener("click", () => (conversation.cases.length ? warnOfCases(page.dialog, conversation.cases, restart) : restart()));
+page.earlier.addEventListener("click", () => showEarlier(page.dialog, conversation.session, open));
+addEventListener("online", () => conversation.flush());
+// A browser allows six connections to a site, so a hidden tab gives its stream up.
+document.addEventListener("visibilitychange", () => (document.hidden ? conversation.stop() : conversation.listen()));

@@ -1,14 +1,14 @@
 // The customer's side of one session: its messages, and what is still to be sent. No drawing.
 
-import { call, newId } from "./api.js";
+import { call, newId, url } from "./api.js";
 
 const RECONNECT_MS = 3000;
 
 export class Conversation {
   messages = [];
-  outbox = [];
-  /** The requests that wait for approval, each as `{id, summary}`. */
-  reviews = [];
+  outbox;
+  /** What waits for staff, each as `{id, kind, summary}`. */
+  cases = [];
   step = null;
   /** Why the first item of the outbox, or the last one tried, did not go through. */
   failure = null;
@@ -19,9 +19,15 @@ export class Conversation {
   #changed;
   #stream;
   #timer;
+  #kept;
   #isSending = false;
+  #isAsking = false;
 
-  constructor(session, changed) {
+  /** `kept` holds unsent items across reloads. */
+  constructor(session, kept, changed) {
+    this.session = session;
+    this.outbox = kept.of(session);
+    this.#kept = kept;
     this.#path = `sessions/${encodeURIComponent(session)}`;
     this.#changed = changed;
   }
@@ -30,16 +36,21 @@ export class Conversation {
     return this.messages.at(-1)?.id ?? 0;
   }
 
-  /** The reply whose question stands: every reply carries what is pending when it is given. */
+  /** The reply whose question stands: every reply carries what is pending when it is given.
+   * Once staff have written, what the customer answers is theirs, until the question is put again. */
   get standing() {
-    return this.messages.findLast((message) => message.role === "agent");
+    const last = this.messages.findLast((message) => message.role !== "customer");
+    return last?.role === "agent" && last.status !== "escalated" ? last : undefined;
   }
 
   listen() {
     this.stop();
-    const stream = (this.#stream = new EventSource(`../${this.#path}/events?after=${this.lastId}`));
+    const stream = (this.#stream = new EventSource(url(`${this.#path}/events?after=${this.lastId}`)));
     stream.onmessage = (event) => this.#take([JSON.parse(event.data)]);
-    stream.onopen = () => this.#set({ outage: null });
+    stream.onopen = () => {
+      if (this.outage) this.flush();
+      this.#set({ outage: null });
+    };
     stream.addEventListener("progress", (event) => this.#set({ step: JSON.parse(event.data).step }));
     stream.onerror = async () => {
       this.stop();
@@ -72,6 +83,7 @@ export class Conversation {
     while (this.outbox.length && !this.failure?.mayPass) {
       const [item] = this.outbox;
       item.after ??= this.lastId;
+      this.#kept.put(item);
       this.#set({ step: null });
       try {
         await call(`${this.#path}/${item.route}`, item.body);
@@ -79,7 +91,7 @@ export class Conversation {
       } catch (failure) {
         this.failure = Object.assign(failure, { text: item.text });
       }
-      if (!this.failure?.mayPass) this.outbox.shift();
+      if (!this.failure?.mayPass) this.#kept.drop(this.outbox.shift());
     }
     this.#isSending = false;
     this.#changed(this);
@@ -92,7 +104,8 @@ export class Conversation {
   }
 
   #queue(item) {
-    this.outbox.push(item);
+    this.outbox.push(Object.assign(item, { id: newId(), session: this.session, at: new Date().toJSON() }));
+    this.#kept.put(item);
     this.#changed(this);
     this.flush();
   }
@@ -104,13 +117,17 @@ export class Conversation {
   async #take(messages) {
     const news = messages.filter(({ id }) => id > this.lastId);
     this.#set({ messages: [...this.messages, ...news] });
-    if (news.length && this.messages.some(({ pending }) => pending?.kind === "review")) await this.#findReviews();
+    if (news.length && !this.#isAsking) await this.#findCases();
   }
 
-  async #findReviews() {
-    const asOf = this.lastId;
-    const reviews = await call(`console/${this.#path}/reviews`).catch(() => this.reviews);
-    if (asOf === this.lastId) this.#set({ reviews });
+  async #findCases() {
+    this.#isAsking = true;
+    for (let asOf; asOf !== this.lastId; ) {
+      asOf = this.lastId;
+      this.cases = await call(`console/${this.#path}/cases`).catch(() => this.cases);
+    }
+    this.#isAsking = false;
+    this.#changed(this);
   }
 
   #set(changes) {

@@ -33,13 +33,20 @@ export function button(label, onclick, kind = "plain") {
 /** Makes `list` show `items`. An element whose key is unchanged stays, and so keeps its focus. */
 export function reconcile(list, items, keyOf, draw) {
   const keys = items.map((item) => String(keyOf(item)));
-  for (const child of [...list.children]) if (!keys.includes(child.dataset.key)) child.remove();
+  const wanted = new Set(keys);
+  for (const child of [...list.children]) if (!wanted.has(child.dataset.key)) child.remove();
   const kept = new Map([...list.children].map((child) => [child.dataset.key, child]));
   items.forEach((item, at) => {
     const child = kept.get(keys[at]) ?? draw(item);
     child.dataset.key = keys[at];
     if (list.children[at] !== child) list.insertBefore(child, list.children[at] ?? null);
   });
+}
+
+/** Fills an element with `draw()`, unless it already shows this `data`. */
+export function redraw(element, data, draw) {
+  const drawn = JSON.stringify(data) ?? "";
+  if (element.drawn !== drawn) fill(element, draw()).drawn = drawn;
 }
 
 /** Writes to a live region only on a change, since every write is read aloud. */

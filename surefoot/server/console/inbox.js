@@ -1,60 +1,88 @@
 // What waits for staff: the list, beside the case that is open.
 
+import { address, link, query } from "./address.js";
 import { call } from "./api.js";
-import { caseView, kindBadge } from "./case.js";
-import { fill, html, reconcile, tell } from "./dom.js";
-import { empty } from "./values.js";
-import { say } from "./words.js";
+import { caseView } from "./case.js";
+import { desk } from "./desk.js";
+import { fill, html, reconcile, redraw, tell } from "./dom.js";
+import { choiceFilter, filterBar, showPages, textFilter } from "./filters.js";
+import { KINDS, kindBadge } from "./kinds.js";
+import { age, badge, empty } from "./values.js";
+import { locale, say } from "./words.js";
 
-const PAGE = 200;
+const PAGE = 50;
 // Opened cases outlive the view, and so does a reply that is half written in one.
 const opened = new Map();
 
 export function inbox() {
+  let overview = { queues: [], owners: [] };
+  let waiting = null;
+  let shownFor;
+  const named = (names) => names.map((name) => [name, name]);
+  const bar = filterBar(
+    textFilter("search", "Search cases"),
+    choiceFilter("queue", "Queue", "All queues", () => [["", say("No queue")], ...named(overview.queues)]),
+    choiceFilter("kind", "Kind", "All kinds", () => Object.entries(KINDS).map(([kind, { name }]) => [kind, say(name)])),
+    choiceFilter("owner", "Owner", "Anyone's", () =>
+      [[desk.name, say("Mine")], ["", say("Unclaimed")], ...named(overview.owners.filter((name) => name !== desk.name))]));
   const count = html("p.muted", { role: "status" }, say("Loading…"));
   const list = html("ul.cases");
+  const pages = html("div.pages");
   const pane = html("div.pane");
   const element = html("div.inbox", {},
-    html("section.queue", {}, html("div.heading", {}, html("h1", {}, say("Inbox")), count), list), pane);
-  let waiting = null;
-  let selected;
+    html("section.queue", {}, html("div.heading", {}, html("h1", {}, say("Inbox")), count), bar, list, pages), pane);
+
+  /** The last id of each page before this one, so that Previous knows its way. */
+  const trail = () => address().filters.after?.split(",") ?? [];
 
   function draw() {
-    if (!waiting) return;
-    tell(count, say("{} waiting", waiting.length < PAGE ? waiting.length : `${PAGE}+`));
-    reconcile(list, waiting, ({ id }) => id, row);
-    for (const { dataset, firstChild } of list.children) firstChild.ariaCurrent = dataset.key === selected ? "true" : null;
-
-    const pending = waiting.find(({ id }) => id === selected);
-    if (pending && !opened.has(selected)) opened.set(selected, caseView(pending));
-    const open = opened.get(selected);
+    const { id, filters } = address();
+    bar.sync();
+    if (id && !opened.has(id)) opened.set(id, caseView(id));
+    const open = opened.get(id);
     element.classList.toggle("has-case", Boolean(open));
-    if (!open) return fill(pane, waiting.length
-      ? empty("Choose a case", "The oldest is first.")
-      : empty("Nothing is waiting", "Reviews and handoffs appear here as they arrive."));
-    if (!pending) open.close();
-    if (pane.firstChild !== open.element) fill(pane, open.element).querySelector("h2").focus();
+    if (open && pane.firstChild !== open.element) open.showIn(pane);
+    if (!waiting) return;
+
+    const page = waiting.slice(0, PAGE);
+    tell(count, say("{} waiting", overview.count.toLocaleString(locale)));
+    reconcile(list, page, (pending) => pending.id, () => html("li", {}, html("a")));
+    page.forEach((pending, at) => {
+      const row = list.children[at].firstChild;
+      Object.assign(row, { href: link("inbox", pending.id, filters), ariaCurrent: pending.id === id ? "true" : null });
+      row.classList.toggle("unread", pending.unread);
+      redraw(row, [pending, age(pending.opened_at).textContent], () => caseRow(pending));
+    });
+    const after = (ids) => ({ after: ids.join(",") || null });
+    showPages(pages, trail().length > 0 && after(trail().slice(0, -1)), waiting.length > PAGE && after([...trail(), page.at(-1).id]));
+    element.classList.toggle("is-empty", !page.length);
+    if (open) return;
+    if (page.length) fill(pane, empty("Choose a case", "The oldest is first."));
+    else if (query(filters)) fill(pane, empty("No case fits", "Try fewer filters, or other words."));
+    else fill(pane, empty("Nothing is waiting", "Reviews and handoffs appear here as they arrive."));
   }
 
-  function select(id) {
-    selected = id;
+  async function refreshList() {
+    const wanted = () => query({ ...address().filters, after: trail().at(-1), limit: PAGE + 1, language: locale });
+    const asked = wanted();
+    const found = await Promise.all([call(`staff/inbox?${asked}`), call(`console/staff/inbox?${asked}`)]);
+    if (asked !== wanted()) return;
+    [waiting, overview] = found;
+    for (const [id, view] of opened) if (id !== address().id && !view.hasDraft()) opened.delete(id);
     draw();
+    if (shownFor !== (shownFor = asked)) list.scrollTop = 0;
   }
 
-  async function refresh() {
-    waiting = await call(`staff/inbox?limit=${PAGE}`);
-    for (const id of opened.keys()) {
-      if (id !== selected && !waiting.some((pending) => pending.id === id)) opened.delete(id);
-    }
-    draw();
-    await opened.get(selected)?.refresh();
-  }
-
-  return { element, title: say("Inbox"), select, refresh };
+  const refresh = () => Promise.all([refreshList(), opened.get(address().id)?.refresh()]);
+  return { element, title: say("Inbox"), update: draw, refresh };
 }
 
-function row(pending) {
-  return html("li", {}, html("a", { href: `#inbox=${encodeURIComponent(pending.id)}` },
-    html("span.heading", {}, html("strong", {}, pending.brief?.user_id ?? pending.session_id), kindBadge(pending.kind)),
-    html("span.summary", {}, pending.summary)));
+function caseRow(pending) {
+  return [
+    html("span.heading", {},
+      html("strong", {}, pending.unread && html("span.dot", { role: "img", "aria-label": say("Unread") }), pending.brief?.user_id ?? pending.session_id),
+      age(pending.opened_at)),
+    html("span.summary", {}, pending.summary),
+    html("span.badges", {}, kindBadge(pending.kind), pending.queue && badge(pending.queue), pending.owner && badge(pending.owner, "good")),
+  ];
 }

@@ -1,46 +1,70 @@
 // One session: the graph with the path taken, beside the timeline of its turns and steps.
 
+import { address, link } from "./address.js";
 import { call, staffPath } from "./api.js";
-import { button, fill, html, reconcile } from "./dom.js";
+import { fill, html, reconcile } from "./dom.js";
 import { graph } from "./graph.js";
-import { reruns } from "./reruns.js";
-import { cost, latency, stepView, strip } from "./step.js";
-import { bubble } from "./transcript.js";
+import { replayBar, reruns } from "./reruns.js";
+import { cost, latency, objectionBadge, stepView, strip } from "./step.js";
+import { bubble, gist } from "./transcript.js";
 import { statusBadge } from "./values.js";
 import { say } from "./words.js";
 
+const UNFOLDED = 4;
+
 const total = (steps, name) => steps.reduce((sum, step) => sum + step[name], 0);
 
-export function inspector(session) {
+export function inspector(session, listAddress) {
   const overview = html("div", {}, html("p.muted", {}, say("Loading…")));
+  const flags = html("ul.flags");
   const figure = html("figure.card", { hidden: "" });
   const turns = html("div.turns");
+  const replay = replayBar(session);
   const element = html("div.inspector", {},
-    html("div.overview", {}, html("h1", {}, say("Session"), " ", html("code", {}, session)), overview), figure, turns);
-  let timeline;
-
-  const stepsOf = (turn) => timeline.steps.filter((step) => step.turn === turn);
+    html("div.overview", {},
+      html("div", {}, html("a", { href: listAddress }, `← ${say("Sessions")}`), html("h1", {}, say("Session"), " ", html("code", {}, session))), overview),
+    html("div.tools", {}, flags, replay.element), figure, turns);
+  const stepLink = (step) => link("sessions", session, { step });
+  let timeline, byTurn, byId;
 
   function mark(turn, step) {
     const caption = [say("Turn {}", turn), step && say("step {}", step.number)].filter(Boolean).join(" · ");
-    fill(figure, html("figcaption", {}, caption), graph(timeline.edges, stepsOf(turn), step)).hidden = false;
+    fill(figure, html("figcaption", {}, caption), graph(timeline.edges, byTurn.get(turn), step)).hidden = false;
     for (const card of turns.children) card.ariaCurrent = card.dataset.key === `${turn}` ? "true" : null;
   }
 
   function turnView(turn) {
-    const steps = stepsOf(turn);
+    const steps = byTurn.get(turn);
     // A turn's input has the id before its reply's, which is twice the turn's number.
-    const said = (id) => timeline.messages.filter((message) => message.id === id).map((message) => bubble(message));
-    return html("section.card.turn", {},
-      html("div.heading", {}, html("h2", {}, button(say("Turn {}", turn), () => mark(turn), "quiet")),
-        html("span.muted", {}, latency(total(steps, "ms")))),
-      said(2 * turn - 1),
+    const [heard, said] = [2 * turn - 1, 2 * turn].map((id) => byId.get(id));
+    const objections = steps.flatMap((step) => timeline.objections[step.number] ?? []);
+    const card = html("details.card.turn", {}, html("summary", { onclick: () => mark(turn) },
+      html("h2", {}, say("Turn {}", turn)), html("span.gist", {}, (heard ?? said) && gist(heard ?? said)),
+      html("span.badges", {}, objections.map(objectionBadge)), html("span.took", {}, latency(total(steps, "ms")))));
+    // A turn is drawn when it is first opened, so that a long session shows at once.
+    card.draw = () => card.children.length > 1 || card.append(html("div.body", {}, heard && bubble(heard),
       html("div.steps", {}, steps.map((step) => {
-        const view = stepView(step, () => reruns(session, step));
+        const about = { objections: timeline.objections[step.number], before: timeline.before[step.number], href: stepLink(step.number) };
+        const view = stepView(step, { ...about, actions: () => reruns(session, step, replay.freshRules) });
         for (const event of ["click", "focusin"]) view.addEventListener(event, () => mark(turn, step));
         return view;
-      })),
-      said(2 * turn));
+      })), said && bubble(said)));
+    card.addEventListener("toggle", card.draw);
+    card.open = byTurn.size <= UNFOLDED || objections.length > 0 || turn === timeline.steps.at(-1).turn;
+    if (card.open) card.draw();
+    return card;
+  }
+
+  function showLinkedStep() {
+    const step = timeline?.steps[address().filters.step - 1];
+    if (!step) return;
+    const card = turns.querySelector(`:scope > [data-key="${step.turn}"]`);
+    card.draw();
+    const view = card.querySelector(`.body > .steps > [data-step="${step.number}"]`);
+    card.open = view.open = true;
+    view.scrollIntoView({ block: "start" });
+    view.firstChild.focus({ preventScroll: true });
+    mark(step.turn, step);
   }
 
   async function refresh() {
@@ -51,14 +75,21 @@ export function inspector(session) {
       if (!timeline) fill(overview);
       throw failure;
     });
-    const { state, steps } = timeline;
+    const { state, steps, messages, objections } = timeline;
+    byTurn = Map.groupBy(steps, (step) => step.turn);
+    byId = new Map(messages.map((message) => [message.id, message]));
     fill(overview, strip([
       ["Customer", state.user_id], ["Status", statusBadge(state.status)], ["Steps", `${steps.length}`],
       ["Latency", latency(total(steps, "ms"))], ["Tokens", `${total(steps, "tokens")}`], ["Cost", cost(total(steps, "cost"))],
     ]));
-    reconcile(turns, [...new Set(steps.map((step) => step.turn))], String, turnView);
-    if (steps.length && figure.hidden) mark(steps[0].turn);
+    fill(flags, Object.entries(objections).map(([number, found]) =>
+      html("li", {}, html("a", { href: stepLink(number) }, say("step {}", number)), found.map(objectionBadge))));
+    replay.offerRulesOf(steps);
+    reconcile(turns, [...byTurn.keys()], String, turnView);
+    if (!steps.length || !figure.hidden) return;
+    mark(steps[0].turn);
+    showLinkedStep();
   }
 
-  return { element, title: `${say("Session")} ${session}`, refresh };
+  return { element, title: `${say("Session")} ${session}`, update: showLinkedStep, refresh };
 }

@@ -1,28 +1,62 @@
 // Replay and fork from a step. Both run on a copy, and call no tool.
 
+import { link } from "./address.js";
 import { call, staffPath } from "./api.js";
-import { button, fill, html } from "./dom.js";
+import { button, fill, html, redraw } from "./dom.js";
 import { stepView } from "./step.js";
 import { bubble } from "./transcript.js";
-import { facts, json } from "./values.js";
 import { say } from "./words.js";
 
-export function reruns(session, step) {
-  const result = html("div.rerun", { role: "status" });
-  const fresh = html("input", { type: "checkbox" });
-  const text = html("input");
-  const slots = html("input", { placeholder: '{"amount": 40}', spellcheck: "false", autocapitalize: "off" });
-  let latest;
+const CAUSES = {
+  code: "The code of the rule {} has changed.",
+  backend: "The code of the rule {} is the same, so the backend has changed.",
+  unknown: "The rule {} answers otherwise. It can't be told whether its code has changed.",
+};
+const DOUBTS = {
+  simulated: "{} was never sent like this, and is taken to succeed.",
+  run_today: "{} was run against today's backend.",
+  borrowed: "{} was given an answer that was recorded in other circumstances.",
+  assumed: "The event {} was for other terms, and is taken to hold for these.",
+  skipped: "The event {} was left out, since nothing in the fork waits for it.",
+  unknown: "{} has no answer in the recording.",
+};
 
+/** A place for a result, and a function that shows the latest work's there. */
+function results() {
+  const place = html("div.rerun", { role: "status" });
+  let latest;
   async function run(work) {
-    fill(result, html("p.muted", {}, say("Working on it…")));
+    fill(place, html("p.muted", {}, say("Working on it…")));
     const mine = (latest = work().catch((failure) => html("p.problem", {}, failure.message)));
     const shown = await mine;
-    if (mine === latest) fill(result, shown);
+    if (mine === latest) fill(place, shown);
+  }
+  return [place, run];
+}
+
+const replay = async (session, from_step, fresh_rules) => replayed(session, await call(staffPath(session, "replay"), { from_step, fresh_rules }));
+
+/** The button that replays the whole session, with the choice of rules to run afresh. */
+export function replayBar(session) {
+  const [result, run] = results();
+  const rules = html("select", { "aria-label": say("Rules in a replay") });
+  const freshRules = () => JSON.parse(rules.value);
+
+  function offerRulesOf(steps) {
+    const names = [...new Set(steps.flatMap((step) => step.exchanges).filter(({ kind }) => kind === "rules").map(({ input }) => input.rule))];
+    const options = [[false, say("with the rules as recorded")], [true, say("with all rules run afresh")], ...names.map((name) => [[name], say("with {} run afresh", name)])];
+    redraw(rules, names, () => options.map(([value, text]) => html("option", { value: JSON.stringify(value) }, text)));
   }
 
-  const replay = async () =>
-    replayed(await call(staffPath(session, "replay"), { from_step: step.number, fresh_rules: fresh.checked }));
+  const start = button(say("Replay"), () => run(() => replay(session, 1, freshRules())), "primary");
+  offerRulesOf([]);
+  return { element: html("div.reruns", {}, html("div.actions", {}, start, rules), result), freshRules, offerRulesOf };
+}
+
+export function reruns(session, step, freshRules) {
+  const [result, run] = results();
+  const text = html("input");
+  const slots = html("input", { placeholder: '{"amount": 40}', spellcheck: "false", autocapitalize: "off" });
   const fork = async () =>
     forked(await call(staffPath(session, "fork"), { at_step: step.number, text: text.value.trim() || null, slots: parsed(slots.value) }));
 
@@ -43,8 +77,7 @@ export function reruns(session, step) {
   opener.ariaExpanded = false;
 
   return html("div.reruns", {},
-    html("div.actions", {}, button(say("Replay from here"), () => run(replay)), opener,
-      html("label.check", {}, fresh, say("Run the rules afresh in a replay"))),
+    html("div.actions", {}, button(say("Replay from here"), () => run(() => replay(session, step.number, freshRules()))), opener),
     form, result);
 }
 
@@ -58,25 +91,26 @@ function parsed(text) {
   throw new Error(say("Slot values must be a JSON object, such as {}", '{"amount": 40}'));
 }
 
-const stepList = (steps) => html("div.steps", {}, steps.map((step) => stepView(step)));
-
-function replayed({ steps, diverged, diff }) {
+function replayed(session, { steps, diverged, diff, cause, rule }) {
   if (!diverged) return html("p.notice", {}, say("No difference. Steps replayed: {}.", steps.length));
   return [
-    html("p.problem", {}, say("Today's code differs at step {}.", diverged.number)),
+    html("p.problem", {}, html("span", {}, say("The replay differs at step {}.", diverged.number), " ", rule ? say(CAUSES[cause], rule) : say("The agent's code has changed.")),
+      html("a", { href: link("sessions", session, { step: diverged.number }) }, say("step {}", diverged.number))),
     diff && html("pre", { tabindex: 0 }, diff),
-    stepList([diverged]),
+    html("div.steps", {}, stepView(diverged)),
   ];
 }
 
-function forked({ steps, turns, unrecorded }) {
+function forked({ steps, turns, doubts, stopped_at }) {
+  const byStep = Map.groupBy(doubts, (doubt) => doubt.step);
   return [
     html("p.notice", {}, say("A simulation: nothing was changed, and the customer sees none of it.")),
     turns.filter((turn) => turn.text).map(({ text }) => bubble({ role: "agent", text })),
-    unrecorded.length > 0 && [
-      html("h4", {}, say("Not in the recording")),
-      facts(unrecorded.map(({ kind, name, output }) => [`${kind} ${name}`, json(output)])),
+    stopped_at && html("p.problem", {}, say("The recording ends at step {}. What would have followed can't be known.", stopped_at)),
+    doubts.length > 0 && [
+      html("h4", {}, say("What the fork can't be sure of")),
+      html("ul.doubts", {}, doubts.map(({ step, name, why }) => html("li", {}, html("strong", {}, say("step {}", step)), " ", say(DOUBTS[why], name)))),
     ],
-    stepList(steps),
+    html("div.steps", {}, steps.map((step) => stepView(step, { doubts: byStep.get(step.number) }))),
   ];
 }

@@ -1,18 +1,25 @@
 // The staff's page: the token, and which view the address names.
 
+import { address, link } from "./address.js";
 import { useToken } from "./api.js";
+import { desk, sitDown } from "./desk.js";
 import { fill, html, tell } from "./dom.js";
 import { inbox } from "./inbox.js";
 import { inspector } from "./inspector.js";
+import { showPeople } from "./people.js";
+import { report } from "./report.js";
 import { sessions } from "./sessions.js";
 import { say, translatePage } from "./words.js";
+import { writes } from "./writes.js";
 
 const REMEMBERED = `surefoot.token:${location.pathname}`;
 const REFRESH_MS = 2000;
+const SECTIONS = { inbox, sessions, writes, report };
 
 const main = document.querySelector("main");
 const connection = document.querySelector("#connection");
-/** What is on show: `{element, refresh}`, with `select(id)` if the address can change under it. */
+const tabs = new Map([...document.querySelectorAll("nav a")].map((tab) => [tab.hash.slice(1), tab]));
+/** What is on show: `{element, title, refresh}`, and `update()` for a change of address under it. */
 let view;
 let timer;
 
@@ -22,24 +29,35 @@ function navigate() {
     history.replaceState(null, "", "#inbox");
   }
   useToken(sessionStorage.getItem(REMEMBERED));
-  const [name, id] = new URLSearchParams(location.hash.slice(1)).entries().next().value ?? [];
-  const section = name === "sessions" ? name : "inbox";
-  for (const link of document.querySelectorAll("nav a")) {
-    link.ariaCurrent = link.hash === `#${section}` ? "page" : null;
-  }
-  if (section === "sessions") show(id ? inspector(id) : sessions());
-  else if (!view?.select) show(inbox());
-  view.select?.(id);
+  if (desk.name === null) show({ key: "arriving", element: html("div"), title: say("Loading…"), refresh: arrive });
+  else showAddress();
   refresh();
 }
 
+async function arrive() {
+  await sitDown();
+  showPeople(document.querySelector("#people"), desk);
+  navigate();
+}
+
+function showAddress() {
+  const { section: named, id, filters } = address();
+  const section = tabs.has(named) ? named : "inbox";
+  const session = section === "sessions" && id;
+  for (const [name, tab] of tabs) tab.ariaCurrent = name === section ? "page" : null;
+  // Each tab leads back to its list as it was left.
+  if (!session) tabs.get(section).href = link(section, null, filters);
+  const key = link(section, session);
+  if (view?.key !== key) show({ key, ...(session ? inspector(session, tabs.get(section).hash) : SECTIONS[section]()) });
+  view.update();
+}
+
 function show(next) {
-  const isFirst = !view;
+  const isFirst = !view || view.key === "arriving";
   view = next;
   document.title = `${view.title} · Surefoot`;
-  fill(main, view.element);
-  if (!isFirst) (main.querySelector("[autofocus]") ?? main).focus();
-  scrollTo(0, 0);
+  fill(main, view.element).scrollTo(0, 0);
+  (main.querySelector("[autofocus]") ?? (isFirst ? null : main))?.focus();
 }
 
 async function refresh() {
@@ -49,7 +67,7 @@ async function refresh() {
   tell(connection, failure && failure.status !== 401 ? failure.message : "");
   clearTimeout(timer);
   if (failure?.status === 401) show(signIn());
-  else if (!failure || failure.mayPass) timer = setTimeout(() => document.hidden || refresh(), REFRESH_MS);
+  else if (!failure || failure.mayPass) timer = setTimeout(() => document.hidden || refresh(), view.refreshMs ?? REFRESH_MS);
 }
 
 // Only after a 401: a host with its own login needs no token.

@@ -1,6 +1,7 @@
 // One step of the timeline: a line that opens on everything the journal has of it.
 
 import { html } from "./dom.js";
+import { prompt } from "./prompt.js";
 import { badge, facts, fields, json } from "./values.js";
 import { say } from "./words.js";
 
@@ -8,38 +9,58 @@ const DECIDERS = {
   rule: "Rule", local: "Local understanding", custom: "Custom understanding",
   cache: "Plan cache", light_model: "Light model", strong_model: "Strong model",
 };
+const OBJECTIONS = { refusal: "Refused", review: "Held for review", blocked_reply: "Reply blocked" };
 
 export const latency = (ms) => (ms >= 1000 ? `${(ms / 1000).toFixed(2)} s` : `${ms.toFixed(1)} ms`);
 // No currency sign: the host gives its prices in a unit of its own.
 export const cost = (amount) => `${Number(amount.toPrecision(3))}`;
 
-/** `extra()` gives the step's actions. The inside is built when it is first opened. */
-export function stepView(step, extra = () => null) {
-  const { verdict, reason } = step.decision;
-  const view = html("details.step", {}, html("summary", {},
+export function objectionBadge({ kind, code, rule }) {
+  return badge([say(OBJECTIONS[kind]), rule || code].join(" · "), kind === "review" ? "warn" : "bad");
+}
+
+/** `actions()` gives the step's buttons. The inside is built when it is first opened. */
+export function stepView(step, { objections = [], doubts = [], before, href, actions } = {}) {
+  const { verdict, reason, person } = step.decision;
+  const tone = objections.some(({ kind }) => kind !== "review") ? "bad" : objections.length + doubts.length ? "warn" : "plain";
+  const view = html(`details.step.${tone}`, { "data-step": step.number }, html("summary", {},
     html("span.number", {}, step.number),
     html("span.way", {}, html("strong", {}, step.node), ` → ${verdict}`),
-    html("span.reason", {}, html("code", {}, reason), step.evidence.map(({ tool, write }) => badge(tool, write ? "warn" : "plain"))),
+    html("span.reason", {}, html("code", {}, reason), person && badge(person, "good"), objections.map(objectionBadge),
+      doubts.length > 0 && badge(say("Uncertain"), "warn"), step.evidence.map(({ tool, write }) => badge(tool, write ? "warn" : "plain"))),
     html("span.took", {}, latency(step.ms))));
-  view.addEventListener("toggle", () => view.append(html("div.inside", {}, inside(step, extra()))), { once: true });
+  const draw = () => view.append(html("div.inside", {}, objections.map(objection), inside(step, before, href, actions?.())));
+  view.addEventListener("toggle", draw, { once: true });
   return view;
 }
 
-function inside(step, extra) {
-  const { by, confidence, alternative } = step.decision;
+function objection({ kind, code, rule, message }) {
+  return html(`div.objection.${kind}`, {}, html("p", {}, html("strong", {}, say(OBJECTIONS[kind])), " ", html("code", {}, [rule, code].filter(Boolean).join(" → "))),
+    message && html("p.text", {}, message));
+}
+
+function inside(step, before, href, actions) {
+  const { by, person, confidence, alternative } = step.decision;
   const part = (title, items) => items.length > 0 && html("section", {}, html("h4", {}, say(title)), items);
   const figures = [
-    ["Decided by", say(DECIDERS[by] ?? by)], ["Confidence", confidence.toFixed(2)], ["Alternative", alternative],
+    ["Decided by", person ?? say(DECIDERS[by] ?? by)], ["Confidence", confidence.toFixed(2)], ["Alternative", alternative],
     ["Latency", latency(step.ms)], ["Tokens", `${step.tokens}`], ["Cost", cost(step.cost)],
+    ["Link", href && html("a", { href }, say("step {}", step.number))],
   ];
   return [
     strip(figures),
-    extra,
+    actions,
     part("Input and output", step.exchanges.map(exchange)),
     part("Evidence", step.evidence.map(evidence)),
     part("Claims", step.claims.map(claim)),
-    part("State changes", Object.keys(step.changes).length ? [fields(step.changes)] : []),
+    part("State changes", Object.keys(step.changes).length ? [before ? beforeAndAfter(before, step.changes) : fields(step.changes)] : []),
   ];
+}
+
+function beforeAndAfter(before, changes) {
+  return html("div.changes", {}, ["", "Before", "After"].map((title) => html("span.muted", {}, say(title))),
+    Object.entries(changes).map(([path, value]) =>
+      [html("code.path", {}, path), html("div.before", {}, json(before[path])), html("div.after", {}, json(value))]));
 }
 
 export function strip(figures) {
@@ -49,7 +70,9 @@ export function strip(figures) {
 const record = (heading, rows) => html("div.record", {}, html("p", {}, heading), facts(rows.map(([name, value]) => [say(name), value])));
 
 function exchange({ kind, name, input, output }) {
-  return record([badge(kind), html("code", {}, name)], [["Input", input !== null && json(input)], ["Output", json(output)]]);
+  const heading = [badge(kind), html("code", {}, kind === "rules" ? input.rule : name)];
+  if (kind === "model" && input?.messages) return html("div.record", {}, html("p", {}, heading), prompt(input, output));
+  return record(heading, [["Input", input !== null && json(kind === "rules" ? input.args : input)], ["Output", json(output)]]);
 }
 
 function evidence({ number, tool, args, write, status, result, sha256 }) {

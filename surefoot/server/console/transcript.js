@@ -1,27 +1,35 @@
 // One line of a transcript, as the customer and staff both see it.
 
 import { html } from "./dom.js";
-import { facts, time } from "./values.js";
+import { ended } from "./kinds.js";
+import { fields, time } from "./values.js";
 import { say } from "./words.js";
 
 const SPEAKERS = { customer: "Customer", agent: "Assistant", staff: "Support team" };
 const BUTTONS = { confirm: "Confirmed", decline: "Declined" };
 
+/** A message in a few words. */
+export function gist({ action, by, button, text }) {
+  return action ? ended(action, by) : button ? say(BUTTONS[button]) : text;
+}
+
 export function bubble(message, customer = SPEAKERS.customer) {
+  if (message.action) return decision(message);
   const speaker = message.role === "customer" ? customer : SPEAKERS[message.role];
   return html(`article.message.${message.role}`, {},
-    html("header", {}, say(speaker), message.at && time(message.at)),
-    html("p.text", { dir: "auto" }, message.button ? say(BUTTONS[message.button]) : message.text),
+    html("header", {}, message.by ?? say(speaker), message.at && time(message.at)),
+    gist(message) && html("p.text", { dir: "auto" }, gist(message)),
     message.receipts?.map(receipt));
 }
 
-function receipt({ id, tool, args }) {
-  const plain = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-  const spaced = (name) => name.replaceAll("_", " ");
-  return html("div.receipt", {},
-    html("strong", {}, `${say("Receipt")} · ${spaced(tool)}`),
-    facts(Object.entries(args).map(([name, value]) => [spaced(name), value !== null && plain(value)])),
-    html("code", {}, id));
+function decision(message) {
+  return html("article.decided", {}, html("p", {}, html("strong", {}, gist(message)), " · ", time(message.at)),
+    message.text && html("p.text", { dir: "auto" }, html("q", {}, message.text)), message.args && fields(message.args));
+}
+
+function receipt({ id, tool, args, summary }) {
+  // A receipt of format 1 has no summary.
+  return html("div.receipt", {}, html("strong", {}, say("Receipt")), html("p", {}, summary || tool), !summary && fields(args), html("code", {}, id));
 }
 
 /** Runs `change`, and keeps the newest line in view unless the reader has scrolled up. */

@@ -12,6 +12,34 @@ const STATUSES = {
   escalated: ["With staff", "warn"],
 };
 
+export const OUTCOMES = {
+  written: ["Carried out", "good"],
+  answered: ["Answered", "good"],
+  refused: ["Refused", "bad"],
+  declined: ["Called off by the customer", "plain"],
+  rejected: ["Rejected by staff", "bad"],
+  expired: ["Expired", "plain"],
+  not_covered: ["Not covered", "warn"],
+  handed_back: ["Handed back", "plain"],
+  error: ["Error", "bad"],
+  no_request: ["No request", "plain"],
+  with_staff: ["With staff", "warn"],
+  with_customer: ["Waits for the customer", "plain"],
+};
+
+const UNITS = [["day", 86_400], ["hour", 3600], ["minute", 60], ["second", 1]];
+
+export function duration(seconds) {
+  const [unit, size] = UNITS.find(([, size]) => seconds >= size) ?? UNITS.at(-1);
+  return (seconds / size).toLocaleString(locale, { style: "unit", unit, maximumFractionDigits: size > 60 ? 1 : 0 });
+}
+
+/** How long ago, to the minute. */
+export function age(iso) {
+  const seconds = (Date.now() - new Date(iso)) / 1000;
+  return html("time.age", { datetime: iso, title: new Date(iso).toLocaleString(locale) }, seconds < 60 ? say("just now") : duration(seconds));
+}
+
 export function time(iso) {
   const at = new Date(iso);
   const isToday = at.toDateString() === new Date().toDateString();
@@ -34,6 +62,8 @@ export function facts(pairs) {
 export const fields = (object) => facts(Object.entries(object).map(([name, value]) => [name, json(value)]));
 
 export const badge = (text, tone = "plain") => html(`span.badge.${tone}`, {}, text);
+
+export const outcomeBadge = (outcome) => badge(say(OUTCOMES[outcome][0]), OUTCOMES[outcome][1]);
 
 export function statusBadge(status) {
   const [text, tone] = STATUSES[status] ?? [status];

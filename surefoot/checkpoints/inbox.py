@@ -1,0 +1,109 @@
+"""The staff's view of the open cases: finding them, claiming them, and marking them read."""
+
+from dataclasses import dataclass
+
+from surefoot.checkpoints import endings, pendings
+from surefoot.checkpoints.database import Database, Row, Transaction
+from surefoot.checkpoints.endings import Ending
+from surefoot.checkpoints.filters import Where
+from surefoot.errors import StalePending
+from surefoot.state import Pending
+
+# A write of unknown outcome stays in the inbox when its session is forgotten.
+_CASES = (
+    "surefoot_pendings AS cases LEFT JOIN surefoot_sessions AS sessions"
+    " ON sessions.id = cases.session_id"
+)
+_IS_CASE = "kind IN ('review', 'unknown_outcome', 'handoff')"
+
+
+@dataclass(frozen=True)
+class Filters:
+    """`None` leaves a filter out. An empty `queue` or `owner` asks for cases that have none."""
+
+    queue: str | None = None
+    user_id: str | None = None
+    kind: str | None = None
+    owner: str | None = None
+    search: str | None = None
+
+    def where(self, now: float) -> Where:
+        where = Where()
+        where.add(f"{_IS_CASE} AND coalesce(expires_at, 1e18) > ?", now)
+        where.add("coalesce(queue, '') = ?", self.queue)
+        where.add("coalesce(owner, '') = ?", self.owner)
+        where.add("user_id = ?", self.user_id)
+        where.add("kind = ?", self.kind)
+        where.search(self.search, "words", "user_id", "session_id")
+        return where
+
+
+def page(db: Database, filters: Filters, limit: int, after: str) -> list[Pending]:
+    """Oldest first. Ids begin with their time, so a page can follow one that is since resolved."""
+    where = filters.where(db.now())
+    where.add("cases.id > ?", after)
+    sql = f"SELECT cases.* FROM {_CASES} {where} ORDER BY cases.id LIMIT ?"
+    return [_case(row) for row in db.rows(sql, *where.params, limit)]
+
+
+def overview(db: Database, filters: Filters) -> dict[str, int | list[str]]:
+    """How many cases pass the filters, and the queues and owners that there are to filter by."""
+    where = filters.where(db.now())
+    (found,) = db.rows(f"SELECT count(*) AS n FROM {_CASES} {where}", *where.params)
+    rows = db.rows(f"SELECT DISTINCT queue, owner FROM surefoot_pendings WHERE {_IS_CASE}")
+    return {
+        "count": found["n"],
+        "queues": sorted({row["queue"] for row in rows} - {None}),
+        "owners": sorted({row["owner"] for row in rows} - {None}),
+    }
+
+
+def find(db: Database, pending_id: str) -> tuple[Pending, Ending | None]:
+    """A case, open or closed."""
+    for row in db.rows(f"SELECT * FROM surefoot_pendings WHERE id = ? AND {_IS_CASE}", pending_id):
+        case, expiry = _case(row), row["expires_at"]
+        is_over = expiry is not None and expiry <= db.now()
+        return case, Ending(how="expired", at=expiry) if is_over else None
+    if closed := endings.find(db, pending_id):
+        return closed
+    raise StalePending(f"there is no case {pending_id!r}: it never was, or has been forgotten")
+
+
+def claim(db: Database, session_id: str, pending_id: str, by: str, force: bool) -> Pending:
+    """Make a colleague the case's owner. The session's lock puts racing claims in order."""
+    with db.transaction(session_id) as tx:
+        row = _open_case(tx, session_id, pending_id)
+        if not force:
+            pendings.check_claim(row, by)
+        tx.change("UPDATE surefoot_pendings SET owner = ?, unread = 0 WHERE id = ?", by, pending_id)
+        return _case(row).but(owner=by, unread=False)
+
+
+def release(db: Database, session_id: str, pending_id: str, by: str) -> Pending:
+    """Give up a claim."""
+    with db.transaction(session_id) as tx:
+        pendings.check_claim(row := _open_case(tx, session_id, pending_id), by)
+        tx.change("UPDATE surefoot_pendings SET owner = NULL WHERE id = ?", pending_id)
+        return _case(row).but(owner=None)
+
+
+def mark_read(db: Database, session_id: str, pending_id: str, by: str) -> Pending:
+    """A look by another colleague leaves the owner's mark alone."""
+    with db.transaction(session_id, durable=False) as tx:
+        case = _case(_open_case(tx, session_id, pending_id))
+        if case.owner not in (None, by):
+            return case
+        tx.change("UPDATE surefoot_pendings SET unread = 0 WHERE id = ?", pending_id)
+        return case.but(unread=False)
+
+
+def _open_case(tx: Transaction, session_id: str, pending_id: str) -> Row:
+    row = pendings.standing(tx, session_id, pending_id)
+    if row["kind"] not in pendings.CASES:
+        raise StalePending(f"{pending_id!r} does not wait for staff")
+    return row
+
+
+def _case(row: Row) -> Pending:
+    case = Pending.model_validate_json(row["pending"])
+    return case.but(owner=row["owner"], unread=row["unread"], opened_at=endings.opened_at(case))

@@ -1,0 +1,116 @@
+"""What each turn came to, noted as it commits, so that searches and reports read no journal."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+from surefoot.checkpoints.database import Transaction
+from surefoot.checkpoints.journal import Step
+from surefoot.checkpoints.objections import Objection, objections
+from surefoot.jsonable import clip
+from surefoot.state import AgentState
+from surefoot.text.folding import collapsed
+
+SessionOutcome: TypeAlias = Literal[
+    "written", "answered", "refused", "declined", "rejected", "expired", "not_covered",
+    "handed_back", "error", "no_request", "with_staff", "with_customer",
+]  # fmt: skip
+
+_NAME_CHARS = 200
+_BY_REASON: dict[str, SessionOutcome] = {
+    "rejected": "rejected",
+    "declined": "declined",
+    "cancel": "declined",
+    "withdrawn": "declined",
+    "withdraws": "declined",
+    "did_not_happen": "error",
+    "out_of_scope": "not_covered",
+    "handed_back": "handed_back",
+    "left_handoff": "handed_back",
+    "expired": "expired",
+    "reply_supported": "answered",
+    "reply_rewritten": "answered",
+}
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One turn, with the states around it."""
+
+    before: AgentState
+    after: AgentState
+    steps: Sequence[Step]
+
+    def columns(self) -> dict[str, Any]:
+        """The columns of the session's row that this turn sets."""
+        after, asked = self.after, self.after.question
+        # "What can I do for you?" and a model's "Anything else?" leave nothing unfinished.
+        is_unfinished = after.is_busy or (asked and asked.kind == "intent")
+        waits = "with_customer" if is_unfinished else None
+        found: dict[str, Any] = {
+            "waits": "with_staff" if after.cases else waits,
+            "tokens": after.memory.tokens,
+            "cost": after.memory.cost,
+        }
+        if self.before.event is None:
+            found["started_at"] = after.input.at.timestamp()
+            found["first_message"] = clip(after.input.text, _NAME_CHARS)
+        if after.cases or after.input.kind == "reply":
+            found["had_staff"] = 1
+        if self._ending:
+            found["outcome"], found["reason"] = self._ending
+        return found
+
+    def store(self, tx: Transaction) -> None:
+        """Add the turn's rows. What is only searched for, and never counted, is kept once."""
+        state, turn = self.after, self.steps[0].turn
+        rows = [(turn, *pair) for pair in self._counted()] + [(0, *p) for p in self._searched()]
+        values = [
+            (state.session_id, kind, clip(name, _NAME_CHARS), number, state.input.at.timestamp())
+            for number, kind, name in dict.fromkeys(rows)
+            if name
+        ]
+        if values:
+            places = ", ".join(["(?, ?, ?, ?, ?)"] * len(values))
+            tx.change(
+                f"INSERT INTO surefoot_tallies VALUES {places} ON CONFLICT DO NOTHING",
+                *(value for row in values for value in row),
+            )
+
+    @cached_property
+    def _objections(self) -> list[Objection]:
+        return [objection for step in self.steps for objection in objections(step)]
+
+    @cached_property
+    def _ending(self) -> tuple[SessionOutcome, str] | None:
+        """How a request ended in this turn, if one did, and the code of its refusal."""
+        refusals = [found.code for found in self._objections if found.kind == "refusal"]
+        reads = [record.status for step in self.steps for record in step.evidence]
+        if self.after.receipts:
+            return "written", ""
+        if refusals:
+            return "error" if self.after.failed else "refused", refusals[-1]
+        for step in self.steps:
+            if outcome := _BY_REASON.get(step.decision.reason):
+                return outcome, ""
+        return ("answered" if reads[-1] == "ok" else "error", "") if reads else None
+
+    def _counted(self) -> Iterator[tuple[str, str]]:
+        yield from ((o.kind, o.code) for o in self._objections if o.kind != "review")
+        known = {case.pending.id for case in self.before.cases}
+        for case in self.after.cases:
+            if case.pending.brief and case.pending.id not in known:
+                yield from ((case.pending.kind, code) for code in case.pending.brief.reasons)
+        if any(step.decision.reason == "out_of_scope" for step in self.steps):
+            yield "not_covered", collapsed(self.after.input.text).strip(" .!?。")
+
+    def _searched(self) -> Iterator[tuple[str, str]]:
+        yield "tool", self.after.tool_in_hand or ""
+        for step in self.steps:
+            yield from (("tool", e.name) for e in step.exchanges if e.kind in ("tool", "rules"))
+        yield from (("rule", objection.rule) for objection in self._objections)
+        if any(objection.kind == "refusal" for objection in self._objections):
+            yield "outcome", "refused"
+        if self._ending:
+            yield "outcome", self._ending[0]

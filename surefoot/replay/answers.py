@@ -1,0 +1,224 @@
+"""Where a fork gets each outside answer, and how sure it can be of it."""
+
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from surefoot.checkpoints.journal import Exchange, RecordedTurn, Step
+from surefoot.checkpoints.recorder import Recorder
+from surefoot.execution.protocols import Model, Past
+from surefoot.execution.run import Run
+from surefoot.execution.services import Services
+from surefoot.graph.builder import Invocation
+from surefoot.replay.ledger import LedgerThen
+from surefoot.replay.questions import RULES, Question, Sent, rule_names, sent_in
+from surefoot.replay.recording import Recording, after_turn, recorder_after
+from surefoot.replay.replay import Diverged, Replaying, is_same_answer
+from surefoot.state import AgentState, Frozen
+from surefoot.tools.versions import is_same_code
+
+Why: TypeAlias = Literal["simulated", "run_today", "borrowed", "assumed", "skipped", "unknown"]
+
+MEANINGS: dict[Why, str] = {
+    "simulated": "was never sent like this, and is taken to succeed",
+    "run_today": "was run against today's backend",
+    "borrowed": "was given an answer that was recorded in other circumstances",
+    "assumed": "was given for other terms, and is taken to hold for these",
+    "skipped": "was left out, since nothing in the fork waits for it",
+    "unknown": "has no answer in the recording, so the fork ends here",
+}
+
+
+class Doubt(Frozen):
+    """A step at which a fork may part from what would have happened."""
+
+    step: int
+    kind: str
+    name: str
+    why: Why
+
+    def __str__(self) -> str:
+        return f"Step {self.step}: {self.kind} {self.name} {MEANINGS[self.why]}."
+
+
+class RecordingEnds(Exception):
+    """A fork has asked something that nobody can answer for the time of the session."""
+
+
+@dataclass(frozen=True)
+class _Moved:
+    """A rule that now answers a recorded question otherwise, with no known change to its code."""
+
+    kind: str
+    names: list[str]
+    ids: frozenset[str]
+    """The records that it was asked about. With none, any of its answers may have changed."""
+    reads_ledger: bool
+
+
+class _Probe(Replaying):
+    """Follows a recorded turn, and meanwhile puts each rule's question to today's backend too."""
+
+    moved: list[_Moved]
+    question: Callable[[Exchange], Question]
+    ledger: LedgerThen
+
+    async def answer(
+        self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
+    ) -> Model:
+        recorded = self.recording_of(asked)
+        is_same = recorded and is_same_code(recorded.version, asked.version)
+        if recorded and asked.kind in RULES and is_same is not False:
+            reads = self.ledger.reads
+            if not is_same_answer(shape.model_validate(recorded.output), await act()):
+                ids = self.question(asked).ids if is_same else frozenset()
+                names = rule_names(asked, self.services)
+                self.moved.append(_Moved(asked.kind, names, ids, self.ledger.reads > reads))
+        return await super().answer(asked, shape, act)
+
+
+async def find_moved(recording: Recording, services: Services, ledger: LedgerThen) -> list[_Moved]:
+    """The rules whose backend has changed since, perhaps by the session's own later writes."""
+    moved: list[_Moved] = []
+    past = Past()
+    for turn in recording.turns:
+        if any(exchange.kind in RULES for step in turn.steps for exchange in step.exchanges):
+            await _probe(recording, services, ledger, turn, past, moved)
+        past = after_turn(past, turn.event, turn.steps, turn.reply)
+    return moved
+
+
+async def _probe(
+    recording: Recording,
+    services: Services,
+    ledger: LedgerThen,
+    turn: RecordedTurn,
+    past: Past,
+    moved: list[_Moved],
+) -> None:
+    first = turn.steps[0]
+    state = recording.state_before(first.number).model_copy(update={"event": turn.event})
+    recorder = recorder_after(turn.number, first.number, past, [])
+    probe = _Probe(recording.outcomes_of(turn.steps), recorder, past, services, set())
+    probe.moved, probe.ledger = moved, ledger
+    probe.question = lambda asked: Question.of(asked, services, state, turn.number, ())
+    ledger.follow(turn.event.at, recorder)
+    with suppress(Diverged):
+        invocation = Invocation(Run(services, recorder, probe, ledger), entry=first.node)
+        await recording.worker.machine.run(invocation, state)
+
+
+@dataclass
+class Answers:
+    """The `Effects` of a fork. No answer comes from a later turn than the one that asks."""
+
+    services: Services
+    recorded: dict[str, list[Question]]
+    moved: list[_Moved]
+    has_new_model: bool
+    sent: list[Sent]
+    state: AgentState
+    recorder: Recorder = field(default_factory=lambda: Recorder(0, 0, 0))
+    earlier: Past = field(default_factory=Past)
+    doubts: list[Doubt] = field(default_factory=list)
+    unrecorded: list[Exchange] = field(default_factory=list)
+    used: set[int] = field(default_factory=set)
+
+    async def past(self) -> Past:
+        return self.earlier
+
+    def follow(self, step: Step, state: AgentState) -> None:
+        """Keep up with the fork's state and writes."""
+        self.state = state.model_copy()
+        self.sent += sent_in([step], self.services)
+
+    async def answer(
+        self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
+    ) -> Model:
+        if asked.kind == "ledger" or (asked.kind == "model" and self.has_new_model):
+            return await act()
+        question = Question.of(asked, self.services, self.state, self.recorder.turn, self.sent)
+        known = [
+            other
+            for other in self.recorded.get(question.key, ())
+            if other.turn <= question.turn
+            if is_same_code(other.exchange.version, asked.version) is not False
+        ]
+        # A prompt holds all that a model goes by.
+        exact = [q for q in known if q.is_as(question) or _is_same_prompt(q, question)]
+        if asked.kind == "experience":  # With no plan to recall, the model is asked.
+            return self._next(exact, shape) if exact and not self.has_new_model else shape()
+        if exact:
+            return self._next(exact, shape)
+        why, answer = await self._guess(question, known, shape, act)
+        self.doubt(asked.kind, ", ".join(rule_names(asked, self.services)) or asked.name, why)
+        in_brief = asked.but(input=None) if asked.kind == "model" else asked
+        self.unrecorded.append(in_brief if answer is None else in_brief.answered(answer))
+        if answer is None:
+            self.recorder.notes.exchanges.append(asked)
+            raise RecordingEnds
+        return answer
+
+    def doubt(self, kind: str, name: str, why: Why, step: int | None = None) -> None:
+        """Flag a step: by default, the one that is running."""
+        found = Doubt(step=step or self.recorder.step_number, kind=kind, name=name, why=why)
+        if found not in self.doubts[-8:]:
+            self.doubts.append(found)
+
+    async def _guess(
+        self,
+        question: Question,
+        known: list[Question],
+        shape: type[Model],
+        act: Callable[[], Awaitable[Model]],
+    ) -> tuple[Why, Model | None]:
+        asked, near = question.exchange, [other for other in known if other.is_near(question)]
+        if asked.kind == "understanding":
+            return "run_today", await act()
+        if asked.kind in RULES:
+            if not (moved := self._moved(question)):
+                return "run_today", await act()
+            near = [] if any(rule.reads_ledger for rule in moved) else near
+        elif asked.kind == "model":
+            near = []
+        elif asked.kind != "tool" or asked.name in self.services.writes:
+            # Another turn's write was another write, so its result says nothing of this one.
+            near = [other for other in near if other.turn == question.turn]
+            if not near:
+                return "simulated", shape.model_validate({"status": "ok", "code": "simulated"})
+        latest = [other for other in near if other.turn == near[-1].turn]
+        return ("borrowed", self._next(latest, shape)) if latest else ("unknown", None)
+
+    def _moved(self, question: Question) -> list[_Moved]:
+        asked = question.exchange
+        return [
+            rule
+            for rule in self.moved
+            if (rule.kind, rule.names) == (asked.kind, rule_names(asked, self.services))
+            if not rule.ids or rule.ids & question.ids
+        ]
+
+    def _next(self, recordings: list[Question], shape: type[Model]) -> Model:
+        """Recordings of one question are given in order, and the last one again after that."""
+        found = next((q for q in recordings if id(q) not in self.used), recordings[-1])
+        self.used.add(id(found))
+        return shape.model_validate(found.exchange.output)
+
+
+def _is_same_prompt(recorded: Question, asked: Question) -> bool:
+    return asked.exchange.kind == "model" and recorded.turn == asked.turn
+
+
+def recorded_questions(recording: Recording, services: Services) -> dict[str, list[Question]]:
+    """Each question that the session asked, by its key, oldest first."""
+    found, sent = defaultdict[str, list[Question]](list), tuple[Sent, ...]()
+    for turn in recording.turns:
+        for step in turn.steps:
+            state = recording.states[step.number - 1].model_copy(update={"event": turn.event})
+            for exchange in step.exchanges:
+                question = Question.of(exchange, services, state, turn.number, sent)
+                found[question.key].append(question)
+            sent += tuple(sent_in([step], services))
+    return found

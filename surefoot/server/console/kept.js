@@ -1,0 +1,16 @@
+// What the browser keeps for one customer: their session, their draft, and what is still unsent.
+
+export function keptFor(customer) {
+  const prefix = `surefoot:${new URL(".", location).pathname}:${JSON.stringify(customer)}:`;
+  // Each unsent item has a key of its own, so that two tabs can't overwrite each other's.
+  const unsent = () => Object.keys(localStorage).filter((key) => key.startsWith(`${prefix}unsent:`))
+    .map((key) => JSON.parse(localStorage.getItem(key))).sort((a, b) => a.at.localeCompare(b.at));
+  return {
+    get: (name) => localStorage.getItem(prefix + name),
+    set: (name, value) => (value ? localStorage.setItem(prefix + name, value) : localStorage.removeItem(prefix + name)),
+    put: (item) => localStorage.setItem(`${prefix}unsent:${item.id}`, JSON.stringify(item)),
+    drop: (item) => localStorage.removeItem(`${prefix}unsent:${item.id}`),
+    of: (session) => unsent().filter((item) => item.session === session),
+    sessions: () => new Set(unsent().map((item) => item.session)),
+  };
+}
