@@ -86,7 +86,7 @@ class Tally:
     def _ending(self) -> tuple[SessionOutcome, str] | None:
         """How a request ended in this turn, if one did, and the code of its refusal."""
         refusals = [found.code for found in self._objections if found.kind == "refusal"]
-        reads = [record.status for step in self.steps for record in step.evidence]
+        calls = [e.output["status"] for s in self.steps for e in s.exchanges if e.kind == "tool"]
         if self.after.receipts:
             return "written", ""
         if refusals:
@@ -94,7 +94,7 @@ class Tally:
         for step in self.steps:
             if outcome := _BY_REASON.get(step.decision.reason):
                 return outcome, ""
-        return ("answered" if reads[-1] == "ok" else "error", "") if reads else None
+        return ("answered" if calls[-1] == "ok" else "error", "") if calls else None
 
     def _counted(self) -> Iterator[tuple[str, str]]:
         yield from ((o.kind, o.code) for o in self._objections if o.kind != "review")

@@ -90,6 +90,18 @@ async def test_its_sessions_open_whole(desks):
 
 
 @on_both_stores
+async def test_its_sessions_can_be_searched_and_counted(desks):
+    agent = (await anext(desks)).agent
+    sessions = [session for session in await agent.sessions() if session.steps]
+    assert (await agent.report()).sessions == len(sessions) > 10
+    for session in sessions:
+        assert session.first_message == (await agent.transcript(session.id))[0].text
+    assert await agent.sessions(outcome="written", tool="refund")
+    assert await agent.inbox(search="refund", kind="review")
+    assert any(write.approved_by for write in await agent.writes())
+
+
+@on_both_stores
 async def test_its_sessions_resume_and_replay(desks):
     async for desk in desks:
         conversation = CONVERSATIONS[desk.name]
