@@ -8,7 +8,6 @@ if TYPE_CHECKING:
     from surefoot.checkpoints.journal import Step
     from surefoot.checkpoints.sessions import Message, Session
     from surefoot.errors import (
-        AlreadyClaimed,
         DefinitionError,
         InputTooLarge,
         NotYourSession,
@@ -33,7 +32,6 @@ if TYPE_CHECKING:
 __all__ = [
     "Agent",
     "AgentState",
-    "AlreadyClaimed",
     "Context",
     "DefinitionError",
     "Flow",

@@ -10,6 +10,7 @@ from pathlib import Path
 
 DEFAULT_CUSTOMER = "alice"
 CUSTOMERS = (DEFAULT_CUSTOMER, "bob", "chen")
+TRADE_ACCOUNTS = ("chen",)
 COLLEAGUES = ("kim", "lee", "mei")
 
 

@@ -11,7 +11,6 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field
 
 from surefoot import (
-    AlreadyClaimed,
     InputTooLarge,
     NotYourSession,
     SessionBusy,
@@ -21,6 +20,7 @@ from surefoot import (
     TooManyMessages,
     UnknownSession,
 )
+from surefoot.errors import AlreadyClaimed
 from surefoot.jsonable import clean, clip
 from surefoot.telemetry import log
 

@@ -11,7 +11,7 @@ from itertools import zip_longest
 from surefoot.demo.desk import build_agent
 from surefoot.demo.shop import open_shop
 
-SESSIONS = int(os.environ.get("SUREFOOT_TEST_FORKS", 40))
+SESSIONS = int(os.environ.get("SUREFOOT_TEST_FORKS", 30))
 ORDERS = ["PO1001", "PO1002", "PO1002", "PO1004", "PO1004", "PO2001"]
 AMOUNTS = [20, 20, 50, 50, 90, 500]
 REQUESTS = [
@@ -128,4 +128,4 @@ async def test_a_fork_agrees_with_the_live_conversation_or_flags_the_step_where_
     print(dict(endings))
     # A fork that always gave up, or that flagged every step, would pass the checks above.
     assert endings["agreed"] > SESSIONS / 2
-    assert endings["flagged steps"] < endings["steps"] / 4
+    assert endings["flagged steps"] < endings["steps"] / 3

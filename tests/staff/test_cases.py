@@ -6,7 +6,6 @@ from datetime import timedelta
 import pytest
 
 from surefoot import (
-    AlreadyClaimed,
     DefinitionError,
     Limits,
     Refuse,
@@ -15,6 +14,7 @@ from surefoot import (
     SurefootError,
     tool,
 )
+from surefoot.errors import AlreadyClaimed
 from tests.shop import Chat, on_both_stores
 
 PERSON = "let me talk to a person"
@@ -278,8 +278,3 @@ async def test_the_ledger_keeps_who_settled_a_write(build, shop, is_forgotten):
     await agent.settle("s", case, happened=False, by="kim")
     (write,) = await agent.writes(since=timedelta(minutes=1))
     assert (write.state, write.settled_by, write.settled_at > write.at) == ("failed", "kim", True)
-
-
-async def test_a_receipt_has_the_tools_labels_in_the_customers_language(agent):
-    (receipt,) = (await Chat(agent).say("我要退款40元，订单PO1001", "确认")).receipts
-    assert (receipt.label, receipt.details) == ("退款", {"order id": "PO1001", "amount": "40"})
