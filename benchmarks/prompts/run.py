@@ -6,7 +6,6 @@ python -m benchmarks.prompts.run --data DIR [--half tuning] [--runs N]
 import argparse
 import asyncio
 import json
-import zlib
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -22,6 +21,7 @@ from benchmarks.live.meter import Tokens
 from benchmarks.retail import playback as retail
 from benchmarks.retail.playback import Played
 from benchmarks.retail.runs import Call, Data, Reply, Run, Said, load_runs
+from benchmarks.understanding.wordy import is_held_out
 from surefoot import Agent, tool
 from surefoot.jsonable import leaves
 from surefoot.llm.forms import FOR_WRITES, reading_form
@@ -120,7 +120,7 @@ async def repeated_writes(path: Path) -> dict[str, int]:
 async def measure(folder: Path, half: str, most: int | None) -> dict[str, Any]:
     def chosen(name: str) -> list[Run]:
         runs = [run for run in load_runs(folder / name / "runs.jsonl") if run.successful]
-        return [r for r in runs if zlib.crc32(r.task.encode()) % 2 == (half == "report")][:most]
+        return [r for r in runs if is_held_out(r) == (half == "report")][:most]
 
     data, policy = (
         Data.load(folder / "tau2-retail"),

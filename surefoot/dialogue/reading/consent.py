@@ -21,7 +21,6 @@ class ConsentReader(Reader):
     def __init__(self, state: AgentState, run: Run, shown: Pending) -> None:
         super().__init__(state, run)
         self._shown, self._text = shown, state.input.text
-        seen = [observation.outcome.result for observation in state.observations]
         # Naming one of several writes may mean that one alone, so only a model can read that.
         is_one = len(shown.calls) <= 1
         consent = read_consent(
@@ -30,7 +29,6 @@ class ConsentReader(Reader):
             question=shown.summary if is_one else "",
             args=shown.args if is_one else {},
             tool=shown.tool or "",
-            results=[shown.summary, state.lines, *(c.args for c in shown.calls), *seen],
         )
         is_fault = consent.verdict != "yes" and self._faults_a_slot(consent.rest or self._text)
         self._consent = Consent("change") if is_fault else consent
@@ -44,7 +42,7 @@ class ConsentReader(Reader):
             return Yes(self.state.input.pending_id, await self._rest())
         if verdict == "no" and not await LocalReader(self.state, self.run).mends(self._text):
             return No(await self._rest())
-        if self._consent.unopposed and self._may_model_agree() and not await self._is_vetoed():
+        if self._may_model_agree() and await self._is_unopposed() and not await self._is_vetoed():
             return NearYes(to_model=True, is_unopposed=True)
         return Hedge() if verdict == "unclear" else None
 
@@ -59,6 +57,24 @@ class ConsentReader(Reader):
         if self._consent.near_yes and (understood.is_miss or is_restated):
             return NearYes(to_model=self.models.has("strong_model"))
         return None
+
+    async def _is_unopposed(self) -> bool:
+        """Whether it agrees, and brings in nothing that the conversation does not already hold."""
+        shown, past = self._shown, await self.run.effects.past()
+        writes = shown.calls or [shown]
+        consent = read_consent(
+            self._text,
+            self.languages,
+            question=past.turns[-1].reply if past.turns else shown.summary,
+            args={
+                f"{k} {n or ''}".strip(): v
+                for n, write in enumerate(writes)
+                for k, v in write.args.items()
+            },
+            tool=" ".join(dict.fromkeys(write.tool or "" for write in writes)),
+            results=[*(record.result for record in past.evidence), *(t.reply for t in past.turns)],
+        )
+        return consent.unopposed or (consent.verdict == "yes" and len(writes) > 1)
 
     def _may_model_agree(self) -> bool:
         event, shown = self.state.input, self._shown
