@@ -14,7 +14,12 @@ from typing_extensions import TypedDict
 from surefoot.tools.slots import Kind, Slot
 
 _TYPES: Mapping[str, Any] = {"string": str, "integer": int, "number": float, "boolean": bool}
-_KINDS: Mapping[str, Kind] = {"date": "date", "email": "email", "uuid": "id"}
+_KINDS: Mapping[str, Kind] = {
+    "date": "date",
+    "date-time": "datetime",
+    "email": "email",
+    "uuid": "id",
+}
 _BOUNDS = {
     "minimum": "ge",
     "maximum": "le",

@@ -1,20 +1,14 @@
 """Reading the answer to a confirmation. Code alone does it: no model can make a yes."""
 
-import re
-
-from surefoot.dialogue.commands import ClearSlot, Command, Hedge, NearYes, No, SetSlots, Yes
+from surefoot.dialogue.commands import Command, Hedge, NearYes, No, SetSlots, Yes
 from surefoot.dialogue.reading.local import LocalReader
 from surefoot.dialogue.reading.models import ModelReader
-from surefoot.dialogue.reading.reader import Heard, Reader, Understood
+from surefoot.dialogue.reading.reader import Reader, Understood
 from surefoot.dialogue.reading.requests import RequestReader
 from surefoot.dialogue.reading.tiers import interpret
-from surefoot.dialogue.wording import Wording
 from surefoot.execution.run import Run
 from surefoot.state import AgentState, Args, Pending, Plan, Task
-from surefoot.understanding.consent import Consent, read_consent
-
-_CLAUSE_END = re.compile("[,.;!，。；！]")
-_MOST_CLAUSES = 8
+from surefoot.understanding.consent import read_consent
 
 
 class ConsentReader(Reader):
@@ -30,8 +24,7 @@ class ConsentReader(Reader):
             args=shown.args if is_one else {},
             tool=shown.tool or "",
         )
-        is_fault = consent.verdict != "yes" and self._faults_a_slot(consent.rest or self._text)
-        self._consent = Consent("change") if is_fault else consent
+        self._consent = consent
         self.is_an_answer = self._consent.verdict in ("yes", "no", "unclear") or consent.near_yes
         self.wants_a_change = self._consent.verdict == "change"
 
@@ -40,7 +33,11 @@ class ConsentReader(Reader):
         verdict = self._consent.verdict
         if verdict == "yes" and not await self._is_vetoed():
             return Yes(self.state.input.pending_id, await self._rest())
-        if verdict == "no" and not await LocalReader(self.state, self.run).mends(self._text):
+        if verdict in ("no", "unclear") and await LocalReader(self.state, self.run).mends(
+            self._text
+        ):
+            return None
+        if verdict == "no":
             return No(await self._rest())
         if self._may_model_agree() and await self._is_unopposed() and not await self._is_vetoed():
             return NearYes(to_model=True, is_unopposed=True)
@@ -82,20 +79,6 @@ class ConsentReader(Reader):
         has_model = self.models.has("strong_model") and not self.services.strict_consent
         return is_current and has_model and self.in_hand is not None
 
-    def faulted_slot(self, heard: Heard) -> ClearSlot | None:
-        """The slot that "the address is wrong" names, when no new value comes with it."""
-        contract, reading, named = self.in_hand, heard.reading, self._slot_named(self._text)
-        if contract is None or named is None or heard.problems or reading.act:
-            return None
-        if any(self.state.slots_in_hand.get(k) != value for k, value in reading.slots.items()):
-            return None
-        # Any sentence may speak of "the order" without wanting another one.
-        is_passing = contract.parameters[named].is_id and not self.cues(self._text).widens
-        is_other = reading.intent not in (None, contract.name)
-        if (is_passing or is_other) and not self._faults_a_slot(self._text):
-            return None
-        return ClearSlot(named)
-
     async def _rest(self) -> list[Task]:
         """The requests that follow a yes or a no in the same message."""
         shown, rest = self._shown, self._consent.rest
@@ -136,22 +119,3 @@ class ConsentReader(Reader):
             return False
         is_same = contract.is_same(shown.args, shown.args | heard.reading.slots)
         return not is_same or bool(heard.problems)
-
-    def _faults_a_slot(self, text: str) -> bool:
-        """As in "no, the address is wrong", which wants the write mended, not dropped."""
-        clauses = _CLAUSE_END.split(text)[:_MOST_CLAUSES]
-        return any(self._slot_named(clause) and self.cues(clause).faults for clause in clauses)
-
-    def _slot_named(self, text: str) -> str | None:
-        contract, wording = self.in_hand, Wording(self.services, self.state.language)
-        if contract is None:
-            return None
-        named = [s for s in contract.missing({}) if _is_named(wording.slot_name(contract, s), text)]
-        return named[0] if len(named) == 1 else None
-
-
-def _is_named(name: str, text: str) -> bool:
-    """By a word of the slot's name, or, where words are not spaced, by its last two characters."""
-    if not name.isascii():
-        return name[-2:] in text.casefold()
-    return any(word in text.casefold() for word in name.casefold().split() if len(word) > 3)

@@ -90,11 +90,13 @@ class LocalReader(Reader):
         return await self._with_slots(Reading(intent=picked, text=self.state.request))
 
     async def mends(self, text: str) -> bool:
-        """Whether a no is just a change of one value, as "no olives" and "no, Italy" are."""
+        """Whether a no is about one value, as "no olives" and "no, the address is wrong" are."""
         if (contract := self.in_hand) is None:
             return False
         filled = self.state.slots_in_hand
         found = await self.values_in(contract, text, filled, asks_host=False)
+        if any(problem.code == "withdrawn" for problem in found.problems):
+            return True
         return found.is_bare and not contract.is_same(filled, filled | found.values)
 
     def gives_up(self, text: str, heard: Heard) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from surefoot.dialogue.commands import (
     AnswerStaff,
+    ClearSlot,
     Command,
     GiveSecret,
     Hedge,
@@ -46,11 +47,15 @@ class MessageReader(Reader):
         understood = RequestReader(state, run).understand(heard, text)
         if consent and (near_yes := consent.near_yes(understood)):
             understood = Understood(near_yes, heard)
-        elif consent and consent.wants_a_change:
-            if faulted := consent.faulted_slot(heard):
-                understood = Understood(faulted, heard)
-            elif isinstance(command := understood.command, Start) and not command.cues.adds:
-                understood = Understood(replace(command, replaces=True), heard)
+        elif slot := _taken_back(command := understood.command):
+            understood = Understood(ClearSlot(slot), heard)
+        elif (
+            consent
+            and consent.wants_a_change
+            and isinstance(command, Start)
+            and not command.cues.adds
+        ):
+            understood = Understood(replace(command, replaces=True), heard)
         yield understood
 
     def _secret(self) -> Command | None:
@@ -92,3 +97,11 @@ class MessageReader(Reader):
         if consent:
             return consent.is_an_answer
         return read_consent(state.input.text, self.languages).verdict in ("yes", "no")
+
+
+def _taken_back(command: Command) -> str | None:
+    """The slot that "the address is wrong" names, if that is all that the message does."""
+    if not isinstance(command, SetSlots) or command.slots or command.later:
+        return None
+    codes = [problem.code for problem in command.problems]
+    return command.problems[0].slot if codes == ["withdrawn"] else None

@@ -2,11 +2,10 @@
 
 from surefoot.understanding.values.assignment import overruled
 from surefoot.understanding.values.found import Found, Problem
-from surefoot.understanding.values.free_text import takes_prose
 from surefoot.understanding.values.moments import names_a_part_of_the_day
-from surefoot.understanding.values.names import is_person
 from surefoot.understanding.values.pack import check_pack
 from surefoot.understanding.values.reader import read_values
+from surefoot.understanding.values.text_kinds import is_person, takes_prose
 
 __all__ = [
     "Found",

@@ -4,9 +4,8 @@ import re
 
 from surefoot.text.folding import blank
 from surefoot.tools.slots import Parameter
-from surefoot.understanding.values.free_text import is_proper, speech_in, topic_of
 from surefoot.understanding.values.message import Message
-from surefoot.understanding.values.names import is_person
+from surefoot.understanding.values.text_kinds import is_person, is_proper, speech_in, topic_of
 from surefoot.understanding.values.wordlists import LETTERS, Wordlist
 
 _LONGEST_MESSAGE = 80

@@ -1,7 +1,9 @@
 """Which slot each mention fills, and whether the slot's type accepts it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date, time
 from functools import partial
 from itertools import pairwise
 
@@ -75,6 +77,9 @@ def checked(parameter: Parameter, value: Json | Problem, given: str) -> Json | P
     """The value as it is stored, or the reason why the slot's type refuses it."""
     if isinstance(value, Problem):
         return value
+    if isinstance(value, date | time):
+        with suppress(ValidationError):  # as a string, which a slot typed `str` needs
+            return parameter.plain(value.isoformat())
     try:
         return parameter.plain(value)
     except ValidationError as error:
@@ -164,7 +169,11 @@ def _outcome(message: Message, parameter: Parameter, mentions: list[Mention]) ->
         return _as_list(message, parameter, wanted, rejected)
     is_news = not all(_is_held(message, parameter, mention) for mention in wanted)
     is_disowned = any(_is_held(message, parameter, mention) for mention in rejected)
-    if name in message.filled and not is_news and (is_disowned or message.is_faulted(parameter)):
+    if (
+        name in message.filled
+        and not is_news
+        and (is_disowned or edits.is_faulted(message, parameter))
+    ):
         return Problem(name, "withdrawn", "")
     return _as_one(message, parameter, wanted) if wanted else None
 

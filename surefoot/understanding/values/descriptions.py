@@ -1,44 +1,34 @@
 """Choices picked by what their labels say: "the headphones", "last month's", "my latest"."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from datetime import timedelta
-from itertools import islice
 from typing import TypeAlias
 
 from surefoot.jsonable import Json, clip
 from surefoot.tools.slots import Parameter
-from surefoot.understanding.values.dates import Dated
+from surefoot.understanding.values.clues import (
+    Clue,
+    by_date,
+    by_number,
+    by_state,
+    by_term,
+    by_timetable,
+)
 from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.labels import (
-    NUMBER,
     Label,
     is_timetable,
     labels_of,
     read_labels,
-    states_in,
     terms_in,
 )
 from surefoot.understanding.values.leftovers import is_denied
 from surefoot.understanding.values.listed import value_of
-from surefoot.understanding.values.message import CLAUSE_END, NUMERIC, TEMPORAL, Message
+from surefoot.understanding.values.message import Message
 from surefoot.understanding.values.moments import Moments
 
 _Span: TypeAlias = tuple[int, int]
 
-_MOST_CLUES = 10
 _LONGEST_QUOTE = 200
-_MOST_JOINT = 12
-_WEEKS_OFFERED = 8
-
-
-@dataclass(frozen=True)
-class _Clue:
-    """A stretch of the message, and the choices that it is true of."""
-
-    start: int
-    end: int
-    fits: frozenset[str]
 
 
 def find(message: Message, moments: Moments) -> None:
@@ -61,16 +51,16 @@ def _picks(
     message: Message, parameter: Parameter, labels: Mapping[str, Label], moments: Moments
 ) -> Iterator[tuple[_Span, list[Json]]]:
     asked = message.asked == parameter.name
-    terms = [*_by_term(message, labels), *_by_number(message, labels, asked)]
+    terms = [*by_term(message, labels), *by_number(message, labels, asked)]
     if len(labels) > 1 and parameter.fixed_choices:
         terms = [clue for clue in terms if len(clue.fits) < len(labels)]  # "account" picks none
     if is_timetable(labels, message.today):
-        clues = list(_by_timetable(message, labels, moments))
+        clues = list(by_timetable(message, labels, moments))
         # In the label "Friday morning", "morning" is a word too.
         terms = [term for term in terms if message.is_free(term.start, term.end)]
     else:
-        clues = [*_by_date(message, labels, moments.dates, terms, asked)]
-    clues += _by_state(message, labels, asked)
+        clues = [*by_date(message, labels, moments.dates, terms, asked)]
+    clues += by_state(message, labels, asked)
     clues += [term for term in terms if not term.fits]  # the 900 of "Fibre 900" rules out all
     is_itemised = parameter.many and not (clues or message.pack.choices.every.search(message.rest))
     # Each item of a list keeps its own place, which shows whether it is added or taken off.
@@ -82,9 +72,9 @@ def _picks(
         yield found
 
 
-def _items(terms: list[_Clue]) -> list[list[_Clue]]:
+def _items(terms: list[Clue]) -> list[list[Clue]]:
     """Words that stand side by side and fit one choice, as "wireless mouse" does, are one item."""
-    items: list[list[_Clue]] = []
+    items: list[list[Clue]] = []
     for term in sorted(terms, key=lambda term: term.start):
         last = items[-1][-1] if items else None
         if last and term.start <= last.end + 1 and term.fits & last.fits:
@@ -113,8 +103,8 @@ def _pick(
     message: Message,
     parameter: Parameter,
     labels: Mapping[str, Label],
-    clues: list[_Clue],
-    terms: list[_Clue],
+    clues: list[Clue],
+    terms: list[Clue],
 ) -> tuple[_Span, list[Json]] | None:
     name, words = parameter.name, message.pack.choices
     asked = message.asked == name
@@ -160,8 +150,8 @@ def _is_unwanted(message: Message, start: int, end: int) -> bool:
 
 
 def _refused(
-    message: Message, parameter: Parameter, clues: list[_Clue], terms: list[_Clue]
-) -> list[_Clue]:
+    message: Message, parameter: Parameter, clues: list[Clue], terms: list[Clue]
+) -> list[Clue]:
     """In "I don't want the lamp" the lamp is still meant, unless another choice is named too."""
     if not message.names_a_record(parameter):
         said = [*terms, *(clue for clue in clues if not message.is_free(clue.start, clue.end))]
@@ -194,109 +184,9 @@ def _by_comparison(
     return fits, spans
 
 
-def _best_named(keys: list[str], terms: list[_Clue]) -> list[str]:
+def _best_named(keys: list[str], terms: list[Clue]) -> list[str]:
     """Drop a choice if another has all of its matching words and more."""
     kinds = {clue.fits for clue in terms}
     hits = {key: frozenset(fits for fits in kinds if key in fits) for key in keys}
     sets = set(hits.values())
     return [key for key in keys if hits[key] and not any(hits[key] < other for other in sets)]
-
-
-def _by_date(
-    message: Message,
-    labels: Mapping[str, Label],
-    dated: list[Dated],
-    terms: list[_Clue],
-    asked: bool,
-) -> Iterator[_Clue]:
-    """Only "last month's order" describes one, not "it should have come yesterday"."""
-    words, text = message.pack.choices, message.folded
-    if message.asks_for(*TEMPORAL) or not any(label.days for label in labels.values()):
-        return
-    for when in dated[:_MOST_CLUES]:
-        start, end = when.start, when.end
-        fits = _dated(message, labels, when)
-        introduced = words.before_date.ending_at(text, start)
-        pointed = introduced or words.after_date.starting_at(text, end)
-        qualifies = any(_qualifies(message, when, fits, term) for term in terms)
-        if pointed or qualifies or (asked and message.is_clause(start, end)):
-            dated.remove(when)
-            yield _Clue(start, end, fits)
-
-
-def _by_timetable(
-    message: Message, labels: Mapping[str, Label], moments: Moments
-) -> Iterator[_Clue]:
-    """Among times to pick from, every day and every time that is named is a clue."""
-    if message.asks_for(*TEMPORAL) and not message.shown:
-        return
-    for when in moments.dates[:_MOST_CLUES] if any(label.days for label in labels.values()) else ():
-        periods = when.readings(message.pack, message.today, past=False)
-        if when.parts.keys() == {"weekday"}:  # "Tuesday" fits any Tuesday that is offered
-            weeks = (timedelta(weeks=n) for n in range(-1, _WEEKS_OFFERED))
-            periods = [(first + by, last + by) for by in weeks for first, last in periods]
-        moments.dates.remove(when)
-        yield _Clue(when.start, when.end, frozenset(k for k in labels if labels[k].is_in(periods)))
-    for at in (
-        moments.clocks[:_MOST_CLUES] if any(label.clocks for label in labels.values()) else ()
-    ):
-        moments.clocks.remove(at)
-        yield _Clue(at.start, at.end, frozenset(k for k in labels if labels[k].is_at(at)))
-
-
-def _by_number(message: Message, labels: Mapping[str, Label], asked: bool) -> Iterator[_Clue]:
-    """The 500 of "Fibre 500". Where it could be a sum, it must follow a word of its label."""
-    if not any(label.numbers for label in labels.values()):
-        return
-    words = terms_in(message.rest, message.pack)
-    for match in islice(NUMBER.finditer(message.rest), _MOST_CLUES):
-        fits = frozenset(key for key in labels if match[0] in labels[key].numbers)
-        before = {term for term, _, end in words if 0 <= match.start() - end <= 1}
-        named = [key for key in labels if labels[key].numbers and before & labels[key].terms]
-        is_free = asked or not message.wanting(*NUMERIC)
-        if fits.intersection(named) or (is_free and (named or (fits and len(match[0]) > 1))):
-            yield _Clue(*match.span(), fits)
-
-
-def _dated(message: Message, labels: Mapping[str, Label], when: Dated) -> frozenset[str]:
-    """The choices of that date. In a label, a month such as "May" may have passed for a word."""
-    word = message.folded[when.start : when.end]
-    for past in (True, False):  # labels may hold days to come, such as delivery dates
-        periods = when.readings(message.pack, message.today, past=past)
-        fits = [key for key, label in labels.items() if label.is_in(periods) or word in label.terms]
-        if fits:
-            return frozenset(fits)
-    return frozenset()
-
-
-def _qualifies(message: Message, when: Dated, fits: frozenset[str], term: _Clue) -> bool:
-    """Whether a date beside a word of the labels says which of them is meant."""
-    joint = message.folded[min(when.end, term.end) : max(when.start, term.start)]
-    if not when.names_a_month or len(joint) > _MOST_JOINT or CLAUSE_END.search(joint):
-        return False
-    if when.end <= term.start and not joint.strip() and "day" not in when.parts:
-        return True  # "the December fee" is no other month's
-    # "I got the lamp in December" may be about something else, so it can only settle a tie.
-    return message.is_filler(joint) and bool(term.fits & fits) and bool(term.fits - fits)
-
-
-def _by_state(message: Message, labels: Mapping[str, Label], asked: bool) -> Iterator[_Clue]:
-    """Only "the cancelled one" describes an order, not "I want it cancelled"."""
-    words, text = message.pack.choices, message.rest
-    if not any(label.states for label in labels.values()):
-        return
-    for state, start, end in islice(states_in(text, message.pack), _MOST_CLUES):
-        introduced = words.before_state.ending_at(text, start)
-        pointed = introduced or words.after_state.starting_at(text, end)
-        if pointed or (asked and text.strip(" .!。") == text[start:end]):
-            fits = frozenset(key for key, label in labels.items() if state in label.states)
-            yield _Clue(start, end, fits)
-
-
-def _by_term(message: Message, labels: Mapping[str, Label]) -> Iterator[_Clue]:
-    known = frozenset().union(*(label.terms for label in labels.values()))
-    seen = set()
-    for term, start, end in terms_in(message.rest, message.pack, singles=True):
-        if term in known and term not in seen:
-            seen.add(term)
-            yield _Clue(start, end, frozenset(k for k in labels if term in labels[k].terms))

@@ -1,10 +1,36 @@
-"""Changes to a list that is already filled: "add bacon", "no olives", "swap the ham for tuna"."""
+"""Changes to a slot that is already filled: "add bacon", "no olives", "the amount is wrong"."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from surefoot.jsonable import Json
 from surefoot.tools.slots import Parameter
+from surefoot.understanding.talk import read_cues
 from surefoot.understanding.values.message import Mention, Message
+
+_MOST_CUES = 8
+_LONGEST_FAULT = 50
+
+
+def is_faulted(message: Message, parameter: Parameter) -> bool:
+    """Whether the slot is named as the one to change."""
+    talk, text = message.pack.talk, message.folded
+    for cue in islice(message.cues[parameter.name].finditer(message.rest), _MOST_CUES):
+        first, last = message.clause_around(*cue.span())
+        if cue[0] in talk.links.root or cue[0] in talk.conjunctions.root:
+            continue
+        # Any sentence may speak of "the order" without wanting another one.
+        others = (cues for name, cues in message.cues.items() if name != parameter.name)
+        if parameter.names_a_record and any(cues.search(text[first:last]) for cues in others):
+            continue
+        if talk.before_change.ending_at(text, cue.start()) or talk.after_change.starting_at(
+            text, cue.end()
+        ):
+            return True
+        is_passing = last - first > _LONGEST_FAULT or (parameter.names_a_record and message.asked)
+        if not is_passing and read_cues(message.text[first:last], message.languages).faults:
+            return True
+    return False
 
 
 def is_removed(message: Message, mention: Mention) -> bool:

@@ -7,11 +7,18 @@ from itertools import islice, pairwise
 from surefoot.text.folding import TAKEN, blank
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.values import dates
-from surefoot.understanding.values.cues import name_words
 from surefoot.understanding.values.currencies import words_for_money
 from surefoot.understanding.values.message import CLAUSE_END, TEMPORAL, Message
-from surefoot.understanding.values.names import is_person
 from surefoot.understanding.values.shape import Topic
+from surefoot.understanding.values.text_kinds import (
+    NO_TOPIC,
+    is_person,
+    is_proper,
+    kind_of,
+    speech_in,
+    takes_prose,
+    topic_of,
+)
 
 _TRIM = " \n,;:，。、!?\"'“”「」"
 _SENTENCE_END = re.compile(r"[!?。]|\n\n")
@@ -20,12 +27,6 @@ _PROPER = re.compile(r"(?:(?: (?:of|del?|la|upon))? (?!I\b)[A-ZÀ-Þ][^\W\d]+)+"
 _LOOK_AHEAD = 60
 _MOST_LEADS = 8
 _SHORTEST_UNSPACED = 5
-_NO_TOPIC = Topic()
-_PLACES = {"city", "town", "country", "destination", "origin", "airport", "station", "street"}
-_PROSE = {
-    "reason", "note", "notes", "description", "message", "comment", "comments", "details", "text",
-    "problem", "issue", "feedback", "query", "question", "summary", "complaint", "review", "why",
-}  # fmt: skip
 
 
 def find(message: Message, is_aside: Callable[[str], bool]) -> None:
@@ -60,37 +61,6 @@ def _with_first_claim(
     return {} if start is None else {asked.name: start}
 
 
-def topic_of(message: Message, parameter: Parameter) -> Topic:
-    """What the packs know of this kind of text, by the last word of the slot's name."""
-    return message.pack.text.topics.get(_kind_of(parameter), _NO_TOPIC)
-
-
-def is_proper(parameter: Parameter) -> bool:
-    """Whether a text slot holds a name, an address or a place, of which speech is no part."""
-    return is_person(parameter) or _kind_of(parameter) in ("address", "place")
-
-
-def takes_prose(parameter: Parameter) -> bool:
-    """Whether any sentence could be the slot's value, as even an insult could be a reason."""
-    return parameter.kind == "text" and not _PROSE.isdisjoint(name_words(parameter.name))
-
-
-def speech_in(message: Message, start: int, end: int) -> list[tuple[int, int]]:
-    """The everyday words in a stretch. A capital that opens no sentence marks a proper noun."""
-    text, spans = message.text, []
-    for match in message.pack.text.speech.finditer(message.folded[start:end]):
-        first, last = start + match.start(), start + match.end()
-        is_titled = text[first:last].istitle() and match[0][:2] not in ("i", "i'")
-        if not (is_titled and (first > start or text[last + 1 : last + 2].isupper())):
-            spans.append((first, last))
-    return spans
-
-
-def _kind_of(parameter: Parameter) -> str:
-    last = "".join(name_words(parameter.name)[-1:])
-    return "place" if last in _PLACES else last
-
-
 def _opens(message: Message, parameter: Parameter, start: int) -> bool:
     """Whether nothing but a lead-in and filler comes before this slot's value."""
     before = topic_of(message, parameter).leads.remove(message.folded[:start])
@@ -102,7 +72,7 @@ def _led_in(message: Message, parameter: Parameter) -> int | None:
     """Where the value starts after a lead-in such as "send it to" or "the note is"."""
     words, text, topic = message.pack.text, message.folded, topic_of(message, parameter)
     leads = [match.span() for match in topic.leads.finditer(text)]
-    if _kind_of(parameter) == "place":
+    if kind_of(parameter) == "place":
         leads += _before_proper_nouns(message, parameter)
     cues = list(islice(message.cues[parameter.name].finditer(text), _MOST_LEADS))
     for cue in cues:
@@ -143,7 +113,7 @@ def _follows_a_denial(message: Message, start: int) -> bool:
 
 def _before_proper_nouns(message: Message, parameter: Parameter) -> list[tuple[int, int]]:
     """The "to" of "I'm flying to Lisbon". With two places to fill, it must be the slot's own."""
-    is_alone = sum(_kind_of(p) == "place" for p in message.wanting("text")) == 1
+    is_alone = sum(kind_of(p) == "place" for p in message.wanting("text")) == 1
     words = topic_of(message, parameter).weak_leads if is_alone else message.cues[parameter.name]
     others = {dated.start for dated in dates.scan(message.folded, message.pack)}
     others |= {match.start() for match in message.pack.text.speech.finditer(message.folded)}
@@ -251,7 +221,7 @@ def _end(
     ends: list[re.Match[str] | None] = []
     if is_proper(parameter) or not answers:
         ends += [message.pack.text.tails.search(text), _SENTENCE_END.search(text)]
-    if topic is _NO_TOPIC and not answers and not parameter.many:
+    if topic is NO_TOPIC and not answers and not parameter.many:
         ends.append(CLAUSE_END.search(text))
     end = start + min((match.start() for match in ends if match), default=len(text))
     if is_proper(parameter):
@@ -266,7 +236,7 @@ def _end(
 def _before_other_talk(message: Message, parameter: Parameter, start: int, end: int) -> int:
     """An address or a place ends before a clause of speech, or a date that another slot wants."""
     text = message.folded
-    if _kind_of(parameter) == "place" and (
+    if kind_of(parameter) == "place" and (
         proper := _PROPER.match(f" {message.text[start:].lstrip()}")
     ):
         begins = len(text) - len(text[start:].lstrip())

@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
-from itertools import islice
 
 from surefoot.jsonable import Json
 from surefoot.text.folding import TAKEN
+from surefoot.text.language import Language
 from surefoot.text.locales import Conventions
 from surefoot.tools.slots import Kind, Parameter
 from surefoot.understanding.values.cues import cues_of
 from surefoot.understanding.values.found import Problem
-from surefoot.understanding.values.pack import Pack
+from surefoot.understanding.values.pack import Pack, merged
 from surefoot.understanding.values.wordlists import Wordlist
 
 CLAUSE_END = re.compile(r"[,;!?\n，。]|\.(?: |$)")
@@ -23,7 +23,6 @@ TEMPORAL: tuple[Kind, ...] = ("date", "period", "time", "datetime")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _PAUSE = re.compile("[,，。;!?]")
 _NEAR = 80
-_MOST_CUES = 8
 _MOST_VALUES = 300
 _MOST_NUMERALS = 600
 _NUMERAL = re.compile("[0-9]+")
@@ -54,7 +53,7 @@ class Message:
 
     text: str
     parameters: Sequence[Parameter]
-    pack: Pack
+    languages: Sequence[Language]
     now: datetime
     conventions: Conventions
     asked: str | None
@@ -62,6 +61,7 @@ class Message:
     shown: Sequence[str]
     filled: Mapping[str, Json]
     halves: Mapping[str, str]
+    pack: Pack = field(init=False)
     folded: str = field(init=False)
     rest: str = field(init=False)
     cues: Mapping[str, Wordlist] = field(init=False)
@@ -69,6 +69,7 @@ class Message:
     _taken: int = field(init=False, default=0)
 
     def __post_init__(self) -> None:
+        self.pack = merged(tuple(self.languages))
         self.folded = self.rest = self.pack.fold(self.text)
         self.cues = cues_of(self.parameters, self.pack)
         if len(self.text) > _MOST_NUMERALS and len(_NUMERAL.findall(self.folded)) > _MOST_NUMERALS:
@@ -175,16 +176,6 @@ class Message:
         if parameter.slot.pattern or parameter.slot.choices is None:
             return True
         return not parameter.fixed_choices and self.asked != parameter.name
-
-    def is_faulted(self, parameter: Parameter) -> bool:
-        """Whether the slot is named as the one to change, as in "the amount is wrong"."""
-        talk, text = self.pack.talk, self.folded
-        return any(
-            talk.before_fault.ending_at(text, cue.start())
-            or talk.after_fault.starting_at(text, cue.end())
-            for cue in islice(self.cues[parameter.name].finditer(self.rest), _MOST_CUES)
-            if not self.is_filler(cue[0])
-        )
 
     def is_cued(self, parameter: Parameter, start: int) -> bool:
         """Whether the slot is named just before this position, as in "the amount is"."""

@@ -9,9 +9,9 @@ from surefoot.understanding.values.assignment import accepts
 from surefoot.understanding.values.cues import name_words
 from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.message import NUMERIC, Message
-from surefoot.understanding.values.names import is_person
 from surefoot.understanding.values.numerals import DIGITS
 from surefoot.understanding.values.quantities import Quantity, read_quantity
+from surefoot.understanding.values.text_kinds import is_person
 from surefoot.understanding.values.wordlists import WORD, wordlist_of
 
 _ID_START = re.compile("[a-z]{1,6}-?[0-9]")

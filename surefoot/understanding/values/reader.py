@@ -25,7 +25,6 @@ from surefoot.understanding.values.assignment import assign
 from surefoot.understanding.values.found import Found
 from surefoot.understanding.values.labels import is_timetable, read_labels
 from surefoot.understanding.values.message import Message, TooManyValues
-from surefoot.understanding.values.pack import merged
 
 _LONGEST_BARE = 300
 
@@ -53,10 +52,18 @@ def read_values(
     readable = [parameter for parameter in parameters if parameter.kind != "object"]
     if not readable:
         return Found({}, [])
-    pack = merged(tuple(languages))
     try:
         message = Message(
-            clean(text), readable, pack, now, conventions, asked, choices, shown, filled, halves
+            clean(text),
+            readable,
+            languages,
+            now,
+            conventions,
+            asked,
+            choices,
+            shown,
+            filled,
+            halves,
         )
         if not (listed.find_pressed(message) or amendments.find(message)):
             free_text.find(message, lambda clause: _is_about_another_slot(message, clause))

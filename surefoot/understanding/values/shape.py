@@ -32,8 +32,8 @@ class Talk(Table):
     queries: Wordlist = _NONE
     idioms: Wordlist = _NONE
     qualifiers: Wordlist = _NONE
-    before_fault: Wordlist = _NONE
-    after_fault: Wordlist = _NONE
+    before_change: Wordlist = _NONE
+    after_change: Wordlist = _NONE
     adds: Wordlist = _NONE
     removes: Wordlist = _NONE
     swaps: Wordlist = _NONE

@@ -45,7 +45,13 @@ def test_a_name_is_corrected_by_its_new_value(read, text, asked):
 
 @pytest.mark.parametrize(
     ("text", "slot"),
-    [("I didn't mean John", "recipient"), ("not 50", "amount"), ("金额写错了", "amount")],
+    [
+        ("I didn't mean John", "recipient"),
+        ("not 50", "amount"),
+        ("there is a typo in the amount", "amount"),
+        ("can I change the recipient?", "recipient"),
+        ("金额写错了", "amount"),
+    ],
 )
 def test_a_value_is_taken_back_by_its_old_value_or_its_name(read, text, slot):
     assert read(text, SLOTS, filled=FILLED) == {slot: ("withdrawn",)}
