@@ -54,6 +54,19 @@ async def test_a_value_that_is_taken_back_is_asked_for_again():
     assert turns[4].pending.args == {"recipient": "Joe", "amount": "40"}
 
 
+@pytest.mark.parametrize(
+    "text", ["the amount is wrong", "no, wrong amount", "can I change the amount?"]
+)
+async def test_a_slot_is_taken_back_by_its_name_though_another_tool_speaks_of_it(text):
+    @tool(read_only=True, examples=["what amount do I have", "is the amount right", "change left"])
+    def balance() -> str:
+        """Use to see the balance."""
+        return "100"
+
+    _, turn = await talk("send 40 to Joe", text, tools=[transfer, balance])
+    assert turn.text == "What is the amount?"
+
+
 async def test_giving_up_with_a_reason_drops_the_request():
     _, turn = await talk("send 40 to Joe", "forget it, I'll give him cash")
     assert (turn.status, turn.pending, turn.receipts) == ("done", None, [])

@@ -208,6 +208,9 @@ class LocalReader(Reader):
     ) -> bool:
         """Whether a message with values for the request in hand is, after all, for another tool."""
         is_certain, is_put_so = request.confidence >= _CERTAIN, cues.request or cues.question
+        withdrawn = {problem.slot for problem in found.problems if problem.code == "withdrawn"}
+        if withdrawn and not (is_put_so and withdrawn & _records(contract)):
+            return False
         if slot and (asked := contract.parameters[slot]).kind == "text":
             # A lone word with no capital, such as "balance", is no name if it is plainly a request.
             is_a_word = request.text.islower() and not found.rest.strip()
