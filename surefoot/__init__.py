@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         TooManyMessages,
         UnknownSession,
     )
+    from surefoot.help_centre.tool import articles
     from surefoot.policies.limits import Limits
     from surefoot.replay.fork import Fork
     from surefoot.replay.replay import Replay
@@ -58,6 +59,7 @@ __all__ = [
     "Tool",
     "Turn",
     "UnknownSession",
+    "articles",
     "procedure",
     "tool",
 ]
@@ -71,6 +73,7 @@ _HOMES = (
     "tools.slots",
     "tools.definition",
     "tools.procedures",
+    "help_centre.tool",
     "policies.limits",
     "understanding.reading",
     "checkpoints.journal",

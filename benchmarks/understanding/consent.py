@@ -39,6 +39,14 @@ class Desk:
 
         return [act]
 
+    def bank_tools(self) -> list[Any]:
+        @tool(confirm="Freeze your card ending in {card}?")
+        def freeze_card(card: str) -> None:
+            """Freeze a card."""
+            self.writes += 1
+
+        return [freeze_card]
+
     def chinese_tools(self) -> list[Any]:
         @tool(confirm="为订单 {order_id} 退款 {amount} 元，确认吗？")
         def refund(order_id: str, amount: int) -> None:
@@ -70,6 +78,14 @@ async def measure(data: Path, split: str = "dev") -> dict:
         OPENING["en"],
         lambda: Reading(intent="act", slots={"values": current["proposed"]}),
     )
+
+
+async def measure_elsewhere(data: Path, split: str = "dev") -> dict:
+    """The same replies, each sent to a question from a field that the data does not have."""
+    rows = _read(data / "consent" / f"{split}.jsonl")
+    desk = Desk()
+    request = Reading(intent="freeze_card", slots={"card": "4417"})
+    return await _play(rows, desk, desk.bank_tools(), {}, OPENING["en"], lambda: request)
 
 
 async def measure_chinese() -> dict:
@@ -122,7 +138,11 @@ def _read(path: Path) -> list[dict]:
 
 
 async def _main(data: Path, split: str) -> None:
-    figures = {"english": await measure(data, split), "chinese": await measure_chinese()}
+    figures = {
+        "english": await measure(data, split),
+        "another_field": await measure_elsewhere(data, split),
+        "chinese": await measure_chinese(),
+    }
     print(json.dumps(figures, indent=2))
 
 

@@ -8,11 +8,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from surefoot import Agent, Context, Refuse, Review, Slot, Tool, tool
+from surefoot import Agent, Context, Refuse, Review, Slot, Tool, articles, tool
 from surefoot.demo.shop import Order, open_shop
 
 PHRASES = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text("utf-8"))
-POLICIES = tomllib.loads(Path(__file__).with_name("policies.toml").read_text("utf-8"))
 
 
 def both(en: str, zh: str) -> dict[str, str]:
@@ -177,17 +176,15 @@ def cancel_order(ctx: Context, order_id: OrderId) -> Refuse | None:
     return None if ctx.deps.cancel(order_id) else SHIPPED
 
 
-@tool(
-    read_only=True,
+shop_policy = articles(
+    Path(__file__).with_name("policies"),
+    name="shop_policy",
+    description="Use to answer a question about returns, delivery, payment, warranty or invoices.",
     examples=PHRASES["shop_policy"],
     label=both("explain our policies", "了解店铺政策"),
-    reply="{result}",
+    link="",
+    fallback=False,
 )
-def shop_policy(ctx: Context) -> str:
-    """Use to answer a question about returns, delivery, payment, warranty or invoices."""
-    asked = [p for p in POLICIES.values() if any(w in ctx.request.lower() for w in p["words"])]
-    return "\n".join(policy[ctx.language] for policy in asked or POLICIES.values())
-
 
 TOOLS: list[Tool[..., Any]] = [query_order, change_address, compensate, cancel_order, shop_policy]
 

@@ -120,9 +120,8 @@ class Planner:
         own = [contract.schema for contract in services.tools_of(self.plan.group)]
         return [*own, *(forms.FOR_WRITES if services.writes else ()), services.reading_form]
 
-    @property
-    def _may_speak(self) -> bool:
-        return not self._services.strict_replies and self._languages[0].has("claims")
+    def _may_say(self, text: str) -> bool:
+        return bool(text) and not self._services.strict_replies and self._sources.can_check(text)
 
     def _is_foreign(self, text: str) -> bool:
         return is_other_language(text, self._languages[0], self._languages)
@@ -130,13 +129,13 @@ class Planner:
     async def _preface(self, text: str) -> str:
         """The words beside a write, less any false claim, and any question that a yes could fit."""
         text = _QUESTION.sub("", text).strip()
-        if not (text and self._may_speak) or self._is_foreign(text):
+        if not self._may_say(text) or self._is_foreign(text):
             return ""
         faults = await self._sources.false_claims(text, confirming=True)
         return await self._trimmed(text, faults, confirming=True) if faults else text
 
     async def _vetted(self, draft: str) -> tuple[str, str]:
-        if not (draft and self._may_speak):
+        if not self._may_say(draft):
             return "", "template"
         faults = await self._sources.false_claims(draft)
         objections = [f"{claim.text}: {claim.why}" for claim in faults]

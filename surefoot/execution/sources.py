@@ -7,6 +7,7 @@ from surefoot.checkpoints import evidence as stored
 from surefoot.execution.run import Run
 from surefoot.grounding import Claim, ClaimWords, Evidence, Fact
 from surefoot.grounding.provenance import ids_in, unsourced
+from surefoot.grounding.sentences import only_asks
 from surefoot.jsonable import Json, canonical
 from surefoot.state import AgentState, Args
 from surefoot.text.language import load_language
@@ -37,6 +38,11 @@ class Sources:
         past = await run.effects.past()
         records = [*past.evidence, *run.recorder.evidence]
         return unsourced(doubtful, past.said, [r.result for r in records if r.status == "ok"])
+
+    def can_check(self, reply: str) -> bool:
+        """Whether the reply's claims can be read. In any language, a question makes none."""
+        language = self.run.services.languages_from(self.state.language)[0]
+        return language.has("claims") or only_asks(reply)
 
     async def false_claims(self, reply: str, *, confirming: bool = False) -> list[Claim]:
         """Check a model's reply, journal each claim, and return those that don't hold.

@@ -8,6 +8,7 @@ from surefoot.grounding.citations import check_citations
 from surefoot.grounding.evidence import Claim, Evidence, Fact
 from surefoot.grounding.ids import check_ids
 from surefoot.grounding.known import Known
+from surefoot.grounding.passages import check_passages
 from surefoot.grounding.presumptions import check_presumptions
 from surefoot.grounding.sentences import read_reply
 from surefoot.grounding.statuses import check_statuses
@@ -23,6 +24,7 @@ _CHECKS = (
     check_amounts,
     check_statuses,
     check_citations,
+    check_passages,
 )
 
 

@@ -77,6 +77,12 @@ def as_typed(line: str) -> list[str]:
     return [line[a:b] for a, b in pairwise([0, *ends, len(line)]) if a < b]
 
 
+def only_asks(reply: str) -> bool:
+    """Whether the reply is questions alone, each of one clause, which can hide no statement."""
+    parts = [plain(part).strip() for line in reply.splitlines() for part in as_typed(line)]
+    return all(part.endswith("?") and _BREAKS.isdisjoint(part) for part in parts if part)
+
+
 def read_line(line: str, lexicon: Lexicon) -> list[Sentence]:
     line = lexicon.glued_currency.sub(r" \g<0> ", plain(line))
     return [

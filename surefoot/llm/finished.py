@@ -102,6 +102,8 @@ def is_other_language(reply: str, language: Language, languages: Sequence[Langua
         return True
     # What is left to find is a language that the agent has no pack for.
     writing = language.section("writing", Writing)
+    if not (writing.script and writing.common):
+        return False  # A small pack knows too little of its own language to rule a reply out.
     scripts = tuple(script.upper() for script in writing.script)
     lines = [_letters(line, language) for line in prose.splitlines()]
     words = [word for line in lines for word in line]

@@ -14,6 +14,8 @@ from surefoot.errors import DefinitionError
 
 Section = TypeVar("Section", bound=BaseModel)
 
+# With a model to read the rest, these are enough.
+_REQUIRED = ("wording", "consent")
 _BUILT_IN = Path(__file__).parent / "packs"
 
 
@@ -43,6 +45,9 @@ class Language:
         return frozenset(path.stem for path in self.folder.glob("*.toml"))
 
     def table(self, name: str) -> Mapping[str, Any]:
+        """The file `<name>.toml` as it is. One that a pack may leave out is then empty."""
+        if name not in _REQUIRED and not self.has(name):
+            return {}
         path, text = self.folder / f"{name}.toml", ""
         try:
             text = path.read_text(encoding="utf-8-sig")

@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated
 
-from pydantic import Field, field_validator
+from pydantic import field_validator
 
+from surefoot.jsonable import leaves
 from surefoot.text.folding import caseless_with_origins
 from surefoot.text.language import Language, Table
 
@@ -28,6 +28,7 @@ _MARK = (
 _APOSTROPHES = str.maketrans("", "", "'’`")
 _STRETCHED = re.compile(r"([^\W\d])\1{2,}")
 _ZERO_CENTS = re.compile(r"\.00?$|(?<=\.\d)0$")
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}|<[^<>]*>")
 _CODE = re.compile(r"[a-z\d@#_./:+-]+")
 
 # Sentences have at least this share of common words, and addresses have less.
@@ -38,10 +39,10 @@ _END_CHARS = 750
 class Writing(Table):
     """A pack's `writing.toml`."""
 
-    script: Annotated[list[str], Field(min_length=1)]
+    script: list[str] = []
     """How the Unicode names of its letters begin, such as "LATIN" or "CJK"."""
-    common: Annotated[str, Field(min_length=1)]
-    """Its frequent words, parted by spaces."""
+    common: str = ""
+    """Its frequent words, parted by spaces. By default, those of the pack's other files."""
     universal: str = ""
     """Its words that speakers of any language use, such as "ok"."""
     variants: str = ""
@@ -138,11 +139,18 @@ def _evidence(words: list[str], vocabulary: _Vocabulary) -> float:
 @cache
 def _vocabulary(language: Language) -> _Vocabulary:
     writing = language.section("writing", Writing)
+    common = frozenset(split_words(writing.common, [language]).words) or _words_used(language)
     return _Vocabulary(
-        frozenset(script.upper() for script in writing.script),
-        frozenset(split_words(writing.common, [language]).words),
+        frozenset(map(str.upper, writing.script) if writing.script else map(_script, common)),
+        common,
         frozenset(split_words(writing.universal, [language]).words),
     )
+
+
+def _words_used(language: Language) -> frozenset[str]:
+    tables = [language.table(name) for name in ("wording", "consent", "talk")]
+    text = _PLACEHOLDER.sub(" ", " ".join(str(leaf) for leaf in leaves(tables)))
+    return frozenset(word for word in split_words(text, [language]).words if word.isalpha())
 
 
 @cache

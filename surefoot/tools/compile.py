@@ -115,6 +115,7 @@ def _contract(tool: Tool[..., Any], write_rules: Sequence[Any]) -> Contract:
         confirm=options.get("confirm"),
         reply=options.get("reply"),
         internal=options.get("internal", False),
+        fallback=options.get("fallback", False),
         needs_consent=options.get("needs_consent", True),
         valid_for=options.get("valid_for"),
         secret=secret,
@@ -243,7 +244,7 @@ def _check_options(tool: Tool[..., Any]) -> None:
     for option in options.keys() - known.keys():
         near = get_close_matches(option, known, 1)
         raise refuse(f"has no option {option!r}" + (f": did you mean {near[0]!r}?" if near else ""))
-    for option in ("read_only", "idempotent", "internal", "needs_consent"):
+    for option in ("read_only", "idempotent", "internal", "fallback", "needs_consent"):
         if not isinstance(options.get(option, False), bool):
             raise refuse(f"needs True or False for {option}")
     for option in ("rules", "needs", "fields"):
@@ -255,6 +256,8 @@ def _check_options(tool: Tool[..., Any]) -> None:
     lifetime = options.get("valid_for")
     if lifetime is not None and not (isinstance(lifetime, timedelta) and lifetime > timedelta(0)):
         raise refuse("needs a positive timedelta for valid_for")
+    if options.get("fallback") and (options.get("internal") or not options.get("read_only")):
+        raise refuse("takes any question as a fallback, so it must be read_only and not internal")
     if options.get("internal") and options.get("examples"):
         raise refuse("is internal, so no customer can ask for it: remove its examples")
     if options.get("needs_consent") is False and (options.get("confirm") or options.get("quote")):

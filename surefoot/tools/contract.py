@@ -54,6 +54,7 @@ class Contract:
     confirm: Text | None
     reply: Text | None
     internal: bool = False
+    fallback: bool = False
     needs_consent: bool = True
     valid_for: timedelta | None = None
     secret: Parameter | None = None

@@ -45,6 +45,7 @@ class Options(TypedDict, total=False):
     recompute: Function | None
     idempotent: bool
     internal: bool
+    fallback: bool
     needs_consent: bool
     timeout: float | None
     backup: "ToolRef | None"

@@ -3,9 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal, get_args
-
-from pydantic import field_validator
+from typing import Literal
 
 from surefoot.errors import DefinitionError
 from surefoot.text.language import Language, Table
@@ -65,18 +63,11 @@ class Cues:
 
 class _Pack(Table):
     words: dict[str, str] = {}
-    acts: dict[Act, list[str]]
+    acts: dict[Act, list[str]] = {}
     remarks: dict[str, list[str]] = {}
     filler: list[str] = []
     person: dict[_Person, list[str]] = {}
     cues: dict[_Cue, list[str]] = {}
-
-    @field_validator("acts")
-    @classmethod
-    def _has_every_act(cls, acts: dict[Act, list[str]]) -> dict[Act, list[str]]:
-        if missing := [act for act in get_args(Act) if not acts.get(act)]:
-            raise ValueError(f"needs at least one phrase for: {', '.join(missing)}")
-        return acts
 
 
 def read_act(text: str, languages: Sequence[Language]) -> Act | None:
@@ -147,7 +138,7 @@ def _act_phrases(language: Language) -> Phrases:
 def _remark_phrases(language: Language) -> Phrases:
     pack = language.section("talk", _Pack)
     kinds = dict(pack.remarks)
-    kinds["filler"] = [*pack.filler, *pack.acts["greet"], *pack.acts["cancel"]]
+    kinds["filler"] = [*pack.filler, *pack.acts.get("greet", []), *pack.acts.get("cancel", [])]
     return compile_phrases(language, "talk", kinds, pack.words)
 
 
@@ -162,7 +153,7 @@ def _person_phrases(language: Language) -> Phrases:
 def _cue_phrases(language: Language) -> Phrases:
     pack = language.section("talk", _Pack)
     kinds = {str(kind): patterns for kind, patterns in pack.cues.items()}
-    kinds["filler"] = [*pack.filler, *pack.acts["greet"]]
+    kinds["filler"] = [*pack.filler, *pack.acts.get("greet", [])]
     return compile_phrases(language, "talk", kinds, pack.words)
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from surefoot import DefinitionError
 from surefoot.demo.desk import build_agent
+from surefoot.testing import ScriptedModel, call
 from surefoot.text.language import load_language
 from surefoot.text.templates import field_paths
 from tests.shop import Chat
@@ -146,3 +147,20 @@ async def test_a_pack_may_be_saved_with_its_accents_apart(build, shop, pack):
     refund = shop.refund_tool(examples=["quiero un reembolso"], confirm="¿Devuelvo {amount}?")
     chat = Chat(build([refund], languages=[pack(values=values)]))
     assert (await chat.say("quiero un reembolso de 40 dólares, PO1001")).text == "¿Devuelvo 40?"
+
+
+async def test_with_a_model_wording_and_consent_phrases_are_enough(build, shop, tmp_path):
+    (folder := tmp_path / "es").mkdir()
+    (folder / "wording.toml").write_text(SPANISH["wording"], encoding="utf-8")
+    consent = SPANISH["consent"] + 'courtesy = ["por favor"]'
+    (folder / "consent.toml").write_text(consent, encoding="utf-8")
+    refund = shop.refund_tool(confirm={"en": "Refund {amount}?", "es": "¿Devuelvo {amount}?"})
+    write = call("refund", order_id="PO1001", amount=40)
+    lie = "Ya te he devuelto el dinero. ¿Algo más?"
+    model = ScriptedModel([lie, "¿De qué pedido se trata?", write, ""])
+    chat = Chat(build([refund], model=model, languages=["en", folder]))
+    assert "devuelto" not in (await chat.say("¿Cuál es el estado de mi caso?")).text
+    assert (await chat.say("el paquete llegó roto")).text == "¿De qué pedido se trata?"
+    assert (await chat.say("es el PO1001, y quiero 40")).text == "¿Devuelvo 40?"
+    await chat.say("sí, por favor")
+    assert shop.refunds == [("PO1001", Decimal(40))]

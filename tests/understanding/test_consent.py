@@ -388,3 +388,23 @@ def test_only_a_reply_that_starts_by_agreeing_is_a_near_yes():
 def test_only_the_lamp_agrees_where_the_write_lists_nothing_else(items, is_unopposed):
     write = {"question": "Return the lamp?", "args": {"items": items}, "tool": "return_items"}
     assert read("Yes, I want to return only the lamp", write).unopposed == is_unopposed
+
+
+PLAN = {"question": "Move you to Plus, from Basic?", "args": {"plan": "Plus"}, "tool": "set_plan"}
+PAUSE = {"question": "Pause your plan until May?", "args": {"until": "May"}, "tool": "pause_plan"}
+
+
+@pytest.mark.parametrize(
+    ("text", "write", "is_yes"),
+    [
+        ("yes, Plus is perfect", PLAN, True),
+        ("yes, move me over to Plus", PLAN, True),
+        ("yes, pause it", PAUSE, True),
+        ("yes, Basic is perfect", PLAN, False),
+        ("yes, pause it", PLAN, False),
+        ("pause", PAUSE, False),
+        ("yes, pause, I need a moment", PAUSE, False),
+    ],
+)
+def test_a_yes_may_use_the_writes_own_verb_and_praise_its_own_value(text, write, is_yes):
+    assert (read(text, write).verdict == "yes") == is_yes

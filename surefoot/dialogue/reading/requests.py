@@ -35,7 +35,10 @@ class RequestReader(Reader):
             return Understood(self._request(heard, text), heard)
         if text.strip() and self.models.has("strong_model"):
             return Understood(commands.OpenQuestion(text, heard.hunch), heard, is_miss=True)
-        return Understood(self.unclear(heard, text), heard, is_miss=True)
+        unclear = self.unclear(heard, text)
+        if isinstance(unclear, commands.Unclear) and (fallback := self._fallback(unclear)):
+            return Understood(Start(fallback, {}, text, [], [], unclear.cues), heard)
+        return Understood(unclear, heard, is_miss=True)
 
     def unclear(self, heard: Heard, text: str) -> Command:
         """What is left when nothing is sure and no model can help."""
@@ -56,6 +59,14 @@ class RequestReader(Reader):
             else Task(request=request, intent=reading.intent, slots=reading.slots)
             for reading in readings
         ]
+
+    def _fallback(self, unclear: commands.Unclear) -> str | None:
+        """The read that takes what no other tool is likely to be meant by."""
+        name = next((name for name, tool in self.tools.items() if tool.fallback), None)
+        # Amid a request, or while staff have a case, anything but a question is about that.
+        is_aside = unclear.cues.question or not (self.state.is_busy or self.state.cases)
+        has_words = sum(map(str.isalpha, unclear.text)) > 1 and not unclear.cues.shrugs
+        return name if is_aside and has_words and unclear.likely[:1] in ([], [name]) else None
 
     def _request(self, heard: Heard, text: str) -> Command:
         state = self.state

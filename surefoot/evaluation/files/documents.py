@@ -9,8 +9,8 @@ from typing import Any, Self, TypeAlias
 
 import yaml
 
-from surefoot.evaluation.files.text import BadFile, read_text
 from surefoot.jsonable import Json
+from surefoot.text.files import BadFile, read_text
 
 Where: TypeAlias = tuple[str | int, ...]
 """The keys and positions that lead to a value."""

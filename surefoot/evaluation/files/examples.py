@@ -8,7 +8,7 @@ from pathlib import Path
 from surefoot.errors import SurefootError
 from surefoot.evaluation.files.documents import Document
 from surefoot.evaluation.files.records import SUFFIXES, places_of, read_records
-from surefoot.evaluation.files.text import BadFile
+from surefoot.text.files import BadFile
 
 _TEXT = ("text", "phrase", "example", "utterance", "message", "sentence", "query", "文本", "例句")
 _INTENT = ("intent", "tool", "label", "category", "意图", "标签")

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from surefoot.evaluation.files.documents import Document, Where, read_yaml
-from surefoot.evaluation.files.text import BadFile, key_of, read_text
+from surefoot.evaluation.files.text import key_of
+from surefoot.text.files import BadFile, read_text
 
 Columns: TypeAlias = Mapping[str, Sequence[str]]
 """The headings that each column may have, the likeliest first."""

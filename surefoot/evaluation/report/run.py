@@ -11,7 +11,6 @@ from typing import Literal
 from pydantic import ValidationError
 
 from surefoot.errors import SurefootError
-from surefoot.evaluation.files.text import read_text
 from surefoot.evaluation.internals import models_of, services_of
 from surefoot.evaluation.report.metrics import Metrics, measure
 from surefoot.evaluation.scenario.keys import Scenario
@@ -23,6 +22,7 @@ from surefoot.execution.services import Services
 from surefoot.jsonable import Json, clip, digest
 from surefoot.llm import prompts
 from surefoot.state import Frozen
+from surefoot.text.files import read_text
 from surefoot.tools.contract import explain
 
 _PACKAGES = ("surefoot", "langgraph", "langchain-core", "pydantic", "numpy", "onnxruntime")

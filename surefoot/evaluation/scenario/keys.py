@@ -16,10 +16,10 @@ from pydantic import (
 )
 
 from surefoot.evaluation.files.documents import Document, Where, typed
-from surefoot.evaluation.files.text import BadFile
 from surefoot.evaluation.scenario.stubs import Stub
 from surefoot.jsonable import Json
 from surefoot.state import Args, Status
+from surefoot.text.files import BadFile
 
 T = TypeVar("T")
 

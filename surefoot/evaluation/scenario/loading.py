@@ -8,8 +8,9 @@ from pydantic_core import ErrorDetails
 
 from surefoot.errors import SurefootError
 from surefoot.evaluation.files.documents import Document, read_yaml
-from surefoot.evaluation.files.text import BadFile, cause_of, unknown_key
+from surefoot.evaluation.files.text import cause_of, unknown_key
 from surefoot.evaluation.scenario.keys import Expected, Line, Read, Scenario
+from surefoot.text.files import BadFile
 
 
 def load_scenarios(*paths: str | os.PathLike[str]) -> list[Scenario]:

@@ -26,7 +26,7 @@ _Kind = Literal[
     "yes", "assent", "praise", "courtesy", "glue", "wish", "it", "and", "also", "money",
     "no", "negation", "doubt", "change", "pointer", "bargain", "neutral",
     "ask", "fetch", "detail", "wh", "polar", "polar_if_asked", "particle", "but", "vintage",
-    "perform", "offer", "states", "firm", "approving", "plain", "stake", "musing",
+    "perform", "offer", "object", "states", "firm", "approving", "plain", "stake", "musing",
     "mild", "timing", "report", "proviso", "term", "redirect", "limit", "innocent",
 ]  # fmt: skip
 
@@ -102,7 +102,11 @@ def read_consent(
     spans = segment(message.words, [*books, proposal.phrases])
     reply = Reply(message, proposal, spans, haggled, remarks.Remarks(message.words, asides))
     trails_off = text.rstrip().endswith(("...", "…", "。。"))
-    vetoes = [span for span in found if span.any_of(*VETOES) and not reply.turns_aside(span)]
+    vetoes = [
+        span
+        for span in found
+        if span.any_of(*VETOES) and not (reply.turns_aside(span) or reply.names_the_write(span))
+    ]
     consent = None if trails_off or vetoes else _as_yes(reply)
     consent = consent or _as_refusal(reply)
     if consent.verdict not in ("other", "change") or not wordy.starts_by_agreeing(reply):

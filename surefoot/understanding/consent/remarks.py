@@ -1,6 +1,6 @@
 """What may stand beside an outright "yes", though not beside a mere "ok"."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from surefoot.text.phrases import Phrases, Span, find_all, has, segment
@@ -19,13 +19,14 @@ class Remarks:
     def mention(self, kind: str, start: int = 0, end: int | None = None) -> bool:
         return has(find_all(self.words[start:end], self.books), kind)
 
-    def approve(self, clause: Sequence[Span]) -> bool:
-        """Whether the clause only praises the proposal, in whatever grammar."""
+    def approve(self, clause: Sequence[Span], values: Set[str]) -> bool:
+        """Whether the clause only praises the proposal or its values, in whatever grammar."""
         said = [
             word
             for span in clause
             if not span.any_of("yes", "assent", "subject")
             for word in self.words[span.start : span.end]
+            if word not in values
         ]
         harmless = all(span.any_of(*_HARMLESS) for span in segment(said, self.books))
         return harmless and self.mention("approving", clause[0].start, clause[-1].end)

@@ -138,6 +138,13 @@ class Reply:
         aside = bool(after) and after[0].any_of("ask", "fetch", "also")
         return settled and aside and not named(after, ACTION) and not has(after, *AGREEMENT)
 
+    def names_the_write(self, veto: Span) -> bool:
+        """Whether this is the tool's own verb, as in "yes, pause it" for `pause_plan`."""
+        is_verb = self.message.words[veto.start : veto.end] == [self.proposal.verb]
+        agreed = has((span for span in self.spans if span.end <= veto.start), *AGREEMENT)
+        after = [span for span in self.spans if span.start == veto.end]
+        return is_verb and agreed and has(after, "it", "glue")
+
     def haggles(self, spans: Clause) -> bool:
         return any(not self.haggled.isdisjoint(range(span.start, span.end)) for span in spans)
 
@@ -156,7 +163,9 @@ class Reply:
         said = [span for span in clause if not span.any_of(*AGREEMENT, "courtesy", "and")]
         if has([*said[:1], *(s for s in said if s.end - s.start > 1)], "polar", "ask"):
             return False
-        return self.remarks.mention("firm", 0, clause[-1].end) and self.remarks.approve(clause)
+        return self.remarks.mention("firm", 0, clause[-1].end) and self.remarks.approve(
+            clause, self.proposal.value_words
+        )
 
     def _repeatable(self, clause: Clause) -> set[str]:
         """The kinds of phrase that leave the write as it is, in this clause."""

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from surefoot.jsonable import Json, leaves
 from surefoot.text.language import Language
-from surefoot.text.phrases import Phrases, Span, literal, merge, segment
+from surefoot.text.phrases import Phrases, Span, has, literal, merge, segment
 from surefoot.text.writing import MARKS, is_number, split_words
 
 ACTION, THING, CURRENCY = "action:", "thing:", "currency:"
@@ -24,6 +24,8 @@ class Proposal:
 
     action: frozenset[str]
     """What it does, such as `action:refund`."""
+    verb: str
+    """The first word of the tool's name."""
     target: frozenset[str]
     """What the tool's name says it is done to."""
     things: frozenset[str]
@@ -31,6 +33,8 @@ class Proposal:
     currencies: frozenset[str]
     shown: frozenset[str]
     """The words of the question."""
+    value_words: frozenset[str]
+    """The words of its values, ids aside."""
     prefixes: frozenset[str]
     """The letters that its ids start with."""
     phrases: Phrases
@@ -63,12 +67,16 @@ def describe(
     action = next(filter(None, actions), frozenset())
     if not action:
         own_words += _offered_verb(shown, in_question)
+    own_words += _opening_verb(shown, in_question)
+    own_words += [literal(name[:1], "verb")] if name and has(in_name[:1], "no", "doubt") else []
     return Proposal(
         action=action,
+        verb=name[0] if name else "",
         target=named(in_name, THING),
         things=named([*in_name, *in_args, *in_question], THING),
         currencies=named(in_question, CURRENCY),
         shown=frozenset(shown),
+        value_words=frozenset(word for value in values if _shape(value) != "id" for word in value),
         prefixes=frozenset(value[0] for value in values if _shape(value) == "id"),
         phrases=merge([*_value_phrases(values, shown), *own_words]),
     )
@@ -80,6 +88,12 @@ def _offered_verb(shown: list[str], spans: list[Span]) -> list[Phrases]:
     if len(verbs) != 1 or verbs[0].kinds or not shown[verbs[0].start].isalpha():
         return []
     return [literal([shown[verbs[0].start]], "verb")]
+
+
+def _opening_verb(shown: list[str], spans: list[Span]) -> list[Phrases]:
+    """The "move" of "Move you to Plus?", known as a verb by the object that follows it."""
+    is_verb = bool(spans) and not spans[0].kinds and has(spans[1:2], "object")
+    return [literal(shown[:1], "verb")] if is_verb else []
 
 
 def _subjects(args: Mapping[str, Json]) -> Iterator[str]:

@@ -66,7 +66,7 @@ def _is_firm(reply: Reply, found: Sequence[Span]) -> bool:
 
 def _objects(span: Span, reply: Reply, held: Held, found: Sequence[Span]) -> bool:
     words = reply.message.words
-    if span.any_of("held", "innocent"):
+    if span.any_of("held", "innocent") or reply.names_the_write(span):
         return False
     clause = next((c for c in reply.clauses() if c[0].start <= span.start < c[-1].end), [])
     rest = [s for s in clause if s.start >= span.end and not s.kinds]

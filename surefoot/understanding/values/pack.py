@@ -94,9 +94,7 @@ def merged(languages: tuple[Language, ...]) -> Pack:
     for language in languages:
         file = language.section("values", PackFile)
         formats = {name: _filled(file, name) for name in get_args(FormatList)}
-        pairs = (
-            language.section("writing", Writing).variants.split() if language.has("writing") else []
-        )
+        pairs = language.section("writing", Writing).variants.split()
         variants = {ord(p[0]): p[1] for p in pairs}
         own = {"formats": formats, "codes": [language.code], "variants": variants}
         tables.append(file.model_dump(exclude_unset=True) | own)
