@@ -97,7 +97,8 @@ class LocalReader(Reader):
         found = await self.values_in(contract, text, filled, asks_host=False)
         if any(problem.code == "withdrawn" for problem in found.problems):
             return True
-        return found.is_bare and not contract.is_same(filled, filled | found.values)
+        edits = any(contract.parameters[slot].many for slot in found.values)
+        return found.is_bare and (edits or not contract.is_same(filled, filled | found.values))
 
     def gives_up(self, text: str, heard: Heard) -> bool:
         """Whether it opens with "forget it", and what follows is only the customer's reason."""

@@ -27,7 +27,9 @@ def find(message: Message) -> bool:
 
 def _replaced(message: Message, parameter: Parameter, held: str) -> str | None:
     folded = message.pack.fold(held)
-    others = {str(value).casefold() for value in message.filled.values()}
+    others = {
+        str(value).casefold() for name, value in message.filled.items() if name != parameter.name
+    }
     for form in message.pack.text.replacements:
         match = form.search(message.folded)
         if not (match and _is_all(message, parameter, *match.span())):

@@ -149,6 +149,10 @@ def _outcome(message: Message, parameter: Parameter, mentions: list[Mention]) ->
     name = parameter.name
     rejected = [mention for mention in mentions if _is_rejected(message, parameter, mention)]
     wanted = [mention for mention in mentions if mention not in rejected]
+    if len(wanted) > 1 and not parameter.many:  # "A12, sorry, I mean A21"
+        slips = message.pack.talk.mends.finditer(message.rest[: wanted[-1].start])
+        mended = max((slip.end() for slip in slips), default=0)
+        wanted = [mention for mention in wanted if mention.start >= mended]
     if parameter.kind in ("id", "enum") and not parameter.many:
         wanted = [mention for mention in wanted if not message.is_former(mention.start)] or wanted
     if parameter.kind == "id":

@@ -234,7 +234,7 @@ def _end(
 
 
 def _before_other_talk(message: Message, parameter: Parameter, start: int, end: int) -> int:
-    """An address or a place ends before a clause of speech, or a date that another slot wants."""
+    """An address or a place ends before a clause of speech, or before a date."""
     text = message.folded
     if kind_of(parameter) == "place" and (
         proper := _PROPER.match(f" {message.text[start:].lstrip()}")
@@ -246,15 +246,18 @@ def _before_other_talk(message: Message, parameter: Parameter, start: int, end: 
     for (first, last), (following, _) in pairwise([*joints, (end, end)]):
         if speech_in(message, last, following):
             end = min(end, first)
-    if message.wanting(*TEMPORAL):
-        for dated in dates.scan(text[start:end], message.pack):
-            first = start + dated.start
-            link = message.pack.talk.links.ending_at(
-                text, first
-            ) or message.pack.dates.since.ending_at(text, first)
-            # "5 May Street" and "8号" are no dates here, for nothing sets them apart.
-            if dated.start and (link or text[first - 2 : first].strip() in (",", "，")):
-                return link.start() if link else first
+    for dated in dates.scan(text[start:end], message.pack):
+        first, pack = start + dated.start, message.pack
+        link = pack.talk.links.ending_at(text, first) or pack.dates.since.ending_at(text, first)
+        # "5 May Street" and "8号" are no dates here, for nothing sets them apart.
+        is_apart = message.wanting(*TEMPORAL) and (
+            link or text[first - 2 : first].strip() in (",", "，")
+        )
+        is_relative = "unit" in dated.parts or (
+            "named_day" in dated.parts and start + dated.end == end
+        )
+        if dated.start and (is_apart or is_relative):
+            return link.start() if link else first
     return end
 
 

@@ -50,12 +50,14 @@ def _written(reading: object) -> str:
     return f"{reading:%H:%M}" if isinstance(reading, time) else str(reading)
 
 
-def possible_days(message: Message, parameter: Parameter, dated: Dated) -> list[date] | None:
+def possible_days(
+    message: Message, parameter: Parameter, dated: Dated, after: date | None = None
+) -> list[date] | None:
     """The days that the expression may mean to this slot. `None` if it is more than a day."""
     pack, today = message.pack, message.today
     is_birth = is_birth_date(parameter)
     periods = dated.readings(pack, today, past=is_birth)
-    if (first := first_end(message, parameter)) and not (dated.offset or dated.weekday):
+    if (first := after or first_end(message, parameter)) and not (dated.offset or dated.weekday):
         periods = dates.near(dated.parts, pack, today, first, past=False)
     if dated.parts.keys() == {"day"} and not (dated.offset or dated.weekday):
         periods = _in_the_same_month(message, parameter, dated) or periods
@@ -92,8 +94,11 @@ def first_end(message: Message, parameter: Parameter) -> date | None:
     return None
 
 
-def as_day(message: Message, parameter: Parameter, dated: Dated) -> object:
-    span, days = (dated.start, dated.end), possible_days(message, parameter, dated)
+def as_day(
+    message: Message, parameter: Parameter, dated: Dated, after: date | None = None
+) -> object:
+    """The day for a slot. `after` is the first day of a stay that this one ends."""
+    span, days = (dated.start, dated.end), possible_days(message, parameter, dated, after)
     if days is None:
         is_meant = message.asked == parameter.name or message.corrects
         given = message.text[slice(*span)]

@@ -73,3 +73,12 @@ def test_an_offer_is_picked_only_when_it_is_wanted(read, text, found):
 def test_a_pattern_is_found_wherever_it_stands(read, pattern, text, value):
     found = read(text, "code", types={"code": Annotated[str, Slot(pattern=pattern)]})
     assert found.get("code") == value
+
+
+def test_a_slip_that_is_mended_in_the_same_message_is_dropped(read):
+    assert read("PO1234, sorry I mean PO1243", "order_id") == {"order_id": "PO1243"}
+
+
+def test_an_address_ends_before_the_time_of_the_move(read):
+    found = read("I moved to 19 May Street, London last week", "address")
+    assert found == {"address": "19 May Street, London"}

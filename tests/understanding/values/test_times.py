@@ -150,3 +150,8 @@ def test_a_time_slot_may_have_choices(read, text):
     hours = {"09:00:00": "09:00", "11:00:00": "11:00"}
     context = {"choices": {"time": hours}, "shown": list(hours), "asked": "time"}
     assert read(text, "time", **context) == {"time": "11:00:00"}
+
+
+def test_the_end_of_a_stay_is_counted_from_its_start(read):
+    found = read("starting Sunday, ending Friday", "start_date end_date")
+    assert found == {"start_date": "2026-12-27", "end_date": "2027-01-01"}
