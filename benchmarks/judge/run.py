@@ -2,12 +2,14 @@
 
 python -m benchmarks.judge.run --data DIR/tau2-retail --store FILE [--model-url URL]
 
-The store is that of benchmarks/replay.py. It holds no reward and no gold answer.
+The store is that of benchmarks/replay. It holds no reward and no gold answer.
 """
 
 import argparse
 import asyncio
 import json
+import random
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -18,11 +20,12 @@ from benchmarks.retail.runs import Data, Run
 from examples.retail.desk import build_agent
 from examples.retail.shop import Shop
 from surefoot import Agent
-from surefoot.evaluation.judge import Dossier, judge, load_rubric
+from surefoot.evaluation.judge import Judgement, judge, load_rubric
 from surefoot.evaluation.judge.agreement import Agreement, Grounding, Pairing
 from surefoot.evaluation.judge.golden import Golden
 
 RUBRIC = load_rubric(Path(__file__).parents[2] / "examples" / "retail" / "rubric.yaml")
+QUESTIONS = {criterion.id for criterion in RUBRIC.criteria if criterion.question}
 
 
 async def by_code(agent: Agent, golden: dict[str, Golden]) -> dict[str, Any]:
@@ -45,29 +48,42 @@ async def by_code(agent: Agent, golden: dict[str, Golden]) -> dict[str, Any]:
 async def by_model(
     agent: Agent, golden: dict[str, Golden], args: argparse.Namespace
 ) -> dict[str, Any]:
-    """The questions alone, on the shortest sessions and the longest: together, then one by one."""
+    """The rubric on a sample that is half failed runs: questions together, then one by one."""
     from langchain_openai import ChatOpenAI
 
-    model = ChatOpenAI(
-        base_url=args.model_url,
-        api_key="none",
-        model="local",
-        max_tokens=args.max_tokens,
-        max_retries=0,
-    )
-    rubric = RUBRIC.but(criteria=[c for c in RUBRIC.criteria if c.question])
-    sizes = {name: len((await Dossier.load(agent, name)).text) for name in golden}
-    by_size = sorted(sizes, key=sizes.__getitem__)
-    names = list(dict.fromkeys([*by_size[: args.shortest], by_size[-1]]))
-    options = {"model": model, "context": args.context, "timeout": 900}
-    figures: dict[str, Any] = {"characters": {name: sizes[name] for name in names}}
-    runs = []
-    for batch in (10, 1):
-        runs.append([await judge(agent, name, rubric, batch=batch, **options) for name in names])
-        findings = (finding for one in runs[-1] for finding in one.findings)
-        causes = Counter(f"{f.result}: {f.reason.partition(':')[0]}" for f in findings)
-        figures[f"batch {batch}"] = dict(Grounding.of(runs[-1]).rows()) | causes
-    return figures | {"batch 1 against 10": dict(Pairing.of(runs[0], runs[1], golden).rows())}
+    names = random.Random(args.seed).sample(sorted(golden), len(golden))
+    halves = ([n for n in names if golden[n].result == result] for result in ("pass", "fail"))
+    chosen = {name for half in halves for name in half[: args.sample // 2]}
+    sample = {name: golden[name] for name in names if name in chosen}
+
+    async def judged(batch: int) -> list[Judgement]:
+        model = ChatOpenAI(
+            base_url=args.model_url, model=args.model.format(batch=batch), max_retries=0
+        )
+        return [
+            await judge(agent, name, RUBRIC, model=model, batch=batch, timeout=3600)
+            for name in sample
+        ]
+
+    runs = dict(zip((10, 1), await asyncio.gather(judged(10), judged(1)), strict=True))
+    figures: dict[str, Any] = {"code alone": await by_code(agent, sample)}
+    for batch, found in runs.items():
+        answers = {
+            one.session: [[f.result, f.reason] for f in one.findings if f.id in QUESTIONS]
+            for one in found
+        }
+        agreeing = sum(
+            all(result == "pass" for result, _ in said) == (sample[name].result == "pass")
+            for name, said in answers.items()
+        )
+        rows = Agreement.of(found, sample).rows() + Grounding.of(found).rows()
+        figures[f"batch {batch}"] = dict(rows) | {"the questions alone agree on": agreeing}
+        if args.explain:
+            print(
+                json.dumps({n: [sample[n].result, said] for n, said in answers.items()}),
+                file=sys.stderr,
+            )
+    return figures | {"batch 1 against 10": dict(Pairing.of(runs[10], runs[1], sample).rows())}
 
 
 async def measure(runs: list[Run], data: Data, args: argparse.Namespace) -> dict[str, Any]:
@@ -86,9 +102,10 @@ async def measure(runs: list[Run], data: Data, args: argparse.Namespace) -> dict
 def main() -> None:
     parser = parser_for(__doc__, store=True)
     parser.add_argument("--model-url", help="an OpenAI-style /v1 URL, for the rubric's questions")
-    parser.add_argument("--shortest", type=int, default=3, help="how many sessions it is shown")
-    parser.add_argument("--context", type=int, default=8192, help="its window, in tokens")
-    parser.add_argument("--max-tokens", type=int, default=96)
+    parser.add_argument("--model", default="local", help="its name; the key is OPENAI_API_KEY")
+    parser.add_argument("--sample", type=int, default=30, help="how many sessions it is shown")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--explain", action="store_true", help="print its verdicts on stderr")
     args, data, runs = parse_and_load(parser)
     print(json.dumps(asyncio.run(measure(runs, data, args)), indent=None if args.json else 2))
 

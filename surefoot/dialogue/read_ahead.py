@@ -14,7 +14,7 @@ from surefoot.state import AgentState, Call
 
 
 async def read_ahead(talk: Conversation, run: Run) -> None:
-    """Begin the reads that follow the next call, up to a write or a tool that has `needs`."""
+    """Begin the next reads, up to a write or a tool that has `needs`."""
 
     def is_independent(call: Call) -> bool:
         contract = talk.tools.get(call.tool)

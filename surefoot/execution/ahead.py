@@ -19,12 +19,12 @@ class Ahead:
     async def turn_to(
         self, calls: Sequence[Call], fetch: Callable[[Call], Coroutine[Any, Any, list[Exchange]]]
     ) -> None:
-        """Begin all but the first of these calls, and have that one's answers ready, if begun."""
+        """Begin these calls in order, unless there is only one, and wait for the first."""
         wanted = {canonical([call.id, call.tool, call.args]): call for call in calls}
         for key in self._running.keys() - wanted.keys():
             self._running.pop(key).cancel()
         first, *later = wanted or [""]
-        for key in later:
+        for key in wanted if later else ():
             if key not in self._running:
                 self._running[key] = asyncio.create_task(fetch(wanted[key]))
         self._ready = await self._running.pop(first) if first in self._running else []

@@ -58,8 +58,11 @@ def filled(answer: Answer, name: str) -> Form | None:
 def reading_form(intents: Sequence[str]) -> Json:
     decision = {"type": "string", "enum": [*intents, _PERSON, _OTHER]}
     slots = {"type": "object", "description": "The arguments that the customer has given."}
+    if not intents:
+        only = {"decision": {"type": "string", "enum": [_PERSON]}, "confidence": {"type": "number"}}
+        return _tool(READING, "Pass the customer to a person.", only, list(only))
     request = {"type": "object", "properties": {"decision": decision, "slots": slots}}
-    more = {"slots": slots, "also": {"type": "array", "items": request}} if intents else {}
+    more = {"slots": slots, "also": {"type": "array", "items": request}}
     purpose = "Use when the customer's message is plainly one of these. The desk does the rest."
     return _form(READING, purpose, decision, more)
 
@@ -76,8 +79,8 @@ def _tool(name: str, purpose: str, properties: Json, required: Sequence[str] = (
 
 
 FOR_WRITES = [
-    _tool(WITHDRAW, "Drop the changes that wait for the customer's yes.", {}),
-    _tool(END, "Beside changes: once they succeed, the desk's own report ends the reply.", {}),
+    _tool(WITHDRAW, "Drop the waiting changes: they are unwanted, or you must ask first.", {}),
+    _tool(END, "Call beside the last changes of a request, if you'll have nothing to add.", {}),
 ]
 
 

@@ -98,7 +98,7 @@ async def test_an_id_may_come_from_an_earlier_turn_or_a_result(build, shop):
     ]
     chat = Chat(build([my_orders, shop.lookup_tool(examples=[])], model=ScriptedModel(answers)))
     await chat.say("it concerns 订单ｐｏ 1002", "more", "more", "look them up")
-    assert shop.lookups == ["PO1003", "PO1002"]
+    assert sorted(shop.lookups) == ["PO1002", "PO1003"]
 
 
 @pytest.mark.parametrize(("script", "ran"), [([A], 2), ([A, B], 3)], ids=["A-A", "A-B-A-B"])
@@ -148,7 +148,7 @@ async def test_several_calls_are_one_step_and_their_number_is_capped(planned, sh
         [A, B, third], "Done looking.", limits=Limits(max_steps=2, max_calls_per_step=2)
     )
     assert (await chat.say(ASK + ", and PO1003")).status == "done"
-    assert shop.lookups == ["PO1001", "PO1002"]
+    assert sorted(shop.lookups) == ["PO1001", "PO1002"]
     assert "too_many_calls" in results_in(model.prompts[1])[2].content
 
 

@@ -41,7 +41,10 @@ async def test_each_prompt_begins_with_the_last_and_holds_all_that_happened(plan
     assert notes(model.prompts[3])[-1]["agenda"][0]["awaits_confirmation"] == "refund"
     # The store has each message once, and the journal gives each prompt whole.
     assert (
-        sum(steps.count("Look-ups") for (steps,) in sql(db, "SELECT steps FROM surefoot_turns"))
+        sum(
+            steps.count("independent look-ups")
+            for (steps,) in sql(db, "SELECT steps FROM surefoot_turns")
+        )
         == 1
     )
     asked = [e for s in await chat.agent.history("s") for e in s.exchanges if e.kind == "model"]

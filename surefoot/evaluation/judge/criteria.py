@@ -3,10 +3,8 @@
 from collections.abc import Callable, Iterable
 
 from surefoot.checkpoints.journal import Step
-from surefoot.evaluation.judge.dossier import Dossier, false_claims, setbacks
+from surefoot.evaluation.judge.dossier import HALTS, Dossier, false_claims, setbacks
 from surefoot.evaluation.judge.verdicts import Citable, Locator, Verdict
-
-_LOOPS = ("repeated_observation", "repair_failed", "max_steps")
 
 
 def writes_settled(session: Dossier) -> Verdict:
@@ -30,7 +28,7 @@ def calls_answered(session: Dossier) -> Verdict:
 
 
 def no_loops(session: Dossier) -> Verdict:
-    found = (step for step in session.steps if step.decision.reason in _LOOPS)
+    found = (step for step in session.steps if step.decision.reason in HALTS)
     return _unless(session, found, "a plan was halted for going in circles")
 
 

@@ -17,6 +17,7 @@ from surefoot.text.folding import collapsed
 
 # JSON leaves these line breaks bare, and a customer could start a line of their own with one.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+HALTS = ("repeated_observation", "repair_failed", "max_steps")
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,14 @@ class Dossier:
 
     @cached_property
     def text(self) -> str:
-        """One JSON object a line, in the order in which things happened. Nothing is cut."""
-        return "\n".join(as_line({"at": at} | part) for at, part in self._parts.items())
+        """One JSON object a line, in order. Steps at which nothing went wrong are left out."""
+        parts = self._parts.items()
+        telling = (
+            (at, part)
+            for at, part in parts
+            if part.keys() != {"node", "reason"} or part["reason"] in HALTS
+        )
+        return "\n".join(as_line({"at": at} | part) for at, part in telling)
 
     def resolves(self, locator: Locator) -> bool:
         if (part := self._parts.get(collapsed(locator.at))) is None:
