@@ -147,8 +147,8 @@ class Call(Frozen):
     attempts: int = 0
     backup_for: str | None = None
     undoes: Receipt | None = None
-    repeats: int = 0
-    """How often the same write had lately gone through, when the customer was asked."""
+    twin_at: float = 0
+    """When the same write had last gone through, when the customer was asked."""
     notice: str = ""
     """The line that told them so."""
     labels: Labels = Field(default_factory=dict)

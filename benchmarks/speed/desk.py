@@ -4,6 +4,7 @@ import asyncio
 import json
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import takewhile
 from typing import Annotated
 
 from langchain_core.language_models import BaseChatModel
@@ -14,11 +15,13 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import Field
 
 from surefoot import Agent, Context, Refuse, Review, Slot, tool
+from surefoot.llm.forms import END
 
 REQUEST = "PO1001 came broken, refund 40 please"
 # Spelling alone settles the request above. This one needs a pass of the sentence encoder.
 HARDER_REQUEST = "please reimburse me 40 for PO1001"
 REPLY = "I have refunded 40 on order PO1001."
+ALL_ORDERS, SEEN = "Compare PO1001 PO1002 PO1003 PO1004 PO1005", "They are all delivered."
 INSTRUCTIONS = "You are a shop's after-sales desk. Look an order up before you refund it."
 MOVES = [("lookup", {"order_id": "PO1001"}), ("refund", {"order_id": "PO1001", "amount": 40})]
 
@@ -42,35 +45,48 @@ class Row:
 
 
 class Backend:
-    """It answers at once, so that only the framework is measured."""
+    """By default it answers at once, so that only the framework is measured."""
 
     refunds = 0
+    seconds = 0.0
+
+
+async def _wait(seconds: float) -> None:
+    if seconds:
+        await asyncio.sleep(seconds)
 
 
 async def lookup(order_id: str) -> dict:
     """Use to see an order."""
+    await _wait(Backend.seconds)
     return {"id": order_id, "status": "delivered", "total": "250.00"}
 
 
 async def refund(order_id: str, amount: Decimal) -> dict:
     """Use when the customer wants money back."""
+    await _wait(Backend.seconds)
     Backend.refunds += 1
     return {"refunded": str(amount)}
 
 
 class Model(BaseChatModel):
-    """Looks up, refunds, replies. With `counts`, it adds up its calls and prompt tokens."""
+    """Looks up, refunds, replies. With `counts`, it adds up its calls and prompt tokens.
+
+    If it is offered a way to say that the refund ends the request, it takes it.
+    """
 
     temperature: float = 0
     seconds: float = 0
     counts: dict | None = None
     schemas: str = ""
+    can_end: bool = False
 
     @property
     def _llm_type(self) -> str:
         return "instant"
 
     def bind_tools(self, tools, **options):
+        self.can_end = any(isinstance(t, dict) and t["function"]["name"] == END for t in tools)
         if self.counts is not None:
             self.schemas = json.dumps([convert_to_openai_tool(one) for one in tools])
         return self
@@ -79,14 +95,17 @@ class Model(BaseChatModel):
         if self.counts is not None:
             self.counts["calls"] += 1
             self.counts["tokens"] += count_tokens_approximately([*messages, self.schemas])
-        done = sum(isinstance(message, ToolMessage) for message in messages)
-        calls = [{"name": name, "args": args, "id": name} for name, args in MOVES[done : done + 1]]
-        message = AIMessage("" if calls else REPLY, tool_calls=calls)
+        latest = takewhile(lambda m: m.content not in (REQUEST, ALL_ORDERS), reversed(messages))
+        done = sum(isinstance(message, ToolMessage) for message in latest)
+        moves = MOVES[done : done + 1] + [(END, {})] * (done == 1 and self.can_end)
+        if messages[-1].content == ALL_ORDERS:
+            moves = [("lookup", {"order_id": order}) for order in ALL_ORDERS.split()[1:]]
+        calls = [{"name": t, "args": args, "id": f"{t}{n}"} for n, (t, args) in enumerate(moves)]
+        message = AIMessage("" if calls else REPLY if done <= 2 else SEEN, tool_calls=calls)
         return ChatResult(generations=[ChatGeneration(message=message)])
 
     async def _agenerate(self, messages, *args, **options):
-        if self.seconds:
-            await asyncio.sleep(self.seconds)
+        await _wait(self.seconds)
         return self._generate(messages)
 
 

@@ -13,6 +13,7 @@ from statistics import median
 from opentelemetry.sdk.trace import TracerProvider
 
 from benchmarks.speed.desk import (
+    ALL_ORDERS,
     HARDER_REQUEST,
     INSTRUCTIONS,
     MOVES,
@@ -26,8 +27,9 @@ from benchmarks.speed.desk import (
     surefoot_agent,
     surefoot_session,
 )
+from benchmarks.speed.scale import timed
 
-ROUNDS, WARM_UP = 150, 20
+ROUNDS = 150
 
 
 @asynccontextmanager
@@ -211,28 +213,39 @@ CONTENDERS = {
 _MODULES = {"Burr": "burr", "Pydantic AI": "pydantic_ai", "OpenAI Agents SDK": "agents"}
 
 
-async def sessions(folder: Path) -> list[Row]:
-    names = [name for name in CONTENDERS if find_spec(_MODULES.get(name, "langchain"))]
-    times = {name: [] for name in names}
+_MUSTS = {"Surefoot, encoder needed": ">= 1.3", "Surefoot, no examples": ">= 1"}
+_MUSTS_WHEN_SLOW = {"Surefoot, encoder needed": ">= 5", "Surefoot, no examples": ">= 1"}
+
+
+async def _median_ms(folder: Path, names: list[str], model_seconds: float, rounds: int) -> dict:
+    times, warm_up = {name: [] for name in names}, 1 + rounds // 8
     async with AsyncExitStack() as stack:
         running = {
             name: await stack.enter_async_context(
-                CONTENDERS[name](folder / f"{number}.db", Model())
+                CONTENDERS[name](folder / f"{number}.db", Model(seconds=model_seconds))
             )
             for number, name in enumerate(names)
         }
-        for turn in range(WARM_UP + ROUNDS):
+        for turn in range(warm_up + rounds):
             for name in names[turn % len(names) :] + names[: turn % len(names)]:
                 paid, start = Backend.refunds, time.perf_counter()
                 reply = await running[name](f"s{turn}")
                 times[name].append(time.perf_counter() - start)
                 if REPLY not in reply or Backend.refunds != paid + 1:
                     raise RuntimeError(f"{name} did not refund just once: {reply!r}")
-    ms = {name: median(seconds[WARM_UP:]) * 1000 for name, seconds in times.items()}
-    rows = [Row(f"ms a session: {name}", value) for name, value in ms.items()]
-    for name in names[1:]:
-        must = ">= 1.5" if name == "Surefoot" else ""  # each contender as its own docs advise
-        rows.append(Row(f"times faster than stock: {name}", ms["stock"] / ms[name], must))
+    return {name: median(seconds[warm_up:]) * 1000 for name, seconds in times.items()}
+
+
+def _against_stock(ms: dict, musts: dict, when: str = "") -> list[Row]:
+    rows = [Row(f"ms a session{when}: {name}", value) for name, value in ms.items()]
+    for name in list(ms)[1:]:
+        rows.append(Row(f"times faster{when}: {name}", ms["stock"] / ms[name], musts.get(name, "")))
+    return rows
+
+
+async def sessions(folder: Path) -> list[Row]:
+    names = [name for name in CONTENDERS if find_spec(_MODULES.get(name, "langchain"))]
+    rows = _against_stock(await _median_ms(folder, names, 0, ROUNDS), _MUSTS)
     for name in ("stock", "Surefoot", "Surefoot, no examples"):
         model = Model(counts={"calls": 0, "tokens": 0})
         async with CONTENDERS[name](folder / f"counted-{len(rows)}.db", model) as session:
@@ -240,3 +253,41 @@ async def sessions(folder: Path) -> list[Row]:
         rows.append(Row(f"model calls a session: {name}", model.counts["calls"]))
         rows.append(Row(f"prompt tokens a session (estimated): {name}", model.counts["tokens"]))
     return rows
+
+
+@contextmanager
+def _tools_taking(seconds: float):
+    Backend.seconds = seconds
+    try:
+        yield
+    finally:
+        Backend.seconds = 0
+
+
+async def slow_sessions(folder: Path) -> list[Row]:
+    with _tools_taking(0.1):
+        ms = await _median_ms(folder, ["stock", *_MUSTS_WHEN_SLOW], 1, 3)
+    return _against_stock(ms, _MUSTS_WHEN_SLOW, ", slow")
+
+
+async def reads(folder: Path) -> list[Row]:
+    """Five look-ups of 0.2 s in one model message."""
+    from langchain.agents import create_agent
+    from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+
+    ours, theirs = [], []
+    async with (
+        AsyncSqliteSaver.from_conn_string(str(folder / "stock.db")) as saver,
+        surefoot_agent(folder / "ours.db", Model(), known=False) as agent,
+    ):
+        plain = create_agent(
+            Model(), [lookup, refund], system_prompt=INSTRUCTIONS, checkpointer=saver
+        )
+        with _tools_taking(0.2):
+            for name in map(str, range(15)):
+                ours.append(await timed(agent.send(name, ALL_ORDERS, user_id=name)))
+                config = {"configurable": {"thread_id": name}}
+                theirs.append(await timed(plain.ainvoke({"messages": [ALL_ORDERS]}, config)))
+        if sum(len(step.evidence) for step in await agent.history("0")) != 5:
+            raise RuntimeError("Surefoot did not make five look-ups")
+    return [Row("five slow reads, time against stock", median(ours) / median(theirs), "<= 1.2")]

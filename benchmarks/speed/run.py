@@ -17,6 +17,9 @@ from benchmarks.speed import peers, scale, workers
 
 PARTS = {
     "session": peers.sessions,
+    "slow": peers.slow_sessions,
+    "reads": peers.reads,
+    "folded": scale.long_with_a_model,
     "long": scale.long_session,
     "paused": scale.many_paused,
     "concurrent": scale.concurrent,

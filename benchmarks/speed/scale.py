@@ -55,6 +55,26 @@ async def long_session(folder: Path) -> list[Row]:
     ]
 
 
+async def long_with_a_model(folder: Path) -> list[Row]:
+    """Whole cycles from one fold to the next, since a prompt grows between them."""
+
+    async def cycle(agent, session):
+        times, before = [], (await agent.state(session)).memory.folded
+        while (await agent.state(session)).memory.folded == before:
+            times.append(await timed(surefoot_session(agent, session)))
+        return times
+
+    async with surefoot_agent(folder / "long.db", Model(), known=False, limits=UNHURRIED) as agent:
+        for session in ("short", "long"):
+            await surefoot_session(agent, session)
+            await cycle(agent, session)
+        while (await agent.state("long")).memory.folded < 1000:
+            await cycle(agent, "long")
+        early, late = await cycle(agent, "short"), await cycle(agent, "long")
+    ratio = median(late) / median(early)
+    return [Row("with a model: past turn 1,000 against the first fold", ratio, "<= 1.2")]
+
+
 def multiply(db: Path, copies: int) -> None:
     """Fill a store with copies of its paused sessions. Making each would take an hour."""
     keys = {"sessions": ["id"], "turns": ["session_id"], "evidence": ["session_id"]}

@@ -8,8 +8,8 @@ from surefoot.state import AgentState, Args, Frozen, Pending
 
 
 class Twins(Frozen):
-    done_at: list[float] = Field(default_factory=list)
-    """When twins went through, oldest first."""
+    done_at: float = 0
+    """When the latest twin went through, if one has."""
     waiting: list[Args] = Field(default_factory=list)
     """The arguments of this tool's writes that wait for review in the user's other sessions."""
 
@@ -19,16 +19,16 @@ class TwinOpened(Exception):
 
 
 def find(db: Database, state: AgentState, tool: str, fingerprint: str, since: float) -> Twins:
-    """The twins that went through since a time, and the writes that may be waiting twins."""
+    """The last twin that went through since a time, and the writes that may be waiting twins."""
     rows = db.rows(
         "SELECT at FROM surefoot_ledger WHERE user_key = ? AND fingerprint = ?"
-        " AND state = 'done' AND at >= ? ORDER BY number",
+        " AND state = 'done' AND at >= ? ORDER BY number DESC LIMIT 1",
         user_key(state.user_id),
         fingerprint,
         since,
     )
     waiting = [review.args for review in _reviews(db, state) if review.tool == tool]
-    return Twins(done_at=[row["at"] for row in rows], waiting=waiting)
+    return Twins(done_at=rows[0]["at"] if rows else 0, waiting=waiting)
 
 
 def refuse_second_review(tx: Transaction, before: AgentState, after: AgentState) -> None:

@@ -16,11 +16,11 @@ _JOINABLE = ("intent", "model")
 
 
 def ask_for_consent(
-    talk: Conversation, call: Call, ruling: Ruling, done_at: Sequence[float]
+    talk: Conversation, call: Call, ruling: Ruling, done_at: float
 ) -> Decision | None:
     """Ask the customer, unless they have agreed to this write as it would be shown now.
 
-    `done_at` holds the times at which the same write has lately gone through.
+    `done_at` is when the same write last went through, if it has lately.
     """
     state, contract, asked = talk.state, talk.tools[call.tool], call.asked
     if contract.read_only or contract.is_procedure or not contract.needs_consent:
@@ -29,14 +29,14 @@ def ask_for_consent(
             _give_key(talk, call, ruling)
         return None
     is_same = is_as_shown(talk, call, ruling)
-    is_current = is_same and len(done_at) <= call.repeats
+    is_current = is_same and done_at <= call.twin_at
     if call.confirmed and is_current:
         return None
     if asked and not is_same:
         talk.reply.say("terms_changed" if asked.quote != ruling.quote else "tool_changed")
     today = call.but(labels=ruling.labels)
-    ago = [state.input.at.timestamp() - at for at in done_at[-1:]]
-    today = today.but(notice=talk.wording.repeat(today, *ago) if ago else "")
+    ago = state.input.at.timestamp() - done_at
+    today = today.but(notice=talk.wording.repeat(today, ago) if done_at else "")
     text = talk.wording.confirmation(today, ruling.quote)
     if asked is None or not is_current or asked.expired(state.input.at):
         talk.recorder.count("confirmations", "asked")
@@ -51,7 +51,7 @@ def ask_for_consent(
             expires_at=state.input.at + talk.limits.confirm_ttl,
         )
         # Staff approved the old terms, not these, unless they have just set them themselves.
-        call = (today.unapproved() if call.asked else today).but(asked=asked, repeats=len(done_at))
+        call = (today.unapproved() if call.asked else today).but(asked=asked, twin_at=done_at)
     # No write waits behind a question with an earlier yes.
     talk.agenda.set_calls([c.but(confirmed=False) for c in (call, *state.calls[1:])])
     if talk.services.confirm_together and call.origin in _JOINABLE:

@@ -83,7 +83,7 @@ class Writer:
                 return entry
             # Another session of this user wrote since the rules ran, so they must see that write.
             await run.ledger.catch_up()
-            is_repeat = len((await twins(state, run, call)).done_at) > call.repeats
+            is_repeat = (await twins(state, run, call)).done_at > call.twin_at
             if is_repeat or not await self._is_permitted(backend):
                 return entry
 

@@ -72,7 +72,7 @@ class LedgerThen(NoLedger):
             if review.tool == tool and review.opened_at
             if review.opened_at.timestamp() <= self.now.timestamp() < until
         ]
-        return Twins(done_at=[row.at.timestamp() for row in done], waiting=waiting)
+        return Twins(done_at=max((row.at.timestamp() for row in done), default=0), waiting=waiting)
 
     async def start(self, state: AgentState, write: Write) -> Entry:
         twins = self._twins(write.tool, write.fingerprint, 0)
