@@ -34,7 +34,7 @@ def objections(step: Step) -> Iterator[Objection]:
             yield Objection(kind="refusal", code=code, rule=rule, message=message)
     if step.node == "safety_check" and step.decision.reason in _GATES:
         yield Objection(kind="refusal", code=step.decision.reason)
-    if step.decision.reason in ("reply_rewritten", "reply_replaced"):
+    if step.decision.reason in ("reply_rewritten", "reply_trimmed", "reply_replaced"):
         false = (claim for claim in step.claims if claim.get("verdict") != "supported")
-        message = "\n".join(f"{claim.get('text')}: {claim.get('why')}" for claim in false)
+        message = "\n".join(dict.fromkeys(f"“{c.get('text')}”: {c.get('why')}" for c in false))
         yield Objection(kind="blocked_reply", code=step.decision.reason, message=message)

@@ -31,6 +31,7 @@ _BY_REASON: dict[str, SessionOutcome] = {
     "expired": "expired",
     "reply_supported": "answered",
     "reply_rewritten": "answered",
+    "reply_trimmed": "answered",
 }
 
 

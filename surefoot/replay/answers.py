@@ -2,20 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from surefoot.checkpoints.journal import Exchange, RecordedTurn, Step
+from surefoot.checkpoints.journal import Exchange, Step
 from surefoot.checkpoints.recorder import Recorder
 from surefoot.execution.protocols import Model, Past
-from surefoot.execution.run import Run
 from surefoot.execution.services import Services
-from surefoot.graph.builder import Invocation
+from surefoot.replay.backend_today import BackendToday
 from surefoot.replay.ledger import LedgerThen
 from surefoot.replay.questions import RULES, Question, Sent, rule_names, sent_in
-from surefoot.replay.recording import Recording, after_turn, recorder_after
-from surefoot.replay.replay import Diverged, Replaying, is_same_answer
+from surefoot.replay.recording import Recording
 from surefoot.state import AgentState, Frozen
 from surefoot.tools.versions import is_same_code
 
@@ -47,76 +44,14 @@ class RecordingEnds(Exception):
     """A fork has asked something that nobody can answer for the time of the session."""
 
 
-@dataclass(frozen=True)
-class _Moved:
-    """A rule that now answers a recorded question otherwise, with no known change to its code."""
-
-    kind: str
-    names: list[str]
-    ids: frozenset[str]
-    """The records that it was asked about. With none, any of its answers may have changed."""
-    reads_ledger: bool
-
-
-class _Probe(Replaying):
-    """Follows a recorded turn, and meanwhile puts each rule's question to today's backend too."""
-
-    moved: list[_Moved]
-    question: Callable[[Exchange], Question]
-    ledger: LedgerThen
-
-    async def answer(
-        self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
-    ) -> Model:
-        recorded = self.recording_of(asked)
-        is_same = recorded and is_same_code(recorded.version, asked.version)
-        if recorded and asked.kind in RULES and is_same is not False:
-            reads = self.ledger.reads
-            if not is_same_answer(shape.model_validate(recorded.output), await act()):
-                ids = self.question(asked).ids if is_same else frozenset()
-                names = rule_names(asked, self.services)
-                self.moved.append(_Moved(asked.kind, names, ids, self.ledger.reads > reads))
-        return await super().answer(asked, shape, act)
-
-
-async def find_moved(recording: Recording, services: Services, ledger: LedgerThen) -> list[_Moved]:
-    """The rules whose backend has changed since, perhaps by the session's own later writes."""
-    moved: list[_Moved] = []
-    past = Past()
-    for turn in recording.turns:
-        if any(exchange.kind in RULES for step in turn.steps for exchange in step.exchanges):
-            await _probe(recording, services, ledger, turn, past, moved)
-        past = after_turn(past, turn.event, turn.steps, turn.reply)
-    return moved
-
-
-async def _probe(
-    recording: Recording,
-    services: Services,
-    ledger: LedgerThen,
-    turn: RecordedTurn,
-    past: Past,
-    moved: list[_Moved],
-) -> None:
-    first = turn.steps[0]
-    state = recording.state_before(first.number).model_copy(update={"event": turn.event})
-    recorder = recorder_after(turn.number, first.number, past, [])
-    probe = _Probe(recording.outcomes_of(turn.steps), recorder, past, services, set())
-    probe.moved, probe.ledger = moved, ledger
-    probe.question = lambda asked: Question.of(asked, services, state, turn.number, ())
-    ledger.follow(turn.event.at, recorder)
-    with suppress(Diverged):
-        invocation = Invocation(Run(services, recorder, probe, ledger), entry=first.node)
-        await recording.worker.machine.run(invocation, state)
-
-
 @dataclass
 class Answers:
     """The `Effects` of a fork. No answer comes from a later turn than the one that asks."""
 
     services: Services
     recorded: dict[str, list[Question]]
-    moved: list[_Moved]
+    backend: BackendToday
+    ledger: LedgerThen
     has_new_model: bool
     sent: list[Sent]
     state: AgentState
@@ -178,8 +113,10 @@ class Answers:
         if asked.kind == "understanding":
             return "run_today", await act()
         if asked.kind in RULES:
-            if not (moved := self._moved(question)):
-                return "run_today", await act()
+            if not (moved := self.backend.moved_for(question)):
+                reads, today = self.ledger.reads, await act()
+                is_blind = self.ledger.reads == reads and self.backend.lacks_write_for(question)
+                return ("unknown", None) if is_blind else ("run_today", today)
             near = [] if any(rule.reads_ledger for rule in moved) else near
         elif asked.kind == "model":
             near = []
@@ -190,15 +127,6 @@ class Answers:
                 return "simulated", shape.model_validate({"status": "ok", "code": "simulated"})
         latest = [other for other in near if other.turn == near[-1].turn]
         return ("borrowed", self._next(latest, shape)) if latest else ("unknown", None)
-
-    def _moved(self, question: Question) -> list[_Moved]:
-        asked = question.exchange
-        return [
-            rule
-            for rule in self.moved
-            if (rule.kind, rule.names) == (asked.kind, rule_names(asked, self.services))
-            if not rule.ids or rule.ids & question.ids
-        ]
 
     def _next(self, recordings: list[Question], shape: type[Model]) -> Model:
         """Recordings of one question are given in order, and the last one again after that."""

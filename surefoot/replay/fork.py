@@ -16,7 +16,8 @@ from surefoot.errors import SurefootError
 from surefoot.execution.run import Run
 from surefoot.graph.builder import Invocation
 from surefoot.graph.transitions import ENTRY
-from surefoot.replay.answers import Answers, Doubt, RecordingEnds, find_moved, recorded_questions
+from surefoot.replay.answers import Answers, Doubt, RecordingEnds, recorded_questions
+from surefoot.replay.backend_today import BackendToday
 from surefoot.replay.ledger import LedgerThen
 from surefoot.replay.questions import sent_in
 from surefoot.replay.recording import Recording, after_turn, recorder_after
@@ -56,7 +57,8 @@ async def fork(
     answers = Answers(
         services,
         recorded_questions(recording, services),
-        await find_moved(recording, services, ledger),
+        await BackendToday.probe(recording, services, ledger),
+        ledger,
         has_new_model=model is not None,
         sent=list(sent_in(recording.steps[: at_step - 1], services)),
         state=state,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from surefoot.checkpoints.journal import Exchange, Step
 from surefoot.execution.services import Services
@@ -11,8 +12,13 @@ from surefoot.state import AgentState, Args
 RULES = ("rules", "choices")
 """The kinds of question that run the host's code, and only read."""
 
-Sent = tuple[str, frozenset[str]]
-"""A write, and the ids that it names."""
+
+class Sent(NamedTuple):
+    """A write, and the ids that it names."""
+
+    tool: str
+    args: str
+    ids: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ class Question:
     def is_near(self, other: "Question") -> bool:
         """Whether what differs is unlikely to matter: no write of a record that it names."""
         differing = set(self.sent) ^ set(other.sent)
-        is_touched = any(self.ids & ids if self.ids else not ids for _, ids in differing)
+        is_touched = any(self.ids & write.ids if self.ids else not write.ids for write in differing)
         # A tool with no arguments can only go by the customer's words, or by the whole account.
         is_bare = self.exchange.kind == "tool" and not self.exchange.input
         is_asked_anew = is_bare and (self.words[0] != other.words[0] or bool(differing))
@@ -61,7 +67,7 @@ def sent_in(steps: Iterable[Step], services: Services) -> Iterator[Sent]:
         is_write = exchange.kind == "tool" and exchange.name in services.writes
         if is_write and exchange.output["status"] != "refused":
             ids = _ids(services, exchange.name, exchange.input)
-            yield canonical([exchange.name, exchange.input]), ids
+            yield Sent(exchange.name, canonical(exchange.input), ids)
 
 
 def rule_names(asked: Exchange, services: Services) -> list[str]:

@@ -68,7 +68,15 @@ async def case_file(worker: Worker, pending_id: str, language: str | None) -> Ca
 
 def summarised(writes: list[WriteRecord], wording: Wording) -> list[WriteRecord]:
     """The writes, each put in a few words."""
-    return [write.but(summary=wording.action(write.tool, write.args)) for write in writes]
+
+    def summary(write: WriteRecord) -> str:
+        contract = wording.services.tools.get(write.tool)
+        in_order = [
+            name for name in (contract.parameters if contract else ()) if name in write.args
+        ]
+        return wording.action(write.tool, dict.fromkeys(in_order) | write.args)
+
+    return [write.but(summary=summary(write)) for write in writes]
 
 
 def _why(case: Pending, wording: Wording) -> list[str]:

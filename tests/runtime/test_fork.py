@@ -82,6 +82,16 @@ async def test_a_rule_is_not_run_on_a_record_that_has_changed_since(agent, shop)
     assert (sooner.turns, doubts(sooner)) == ([], {("not_shipped", "unknown")})
 
 
+async def test_a_rule_is_not_run_on_a_record_that_only_the_fork_has_written_to(agent):
+    await Chat(agent).say("refund 20 on PO1001", "yes", "change my delivery address for PO1002")
+    fork = await agent.fork("s", 1, slots={"order_id": "PO1002"})
+    assert (len(fork.turns), fork.doubts[-1].name, fork.doubts[-1].why) == (
+        2,
+        "not_shipped",
+        "unknown",
+    )
+
+
 async def test_a_prompt_that_was_never_answered_ends_the_fork(build, shop):
     agent = build(shop.tools(), model=ScriptedModel([call("lookup", order_id="PO1001"), "Fine."]))
     await Chat(agent).say("zzz qqq PO1001")

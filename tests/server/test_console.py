@@ -8,8 +8,12 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
+from benchmarks.staff.crowd import FIGURES, JOURNALS, multiply
+from surefoot.demo.desk import build_agent
 from surefoot.graph.transitions import TRANSITIONS
+from surefoot.testing import ScriptedModel
 from tests.server.live import TOKEN, serving
+from tests.shop import Chat
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = [
@@ -28,9 +32,21 @@ pytestmark = [
 
 
 @pytest.fixture(scope="module")
-def origin(tmp_path_factory):
-    with serving("demo", "--web", cwd=tmp_path_factory.mktemp("console")) as origin:
+def shop_file(tmp_path_factory):
+    return tmp_path_factory.mktemp("console") / "shop.db"
+
+
+@pytest.fixture(scope="module")
+def origin(shop_file):
+    with serving("demo", "--web", f"--db={shop_file}", cwd=shop_file.parent) as origin:
         yield origin
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def desk(origin, shop_file):
+    """An agent on the server's store, to set a scene with."""
+    async with build_agent(shop_file, embeddings=None) as agent:
+        yield agent
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
@@ -58,7 +74,10 @@ async def site(origin, browser):
         await page.goto(f"{origin}/console/{path}")
         return page
 
-    site = SimpleNamespace(tab=tab, staff=lambda: tab(f"staff#token={TOKEN}"), allowed_error=None)
+    def staff(name="kim", **options):
+        return tab(f"staff?as={name}#token={TOKEN}", **options)
+
+    site = SimpleNamespace(tab=tab, staff=staff, allowed_error=None)
     yield site
     for context in contexts.values():
         await context.close()
@@ -75,9 +94,11 @@ async def write(chat, text):
     await chat.keyboard.press("Enter")
 
 
-async def open_case(site, text):
-    staff = await site.staff()
-    await staff.locator(".cases a", has_text=text).click()
+async def open_case(site, text, name="kim"):
+    staff = await site.staff(name)
+    await staff.get_by_label("Search cases").fill(text)
+    await expect(staff.locator(".cases a")).to_have_count(1)
+    await staff.locator(".cases a").click()
     return staff
 
 
@@ -92,7 +113,7 @@ async def test_an_approval_reaches_the_customer_and_the_timeline_explains_it(sit
     await expect(button(chat, "Confirm")).to_have_count(0)
     await chat.evaluate("window.notReloaded = true")
 
-    staff = await open_case(site, "500")
+    staff = await open_case(site, "PO1001 500")
     assert TOKEN not in staff.url
     await expect(staff.locator(".call dd")).to_have_text(['"PO1001"', '"500"'])
     await expect(staff.get_by_role("log")).to_contain_text("I want 500 in compensation")
@@ -107,13 +128,14 @@ async def test_an_approval_reaches_the_customer_and_the_timeline_explains_it(sit
     await expect(paying.locator(".record", has_text="compensate")).to_contain_text('"500"')
     await expect(staff.locator(".node.selected")).to_have_text("execute")
     await expect(staff.locator(".edge")).to_have_count(1 + sum(map(len, TRANSITIONS.values())))
-    await button(staff, "Turn 1").click()
+    await expect(staff.locator(".step", has_text="approved").first).to_contain_text("kim")
+    await staff.get_by_role("heading", name="Turn 1").click()
     await expect(staff.locator(".node.taken", has_text="ask_user")).to_have_count(1)
     await expect(staff.locator(".node.idle", has_text="execute")).to_have_count(1)
 
     await button(paying, "Replay from here").click()
     await expect(paying).to_contain_text("No difference")
-    planning = staff.locator(".turn > .steps > .step", has_text="plan → safety_check").first
+    planning = staff.locator(".body > .steps > .step", has_text="plan → safety_check").first
     await planning.locator("summary").click()
     await button(planning, "Fork here").click()
     await planning.get_by_label("slot values").fill("amount 40")
@@ -122,6 +144,7 @@ async def test_an_approval_reaches_the_customer_and_the_timeline_explains_it(sit
     await planning.get_by_label("slot values").fill('{"amount": 40}')
     await button(planning, "Run the fork").click()
     await expect(planning.locator(".rerun .message").first).to_contain_text("Pay you 40")
+    await expect(planning.locator(".doubts")).to_contain_text("compensate was never sent like this")
     await chat.reload()
     await expect(chat.locator(".receipt")).to_have_count(1)
 
@@ -135,7 +158,7 @@ async def test_a_handoff_is_answered_and_handed_back_with_markup_kept_as_text(si
     chat = await site.tab()
     await write(chat, f"I want to talk to a human. {MARKUP}")
     await shows_markup_as_text(chat, "#transcript .customer")
-    staff = await open_case(site, "Handoff")
+    staff = await open_case(site, "script")
     for part in (".cases a:has-text('Handoff')", ".case h2", ".case .facts", ".case .customer"):
         await shows_markup_as_text(staff, part)
 
@@ -155,7 +178,8 @@ async def test_a_handoff_is_answered_and_handed_back_with_markup_kept_as_text(si
 
     await staff.get_by_role("link", name="Sessions").click()
     await staff.locator("tbody a").first.click()
-    await staff.locator("summary").first.click()
+    await staff.get_by_role("heading", name="Turn 1").click()
+    await staff.locator(".step > summary").first.click()
     await shows_markup_as_text(staff, ".turn .customer")
     await shows_markup_as_text(staff, ".inside")
 
@@ -247,7 +271,193 @@ async def test_a_chinese_browser_gets_chinese_and_its_input_method_keeps_enter(s
     # The second half of a slow double click must not press the button that took this one's place.
     await button(chat, "确认").click()
     await button(chat, "撤回申请").dispatch_event("click", {"detail": 2})
-    await button(await open_case(site, "600"), "Reject").click()
+    await button(await open_case(site, "赔偿600"), "Reject").click()
     await expect(chat.locator(".message.agent")).to_have_count(3)
     await expect(chat.locator(".message.customer")).to_have_count(2)
     await expect(chat.locator(".receipt")).to_have_count(0)
+
+
+async def test_two_colleagues_on_one_review(site, desk):
+    site.allowed_error = "409"
+    await Chat(desk, "both", "bob").say("I want 777 in compensation for PO2002", "yes")
+    kim, lee = [await open_case(site, "PO2002 777", name) for name in ("kim", "lee")]
+    await button(kim, "Take it").click()
+    await expect(lee.locator(".owner")).to_contain_text("kim has this case")
+    await expect(button(lee, "Approve")).to_be_disabled()
+    await button(kim, "Release").click()
+    await expect(button(lee, "Approve")).to_be_enabled()
+
+    async def let_kim_be_first(route):
+        await button(kim, "Approve").click()
+        await expect(kim.locator(".ending")).to_contain_text("I have paid you 777")
+        await route.continue_()
+
+    await lee.route("**/review?*", let_kim_be_first)
+    await button(lee, "Approve").click()
+    await expect(lee.locator(".deciding + [role=alert]")).to_contain_text(
+        "nothing was changed. Approved by kim"
+    )
+    await lee.reload()
+    await expect(lee.locator(".ending")).to_contain_text("Approved by kim")
+    await expect(lee.locator(".decided")).to_contain_text("Approved by kim")
+    await lee.get_by_role("link", name="Writes").click()
+    await expect(lee.locator("tr", has_text="amount: 777")).to_contain_text(["Approved by kim"])
+
+
+async def test_the_first_reply_takes_a_handoff_and_the_customer_can_leave_it(site):
+    site.allowed_error = "409"
+    chat = await site.tab("?as=bob")
+    await write(chat, "I want to talk to a human about my backpack")
+    kim, lee = [await open_case(site, "backpack", name) for name in ("kim", "lee")]
+    await write(kim, "Kim here.")
+    await expect(chat.locator(".message.staff")).to_contain_text("Kim here.")
+    await write(lee, "Lee here.")
+    await expect(lee.locator(".talk [role=alert]")).to_have_text("kim has this case.")
+    await expect(lee.locator("textarea")).to_have_value("Lee here.")
+    await button(chat, "Back to the assistant").click()
+    await expect(kim.locator(".ending")).to_contain_text("Withdrawn by the customer")
+    await expect(chat.locator(".message.staff, .offer.waiting")).to_have_count(1)
+
+
+async def test_lowered_terms_go_back_to_the_customer_who_confirms_them(site):
+    site.allowed_error = "400"
+    chat = await site.tab("?as=chen", locale="zh-CN")
+    await write(chat, "订单PO3002，我要赔偿388元")
+    await button(chat, "确认").click()
+    staff = await open_case(site, "PO3002 388")
+    await expect(staff.locator(".why")).to_contain_text("needs a colleague's approval")
+    await button(staff, "Change terms").click()
+    await staff.get_by_label("amount").fill("-1")
+    await button(staff, "Offer these terms").click()
+    await expect(staff.locator(".sheet")).to_contain_text("greater than 0")
+    await staff.get_by_label("amount").fill("150")
+    await staff.get_by_label("Reason").fill("只是划痕。")
+    await button(staff, "Offer these terms").click()
+    await expect(chat.locator(".message.agent").last).to_contain_text(
+        re.compile("只是划痕。.*150", re.S)
+    )
+    await expect(chat.locator(".receipt")).to_have_count(0)
+    await button(chat, "确认").click()
+    await expect(chat.locator(".receipt")).to_contain_text(re.compile("申请赔偿.*金额：150"))
+    await expect(staff.locator(".ending")).to_contain_text("Approved on other terms by kim")
+    await expect(staff.locator(".entries").first).to_contain_text("Approved by kim")
+
+
+async def test_no_confirmation_is_offered_under_a_staff_message(site, desk):
+    chat = await site.tab("?as=bob")
+    await write(chat, "cancel order PO2001")
+    await expect(button(chat, "Confirm")).to_be_visible()
+    (session,) = await desk.sessions(1, user_id="bob")
+    await desk.reply(session.id, "Would you keep it for 20% off?", by="kim")
+    await expect(chat.locator(".message.staff")).to_be_visible()
+    await expect(button(chat, "Confirm")).to_have_count(0)
+    await write(chat, "yes please")
+    await expect(chat.locator(".offer.waiting")).to_be_visible()
+    await expect(button(chat, "Confirm")).to_have_count(0)
+    await desk.hand_back(session.id, by="kim")
+    await button(chat, "Decline").click()
+    await expect(chat.locator(".message.agent").last).to_contain_text("left that as it is")
+
+
+async def test_the_customer_loses_neither_a_message_nor_a_conversation(site):
+    site.allowed_error = "ERR_FAILED"
+    chat = await site.tab()
+    await chat.route("**/messages", lambda route: route.abort(), times=1)
+    await write(chat, "I want to talk to a human about my desk")
+    await expect(button(chat, "Try again")).to_be_visible()
+    await chat.locator("textarea").fill("It wobb")
+    await chat.reload()
+    await expect(chat.locator(".offer.waiting")).to_be_visible()
+    await expect(chat.locator(".message.customer")).to_have_count(1)
+    await expect(chat.locator("textarea")).to_have_value("It wobb")
+
+    await button(chat, "New conversation").click()
+    await expect(chat.get_by_role("dialog")).to_contain_text("about my desk")
+    await button(chat, "Start a new one").click()
+    await expect(chat.locator(".message")).to_have_count(0)
+    await button(chat, "History").click()
+    await chat.get_by_role("button", name="about my desk").click()
+    await expect(chat.locator(".message.customer")).to_contain_text("about my desk")
+
+
+async def test_a_refusal_is_found_among_300_sessions_and_explained(site, desk):
+    await Chat(desk, "needle", "alice").say("hello", "cancel order PO1003", *["thanks"] * 4)
+    await Chat(desk, "hay", "hay").say("what is your return policy?")
+    await multiply(desk, "hay", 300, FIGURES)
+    await Chat(desk, "straw", "straw").say("hello")
+    staff = await site.staff()
+    await staff.get_by_role("link", name="Sessions").click()
+    await expect(staff.locator("tbody tr")).to_have_count(50)
+    await expect(staff.locator("tbody")).not_to_contain_text("needle")
+    await staff.get_by_role("link", name="Next").click()
+    await expect(staff.locator("tbody")).not_to_contain_text("straw")
+    await staff.get_by_label("Outcome").select_option("Refused")
+    await staff.get_by_label("Tool").select_option("cancel an order")
+    await expect(staff.locator("tbody tr")).to_contain_text([re.compile("hello.*already_shipped")])
+    await staff.locator("tbody a").click()
+
+    await expect(staff.locator(".turn[open] h2")).to_have_text(["Turn 2", "Turn 6"])
+    await expect(staff.locator(".step.bad")).to_contain_text("Refused · not_shipped")
+    await staff.locator(".flags a").click()
+    await staff.reload()
+    await expect(staff.locator(".objection")).to_be_in_viewport()
+    await expect(staff.locator(".path:text-is('intent') + .before")).to_have_text('"cancel_order"')
+    await staff.get_by_label("Rules in a replay").select_option("with not_shipped run afresh")
+    async with staff.expect_request("**/replay?*") as asked:
+        await button(staff, "Replay").click()
+    assert (await asked.value).post_data_json["fresh_rules"] == ["not_shipped"]
+    await expect(staff.locator(".tools")).to_contain_text("No difference")
+    for _ in range(2):
+        await staff.go_back()
+    await expect(staff.get_by_label("Outcome")).to_have_value("refused")
+
+    await staff.get_by_role("link", name="Report").click()
+    await expect(staff.get_by_role("img", name="Finished with no person: 3")).to_be_visible()
+    await staff.get_by_role("link", name="already_shipped").click()
+    await expect(staff.locator("tbody tr")).to_contain_text(["needle"])
+
+
+async def test_a_blocked_reply_stands_out_and_its_prompt_reads_as_a_conversation(site, shop_file):
+    lie = f"I have refunded 99 {MARKUP}"
+    model = ScriptedModel([lie, lie])
+    async with build_agent(shop_file, embeddings=None, model=model) as agent:
+        await Chat(agent, "lied", "alice").say("zzz qqq")
+    staff = await site.staff()
+    await staff.get_by_role("link", name="Sessions").click()
+    await staff.get_by_label("first message").fill("zzz")
+    await expect(staff.locator("tbody tr")).to_have_count(1)
+    await staff.locator("tbody a").click()
+    await staff.locator(".step.bad", has_text="Reply blocked").click()
+    await expect(staff.locator(".line.user").first).to_contain_text("zzz qqq")
+    await expect(staff.locator(".line.answer")).to_contain_text(lie)
+
+
+async def test_a_case_is_found_among_2000_and_the_list_keeps_its_place(site, desk):
+    await Chat(desk, "caller", "caller").say("I want to talk to a human")
+    await multiply(desk, "caller", 2000, FIGURES | JOURNALS)
+    last = Chat(desk, "last", "bob")
+    case = (await last.say("I want to talk to a human about my monitor")).pending
+    await last.say(*(f"Line {number}" for number in range(20)))
+    staff = await site.staff()
+    await expect(staff.locator(".queue [role=status]")).to_have_text(re.compile(r"2,0\d\d waiting"))
+    await staff.get_by_role("link", name="Next").click()
+    await expect(staff.get_by_role("link", name="Previous")).to_be_visible()
+    await expect(staff.locator(".cases a").first).to_contain_text(re.compile(r"caller-\d\d"))
+
+    row = staff.locator(".cases a").nth(30)
+    await row.scroll_into_view_if_needed()
+    place, customer = await row.bounding_box(), await row.locator("strong").inner_text()
+    await row.dblclick(delay=150)
+    await expect(staff.locator(".about dd").first).to_have_text(customer)
+    await expect(row).not_to_contain_class("unread")
+    assert await row.bounding_box() == place
+
+    await staff.get_by_label("Kind").select_option("Handoff")
+    await staff.get_by_label("Owner").select_option("Unclaimed")
+    await staff.get_by_label("Search cases").fill("BOB monit")
+    await expect(staff.locator(".cases a.unread")).to_contain_text(["about my monitor"])
+
+    await staff.goto(f"{staff.url.partition('#')[0]}#inbox={case.id}")
+    await staff.reload()
+    await expect(staff.locator(".talk").get_by_text("Line 19")).to_be_in_viewport()
+    await expect(staff.locator(".why")).to_have_text("The customer asked for a person.")

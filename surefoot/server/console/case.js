@@ -19,7 +19,7 @@ export function caseView(id) {
   const reply = replyForm(send);
   const back = html("a.back", {}, `← ${say("Inbox")}`);
   const element = html("div.case", { tabindex: -1 }, back,
-    html("div.sheet", {}, html("section.card", {}, about, latest, ownership, deciding, problem, outcome), history),
+    html("div.sheet", {}, html("section.card", {}, outcome, about, latest, ownership, deciding, problem), history),
     html("section.card.talk", {}, html("h3", {}, say("Conversation")), transcript, reply.element));
   const messages = new Map();
   let file, told, isForgotten;
@@ -37,15 +37,15 @@ export function caseView(id) {
       if (isForgotten && route === "settle") return gone();
     } catch (failure) {
       if (failure.status === 409) await refresh().catch(() => null);
-      fill(problem, failure.status === 409 ? whoWasFirst() ?? failure.message : failure.message);
+      fill(problem, failure.status === 409 ? whoWasFirst() ?? failure.message : failure.message).scrollIntoView({ block: "nearest" });
     }
     await refresh().catch(() => null);
-    if (file.ending) outcome.focus();
+    if (file?.ending) outcome.focus();
     askForRefresh(element);
   }
 
   function whoWasFirst() {
-    const { ending, case: { owner } } = file;
+    const [ending, owner] = [file?.ending, file?.case.owner];
     if (ending) return say("Too late, so nothing was changed. {}.", ended(ending.how, ending.by));
     return owner && owner !== desk.name ? say("{} has this case.", owner) : null;
   }
@@ -109,7 +109,8 @@ export function caseView(id) {
     for (const message of await call(staffPath(file.case.session_id, `messages?after=${after}`))) messages.set(message.id, message);
     const all = [...messages.values()];
     keepingEnd(transcript, () => reconcile(transcript, all, (message) => message.id, bubble));
-    redraw(latest, all.at(-1)?.id, () => all.length > 0 && [html("h3", {}, say("Newest message")), bubble(all.at(-1))]);
+    const newest = all.findLast(({ role }) => role === "customer" || role === "staff");
+    redraw(latest, newest?.id, () => newest && [html("h3", {}, say("Newest message")), bubble(newest)]);
   }
 
   function showIn(pane) {

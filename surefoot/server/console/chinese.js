@@ -245,6 +245,7 @@ export const CHINESE = {
   "The code of the rule {} has changed.": "规则 {} 的代码已更改。",
   "The code of the rule {} is the same, so the backend has changed.": "规则 {} 的代码没有变，是后台数据变了。",
   "The rule {} answers otherwise. It can't be told whether its code has changed.": "规则 {} 的结果不同，但无法判断其代码是否已更改。",
+  "It is uncertain from step {} on.": "从第 {} 步起，结果不确定。",
   "Uncertain": "不确定",
   "What the fork can't be sure of": "分叉无法确定之处",
   "The recording ends at step {}. What would have followed can't be known.": "记录到第 {} 步为止，之后会发生什么无从得知。",

@@ -61,6 +61,7 @@ export function inspector(session, listAddress) {
     const card = turns.querySelector(`:scope > [data-key="${step.turn}"]`);
     card.draw();
     const view = card.querySelector(`.body > .steps > [data-step="${step.number}"]`);
+    view.draw();
     card.open = view.open = true;
     view.scrollIntoView({ block: "start" });
     view.firstChild.focus({ preventScroll: true });

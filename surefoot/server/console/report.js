@@ -40,7 +40,7 @@ function figures(found, from) {
   const tile = (title, value, note) => html("div.card.tile", {}, html("dt", {}, say(title)), html("dd", {}, html("strong", {}, value), note && html("span.muted", {}, note)));
   const card = (title, content, kind = "half") => html(`section.card.${kind}`, {}, html("h2", {}, say(title)), content || html("p.muted", {}, say("None.")));
   const counted = (counts, filter, tone, label = (name) => html("code", {}, name)) => bars(Object.entries(counts).map(([name, count]) =>
-    ({ label: label(name), href: filter && link("sessions", null, { [filter]: name, from }), parts: [[count, tone]] })));
+    ({ label: label(name), href: filter && link("sessions", null, { [filter]: name, from }), parts: [[count, tone ?? OUTCOMES[name][1]]] })));
   const series = SERIES.map(([, text, tone]) => [say(text), tone]);
   const states = [...new Set(Object.values(found.writes).flatMap(Object.keys))];
 
@@ -50,7 +50,7 @@ function figures(found, from) {
       SERIES.map(([name, text]) => tile(text, number(found[name]), share(found[name]))),
       tile("Cost", cost(found.cost), say("{} tokens", number(found.tokens)))),
     card("Sessions by day (UTC)", found.days.length > 0 && [columns(everyDay(found.days), series), legend(series)], "whole"),
-    card("How sessions ended", counted(found.outcomes, "outcome", "good", (outcome) => say(OUTCOMES[outcome][0]))),
+    card("How sessions ended", counted(found.outcomes, "outcome", null, (outcome) => say(OUTCOMES[outcome][0]))),
     card("Writes by tool", states.length > 0 && [
       bars(Object.entries(found.writes).map(([tool, counts]) => ({
         label: toolLabel(tool),

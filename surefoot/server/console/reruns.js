@@ -104,7 +104,8 @@ function replayed(session, { steps, diverged, diff, cause, rule }) {
 function forked({ steps, turns, doubts, stopped_at }) {
   const byStep = Map.groupBy(doubts, (doubt) => doubt.step);
   return [
-    html("p.notice", {}, say("A simulation: nothing was changed, and the customer sees none of it.")),
+    html("p.notice", {}, say("A simulation: nothing was changed, and the customer sees none of it."), " ",
+      doubts.length > 0 && html("strong", {}, say("It is uncertain from step {} on.", doubts[0].step))),
     turns.filter((turn) => turn.text).map(({ text }) => bubble({ role: "agent", text })),
     stopped_at && html("p.problem", {}, say("The recording ends at step {}. What would have followed can't be known.", stopped_at)),
     doubts.length > 0 && [

@@ -17,7 +17,7 @@ export function sessions() {
       textFilter("search", "Customer, session or first message"),
       choiceFilter("outcome", "Outcome", "Any outcome", () => Object.entries(OUTCOMES).map(([outcome, [text]]) => [outcome, say(text)])),
       choiceFilter("tool", "Tool", "Any tool", () => Object.entries(desk.tools)),
-      textFilter("reason", "Reason code or rule"), dated("from", "From"), dated("to", "To")),
+      textFilter("reason", "Reason code or rule"), html("div.dates", {}, dated("from", "From"), dated("to", "To"))),
     columns: ["First message", "Outcome", "Customer", "Updated"],
     ask: ({ from, to, ...rest }) => ({ ...rest, since: from && dayStart(from), until: to && dayStart(to, 1) }),
     cells: ({ id, user_id, first_message, outcome, reason, updated_at }) => [

@@ -29,8 +29,8 @@ export function stepView(step, { objections = [], doubts = [], before, href, act
     html("span.reason", {}, html("code", {}, reason), person && badge(person, "good"), objections.map(objectionBadge),
       doubts.length > 0 && badge(say("Uncertain"), "warn"), step.evidence.map(({ tool, write }) => badge(tool, write ? "warn" : "plain"))),
     html("span.took", {}, latency(step.ms))));
-  const draw = () => view.append(html("div.inside", {}, objections.map(objection), inside(step, before, href, actions?.())));
-  view.addEventListener("toggle", draw, { once: true });
+  view.draw = () => view.children.length > 1 || view.append(html("div.inside", {}, objections.map(objection), inside(step, before, href, actions?.())));
+  view.addEventListener("toggle", view.draw);
   return view;
 }
 
