@@ -22,17 +22,19 @@ if TYPE_CHECKING:
     from surefoot.policies.limits import Limits
     from surefoot.replay.fork import Fork
     from surefoot.replay.replay import Replay
-    from surefoot.state import AgentState, Pending, Receipt, Turn
+    from surefoot.state import AgentState, Attachment, Pending, Receipt, Turn
     from surefoot.tools.context import Context
     from surefoot.tools.definition import Tool, tool
     from surefoot.tools.procedures import Flow, Stopped, procedure
     from surefoot.tools.slots import Slot
-    from surefoot.tools.verdicts import Refuse, Review
+    from surefoot.tools.verdicts import Accepted, Refuse, Review
     from surefoot.understanding.reading import Reading
 
 __all__ = [
+    "Accepted",
     "Agent",
     "AgentState",
+    "Attachment",
     "Context",
     "DefinitionError",
     "Flow",

@@ -12,7 +12,7 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from opentelemetry.metrics import MeterProvider
 from opentelemetry.trace import TracerProvider
 
-from surefoot.checkpoints import evidence, inbox, ledger, retention, sessions
+from surefoot.checkpoints import completions, evidence, inbox, ledger, retention, sessions
 from surefoot.checkpoints.connect import connect
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.ledger import WriteRecord
@@ -34,6 +34,8 @@ from surefoot.replay.replay import Replay, replay
 from surefoot.runtime import casework, upkeep
 from surefoot.runtime.arguments import (
     check_functions,
+    checked_attachments,
+    checked_context,
     checked_count,
     checked_flag,
     checked_id,
@@ -50,13 +52,23 @@ from surefoot.runtime.understand import understand
 from surefoot.runtime.upkeep import Swept
 from surefoot.runtime.warm_up import warm_up
 from surefoot.runtime.worker import Worker
-from surefoot.state import AgentState, CaseKind, Event, EventKind, Outcome, Pending, Turn
+from surefoot.state import (
+    AgentState,
+    Attachment,
+    CaseKind,
+    Event,
+    EventKind,
+    Outcome,
+    Pending,
+    Turn,
+)
 from surefoot.telemetry import Telemetry
 from surefoot.text.phrasebook import Phrasebook
 from surefoot.text.templates import Text
 from surefoot.tools.definition import Tool
 from surefoot.tools.hooks import Caller
 from surefoot.tools.registry import register
+from surefoot.tools.results import to_json
 from surefoot.understanding.intents.model import IntentModel
 from surefoot.understanding.reading import Reading
 
@@ -142,6 +154,8 @@ class Agent:
         user_id: str,
         message_id: str | None = None,
         pending_id: str | None = None,
+        context: Mapping[str, Any] | None = None,
+        attachments: Sequence[str | Mapping[str, str] | Attachment] = (),
         time_zone: str | None = None,
         locale: str | None = None,
         config: RunnableConfig | None = None,
@@ -149,15 +163,20 @@ class Agent:
         """One customer message. A repeated `message_id` returns the first `Turn`.
 
         A typed yes applies only to `pending_id`: by default, the question that stands now.
+        `context` is what the host knows, such as the page in view. `attachments` are links.
         `time_zone` and `locale` say where the customer is, and hold for the rest of the session.
         The callbacks in `config` see each node, model call and tool.
         """
         key = None if message_id is None else checked_id("message_id", message_id)
         shown = None if pending_id is None else checked_id("pending_id", pending_id)
         text = checked_text(text, self._worker.services)
-        place = checked_place(time_zone, locale, SurefootError)
+        known = {
+            **checked_place(time_zone, locale, SurefootError),
+            "context": checked_context(context, self._limits),
+            "attachments": checked_attachments(attachments, self._limits),
+        }
         return await self._from_customer(
-            session, user_id, config, "message", key, text=text, pending_id=shown, **place
+            session, user_id, config, "message", key, text=text, pending_id=shown, **known
         )
 
     async def confirm(
@@ -190,6 +209,37 @@ class Agent:
         """
         user_id, after = checked_id("user_id", user_id), checked_count("after", after or 0, 0)
         return self._worker.followers.follow(checked_id("session", session), user_id, after)
+
+    # The host's own systems
+
+    async def notify(
+        self, session: str, text: str, *, user_id: str, message_id: str | None = None
+    ) -> Turn:
+        """Write to a customer, in a new session if need be. A `message_id` is told only once."""
+        key = None if message_id is None else checked_id("message_id", message_id)
+        text = checked_text(text, self._worker.services)
+        return await self._from_customer(session, user_id, None, "notify", key, text=text)
+
+    async def identify(self, session: str, *, user_id: str, previous: str) -> Turn:
+        """The guest `previous` has logged in. A standing confirmation is asked again."""
+        user_id, previous = checked_id("user_id", user_id), checked_id("previous", previous)
+        event = Event.new(
+            "identify", digest([previous, user_id]), user_id=user_id, previous=previous
+        )
+        return await self._worker.submit(checked_id("session", session), previous, event)
+
+    async def complete(
+        self, reference: str, *, ok: bool, message: Text | None = None
+    ) -> Turn | None:
+        """End the write that returned `Accepted(reference)`. Repeating it is harmless.
+
+        Returns `None` if no session waits on that reference yet. The news is kept until one does.
+        """
+        reference, ok = checked_id("reference", reference), checked_flag("ok", ok)
+        for text in message.values() if isinstance(message, Mapping) else [message or ""]:
+            checked_text(text, self._worker.services)
+        await self._db.run(completions.record, reference, ok, to_json(message or ""))
+        return await self._worker.pass_on(reference)
 
     # Staff
 
@@ -485,6 +535,9 @@ class SyncAgent(Blocking):
     confirm = blocking(Agent.confirm)
     decline = blocking(Agent.decline)
     messages = blocking(Agent.messages)
+    notify = blocking(Agent.notify)
+    identify = blocking(Agent.identify)
+    complete = blocking(Agent.complete)
     inbox = blocking(Agent.inbox)
     case = blocking(Agent.case)
     claim = blocking(Agent.claim)

@@ -17,10 +17,13 @@ Labels: TypeAlias = dict[str, list[str]]
 """How each value of an argument is shown to the customer."""
 CaseKind: TypeAlias = Literal["review", "unknown_outcome", "handoff"]
 EventKind: TypeAlias = Literal[
-    "message", "confirm", "decline", "review", "settle", "reply", "hand_back", "expire", "late"
-]
+    "message", "confirm", "decline", "review", "settle", "reply", "hand_back", "expire", "late",
+    "notify", "identify",
+]  # fmt: skip
 
 ANSWER_TO_STAFF = "answer_to_staff"
+COMPLETED = "completed"
+"""The code of an outcome that `agent.complete` gave."""
 
 
 class Frozen(BaseModel):
@@ -33,6 +36,14 @@ class Frozen(BaseModel):
         return self.model_validate(vars(self) | changes)
 
 
+class Attachment(Frozen):
+    """A link to a customer's file. Surefoot never fetches it."""
+
+    url: str = Field(max_length=2000, pattern=r"^https?://[^\s\p{C}]+$")
+    name: str = Field(default="", max_length=200)
+    media_type: str = Field(default="", max_length=100)
+
+
 class Brief(Frozen):
     """What a colleague needs in order to act on a case."""
 
@@ -43,6 +54,7 @@ class Brief(Frozen):
     failed: list[str]
     repeat: str = ""
     """What the customer was told of the same write having gone through before."""
+    attachments: list[Attachment] = Field(default_factory=list)
     idempotency_key: str | None = None
     """What to look for in the backend, to settle a write."""
     messages: dict[str, str | dict[str, str]] = Field(default_factory=dict)
@@ -123,12 +135,16 @@ class Turn(Frozen):
 class Outcome(Frozen):
     """How one call ended. `message` is for the customer, and `detail` for a model or staff."""
 
-    status: Literal["ok", "refused", "invalid", "failed", "unknown", "held", "declined", "stale"]
+    status: Literal[
+        "ok", "refused", "invalid", "failed", "unknown", "held", "declined", "stale", "accepted"
+    ]
     result: Any = None
     code: str = ""
     message: str = ""
     detail: str = ""
     reviewers: Reviewers | None = None
+    reference: str | None = None
+    """The backend's name for a write that it has accepted, and will finish later."""
     reported: str = ""
     """A wrapped tool's own account of its failure, which was written for a model."""
 
@@ -160,6 +176,8 @@ class Call(Frozen):
     """The nonce of a message that began by agreeing to it, but was no plain yes."""
     is_unopposed: bool = False
     """Code found nothing in that message against the write."""
+    context: Args | None = None
+    """The host's context when it was proposed, so that a later page does not change it."""
     secret_turn: str | None = None
     """The nonce of the event that holds its secret. In any other turn, it has none."""
 
@@ -207,6 +225,11 @@ class Event(Frozen):
     call: Call | None = None
     """The write whose result came late, or that was under way when the event kept failing."""
     outcome: Outcome | None = None
+    context: Args | None = None
+    attachments: list[Attachment] = Field(default_factory=list)
+    user_id: str | None = None
+    previous: str | None = None
+    """At a login, the session passes from `previous` to `user_id`."""
     gave_up: bool = False
     secret: str | None = Field(default=None, repr=False)
     """What is masked in `text`. The worker takes it out before the graph sees the event."""
@@ -332,6 +355,14 @@ class Case(Frozen):
         return self.pending.kind == "handoff" and reasons != [ANSWER_TO_STAFF]
 
 
+class UnderWay(Frozen):
+    """A write that the backend has accepted, and not yet finished."""
+
+    call: Call
+    reference: str
+    earlier: list[Receipt] = Field(default_factory=list)
+
+
 class Memory(Frozen):
     """What outlives a request. Each part is bounded."""
 
@@ -362,6 +393,8 @@ class AgentState(BaseModel):
     language: str = "en"
     time_zone: str | None = None
     locale: str | None = None
+    context: Args = Field(default_factory=dict)
+    attachments: list[Attachment] = Field(default_factory=list)
     status: Status = "init"
     step_count: int = 0
     event: Event | None = None
@@ -385,6 +418,7 @@ class AgentState(BaseModel):
     """What staff have written since the agent last put its question."""
     queued: list[Task] = Field(default_factory=list)
     cases: list[Case] = Field(default_factory=list)
+    under_way: list[UnderWay] = Field(default_factory=list)
     parked: list[Task] = Field(default_factory=list)
     """Procedures whose write waits for staff or for the backend."""
 
@@ -424,9 +458,14 @@ class AgentState(BaseModel):
 
     @property
     def open_calls(self) -> list[Call]:
-        """Every call that has not ended: in hand, put aside, or with staff."""
+        """Every call that has not ended: in hand, put aside, with staff, or under way."""
         put_aside = [call for task in self.queued for call in task.calls]
-        return [*self.calls, *put_aside, *(case.call for case in self.cases if case.call)]
+        with_staff = [case.call for case in self.cases if case.call]
+        return [*self.calls, *put_aside, *with_staff, *(write.call for write in self.under_way)]
+
+    def accepted(self, key: str | None) -> UnderWay | None:
+        """The write with this key, if it is under way."""
+        return next((write for write in self.under_way if write.call.key == key), None)
 
     @property
     def setback(self) -> Observation | None:

@@ -9,7 +9,13 @@ from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.checkpoints.journal import Progress
 from surefoot.checkpoints.lease import Lease, count_attempt
 from surefoot.checkpoints.sessions import check_owner
-from surefoot.errors import SessionBusy, StalePending, TooManyMessages, UnknownSession
+from surefoot.errors import (
+    NotYourSession,
+    SessionBusy,
+    StalePending,
+    TooManyMessages,
+    UnknownSession,
+)
 from surefoot.state import Event, Turn
 
 
@@ -40,7 +46,8 @@ def arrive(db: Database, arrival: Arrival, terms: Terms) -> Turn | Lease | None:
     """
     with db.transaction(arrival.session_id, durable=False) as tx:
         session = _session(tx, arrival.session_id) or _create(tx, arrival)
-        check_owner(session, arrival.user_id)
+        if session["user_id"] != arrival.event.user_id:  # A login may be repeated.
+            check_owner(session, arrival.user_id)
         known = tx.row(
             "SELECT reply FROM surefoot_turns WHERE session_id = ? AND event_key = ?",
             arrival.session_id,
@@ -88,7 +95,7 @@ def _session(tx: Transaction, session_id: str) -> Row | None:
 
 
 def _create(tx: Transaction, arrival: Arrival) -> Row:
-    if arrival.event.kind != "message":
+    if arrival.event.kind not in ("message", "notify"):
         raise UnknownSession(f"there is no session {arrival.session_id!r}")
     return tx.row(
         "INSERT INTO surefoot_sessions (id, user_id, updated_at) VALUES (?, ?, ?) RETURNING *",
@@ -157,8 +164,10 @@ def _take(tx: Transaction, session: Row, terms: Terms) -> Lease | None:
         try:
             if progress is None:
                 pendings.check_answer(tx, session["id"], event)
-        except StalePending:
-            # Overtaken while it waited. Its caller's next look raises `StalePending`.
+            if event.kind == "identify" and session["user_id"] != event.user_id:
+                check_owner(session, event.previous)
+        except (StalePending, NotYourSession):
+            # Overtaken while it waited. Its caller's next look raises the same.
             tx.change(
                 "DELETE FROM surefoot_turns WHERE session_id = ? AND number = ?",
                 session["id"],
@@ -193,6 +202,10 @@ def _lease(
         session["id"],
     )
     count_attempt(tx, session["id"], turn["number"], 1)
+    if event.kind == "identify":  # From here on, rules and the ledger are about the new user.
+        sql = "UPDATE surefoot_sessions SET user_id = ? WHERE id = ?"
+        tx.change(sql, event.user_id, session["id"])
+        session = {**session, "user_id": event.user_id}
     may_write = session["asked_id"] is not None or event.kind == "review"
     return Lease(
         session=session,

@@ -1,6 +1,7 @@
 """The ledger: one row for each write, committed before the write is sent.
 
-A row is `started`, and then `done`, `failed` (nothing was changed) or `unknown`.
+A row is `started`, and then `done`, `failed` (nothing was changed) or `unknown`. One that the
+backend will finish later is `accepted` in between.
 """
 
 from collections.abc import Sequence
@@ -18,7 +19,8 @@ from surefoot.jsonable import Json, canonical, digest
 from surefoot.state import Approval, Args, Frozen, Outcome, Receipt
 
 _UNSETTLED = "state IN ('started', 'unknown')"
-_STATES = {"ok": "done", "refused": "failed"}
+_STATES = {"ok": "done", "refused": "failed", "accepted": "accepted"}
+_RowState = Literal["started", "accepted", "done", "failed", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -54,9 +56,10 @@ class Entry(Frozen):
 
     `new`: this call made the row. `blocked`: the same write by this user is unsettled.
     `overtaken`: another of the user's writes came after the rules ran.
+    `under_way`: the backend is still at work on the same write by this user.
     """
 
-    state: Literal["new", "blocked", "overtaken", "absent", "started", "done", "failed", "unknown"]
+    state: Literal["new", "blocked", "overtaken", "under_way", "absent", _RowState]
     outcome: Outcome | None = None
 
 
@@ -97,13 +100,13 @@ def start(db: Database, lease: Lease, write: Write, seen: int | None, progress: 
         (last,) = tx.rows("SELECT max(number) AS n FROM surefoot_ledger WHERE user_key = ?", user)
         if seen != (last["n"] or 0):
             return Entry(state="overtaken")
-        if tx.row(
-            "SELECT 1 FROM surefoot_ledger WHERE user_key = ? AND fingerprint = ?"
-            f" AND {_UNSETTLED}",
+        if twin := tx.row(
+            "SELECT state FROM surefoot_ledger WHERE user_key = ? AND fingerprint = ?"
+            " AND state NOT IN ('done', 'failed')",
             user,
             write.fingerprint,
         ):
-            return Entry(state="blocked")
+            return Entry(state="under_way" if twin["state"] == "accepted" else "blocked")
         tx.change(
             "INSERT INTO surefoot_ledger (write_key, user_key, number, session_id, tool, state, at,"
             " fingerprint, args, bare_args) VALUES (?, ?, ?, ?, ?, 'started', ?, ?, ?, ?)",
@@ -142,9 +145,10 @@ def state_after(outcome: Outcome) -> str:
 
 def mark(tx: Transaction, key: str, outcome: Outcome) -> None:
     tx.change(
-        "UPDATE surefoot_ledger SET state = ?,"
+        "UPDATE surefoot_ledger SET state = ?, reference = coalesce(?, reference),"
         " outcome = CASE WHEN session_id IS NOT NULL THEN ? END WHERE write_key = ?",
         state_after(outcome),
+        outcome.reference,
         outcome.model_dump_json(exclude_defaults=True),
         key,
     )

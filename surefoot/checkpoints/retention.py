@@ -23,7 +23,8 @@ def forget(db: Database, session_id: str, idle_since: float | None = None) -> bo
         pauses = tx.rows("SELECT * FROM surefoot_pendings WHERE session_id = ?", session_id)
         if idle_since is not None:
             waits = any((row["expires_at"] or float("inf")) > tx.now for row in pauses)
-            if busy or waits or session["updated_at"] > idle_since:
+            sql = "SELECT 1 FROM surefoot_ledger WHERE session_id = ? AND state = 'accepted'"
+            if busy or waits or tx.row(sql, session_id) or session["updated_at"] > idle_since:
                 return False
         elif busy:
             raise SessionBusy(f"session {session_id!r} is in the middle of a turn: try again")

@@ -153,7 +153,19 @@ MIGRATIONS = [
         ending TEXT NOT NULL
     );
     CREATE INDEX surefoot_closed_by_session ON surefoot_closed_cases (session_id);
-    CREATE INDEX surefoot_closed_by_age ON surefoot_closed_cases (at, kind, waited)
+    CREATE INDEX surefoot_closed_by_age ON surefoot_closed_cases (at, kind, waited);
+
+    ALTER TABLE surefoot_ledger ADD COLUMN reference TEXT;
+    CREATE INDEX surefoot_ledger_by_reference ON surefoot_ledger (reference)
+        WHERE reference IS NOT NULL;
+    CREATE INDEX surefoot_ledger_accepted ON surefoot_ledger (at) WHERE state = 'accepted';
+    CREATE TABLE surefoot_completions (
+        reference TEXT NOT NULL,
+        ok INTEGER NOT NULL,
+        message TEXT NOT NULL,
+        at DOUBLE PRECISION NOT NULL,
+        PRIMARY KEY (reference, ok)
+    )
     """,
 ]
 

@@ -12,7 +12,17 @@ from surefoot.checkpoints.endings import Action, action_of
 from surefoot.checkpoints.filters import Where
 from surefoot.checkpoints.tallies import SessionOutcome
 from surefoot.errors import NotYourSession, UnknownSession
-from surefoot.state import AgentState, Args, Event, Frozen, Pending, Receipt, Status, Turn
+from surefoot.state import (
+    AgentState,
+    Args,
+    Attachment,
+    Event,
+    Frozen,
+    Pending,
+    Receipt,
+    Status,
+    Turn,
+)
 
 OUTCOME = "coalesce(waits, outcome)"
 """Whom a session waits for, or else how its last request ended."""
@@ -56,6 +66,7 @@ class Message(Frozen):
     pending: Pending | None = None
     choices: dict[str, str] = {}
     receipts: list[Receipt] = []
+    attachments: list[Attachment] = []
     by: str | None = None
     """Which colleague wrote or decided. Only the staff's transcript has this, and decisions."""
     action: Action | None = None
@@ -153,7 +164,7 @@ def _messages(row: Row, is_for_staff: bool) -> list[Message]:
     event, found = Event.model_validate_json(row["event"]), []
     heard = Message(id=row["number"] * 2 - 1, role="customer", text=event.text, at=event.at)
     if event.kind == "message":
-        found.append(heard)
+        found.append(heard.but(attachments=event.attachments))
     elif event.kind == "reply":
         found.append(heard.but(role="staff", by=event.by if is_for_staff else None))
     elif is_for_staff and row["reply"] and not event.gave_up and (action := action_of(event)):

@@ -25,6 +25,7 @@ _BY_REASON: dict[str, SessionOutcome] = {
     "withdrawn": "declined",
     "withdraws": "declined",
     "did_not_happen": "error",
+    "accepted": "written",
     "out_of_scope": "not_covered",
     "handed_back": "handed_back",
     "left_handoff": "handed_back",
@@ -88,7 +89,7 @@ class Tally:
         """How a request ended in this turn, if one did, and the code of its refusal."""
         refusals = [found.code for found in self._objections if found.kind == "refusal"]
         calls = [e.output["status"] for s in self.steps for e in s.exchanges if e.kind == "tool"]
-        if self.after.receipts:
+        if self.after.receipts and not self.after.procedure:  # A code that was sent ends nothing.
             return "written", ""
         if refusals:
             return "error" if self.after.failed else "refused", refusals[-1]

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from surefoot.cli import (
+    backend,
     chat,
     debugging,
     evaluating,
@@ -33,7 +34,10 @@ class _OneLineErrors(click.Group):
             raise click.ClickException(printable(" ".join(str(error).split()))) from error
 
 
-_MODULES = (chat, serving, project, looking, staff, reports, upkeep, debugging, evaluating, judging)
+_MODULES = (
+    chat, serving, project, looking, staff, reports, backend, upkeep,
+    debugging, evaluating, judging,
+)  # fmt: skip
 _COMMANDS = [command for module in _MODULES for command in module.COMMANDS]
 
 

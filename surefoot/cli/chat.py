@@ -19,11 +19,24 @@ if TYPE_CHECKING:
 _HINT = "Try: where is my order? · I want 500 in compensation · 上个月的订单地址填错了"
 
 
+def _pairs(context: click.Context, option: click.Parameter, given: list[str]) -> dict[str, str]:
+    if not all("=" in pair for pair in given):
+        raise click.BadParameter("must be KEY=VALUE")
+    return dict(pair.split("=", 1) for pair in given)
+
+
 def chat_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in (
         click.option("--steps", is_flag=True, help="Show each step as it happens."),
         click.option("--json", "as_json", is_flag=True, help="Print one Turn a line, as JSON."),
         click.option("--user", default=DEFAULT_CUSTOMER, show_default=True, help="Who is writing."),
+        click.option(
+            "--context",
+            multiple=True,
+            callback=_pairs,
+            metavar="KEY=VALUE",
+            help="What the host knows, such as the invoice in view.",
+        ),
         click.option(
             "--session",
             default=lambda: f"chat-{secrets.token_hex(3)}",
@@ -53,8 +66,8 @@ def demo(db: Path | None, web: bool, host: str, port: int, **options: Any) -> No
 
     if str(db) == ":memory:":
         raise click.UsageError("The shop needs a file. Leave --db out for a temporary one.")
-    if web and (options["steps"] or options["as_json"]):
-        raise click.UsageError("--steps and --json are for the terminal, not for --web.")
+    if web and (options["steps"] or options["as_json"] or options["context"]):
+        raise click.UsageError("--steps, --json and --context are for the terminal, not for --web.")
     export_if_configured()
     with TemporaryDirectory() as folder:
         db = db or Path(folder) / "demo.db"

@@ -23,9 +23,17 @@ _plain_console = partial(Console, markup=False, highlight=False, emoji=False, so
 
 class Conversation:
     def __init__(
-        self, agent: Agent, session: str, user: str, *, as_json: bool, steps: bool
+        self,
+        agent: Agent,
+        session: str,
+        user: str,
+        *,
+        as_json: bool,
+        steps: bool,
+        context: dict[str, str],
     ) -> None:
         self._agent = agent
+        self._send = partial(agent.sync.send, session, user_id=user, context=context or None)
         agent.watch(self._show_step)
         self._session, self._user, self._as_json, self._steps = session, user, as_json, steps
         self._is_typed = sys.stdin.isatty()
@@ -43,7 +51,7 @@ class Conversation:
                 self._command(line)
                 continue
             try:
-                self._show(self._agent.sync.send(self._session, line, user_id=self._user))
+                self._show(self._send(line))
             except InputTooLarge as error:
                 if not self._is_typed:
                     raise

@@ -100,6 +100,15 @@ class Agenda:
             self.tell_what_stands(task.procedure.receipts if task.procedure else ())
         self._state.queued = []
 
+    def begin_afresh(self) -> None:
+        """Take back every confirmation, and start each procedure again from its arguments."""
+        state = self._state
+        has_begun = state.is_busy
+        self.put_aside()
+        state.queued, state.parked = [_afresh(task) for task in state.queued], []
+        if has_begun:
+            self.take_up(quietly=True)
+
     def tell_what_stands(self, receipts: Sequence[Receipt]) -> None:
         """Remind the customer of those writes that this reply has not just told them of."""
         wording, just_told = self._reply.wording, {r.id for r in self._state.receipts}
@@ -157,6 +166,8 @@ class Agenda:
 
     def add_call(self, call: Call, *, first: bool = False) -> None:
         """Propose a call, after the others or before them."""
+        if call.context is None and not call.asked:
+            call = call.but(context=self._state.context or None)
         self._state.calls.insert(0 if first else len(self._state.calls), call)
 
     def update_call(self, call: Call) -> None:
@@ -307,3 +318,10 @@ class Agenda:
         state.procedure = None
         self.drop()
         return task
+
+
+def _afresh(task: Task) -> Task:
+    if log := task.procedure:
+        slots = task.slots if log.args is None else log.args
+        return task.but(procedure=None, calls=[], slots=slots)
+    return task.but(calls=[c.unapproved().but(asked=None, confirmed=False) for c in task.calls])

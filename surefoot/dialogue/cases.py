@@ -16,13 +16,14 @@ from surefoot.state import (
     Outcome,
     Pending,
     Reviewers,
+    UnderWay,
 )
 
 _ASKED_CHARS = 1000
 
 
 class Cases:
-    """Owns the state's `cases`. They enter the inbox when the turn commits."""
+    """Owns the state's `cases`, which enter the inbox when the turn commits, and `under_way`."""
 
     def __init__(
         self, state: AgentState, reply: Reply, new_id: Callable[[str], str], review_ttl: timedelta
@@ -85,6 +86,17 @@ class Cases:
         """Keep a review open for a further approval."""
         self._replace(case, case.but(call=call, pending=case.pending.but(brief=brief)))
 
+    def await_completion(self, call: Call, accepted: Outcome) -> Outcome:
+        """Keep a write until the backend ends it. Returns its outcome, worded for the customer."""
+        state, wording = self._state, self._reply.wording
+        reference, action = accepted.reference or "", wording.action(call.tool, call.args)
+        state.under_way.append(UnderWay(call=call, reference=reference, earlier=state.completed))
+        return accepted.but(message=accepted.message or wording("under_way", action=action))
+
+    def end_wait(self, write: UnderWay) -> None:
+        """Stop waiting for the backend."""
+        self._state.under_way.remove(write)
+
     def mention(self, case: Case) -> None:
         """Make a case the one that this turn's reply is about."""
         self._replace(case, case.but(opened_by=self._state.input.nonce))
@@ -114,6 +126,7 @@ class Cases:
             asked=clip("\n".join(dict.fromkeys(filter(None, [state.request, said]))), _ASKED_CHARS),
             done=state.memory.done,
             failed=failed[-5:],
+            attachments=state.attachments,
             repeat=call.notice if call else "",
             idempotency_key=call.key if call and call.confirmed else None,
         )

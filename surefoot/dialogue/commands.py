@@ -94,6 +94,11 @@ class Cancel(Command):
 
 
 @dataclass(frozen=True)
+class Attach(Command):
+    """Files, with no words."""
+
+
+@dataclass(frozen=True)
 class Restart(Command):
     """Forget every request, and start over."""
 
@@ -181,13 +186,25 @@ class Expire(Command):
 
 @dataclass(frozen=True)
 class LateResult(Command):
-    """A write that had timed out, or whose worker had stalled, has answered after all."""
+    """A write has answered after its turn: it timed out, its worker stalled, or it was accepted."""
 
     call: Call
     succeeded: bool
     outcome: Outcome
     """The answer after the tool's own checks."""
     ledger_agrees: bool = False
+
+
+@dataclass(frozen=True)
+class Notify(Command):
+    """The backend writes to the customer."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Identify(Command):
+    """A guest has logged in."""
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ from surefoot.tools.contract import Contract
 
 class Conversation:
     """Anyone may read `state`. It is changed only through `agenda`, `reply`, `cases` and
-    `memory`, and through this class, which owns `event`, `status`, `step_count`, `time_zone`
-    and `locale`.
+    `memory`, and through this class, which owns `event`, `status`, `step_count` and what
+    the host has said: `user_id`, `time_zone`, `locale`, `context` and `attachments`.
 
     Nothing here does I/O, so a test can build one from a literal state.
     """
@@ -62,6 +62,10 @@ class Conversation:
         state.status, state.step_count = "running", 0
         state.time_zone = event.time_zone or state.time_zone
         state.locale = event.locale or state.locale
+        state.user_id = event.user_id or state.user_id
+        state.context = state.context if event.context is None else event.context
+        files = dict.fromkeys([*state.attachments, *event.attachments])
+        state.attachments = [*files][-self.limits.max_attachments :]
         self.reply.begin(language)
         if not state.plan:
             self.agenda.forget_observations(keep_failures=True)

@@ -72,6 +72,9 @@ async def is_not_a_repeat(talk: Conversation, run: Run, call: Call) -> Decision 
         if case.pending.tool == call.tool and contract.is_same(case.pending.args, call.args):
             talk.cases.mention(case)
             return _stop(talk, "held", "already_waiting", talk.wording("already_waiting"))
+    for write in talk.state.under_way:
+        if write.call.tool == call.tool and contract.is_same(write.call.args, call.args):
+            return _stop(talk, "held", "already_under_way", talk.wording("already_under_way"))
     for seen in talk.state.observations if call.origin == "model" else ():
         is_over = seen.tool == call.tool and seen.outcome.status in ("ok", "declined")
         if is_over and contract.is_same(seen.args, call.args):

@@ -57,6 +57,10 @@ class SessionMemory:
             for earlier in self._state.memory.succeeded.get(needed.name, [])
         )
 
+    def forget_successes(self) -> None:
+        """Have every needed step run again."""
+        self._set(succeeded={})
+
     def note_done(self, action: str) -> None:
         """Remember a write that went through, in words."""
         self._set(done=[*self._state.memory.done, clip(action, 200)][-_DONE:])

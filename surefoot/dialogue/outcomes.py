@@ -102,7 +102,7 @@ def _answer_procedure(talk: Conversation, call: Call, outcome: Outcome) -> None:
         )
         if not is_quiet:
             tell_outcome(talk, call, outcome)
-    elif outcome.status in ("held", "unknown"):
+    elif outcome.status in ("held", "unknown", "accepted"):
         tell_outcome(talk, call, outcome)
         talk.agenda.park(call)
     else:
@@ -125,14 +125,16 @@ def _observe(talk: Conversation, call: Call, outcome: Outcome) -> None:
     if len(text := canonical(result)) > RESULT_CHARS:
         result = clip(text, RESULT_CHARS)
     talk.agenda.observe(seen := call.ended(outcome.but(result=result)))
-    if call.origin != "procedure":
+    if call.origin == "model" or not (
+        call.origin == "procedure" or (contract and contract.internal)
+    ):
         talk.show(seen)
     if outcome.status == "refused":
         talk.recorder.count("refusals", call.tool if contract else "unknown")
 
 
 def _stop_what_needed(talk: Conversation, needed: Call, outcome: Outcome) -> None:
-    status = "refused" if outcome.status in ("held", "unknown") else outcome.status
+    status = "refused" if outcome.status in ("held", "unknown", "accepted") else outcome.status
     blocked = talk.wording("needs_first", action=talk.wording.title(needed.tool))
     message = blocked if _is_told_by_template(talk, needed, outcome) else outcome.message or blocked
     conclude(talk, outcome.but(status=status, message=message, result=None))

@@ -13,6 +13,7 @@ from surefoot.jsonable import Json, digest
 from surefoot.llm import folding, prompts
 from surefoot.llm.client import Answer
 from surefoot.llm.transcript import transcript
+from surefoot.tools.contract import Contract
 
 _CHOICES_SHOWN = 50
 _SUMMARY_CHARS = 3000
@@ -33,10 +34,12 @@ class Prompter:
         if plan and plan.rounds:
             return
         is_whole_message = state.request == state.input.text and not shown
+        asking = self._talk.tools.open_question()
         note = prompts.state_note(
             state,
             self._run.services.local_time(state).strftime("%Y-%m-%d, %A"),
             now_see_to=None if is_whole_message else state.request,
+            open_question=asking and asking[1],
             choices=await self._choices(),
             mistakes_on_similar_requests=lessons,
         )
@@ -100,8 +103,13 @@ class Prompter:
         offered = self._run.services.tools_of(state.plan.group if state.plan else None)
         for contract in sorted(offered, key=lambda contract: contract.name not in begun):
             live = {s for s in contract.choices if callable(contract.parameters[s].slot.choices)}
-            if live - found.keys():
+            if live - found.keys() and not self._is_behind_a_check(contract):
                 backend = Backend(state, self._run, contract, begun.get(contract.name, {}))
                 listed = await backend.choices(optional=True)
                 found = {slot: listed[slot] for slot in live & listed.keys()} | found
         return {slot: dict(list(found[slot].items())[:_CHOICES_SHOWN]) for slot in sorted(found)}
+
+    def _is_behind_a_check(self, contract: Contract) -> bool:
+        """Whether it needs a procedure, such as an identity check, that has not succeeded."""
+        needs = [self._run.services.tools[name] for name in contract.needs]
+        return any(c.is_procedure and not self._talk.memory.has_succeeded(c, {}) for c in needs)

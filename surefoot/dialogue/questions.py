@@ -52,8 +52,9 @@ async def ask_for_slot(talk: Conversation, run: Run) -> bool:
         choices, among = listed.get(slot, {}), state.question.choices if state.question else {}
         choices = {value: choices[value] for value in among if value in choices} or choices
     shown = dict(islice(choices.items(), _CHOICES_SHOWN))
+    says_it_all = parameter.kind in ("date", "time", "datetime")
     listing = [
-        f"{value}: {label}" if label and value not in label else label or value
+        f"{value}: {label}" if label and not (value in label or says_it_all) else label or value
         for value, label in shown.items()
     ]
     text = _numbered(talk, talk.wording.slot_question(contract, slot), listing)
@@ -66,7 +67,7 @@ async def ask_for_slot(talk: Conversation, run: Run) -> bool:
 def ask_for_secret(talk: Conversation, secret: Parameter) -> None:
     """Ask for a secret. The answer is masked as it arrives."""
     slot, language = secret.slot, talk.state.language
-    name = pick(slot.label or secret.name.replace("_", " "), language)
+    name = secret.title(language)
     text = pick(slot.ask, language) if slot.ask else talk.wording("ask_slot", slot=name)
     put(talk, Question(kind="slot", text=text, slot=secret.name, is_secret=True))
 

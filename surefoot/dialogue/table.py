@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias, get_args
 from surefoot.dialogue import commands
 from surefoot.dialogue.commands import Command, SmallTalk
 from surefoot.dialogue.conversation import Conversation
-from surefoot.dialogue.handlers import consent, repairs, requests, staff, unclear
+from surefoot.dialogue.handlers import consent, host, repairs, requests, staff, unclear
 from surefoot.dialogue.phases import phase_of
 from surefoot.understanding.reading import Act
 
@@ -60,6 +60,7 @@ TABLE: dict[type[Command] | str, Row] = {
     commands.Cancel: _customer(
         repairs.cancel_latest, collecting=repairs.drop, confirming=consent.decline
     ),
+    commands.Attach: _customer(host.note_attachments),
     commands.Restart: _customer(repairs.restart),
     commands.OpenQuestion: _customer(requests.plan),
     commands.AnswerStaff: _customer(staff.pass_answer_on),
@@ -82,6 +83,7 @@ TABLE: dict[type[Command] | str, Row] = {
     "withdraws": _customer(read_on, idle=repairs.withdraw_latest),
     "asks_for_news": _customer(repairs.give_news, confirming=repairs.not_yet, planning=read_on),
     "complains": _customer(repairs.apologise, planning=read_on),
+    "goes_back": _customer(read_on, collecting=repairs.go_back, confirming=repairs.go_back),
     "holds_on": _customer(repairs.wait, planning=read_on),
     # A no to "Would you like a person?".
     "declines_person": _customer(repairs.decline_person),
@@ -92,6 +94,8 @@ TABLE: dict[type[Command] | str, Row] = {
     commands.HandBack: _always(staff.hand_back),
     commands.Expire: _always(staff.expire),
     commands.LateResult: _always(staff.take_late_result),
+    commands.Notify: _always(host.notify),
+    commands.Identify: _always(host.identify),
     commands.GiveUp: _always(staff.give_up),
 }
 

@@ -12,6 +12,7 @@ from surefoot.evaluation.disguise import Disguise
 from surefoot.evaluation.internals import recording_of, services_of
 from surefoot.evaluation.scenario.stubs import written
 from surefoot.jsonable import Json, canonical, leaves
+from surefoot.state import COMPLETED
 from surefoot.tools.registry import Registry
 from surefoot.tools.slots import Parameter
 
@@ -20,6 +21,7 @@ _HOUR = 3600
 _CONTENT = (
     *("customer", "staff_says", "says", "calls", "args", "result", "message"),
     *("options", "refusal", "reviews", "quote", "text", "slots", "also", "readings", "call"),
+    *("context", "notify", "logs_in"),
 )
 _HEADING = (
     "# Personal details were replaced where they could be found. Read this before sharing it.\n"
@@ -39,6 +41,8 @@ async def export(agent: Agent, session: str, also_hide: Iterable[str] = ()) -> s
     for text in also_hide:
         disguise.hide(text)
     disguise.hide(user, "customer")
+    for login in filter(None, (turn.event.user_id for turn in turns)):
+        disguise.hide(login, "member")
     for item in (*steps, *stubs):
         disguise.search([item[key] for key in _CONTENT if key in item and key != "calls"])
 
@@ -65,15 +69,27 @@ class _Dumper(yaml.SafeDumper):
 def _can_be_written(turn: RecordedTurn) -> bool:
     entries = [e.output for step in turn.steps for e in step.exchanges if e.kind == "ledger"]
     is_plain = all(entry.get("state") != "started" for entry in entries)
-    return is_plain and turn.event.kind != "late" and not turn.event.gave_up
+    event = turn.event
+    is_late = event.kind == "late" and not _completes(turn)
+    return is_plain and not (is_late or event.gave_up)
+
+
+def _completes(turn: RecordedTurn) -> bool:
+    """Whether the backend ended a write that was under way, with no words of its own."""
+    outcome, read = turn.event.outcome, turn.steps[0].decision.reason
+    return outcome is not None and not outcome.message and read in (COMPLETED, "did_not_happen")
 
 
 def _lines(before: RecordedTurn, turn: RecordedTurn) -> list[Json]:
     event, reply = turn.event, turn.reply
     gap = (event.at - before.event.at).total_seconds()
     wait = {"wait": f"{round(gap / _HOUR + 0.5)} hours"}
-    act = {
-        "message": {"customer": event.text},
+    stand_ins = [f"https://example.com/{number}" for number, _ in enumerate(event.attachments)]
+    links = {"attachments": stand_ins} if stand_ins else {}
+    act: Json = {
+        "message": {"customer": event.text}
+        | ({"context": event.context} if event.context else {})
+        | links,
         "confirm": {"press": "confirm"},
         "decline": {"press": "decline"},
         "review": {"staff": "approve" if event.verdict else "reject"},
@@ -81,6 +97,9 @@ def _lines(before: RecordedTurn, turn: RecordedTurn) -> list[Json]:
         "hand_back": {"staff": "hand back"},
         "reply": {"staff_says": event.text},
         "expire": wait,
+        "notify": {"notify": event.text},
+        "identify": {"logs_in": event.user_id},
+        "late": {"completes": "ok" if reply.receipts else "failed"},
     }[event.kind]
     tools = [e for step in turn.steps for e in step.exchanges if e.kind == "tool"]
     expected = {

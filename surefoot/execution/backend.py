@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from copy import deepcopy
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
@@ -22,7 +24,7 @@ from surefoot.tools.context import Context
 from surefoot.tools.contract import MESSAGE, Contract, explain
 from surefoot.tools.hooks import Gate, Hook
 from surefoot.tools.results import to_json
-from surefoot.tools.verdicts import Refuse, ReportedError, Review
+from surefoot.tools.verdicts import Accepted, Refuse, ReportedError, Review
 
 
 class Ruling(Frozen):
@@ -72,6 +74,8 @@ class Backend:
             key,
             language=state.language,
             request=state.request,
+            context=deepcopy(state.context),
+            attachments=tuple(state.attachments),
             tool=contract.name,
             _granted=partial(_granted, state, run, key),
         )
@@ -81,6 +85,7 @@ class Backend:
         contract = run.services.tools[call.tool]
         backend = cls(state, run, contract, call.args, call.key)
         backend._values["result"] = None
+        backend._ctx = replace(backend._ctx, context=deepcopy(call.context or {}))
         if contract.secret and call.secret_turn == state.input.nonce:
             backend._keeper = Keeper(contract.secret, run.secret)
         if call.asked and contract.quote:
@@ -351,6 +356,8 @@ class Backend:
         """Never raises: `deps` is still open, and an exception would roll the write back."""
         if isinstance(result, Refuse | Review):
             return self._refusal(result)
+        if isinstance(result, Accepted):
+            return self._accepted(result)
         limits = self._run.services.limits
         try:
             stored = self._contract.result.store(result)
@@ -365,6 +372,18 @@ class Backend:
         # A write that returned too much has still returned.
         went_through = not self._contract.read_only and code != "not_a_number"
         return Outcome(status="ok" if went_through else "failed", code=f"result_{code}")
+
+    def _accepted(self, said: Accepted) -> Outcome:
+        reference = str(said.reference or "")
+        if (
+            self._contract.read_only
+            or not 0 < len(reference) <= 256
+            or clean(reference) != reference
+        ):
+            detail = "only a write may return Accepted, with a reference of 1 to 256 characters"
+            return Outcome(status="failed", code="bad_result", detail=detail)
+        message = self._keeper.hidden(clean(pick(said.message, self._state.language)))
+        return Outcome(status="accepted", reference=reference, message=message)
 
     async def _call(self, hook: Hook, keep: Callable[[Any], Any], **more: Any) -> Any:
         # A tight timeout is meant for the tool: its rules and checks get at least the default.

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from surefoot.grounding import Claim, check_reply
 from surefoot.jsonable import Json
 from surefoot.llm.client import Models
-from surefoot.llm.forms import group_form, reading_form
+from surefoot.llm.forms import ANSWER, group_form, reading_form
 from surefoot.llm.plan_cache import Experience
 from surefoot.policies.limits import Limits
 from surefoot.state import AgentState, Args, Call
@@ -108,7 +108,8 @@ class Services:
 
     @cached_property
     def reading_form(self) -> Json:
-        return reading_form(self.intents)
+        has_procedures = any(contract.is_procedure for contract in self.tools.values())
+        return reading_form([*self.intents, ANSWER] if has_procedures else self.intents)
 
     @cached_property
     def group_form(self) -> Json:

@@ -27,6 +27,7 @@ class Sources:
         results = [s.outcome.result for s in state.observations if s.outcome.status == "ok"]
         known = [
             state.user_id,
+            state.context,
             state.memory.focus,
             run.services.instructions,
             *results,
@@ -103,6 +104,8 @@ def _fact(record: stored.Evidence) -> Fact | None:
     pointer = f"evidence {record.number}"
     if record.status == "held" and not record.write:  # This read handed the session over.
         return Fact(pointer, "escalate", {}, None, write=True)
+    if record.status == "accepted":
+        return Fact(pointer, record.tool, record.args, None, write=True, under_way=True)
     if record.status == "ok":
         return Fact(pointer, record.tool, record.args, record.result, record.write)
     return None

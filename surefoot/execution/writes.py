@@ -51,15 +51,16 @@ class Writer:
             entry = await self._start(backend)
             if entry.state == "overtaken":
                 return Outcome(status="stale", code="rules_changed")
-            if entry.state == "blocked":
-                message = run.services.phrasebook.say(self.state.language, "already_waiting")
+            if entry.state in ("blocked", "under_way"):
+                key = "already_waiting" if entry.state == "blocked" else "already_under_way"
+                message = run.services.phrasebook.say(self.state.language, key)
                 return Outcome(status="declined", code="unsettled", message=message)
             if entry.outcome:
                 return entry.outcome
             outcome = Outcome(status="failed", code="interrupted")
             if entry.state == "new":
                 outcome = await backend.send(call)
-            if outcome.status not in ("ok", "refused"):
+            if outcome.status not in ("ok", "refused", "accepted"):
                 outcome = await self._find_out(backend, outcome.but(status="unknown"))
             await run.ledger.finish(call, outcome)
             return outcome
@@ -102,6 +103,6 @@ class Writer:
             return unknown
         self.run.recorder.add_evidence(call.tool, call.args, unknown, write=True)
         # A refusal of the second try says nothing about the first.
-        if (again := await backend.send(call)).status == "ok":
+        if (again := await backend.send(call)).status in ("ok", "accepted"):
             return again
         return Outcome(status="ok", code=VERIFIED) if await landed() else unknown

@@ -12,6 +12,7 @@ from surefoot.understanding.reading import Reading
 READING = "report_reading"
 GROUP = "report_group"
 WITHDRAW, END = "withdraw_changes", "end_request"
+ANSWER = "answers_the_open_question"
 _PERSON, _OTHER = "wants_a_person", "something_else"
 
 

@@ -59,6 +59,8 @@ def objection(faults: Iterable[str]) -> str:
 def state_note(state: AgentState, today: str, **more: Json) -> str:
     """What code keeps, so that no summary can drop a missing slot, a confirmation or an id."""
     in_hand = Task(intent=state.intent, slots=state.slots, calls=state.calls)
+    if state.procedure:
+        in_hand = in_hand.but(request=state.request, procedure=state.procedure)
     memory = state.memory
     view = {
         "user_id": state.user_id,
@@ -66,6 +68,9 @@ def state_note(state: AgentState, today: str, **more: Json) -> str:
         "today": today,
         "agenda": [item for task in (in_hand, *state.queued) for item in _waiting(task)],
         "with_staff": [case.pending.summary for case in state.cases],
+        "under_way": [{write.call.tool: write.call.args} for write in state.under_way],
+        "context_from_the_host": state.context,
+        "files_attached": [file.name or file.media_type or "a file" for file in state.attachments],
         # Until something is folded away, the conversation itself shows these.
         "ids_mentioned": memory.folded and memory.focus,
         "done": memory.folded and memory.done,
@@ -85,6 +90,8 @@ def _waiting(task: Task) -> list[Json]:
             {"awaits_confirmation" if call.asked else "queued": call.tool, "arguments": call.args}
             for call in calls
         ]
+    if task.procedure:
+        return [{"request_that_the_desk_is_leading": task.request}]
     if task.intent:
         return [{"request": task.intent, "arguments_so_far": task.slots}]
     return [{"queued_request": task.request}] if task.request and not task.is_suspended else []

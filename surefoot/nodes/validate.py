@@ -28,6 +28,8 @@ async def validate(talk: Conversation, run: Run, check: _Check = check_result) -
         talk.cases.open("unknown_outcome", [outcome.code], call, outcome)
         conclude(talk, outcome.but(message=talk.wording("unknown_outcome")))
         tell_what_stands(talk)
+    elif outcome.status == "accepted":
+        conclude(talk, talk.cases.await_completion(call, outcome))
     elif outcome.status == "failed":
         reason = _recover_read(talk, call, outcome)
     elif outcome.status == "held":

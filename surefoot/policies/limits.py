@@ -26,6 +26,7 @@ class Limits(BaseModel):
 
     confirm_ttl: Lifetime = timedelta(days=1)
     review_ttl: Lifetime = timedelta(days=7)
+    accepted_ttl: Lifetime = timedelta(days=7)
     repeat_window: Lifetime = timedelta(days=7)
 
     tool_timeout: PositiveFloat = 30
@@ -34,6 +35,8 @@ class Limits(BaseModel):
     busy_timeout: PositiveFloat = 60
 
     max_message_chars: PositiveInt = 20_000
+    max_context_chars: PositiveInt = 4000
+    max_attachments: PositiveInt = 10
     max_args_chars: PositiveInt = 50_000
     max_result_chars: PositiveInt = 1_000_000
     max_depth: Annotated[int, Field(gt=0, le=100)] = 32

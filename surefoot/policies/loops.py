@@ -29,7 +29,7 @@ def why_plan_ends(
         return "repair_failed"
     if has_repeat(proposed, writes):
         return "repeated_observation"
-    if any(seen.outcome.status in ("declined", "held", "unknown") for seen in proposed):
+    if any(seen.outcome.status in ("declined", "held", "unknown", "accepted") for seen in proposed):
         return "out_of_the_models_hands"
     if plan.is_final and all(_wrote(seen, writes) for seen in of_round(proposed, last)):
         return "request_complete" if of_round(proposed, last) else None

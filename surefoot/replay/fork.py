@@ -158,7 +158,7 @@ def _aimed(
         is_current = answered_it or (asked_then is None and event.pending_id in (None, "none"))
         return event.but(pending_id=shown and shown.id) if is_current else event
     if event.call:  # The backend's word on one write says nothing of another.
-        calls = (case.call for case in state.cases if case.call)
+        calls = [*(c.call for c in state.cases if c.call), *(w.call for w in state.under_way)]
         if call := next(
             (c for c in calls if (c.tool, c.args) == (event.call.tool, event.call.args)), None
         ):

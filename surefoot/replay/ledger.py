@@ -36,8 +36,10 @@ class LedgerThen(NoLedger):
     @classmethod
     async def load(cls, recording: Recording) -> "LedgerThen":
         db, session = recording.worker.db, recording.session
-        stored = await db.run(ledger.writes, session.user_id, None, 2**31 - 1, 0)
-        reviews = await db.run(repeats.reviews_over_time, session.user_id, session.id)
+        logins = [turn.event.user_id for turn in recording.turns if turn.event.user_id]
+        user_id = [session.user_id, *logins][-1]
+        stored = await db.run(ledger.writes, user_id, None, 2**31 - 1, 0)
+        reviews = await db.run(repeats.reviews_over_time, user_id, session.id)
         sent_at = {
             call.key: step.number
             for step, state in zip(recording.steps, recording.states, strict=False)

@@ -25,12 +25,15 @@ from surefoot.telemetry import SILENT
 class Recording:
     worker: Worker
     session: Session
+    """With the user who began it, who may have been a guest."""
     turns: list[RecordedTurn]
 
     @classmethod
     async def load(cls, worker: Worker, session_id: str) -> "Recording":
         session = await worker.db.run(sessions.find, session_id)
-        return cls(worker, session, await worker.db.run(recorded_turns, session_id))
+        turns = await worker.db.run(recorded_turns, session_id)
+        first = next((turn.event.previous for turn in turns if turn.event.previous), None)
+        return cls(worker, session.but(user_id=first or session.user_id), turns)
 
     @cached_property
     def steps(self) -> list[Step]:

@@ -146,12 +146,15 @@ def _aimed(turn: RecordedTurn, then: AgentState, today: AgentState) -> Event:
     event, ids = turn.event, dict(zip(_ids(then), _ids(today), strict=False))
     if event.call and (asked := event.call.asked):
         event = event.but(call=event.call.but(asked=asked.but(id=ids.get(asked.id, asked.id))))
+    elif event.call:
+        event = event.but(call=event.call.but(id=ids.get(event.call.id, event.call.id)))
     return event.but(pending_id=ids.get(event.pending_id or "", event.pending_id))
 
 
 def _ids(state: AgentState) -> Iterator[str]:
     for case in state.cases:
         yield from (case.pending.id, case.call.key if case.call else "-")
+    yield from (write.call.key for write in state.under_way)
     if state.pending_confirm:
         yield state.pending_confirm.id
 

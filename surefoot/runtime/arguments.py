@@ -1,8 +1,11 @@
 """Checking the arguments that the host gives an agent, beyond its tools."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import to_jsonable_python
 
 from surefoot.dialogue.table import REMARKS
 from surefoot.errors import DefinitionError, InputTooLarge, SurefootError
@@ -10,8 +13,12 @@ from surefoot.execution.services import Services
 from surefoot.grounding import ClaimWords
 from surefoot.jsonable import clean
 from surefoot.policies.cards import mask_cards
+from surefoot.policies.limits import Limits
+from surefoot.policies.results import unstorable
+from surefoot.state import Args, Attachment
 from surefoot.text.language import Language, load_language
 from surefoot.text.locales import conventions_of, zone_of
+from surefoot.tools.contract import explain
 from surefoot.understanding import consent, mail, talk, values
 
 _ID_CHARS = 256
@@ -69,6 +76,37 @@ def checked_text(text: Any, services: Services) -> str:
         )
     slots = (slot for tool in services.tools.values() for slot in tool.parameters.values())
     return mask_cards(clean(text), slots)
+
+
+def checked_context(context: Any, limits: Limits) -> Args | None:
+    if context is None:
+        return None
+    if not isinstance(context, Mapping):
+        raise SurefootError(f"context must be a mapping, not {type(context).__name__}")
+    try:
+        plain: Args = clean(to_jsonable_python(clean(dict(context))))
+    except (ValueError, RecursionError) as error:
+        raise SurefootError(f"context must hold only what JSON can: {error}") from error
+    if (fault := unstorable(plain, limits.max_context_chars, limits)) == "too_large":
+        most = limits.max_context_chars
+        raise InputTooLarge(f"the context is past Limits.max_context_chars ({most})")
+    if fault:
+        raise SurefootError(f"the context can't be stored: {fault}")
+    return plain
+
+
+def checked_attachments(links: Any, limits: Limits) -> list[Attachment]:
+    if not isinstance(links, list | tuple):
+        raise SurefootError(f"attachments must be a list, not {type(links).__name__}")
+    if len(links) > limits.max_attachments:
+        most = limits.max_attachments
+        raise InputTooLarge(f"{len(links)} attachments are past Limits.max_attachments ({most})")
+    given = [{"url": link} if isinstance(link, str) else link for link in links]
+    try:
+        plain = [dict(link) if isinstance(link, Attachment) else link for link in given]
+        return [Attachment.model_validate(clean(link)) for link in plain]
+    except ValidationError as error:
+        raise SurefootError(f"an attachment must be an http(s) link: {explain(error)}") from error
 
 
 def checked_flag(name: str, value: Any) -> bool:

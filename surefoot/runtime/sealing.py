@@ -1,7 +1,6 @@
 """Masking the secrets in a message as it arrives, by what its session is asking for."""
 
 from surefoot.checkpoints import sessions
-from surefoot.dialogue.procedures.asking import Form
 from surefoot.dialogue.procedures.view import ToolsInView
 from surefoot.errors import UnknownSession
 from surefoot.execution.services import Services
@@ -30,18 +29,10 @@ def _masked(services: Services, state: AgentState, text: str) -> tuple[str, str 
     others = [parameter for contract in contracts for parameter in contract.parameters.values()]
     if question and question.is_secret:
         languages = services.languages_from(state.language)
-        if asked := _asked_for(services, state):
+        if asked := ToolsInView(state, services).secret_asked():
             return take_secret(text, asked, others, languages)
         # A deploy has taken the question away, but the customer is still answering it.
         return take_secret(text, Parameter.of("secret", str), others, languages)[0], None
     secrets = [contract.secret for contract in contracts if contract.secret]
     is_answer = question is not None and question.kind != "open"
     return hide_secrets(text, secrets, others, is_answer=is_answer), None
-
-
-def _asked_for(services: Services, state: AgentState) -> Parameter | None:
-    if state.calls:
-        contract = services.tools.get(state.calls[0].tool)
-        return contract.secret if contract else None
-    position = ToolsInView(state, services).position()
-    return position.next.secret if position and isinstance(position.next, Form) else None

@@ -38,7 +38,8 @@ async def run_and_commit(
     }
     paused_in = lease.session["paused_trace"]
     with telemetry.span("invoke_agent surefoot", about, follows=paused_in) as span:
-        before = state_in(lease.saved, lease.session_id, lease.session["user_id"])
+        owner = lease.event.previous or lease.session["user_id"]
+        before = state_in(lease.saved, lease.session_id, owner)
         after, held = await _run(machine, lease, turn, before, host)
         reply, trace = turn_of(after), traceparent() if after.question or after.cases else None
         finished = Finished(before, after, held, recorder, reply, trace)

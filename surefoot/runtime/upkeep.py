@@ -7,9 +7,11 @@ from collections.abc import Awaitable, Callable, Iterable
 from datetime import timedelta
 from typing import TypeVar
 
-from surefoot.checkpoints import arrivals, pendings, retention
+from surefoot.checkpoints import arrivals, completions, pendings, retention
+from surefoot.checkpoints.completions import Completion
 from surefoot.errors import StoreError, SurefootError
 from surefoot.policies.privacy import impersonal
+from surefoot.runtime.completions import deliver
 from surefoot.runtime.worker import Worker
 from surefoot.state import Args, Event, Frozen, Pending
 
@@ -47,12 +49,20 @@ async def sweep(worker: Worker) -> Swept:
     async def finish(session_id: str) -> int:
         return await serve(session_id, worker.finish_abandoned(session_id)) or 0
 
-    async def expire(pending: Pending) -> int:
-        event = Event.new("expire", pending.id, pending_id=pending.id)
-        return bool(await serve(pending.session_id, worker.submit(pending.session_id, None, event)))
+    async def complete(news: Completion) -> int:
+        return bool(await serve(news.session_id or "", deliver(db, worker.submit, news)))
+
+    async def expire(due: tuple[str, str]) -> int:
+        session_id, key = due
+        event = Event.new("expire", key, pending_id=key)
+        return bool(await serve(session_id, worker.submit(session_id, None, event)))
 
     finished = await _total(finish, await db.run(arrivals.abandoned))
-    expired = await _total(expire, await db.run(pendings.expired))
+    finished += await _total(complete, await db.run(completions.ready))
+    patience = worker.services.limits.accepted_ttl.total_seconds()
+    await db.run(completions.drop_strays, patience)
+    lapsed = [(pending.session_id, pending.id) for pending in await db.run(pendings.expired)]
+    expired = await _total(expire, [*lapsed, *await db.run(completions.overdue, patience)])
     return Swept(
         finished=finished, expired=expired, announced=await _announce(worker), failed=failed
     )

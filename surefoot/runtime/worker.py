@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from langchain_core.runnables import RunnableConfig
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
-from surefoot.checkpoints import arrivals, pendings, retention
+from surefoot.checkpoints import arrivals, completions, pendings, retention
 from surefoot.checkpoints.arrivals import Arrival, Terms
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import Step
@@ -22,6 +22,7 @@ from surefoot.execution.run import Run
 from surefoot.execution.services import Services
 from surefoot.graph.builder import Invocation
 from surefoot.graph.machine import Machine
+from surefoot.runtime.completions import deliver
 from surefoot.runtime.follow import Followers
 from surefoot.runtime.live import Live
 from surefoot.runtime.queues import Queues
@@ -79,6 +80,11 @@ class Worker:
             turn = await asyncio.shield(_tracked(self._attempt(lease), self._turns))
             finished += turn is not None
         return finished
+
+    async def pass_on(self, reference: str) -> Turn | None:
+        """Tell a session how the write with this reference has ended, if that is known."""
+        ready = await self.db.run(completions.ready, reference)
+        return [None, *[await deliver(self.db, self.submit, news) for news in ready]][-1]
 
     async def announce(self, pending: Pending) -> bool:
         """Tell the host of a case, unless that is under way. A failure waits for the next sweep."""
@@ -173,6 +179,10 @@ class Worker:
             # A host that is quick has been told by the time of the reply. A slow one is told later.
             telling = asyncio.gather(*map(self.announce, opened), return_exceptions=True)
             await asyncio.wait([telling], timeout=_REPLY_WAITS_FOR_HOST)
+        for write in finished.after.under_way:
+            if write not in finished.before.under_way:  # Its webhook may have come first.
+                with suppress(SurefootError):  # A sweep will try again.
+                    await self.pass_on(write.reference)
         return finished.reply
 
     async def _renew(self, lease: Lease) -> None:
@@ -187,7 +197,7 @@ class Worker:
         outcome = running if isinstance(running, Outcome) else await running
         # An idempotent write may have been sent twice, and a refusal speaks for only one try.
         is_final = outcome.status == "refused" and not self.services.tools[call.tool].idempotent
-        if outcome.status != "ok" and not is_final:
+        if outcome.status not in ("ok", "accepted") and not is_final:
             return
         event = Event.new("late", f"{call.key}:{outcome.status}", call=call, outcome=outcome)
         async for attempt in AsyncRetrying(

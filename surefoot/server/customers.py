@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, Header
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel
 
-from surefoot import Agent, Message, SurefootError, Turn, UnknownSession
+from surefoot import Agent, Attachment, Message, SurefootError, Turn, UnknownSession
 from surefoot.server.guard import Body, PageSize
 from surefoot.server.shutdown import listen_for_shutdown, until_shutdown
 
@@ -18,6 +18,7 @@ class Send(Body):
     text: str
     message_id: str | None = None
     pending_id: str | None = None
+    attachments: list[Attachment] = []
     time_zone: str | None = None
     locale: str | None = None
 
@@ -33,7 +34,7 @@ class Listed(BaseModel):
     waits_for_staff: bool
 
 
-def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any) -> None:
+def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any, context: Any) -> None:
     User = Annotated[str, customer]
     tags: list[Any] = ["customer"]
 
@@ -44,9 +45,9 @@ def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any) -> None:
         return [Listed(waits_for_staff=s.outcome == "with_staff", **dict(s)) for s in found]
 
     @routes.post("/sessions/{session}/messages", tags=tags)
-    async def send(session: str, body: Send, user_id: User) -> Turn:
+    async def send(session: str, body: Send, user_id: User, known: Annotated[Any, context]) -> Turn:
         """Send one message. A retry with the same `message_id` returns the first answer."""
-        return await agent.send(session, user_id=user_id, **body.model_dump())
+        return await agent.send(session, user_id=user_id, context=known, **body.model_dump())
 
     @routes.get("/sessions/{session}/messages", tags=tags)
     async def messages(session: str, user_id: User, after: int = 0) -> list[Message]:

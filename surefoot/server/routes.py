@@ -22,11 +22,13 @@ def router(
     *,
     customer: Callable[..., Any] | None = None,
     staff: Callable[..., Any] | None = None,
+    context: Callable[..., Any] | None = None,
     console: bool = False,
 ) -> APIRouter:
     """Routes for customers, and under `/staff` for staff.
 
     `customer` and `staff` are FastAPI dependencies. Each returns who is calling, or raises.
+    `context` is one more, which returns the `context` of each message. No body can give that.
     `console=True` adds the chat and staff pages under `/console/`.
     """
     if not callable(customer) or not callable(staff):
@@ -36,11 +38,15 @@ def router(
     most = agent.limits.max_message_chars * _BYTES_PER_CHARACTER + _BYTES_FOR_IDS
     routes = APIRouter(route_class=GuardedRoute, responses=ERRORS, max_body_size=most)
     logged_in = Depends(_identity(customer, 401))
-    add_customer_routes(routes, agent, logged_in)
+    add_customer_routes(routes, agent, logged_in, Depends(context or _no_context))
     add_staff_routes(routes, agent, colleague := Depends(_identity(staff, 403)))
     if console:
         add_console(routes, agent, logged_in, colleague)
     return routes
+
+
+async def _no_context() -> None:
+    return None
 
 
 def _identity(dependency: Callable[..., Any], status: int) -> Callable[..., Any]:

@@ -1,11 +1,11 @@
 """What a tool, a rule or a check may know about the call it serves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Protocol
 
-from surefoot.state import Receipt
+from surefoot.state import Attachment, Receipt
 
 
 class Named(Protocol):
@@ -35,6 +35,10 @@ class Context:
     _granted: Callable[[str, datetime | timedelta | None], list[Receipt]] = field(
         default=lambda tool, since: [], repr=False
     )
+    context: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
+    """What the host gave `send`, as it was when this call was proposed."""
+    attachments: Sequence[Attachment] = field(default=(), kw_only=True)
+    """The session's latest links to files, oldest first."""
 
     def granted(
         self, tool: str | Named, since: datetime | timedelta | None = None

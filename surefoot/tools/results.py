@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from surefoot.jsonable import Json, clean
-from surefoot.tools.verdicts import Refuse, Review
+from surefoot.tools.verdicts import Accepted, Refuse, Review
 
 # Without revalidation, a dataclass that holds the wrong types would pass.
 _CONFIG = ConfigDict(arbitrary_types_allowed=True, revalidate_instances="always")
@@ -27,6 +27,9 @@ def reports_failure(result: Json, *, write: bool) -> bool:
     bad_status = str(result.get("status")).lower() in (_FAILED_WRITE if write else ("error",))
     denied = any(result.get(flag) is False for flag in ("ok", "success"))
     return bad_status or denied or any(result.get(key) for key in ("error", "errors"))
+
+
+_VERDICTS = (Accepted, Refuse, Review)
 
 
 def to_json(value: Any) -> Json:
@@ -50,9 +53,9 @@ class ResultType:
     @classmethod
     def of(cls, annotation: Any, fields: Sequence[str] = ()) -> "ResultType":
         if get_origin(annotation) in (Union, UnionType):
-            members = tuple(m for m in get_args(annotation) if m not in (Refuse, Review))
+            members = tuple(m for m in get_args(annotation) if m not in _VERDICTS)
             annotation = Union[members] if members else Any  # noqa: UP007  (built at run time)
-        elif annotation in (Refuse, Review):
+        elif annotation in _VERDICTS:
             annotation = Any
         # Wrapped in a tuple, since a model or a dataclass can't be given a config directly.
         return cls(annotation, TypeAdapter(tuple[annotation], config=_CONFIG), fields)

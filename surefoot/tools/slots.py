@@ -13,7 +13,7 @@ from pydantic import AfterValidator, TypeAdapter
 from pydantic.fields import FieldInfo
 
 from surefoot.jsonable import Json
-from surefoot.text.templates import Text
+from surefoot.text.templates import Text, pick
 
 Kind: TypeAlias = Literal[
     "id", "integer", "money", "number", "date", "time", "datetime", "period", "enum", "boolean",
@@ -96,6 +96,10 @@ class Parameter:
         choices = self.slot.choices
         fixed = () if choices is None or callable(choices) else choices
         return [str(getattr(value, "value", value)) for value in fixed]
+
+    def title(self, language: str) -> str:
+        """The slot under the name that the customer knows."""
+        return pick(self.slot.label, language) if self.slot.label else self.name.replace("_", " ")
 
     def plain(self, value: Any) -> Json:
         """The value as it is stored. Raises `ValidationError` if the parameter refuses it."""

@@ -38,3 +38,14 @@ class Review:
 
 class ReportedError(Exception):
     """A wrapped tool's own account of its failure. Unlike other exceptions, a model may read it."""
+
+
+@dataclass(frozen=True)
+class Accepted:
+    """From a write: it is under way, and `agent.complete(reference, ...)` will say how it ended.
+
+    `reference` must name this write alone. `message` replaces the default "it is under way".
+    """
+
+    reference: str
+    message: Text = ""

@@ -37,7 +37,7 @@ _PRECEDENCE: tuple[Act, ...] = (
 _Person = Literal["summons", "negation", "condition", "mention"]
 _Cue = Literal[
     "question", "question_at_start", "question_at_end", "request", "request_at_start",
-    "refers_back", "adds", "replaces", "widens", "faults", "shrugs", "neutral",
+    "refers_back", "points", "adds", "replaces", "widens", "faults", "shrugs", "neutral",
 ]  # fmt: skip
 
 
@@ -49,6 +49,8 @@ class Cues:
     """Shaped like a request to the agent, as opposed to a bare answer."""
     refers_back: bool = False
     """Such as "that order" or "the same one"."""
+    points: bool = False
+    """Such as "this invoice", which is the one in view."""
     adds: bool = False
     """Such as "also" or "another"."""
     replaces: bool = False
@@ -106,6 +108,7 @@ def read_cues(text: str, languages: Sequence[Language]) -> Cues:
         question=QUERY in words or "question" in found,
         request="request" in found,
         refers_back="refers_back" in found,
+        points="points" in found,
         adds="adds" in found,
         replaces="replaces" in found,
         widens="widens" in found,

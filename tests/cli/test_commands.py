@@ -108,6 +108,24 @@ def test_init_writes_an_agent_whose_test_passes_and_overwrites_nothing(tmp_path)
     assert "would be overwritten" in invoke("init", str(tmp_path)).output
 
 
+def test_the_backend_completes_and_notifies_from_a_terminal(tmp_path):
+    (file := tmp_path / "bank_desk.py").write_text(f"""
+from surefoot import Accepted, Agent, tool
+
+@tool(examples=["refund an invoice"], reply="Refunded {{invoice_id}}.")
+def refund(invoice_id: str): return Accepted("re_1")
+
+agent = Agent([refund], db={str(tmp_path / "desk.db")!r}, embeddings=None)
+""")
+    target, who = f"{file}:agent", ["--user", "u1"]
+    chat = ["chat", target, *who, "--session", "s", "--context", "invoice_id=A1"]
+    assert "under way" in CliRunner().invoke(main, chat, "refund this invoice\nyes\n").output
+    assert invoke("complete", target, "re_1").exit_code == 2
+    assert "No session waits" in invoke("complete", target, "re_2", "--ok").output
+    assert invoke("complete", target, "re_1", "--ok").output == "Refunded A1.\n"
+    assert invoke("notify", target, "s", "Hello", *who).output == "Hello\n"
+
+
 def test_help_loads_no_heavy_library():
     code = "import sys, surefoot.cli; print({'langgraph', 'pydantic', 'numpy'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

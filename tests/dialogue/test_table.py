@@ -59,7 +59,7 @@ def test_each_field_of_the_state_has_one_owner():
                     "state"
                 ):
                     writers[target.attr].add(file.stem)
-    fields = AgentState.model_fields.keys() - {"session_id", "user_id"}
+    fields = AgentState.model_fields.keys() - {"session_id"}
     assert {field: len(writers[field]) for field in fields} == dict.fromkeys(fields, 1)
 
 

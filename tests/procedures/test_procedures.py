@@ -74,6 +74,7 @@ async def test_every_question_has_the_repairs(chat_with, desk):
     text = await said(chat, "cancel my subscription", "what is my balance?")
     assert text == f"You owe 12.\nBack to your earlier request.\n{WHICH_CODE}"
     assert (await said(chat, "cancel my subscription")).endswith(WHICH_CODE)
+    assert (await said(chat, "why?")).startswith("I need the code for this request: identity check")
     assert (await said(chat, CODE, "what is my balance?")).endswith(OFFER)
     assert (await said(chat, "why?")).endswith(OFFER)
     assert (await said(chat, "yes, cancel it")).endswith(OFFER)
@@ -81,6 +82,13 @@ async def test_every_question_has_the_repairs(chat_with, desk):
     assert await said(chat, "cancel my subscription") == OFFER
     assert (await chat.say("let me talk to a person")).status == "escalated"
     assert (desk.codes_sent, desk.writes) == (1, [])
+
+
+@pytest.mark.parametrize("text", ["go back", "返回上一步", "actually I'll take the offer"])
+async def test_a_yes_or_no_is_corrected_by_asking_again(chat_with, desk, text):
+    chat = await at_the_offer(chat_with(desk.tools))
+    assert await said(chat, "no", text) == OFFER
+    assert await said(chat, "yes") == "Take the offer?"
 
 
 async def test_a_check_that_has_lapsed_is_made_again_before_the_write(chat_with):
@@ -115,6 +123,16 @@ async def test_a_model_starts_a_procedure_and_can_skip_nothing(chat_with, desk):
     offered = {t for s in steps for e in s.exchanges if e.kind == "model" for t in e.input["tools"]}
     assert {"leave", "balance"} <= offered
     assert not offered & {"end_contract", "check_code", "verified"}
+
+
+@pytest.mark.parametrize("role", ["model", "light_model"])
+async def test_a_model_reads_an_answer_that_code_cannot(chat_with, desk, role):
+    form = {"reason": "", "confidence": 1, "slots": {"answer_1": False}}
+    model = ScriptedModel([call("report_reading", decision="answers_the_open_question", **form)])
+    chat = await at_the_offer(chat_with(desk.tools, **{role: model}))
+    assert await said(chat, "pigs will fly first") == "End your contract?"
+    shown = str(model.prompts)
+    assert ('"answer_1":{' in shown, "gateway 7" in shown, "O1" in shown) == (True, False, False)
 
 
 async def test_the_hosts_understanding_reaches_no_internal_tool_and_no_other_choice(

@@ -113,8 +113,19 @@ def repeat(talk: Conversation, command: SmallTalk) -> str:
     return command.topic
 
 
+def go_back(talk: Conversation, command: SmallTalk) -> str | None:
+    """Have a procedure put its last question again."""
+    position, slots = talk.tools.position(), talk.state.slots
+    if not (position and (last := position.last_answered(slots))):
+        return None
+    talk.agenda.amend({name: value for name, value in slots.items() if name != last.name})
+    return command.topic
+
+
 def explain_confirmation(talk: Conversation, command: SmallTalk) -> str:
     """Answer "why?" after a confirmation."""
+    if talk.tools.secret_asked():
+        return explain_slot(talk, command)
     talk.reply.say("why_confirm")
     return command.topic
 
@@ -122,12 +133,13 @@ def explain_confirmation(talk: Conversation, command: SmallTalk) -> str:
 def explain_slot(talk: Conversation, command: SmallTalk) -> str:
     """Answer "why?" after the question for a slot."""
     contract, slot = talk.contract_in_hand, talk.asked and talk.asked.slot
-    if not (contract and slot and slot in contract.parameters):
+    parameter = talk.tools.secret_asked() or (contract and contract.parameters.get(slot or ""))
+    if not (contract and parameter):
         return explain_refusal(talk, command)
-    if own := contract.parameters[slot].slot.why:
+    if own := parameter.slot.why:
         talk.reply.add(pick(own, talk.state.language))
     else:
-        name = talk.wording.slot_name(contract, slot)
+        name = parameter.title(talk.state.language)
         talk.reply.say("why_slot", slot=name, action=talk.wording.title(contract.name))
     return command.topic
 
@@ -153,6 +165,10 @@ def give_news(talk: Conversation, command: SmallTalk) -> str | None:
     state = talk.state
     if state.cases:
         still_waiting(talk)
+    elif state.under_way:
+        for write in state.under_way:
+            action = talk.wording.action(write.call.tool, write.call.args)
+            talk.reply.say("still_under_way", action=action)
     elif state.is_busy or state.memory.last_intent not in talk.services.writes:
         return None
     elif setback := state.setback:

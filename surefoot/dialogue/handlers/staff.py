@@ -3,7 +3,7 @@
 from surefoot.dialogue.commands import Command, Decide, LateResult, Settle
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import offer_undo, record_success, tell_outcome
-from surefoot.state import ANSWER_TO_STAFF, Approval, Call, Case, Outcome
+from surefoot.state import ANSWER_TO_STAFF, COMPLETED, Approval, Call, Case, Outcome, UnderWay
 
 
 def stay_silent(talk: Conversation, command: Command) -> str:
@@ -80,7 +80,14 @@ def settle(talk: Conversation, command: Settle) -> str:
 def take_late_result(talk: Conversation, command: LateResult) -> str:
     """Settle a write with its own late answer. If staff said otherwise, reopen its case."""
     call, outcome, recorder = command.call, command.outcome, talk.recorder
+    if write := talk.state.accepted(call.key):
+        if outcome.code != COMPLETED:  # It is a first try's answer, and the second has been heard.
+            return "late_result_agrees"
+        talk.cases.end_wait(write)
+        _settled(talk, write, write.call, outcome)
+        return COMPLETED if command.succeeded else "did_not_happen"
     if case := talk.state.unsettled(call.key):
+        call = case.call or call
         if outcome.status == "unknown":  # The answer has failed the tool's checks.
             recorder.add_evidence(call.tool, call.args, outcome, write=True)
             return "late_and_unclear"
@@ -88,7 +95,7 @@ def take_late_result(talk: Conversation, command: LateResult) -> str:
         _settled(talk, case, call, outcome)
         return "late_result"
     if command.ledger_agrees:
-        if outcome.status != "unknown":
+        if outcome.status not in ("unknown", "accepted"):
             recorder.marks[call.key] = outcome
         recorder.add_evidence(call.tool, call.args, outcome, write=True)
         return "late_result_agrees"
@@ -103,7 +110,12 @@ def take_late_result(talk: Conversation, command: LateResult) -> str:
 
 
 def expire(talk: Conversation, command: Command) -> str:
-    """End a confirmation that nobody answered in time, with the requests behind it."""
+    """End a confirmation that nobody answered in time, with the requests behind it.
+
+    A write that the backend never completed goes to staff.
+    """
+    if write := talk.state.accepted(talk.state.input.pending_id):
+        _ask_staff_about(talk, write)
     shown = talk.state.pending_confirm
     if shown and shown.expired(talk.state.input.at):
         talk.recorder.count("confirmations", "expired")
@@ -143,18 +155,35 @@ def _take_case(talk: Conversation, pending_id: str | None) -> tuple[Case, Call]:
     return case, case.call
 
 
-def _settled(talk: Conversation, case: Case, call: Call, outcome: Outcome) -> None:
+def _ask_staff_about(talk: Conversation, write: UnderWay) -> None:
+    call, detail = write.call, f"the backend accepted it as {write.reference}, and said no more"
+    outcome = Outcome(status="unknown", code="never_completed", detail=detail)
+    talk.recorder.marks[call.key] = outcome
+    talk.cases.end_wait(write)
+    talk.cases.open("unknown_outcome", [outcome.code], call, outcome)
+    talk.reply.say("overdue", action=talk.wording.action(call.tool, call.args))
+
+
+def _settled(talk: Conversation, case: Case | UnderWay, call: Call, outcome: Outcome) -> None:
     talk.recorder.marks[call.key] = outcome
     talk.recorder.add_evidence(call.tool, call.args, outcome, write=True)
+    note = outcome.message if outcome.code == COMPLETED else ""
     if outcome.status == "ok":
         record_success(talk, call, outcome)
         tell_outcome(talk, call, outcome)
+        talk.reply.add_once(note)
+    elif outcome.status == "accepted":
+        talk.reply.add(talk.cases.await_completion(call, outcome).message)
     else:
-        talk.reply.say("did_not_happen", action=case.pending.summary)
+        if isinstance(case, Case):
+            talk.reply.say("did_not_happen", action=case.pending.summary)
+        else:
+            talk.reply.say("not_completed", action=talk.wording.action(call.tool, call.args))
+        talk.reply.add_once(note)
         _offer_undo_of_earlier(talk, case)
 
 
-def _offer_undo_of_earlier(talk: Conversation, case: Case) -> None:
+def _offer_undo_of_earlier(talk: Conversation, case: Case | UnderWay) -> None:
     # A procedure is resumed with the failure, and decides for itself.
     if case.earlier and not talk.state.handoff and case.call and case.call.origin != "procedure":
         talk.agenda.put_aside()

@@ -72,6 +72,11 @@ class Position:
     stack: list[tuple[Contract, Args]] = field(default_factory=list)
     """The procedures that are running, outermost first."""
 
+    def last_answered(self, answers: Args) -> Parameter | None:
+        """The slot that the customer has most lately filled."""
+        filled = [asked for name, asked in self.slots.items() if name in answers]
+        return max(reversed(filled), key=lambda asked: asked.at).parameter if filled else None
+
 
 class _Waits(BaseException):
     """Unwinds the bodies when the log has no answer for them."""

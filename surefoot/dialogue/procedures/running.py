@@ -38,7 +38,8 @@ def admit(talk: Conversation) -> None:
         agenda.log_outcome(call, _STARTED)
         return
     if call.origin == "model":
-        agenda.observe(call.ended(_STARTED))
+        agenda.observe(seen := call.ended(_STARTED))
+        talk.show(seen)
     agenda.replace_calls([])
     ids = talk.services.ids_among(call.tool, call.args).items()
     for position, task in enumerate(() if state.procedure else state.queued):

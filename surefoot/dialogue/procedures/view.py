@@ -3,11 +3,16 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from surefoot.dialogue.procedures.asking import Form
 from surefoot.dialogue.procedures.rerun import Broken, Changed, Position, rerun
 from surefoot.execution.services import Services
-from surefoot.state import AgentState, ProcedureLog
+from surefoot.jsonable import Json
+from surefoot.llm.forms import ANSWER, READING
+from surefoot.state import AgentState, ProcedureLog, Task
 from surefoot.tools.compile import with_slots
 from surefoot.tools.contract import Contract
+from surefoot.tools.results import to_json
+from surefoot.tools.slots import Parameter
 
 
 class ToolsInView(Mapping[str, Contract]):
@@ -34,6 +39,36 @@ class ToolsInView(Mapping[str, Contract]):
         if contract is None or not contract.is_procedure:
             return Position(Changed())
         return self._rerun(contract, log)[1]
+
+    def secret_asked(self) -> Parameter | None:
+        """The secret that the standing question asks for."""
+        state = self._state
+        if not (state.question and state.question.is_secret):
+            return None
+        if state.calls:
+            contract = self._services.tools.get(state.calls[0].tool)
+            return contract.secret if contract else None
+        position = self.position()
+        return position.next.secret if position and isinstance(position.next, Form) else None
+
+    def open_question(self) -> tuple[str, Json] | None:
+        """The procedure that the customer was last answering, and its slots as a model is told."""
+        state = self._state
+        in_hand = Task(intent=state.intent, slots=state.slots, procedure=state.procedure)
+        task = in_hand if state.intent else next(iter(state.queued), in_hand)
+        if not (task.procedure and task.intent and task.intent in self._services.tools):
+            return None
+        slots = {
+            name: {
+                "question": parameter.slot.ask or name,
+                "kind": parameter.kind,
+                "one_of": parameter.fixed_choices or parameter.options or None,
+                "answer_so_far": task.slots.get(name),
+            }
+            for name, parameter in self[task.intent].parameters.items()
+        }
+        how = f"If the customer answers or corrects one, call {READING} with {ANSWER} and slots."
+        return (task.intent, to_json({"slots": slots, "how": how})) if slots else None
 
     def _log_of(self, name: str) -> ProcedureLog | None:
         if self._state.intent == name:

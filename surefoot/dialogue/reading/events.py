@@ -10,7 +10,7 @@ from surefoot.dialogue.reading.reader import Understood
 from surefoot.execution import writes
 from surefoot.execution.checks import check_result
 from surefoot.execution.run import Run
-from surefoot.state import AgentState
+from surefoot.state import COMPLETED, AgentState
 
 
 async def read_event(state: AgentState, run: Run) -> AsyncGenerator[Understood, None]:
@@ -27,6 +27,8 @@ async def _command(state: AgentState, run: Run) -> Command | None:
     if event.gave_up:
         return commands.GiveUp()
     match event.kind:
+        case "message" if event.attachments and not event.text.strip():
+            return commands.Attach()
         case "message":
             return commands.Unclear(event.text) if state.handoff else None
         case "confirm" | "decline":
@@ -43,6 +45,10 @@ async def _command(state: AgentState, run: Run) -> Command | None:
             return commands.HandBack()
         case "expire":
             return commands.Expire()
+        case "notify":
+            return commands.Notify(event.text)
+        case "identify":
+            return commands.Identify()
         case "late":
             return await _late_result(state, run)
     assert_never(event.kind)
@@ -60,9 +66,10 @@ async def _late_result(state: AgentState, run: Run) -> Command:
     call, outcome = state.input.call, state.input.outcome
     if call is None or outcome is None:
         raise ValueError("a late result needs its call and its outcome")
-    succeeded = outcome.status == "ok"
-    outcome = await check_result(state, run, call, outcome) if succeeded else outcome
-    if state.unsettled(call.key):
+    succeeded = outcome.status in ("ok", "accepted")
+    if outcome.status == "ok" and outcome.code != COMPLETED:
+        outcome = await check_result(state, run, call, outcome)
+    if state.unsettled(call.key) or state.accepted(call.key):
         return commands.LateResult(call, succeeded, outcome)
     agrees = (await writes.find(run, call)).state == ("done" if succeeded else "failed")
     return commands.LateResult(call, succeeded, outcome, agrees)

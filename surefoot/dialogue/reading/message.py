@@ -7,21 +7,21 @@ from surefoot.dialogue.commands import (
     AnswerStaff,
     ClearSlot,
     Command,
-    GiveSecret,
-    Hedge,
+    OpenQuestion,
     Person,
     SetSlots,
     SmallTalk,
     Start,
+    Unclear,
 )
 from surefoot.dialogue.reading.consent import ConsentReader
+from surefoot.dialogue.reading.procedures import ProcedureReader
 from surefoot.dialogue.reading.reader import Reader, Understood
 from surefoot.dialogue.reading.requests import RequestReader
 from surefoot.dialogue.reading.tiers import interpret
 from surefoot.dialogue.table import REMARKS
 from surefoot.understanding.consent import read_consent
-from surefoot.understanding.secrets import HIDDEN, SECRET
-from surefoot.understanding.talk import read_act, read_remark
+from surefoot.understanding.talk import read_remark
 
 
 class MessageReader(Reader):
@@ -31,7 +31,8 @@ class MessageReader(Reader):
         consent = ConsentReader(state, run, shown) if (shown := state.pending_confirm) else None
         if self._answers_staff(consent):
             yield Understood(AnswerStaff())
-        if answer := self._secret() or await self._yes_or_no():
+        in_procedure = ProcedureReader(state, run)
+        if answer := await in_procedure.answer():
             yield Understood(answer)
         if consent and (answer := await consent.answer()):
             yield Understood(answer)
@@ -56,38 +57,10 @@ class MessageReader(Reader):
             and not command.cues.adds
         ):
             understood = Understood(replace(command, replaces=True), heard)
+        is_unread = isinstance(understood.command, Unclear | OpenQuestion)
+        if is_unread and (again := in_procedure.second_thoughts()):
+            understood = Understood(again, heard)
         yield understood
-
-    def _secret(self) -> Command | None:
-        """The secret that was asked for, unless the rest of the message takes it back."""
-        text = self.state.input.text
-        if not (self.asked and self.asked.is_secret and HIDDEN in text):
-            return None
-        rest = text.replace(HIDDEN, " ")
-        if read_act(rest, self.languages) in ("person", "restart", "cancel"):
-            return None
-        would_write = any(call.confirmed for call in self.state.calls)
-        if would_write and read_consent(rest, self.languages).verdict not in ("yes", "other"):
-            return Hedge()
-        return GiveSecret(is_valid=SECRET in text)
-
-    async def _yes_or_no(self) -> Command | None:
-        """The answer to a procedure's yes-or-no question, where "no thanks" is not to cancel it."""
-        state, contract, slot = self.state, self.in_hand, self.asked and self.asked.slot
-        parameter = contract.parameters.get(slot or "") if contract and state.procedure else None
-        if contract is None or parameter is None or parameter.kind != "boolean":
-            return None
-        text, name = state.input.text, parameter.name
-        act = read_act(text, self.languages)
-        if act in ("person", "restart"):
-            return None
-        said = (await self.values_in(contract, text, state.slots, name)).values.get(name)
-        consent = read_consent(text, self.languages, question=self.asked.text if self.asked else "")
-        if said is None and not (act or consent.rest) and consent.verdict in ("yes", "no"):
-            said = consent.verdict == "yes"
-        if said and consent.verdict != "yes":  # "Yes, cancel it" does not take an offer to stay.
-            return Hedge()
-        return None if said is None else SetSlots(contract.name, {name: said}, text)
 
     def _answers_staff(self, consent: ConsentReader | None) -> bool:
         """Whether staff asked something, or else wrote what a yes or a no may be meant for."""

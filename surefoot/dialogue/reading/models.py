@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from surefoot.dialogue.reading.reader import UNSURE, Heard, Reader
 from surefoot.execution.sources import Sources
-from surefoot.jsonable import clip
+from surefoot.jsonable import canonical, clip
 from surefoot.llm import forms, prompts
 from surefoot.llm.client import Tier
 from surefoot.text.templates import show
@@ -44,12 +44,17 @@ class ModelReader(Reader):
         """Have a model fill in the reading form."""
         services, group = self.services, await self.models.choose_group(text, hunch)
         offered = prompts.listing(c for c in services.tools_of(group) if c.examples)
+        if asking := self.tools.open_question():
+            offered += f"\nThe open question: {canonical(asking[1])}"
         answer = await self.models.pick(tier, text, offered, services.reading_form)
         return await self.from_form(forms.filled(answer, forms.READING), tier)
 
     async def from_form(self, form: forms.Form | None, tier: Tier) -> Heard:
         """A model's reading, less any id that it made up: the customer is asked for that."""
-        read = form.reading(self.services.intents, self.limits.min_confidence) if form else UNSURE
+        intents = self.services.intents
+        if form and form.decision == forms.ANSWER and (asking := self.tools.open_question()):
+            form, intents = form.model_copy(update={"decision": asking[0]}), [*intents, asking[0]]
+        read = form.reading(intents, self.limits.min_confidence) if form else UNSURE
         first, *also = [await self._sourced(reading) for reading in (read, *read.also)]
         return self._held_to_contract(Heard(first.but(also=also), tier))
 

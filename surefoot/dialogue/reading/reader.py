@@ -1,7 +1,7 @@
 """What every reader has, and what it finds. A reader changes no state."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from surefoot.checkpoints.journal import Decider, Decision
@@ -125,8 +125,17 @@ class Reader:
             halves=state.halves if contract.name == state.tool_in_hand else {},
         )
         found = await self.run.in_thread(read)
+        if state.context and self.cues(text).points:
+            found = _with_ids_in_view(found, contract.ids(contract.usable(state.context)), filled)
         if not (contract.parsers and asks_host):
             return found
         # The host's readers go first, but may need values that this very message gives.
         parsed = await Backend(state, self.run, contract, filled | found.values).parse(text)
         return overruled(found, contract.parameters, parsed, text)
+
+
+def _with_ids_in_view(found: Found, in_view: Args, filled: Args) -> Found:
+    """Take "this invoice" for the one in the host's context, unless another is named or known."""
+    named = {*filled, *found.values, *(problem.slot for problem in found.problems)}
+    meant = {name: id for name, id in in_view.items() if name not in named}
+    return replace(found, values=found.values | meant)

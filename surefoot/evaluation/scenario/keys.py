@@ -24,7 +24,7 @@ from surefoot.text.files import BadFile
 T = TypeVar("T")
 
 _UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
-_ACTS = ("customer", "press", "staff", "staff_says", "wait")
+_ACTS = ("customer", "press", "staff", "staff_says", "wait", "completes", "notify", "logs_in")
 
 
 def _listed(value: Any) -> Any:
@@ -78,7 +78,9 @@ Fault: TypeAlias = Literal[
     "claims_success",
 ]
 Faults: TypeAlias = Annotated[dict[str, Some[Annotated[Fault, Word]]], AfterValidator(_faults)]
-Pause: TypeAlias = Literal["none", "question", "confirm", "review", "unknown_outcome", "handoff"]
+Pause: TypeAlias = Literal[
+    "none", "question", "confirm", "review", "unknown_outcome", "handoff", "under_way"
+]
 Verdict: TypeAlias = Literal["approve", "reject", "happened", "did_not_happen", "hand_back"]
 
 
@@ -144,6 +146,11 @@ class Line(Expected):
     staff: Annotated[Verdict, Word] | None = None
     staff_says: str | None = None
     wait: Annotated[timedelta, BeforeValidator(_duration)] | None = None
+    completes: Annotated[Literal["ok", "failed"], Word] | None = None
+    notify: str | None = None
+    logs_in: str | None = None
+    context: Annotated[Args, BeforeValidator(typed)] | None = None
+    attachments: Words = []
     session: str = "main"
     intent: str | None = None
     faults: Faults = {}
@@ -152,8 +159,8 @@ class Line(Expected):
     def _does_one_thing(self) -> Self:
         if sum(getattr(self, act) is not None for act in _ACTS) != 1:
             raise ValueError(f"a step starts with '- ' and has exactly one of: {', '.join(_ACTS)}")
-        if self.intent and self.customer is None:
-            raise ValueError("only a customer's line has an intent")
+        if (self.intent or self.context or self.attachments) and self.customer is None:
+            raise ValueError("only a customer's line has an intent, a context or attachments")
         return self
 
     @property

@@ -81,7 +81,7 @@ class Observer:
                 status = new[0].outcome.status if new else "failed"  # none yet: it is tried again
                 if status in ("failed", "unknown") and before[-1].outcome.status != "stale":
                     attempt.failed = True
-                attempt.succeeded = status == "ok"
+                attempt.succeeded = status in ("ok", "accepted")
             return decision
 
         return watched
@@ -123,7 +123,7 @@ class Observer:
             attempt.failed = True  # `execute` may mend a write before `validate` sees it
         if contract.read_only or not isinstance(truth, Outcome):
             return
-        if truth.status == "ok" and not fault_in(truth.result, contract):
+        if truth.status in ("ok", "accepted") and not fault_in(truth.result, contract):
             if not (contract.idempotent and call.key in self._landed):
                 self.moment.writes.append(Sent(tool=call.tool, args=call.args))
             self._landed.add(call.key)

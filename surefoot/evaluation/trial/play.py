@@ -34,6 +34,7 @@ class _Play:
         self._observer = Observer(self._stage)
         self._states: dict[str, AgentState] = {}
         self._read_up_to: dict[str, int] = {}
+        self._user = scenario.user
         self.agent = twin(agent, scenario, self._store, self._observer.around(nodes_of(agent)))
         self.agent.watch(self._observer.note)
         self.trial = Trial(scenario=scenario.name, tags=scenario.tags, seed=seed)
@@ -60,7 +61,7 @@ class _Play:
             await self._act(line)
         except (StalePending, UnknownSession) as error:
             self._fail("nothing to answer", where, error)
-        if line.session in self._states or line.customer is not None:
+        if line.session in self._states or line.customer is not None or line.notify is not None:
             await self._catch_up(line.session, moment)
         if line.intent:
             self._check_intent(where, line.intent, line.customer or "", moment)
@@ -76,9 +77,15 @@ class _Play:
             self._fail("wrong intent", (*where, "intent"), f"expected {label}, got {taken}")
 
     async def _act(self, line: Line) -> None:
-        agent, session, user = self.agent, line.session, self._scenario.user
+        agent, session, user = self.agent, line.session, self._user
         if line.customer is not None:
-            await agent.send(session, line.customer, user_id=user)
+            await agent.send(
+                session,
+                line.customer,
+                user_id=user,
+                context=line.context,
+                attachments=line.attachments,
+            )
         elif line.press == "confirm":
             await agent.confirm(session, self._waiting(session, "confirm"), user_id=user)
         elif line.press == "decline":
@@ -93,6 +100,15 @@ class _Play:
             await agent.hand_back(session, by="staff")
         elif line.staff_says is not None:
             await agent.reply(session, line.staff_says, by="staff")
+        elif line.notify is not None:
+            await agent.notify(session, line.notify, user_id=user)
+        elif line.logs_in is not None:
+            await agent.identify(session, user_id=line.logs_in, previous=user)
+            self._user = line.logs_in
+        elif line.completes:
+            if not (writes := self._states.get(session, AgentState()).under_way):
+                raise StalePending("no write is under way")
+            await agent.complete(writes[0].reference, ok=line.completes == "ok")
         elif line.wait:
             self._store.wait(line.wait)
             await agent.sweep()
@@ -115,6 +131,7 @@ class _Play:
         moment.status = state.status
         asks = ["confirm" if state.pending_confirm else "question"] if state.question else []
         moment.pauses = [*asks, *(case.pending.kind for case in state.cases)]
+        moment.pauses += ["under_way" for _ in state.under_way]
 
     async def _look(self, where: Where, expected: Expected) -> None:
         for number, read in enumerate(expected.reads):
@@ -130,7 +147,7 @@ class _Play:
     async def _read(self, read: Read) -> object:
         services = services_of(self.agent)
         contract = services.tools[read.tool]
-        ctx, values = Context(self._scenario.user), contract.typed(read.args)
+        ctx, values = Context(self._user), contract.typed(read.args)
         return await services.caller.call(contract.function, ctx, values, contract.result.store)
 
     def _fail(self, cause: Cause, where: Where, detail: object) -> None:

@@ -1,0 +1,51 @@
+"""Answers that only a procedure or a secret calls for. Code alone reads them."""
+
+from surefoot.dialogue.commands import ClearSlot, Command, GiveSecret, Hedge, SetSlots
+from surefoot.dialogue.reading.reader import Reader
+from surefoot.understanding.consent import read_consent
+from surefoot.understanding.secrets import HIDDEN, SECRET
+from surefoot.understanding.talk import read_act
+
+
+class ProcedureReader(Reader):
+    async def answer(self) -> Command | None:
+        """The secret or the yes or no that was asked for."""
+        return self._secret() or await self._yes_or_no()
+
+    def second_thoughts(self) -> Command | None:
+        """After a yes or no, "actually, I'll take it" names no value. That question comes again."""
+        position, state = self.tools.position(), self.state
+        if position is None or not self.cues(state.input.text).replaces:
+            return None
+        last = position.last_answered(state.slots)
+        return ClearSlot(last.name) if last and last.kind == "boolean" else None
+
+    def _secret(self) -> Command | None:
+        text = self.state.input.text
+        if not (self.asked and self.asked.is_secret and HIDDEN in text):
+            return None
+        rest = text.replace(HIDDEN, " ")
+        if read_act(rest, self.languages) in ("person", "restart", "cancel"):
+            return None
+        would_write = any(call.confirmed for call in self.state.calls)
+        if would_write and read_consent(rest, self.languages).verdict not in ("yes", "other"):
+            return Hedge()
+        return GiveSecret(is_valid=SECRET in text)
+
+    async def _yes_or_no(self) -> Command | None:
+        """Here "no thanks" is an answer, where at any other question it would cancel."""
+        state, contract, asked = self.state, self.in_hand, self.asked
+        if not (state.procedure and contract and asked):
+            return None
+        parameter, text = contract.parameters.get(asked.slot or ""), state.input.text
+        act = read_act(text, self.languages)
+        if parameter is None or parameter.kind != "boolean" or act in ("person", "restart"):
+            return None
+        name = parameter.name
+        said = (await self.values_in(contract, text, state.slots, name)).values.get(name)
+        consent = read_consent(text, self.languages, question=asked.text)
+        if said is None and not (act or consent.rest) and consent.verdict in ("yes", "no"):
+            said = consent.verdict == "yes"
+        if said and consent.verdict != "yes":  # "Yes, cancel it" does not take an offer to stay.
+            return Hedge()
+        return None if said is None else SetSlots(contract.name, {name: said}, text)
