@@ -178,7 +178,11 @@ def _past_speech(message: Message, parameter: Parameter, start: int) -> int | No
     )
     words = message.pack.numbers.spelled.remove(words_for_money(message.pack).remove(rest))
     is_empty = not any(map(str.isalpha, words)) or message.is_filler(words)
-    is_talk = "?" in text or message.corrects or message.cues[parameter.name].search(text[start:])
+    cue = message.cues[parameter.name].search(text[start:])
+    # A place's name may hold its slot's, as "12 High Street" and "Kansas City" do.
+    if cue and kind_of(parameter) == "place" and not message.is_filler(text[start:][: cue.start()]):
+        cue = None
+    is_talk = "?" in text or message.corrects or cue
     if topic.shape.root and not _may_be_an_address(message.text[start:end].strip(_TRIM + ".")):
         return None
     if is_empty or is_talk or speech_in(message, start, end):
