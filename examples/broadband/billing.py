@@ -58,7 +58,13 @@ def within_limit(ctx: Context, amount: Decimal) -> Review | None:
 
 @tool(
     label="refund",
-    examples=["I want a refund", "refund this invoice", "give me my money back", "我要退款"],
+    examples=[
+        "I want a refund",
+        "refund this invoice",
+        "give me my money back",
+        "I would like $20 back",
+        "我要退款",
+    ],
     rules=[logged_in, within_invoice, within_limit],
     idempotent=True,
     confirm="Refund ${amount:.2f} of {invoice_id} to your card?",

@@ -108,7 +108,7 @@ async def test_a_confirmation_expires_while_the_scenario_waits(play):
 async def test_the_agent_lives_on_the_scenarios_date(play):
     model = ScriptedModel(["Sorry."])
     await play("today: 2019-05-06\nsteps: [customer: tell me of zebras]", model=model)
-    assert "2019-05-06" in model.prompts[0][0].text
+    assert "2019-05-06" in model.prompts[0][1].text
 
 
 async def test_offline_a_question_with_no_stub_fails_and_reaches_nothing(play, db):
