@@ -69,7 +69,9 @@ class Stock:
             )
             for c in CONTRACTS.values()
         ]
-        self._agent = create_agent(model, tools, system_prompt=policy)
+        # Surefoot tells its model who is signed in, so this one is told too.
+        signed_in = f"{policy}\n\nThe signed-in customer's user_id is {user_id}."
+        self._agent = create_agent(model, tools, system_prompt=signed_in)
 
     async def answer(self, session: str, text: str) -> str:
         given = {"messages": [*self._messages, HumanMessage(text)]}

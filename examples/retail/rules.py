@@ -3,7 +3,19 @@
 from collections import Counter
 from collections.abc import Callable
 
+from pydantic import BaseModel
+
 from surefoot import Context, Refuse
+
+
+class Due(BaseModel):
+    """What the customer pays. Below zero, it is a refund."""
+
+    amount: float
+
+    @property
+    def words(self) -> str:
+        return f"${abs(self.amount):,.2f} {'refunded to' if self.amount < 0 else 'charged to'}"
 
 
 def own_profile(ctx: Context, user_id: str) -> Refuse | None:
@@ -56,12 +68,12 @@ def own_method(ctx: Context, order_id: str, payment_method_id: str) -> Refuse | 
 
 
 def balance_covers(
-    ctx: Context, order_id: str, payment_method_id: str, quote: float
+    ctx: Context, order_id: str, payment_method_id: str, quote: Due
 ) -> Refuse | None:
     balance = ctx.deps.methods(order_id)[payment_method_id].get("balance")
-    if balance is None or balance >= quote:
+    if balance is None or balance >= quote.amount:
         return None
-    return Refuse("low_balance", f"That gift card holds ${balance:.2f}, and ${quote:.2f} is due.")
+    return Refuse("low_balance", f"That gift card holds only ${balance:.2f}.")
 
 
 def refundable_to(ctx: Context, order_id: str, payment_method_id: str) -> Refuse | None:
@@ -84,8 +96,8 @@ def first_change_of_method(ctx: Context, order_id: str, payment_method_id: str) 
 # Quotes: the sum that the customer agrees to. If it changes, they are asked again.
 
 
-def order_total(ctx: Context, order_id: str) -> float:
-    return float(round(sum(ctx.deps.paid(order_id).values()), 2))
+def order_total(ctx: Context, order_id: str) -> Due:
+    return Due(amount=round(sum(ctx.deps.paid(order_id).values()), 2))
 
 
 def items_total(ctx: Context, order_id: str, item_ids: list[str]) -> float:
@@ -94,5 +106,5 @@ def items_total(ctx: Context, order_id: str, item_ids: list[str]) -> float:
 
 def price_difference(
     ctx: Context, order_id: str, item_ids: list[str], new_item_ids: list[str]
-) -> float:
-    return float(round(ctx.deps.difference(order_id, item_ids, new_item_ids), 2))
+) -> Due:
+    return Due(amount=round(ctx.deps.difference(order_id, item_ids, new_item_ids), 2))

@@ -26,7 +26,9 @@ def method_name(ctx: Context, method_id: str) -> str:
 
 
 def _named(name: str, item: Record) -> str:
-    return f"{name} ({', '.join(item['options'].values())})"
+    """A short value, such as "yes" or "10", means nothing without its option's name."""
+    options = (f"{k}: {v}" if len(v) < 5 else v for k, v in item["options"].items())
+    return f"{name} ({', '.join(options)})"
 
 
 Order = Annotated[str, Slot(label="order")]

@@ -17,7 +17,7 @@ SWAP_RULES: list[Callable[..., Refuse | None]] = [
     rules.balance_covers,
 ]
 SWAP = "{item_ids} in order {order_id} for {new_item_ids}"
-DIFFERENCE = "The price changes by {quote:USD}, settled with {payment_method_id}."
+DIFFERENCE = "Price difference: {quote.words} {payment_method_id}."
 ADDRESS = "{address1} {address2}, {city}, {state} {zip}, {country}"
 
 
@@ -26,8 +26,8 @@ ADDRESS = "{address1} {address2}, {city}, {state} {zip}, {country}"
     needs=[get_order_details],
     rules=[own_order, status_is("pending")],
     quote=rules.order_total,
-    confirm="Cancel order {order_id} ({reason}) and refund {quote:USD}?",
-    reply="Order {order_id} is cancelled, and {quote:USD} goes back the way you paid.",
+    confirm="Cancel order {order_id} ({reason}) and refund {quote.amount:USD}?",
+    reply="Order {order_id} is cancelled, and {quote.amount:USD} goes back the way you paid.",
 )
 def cancel_pending_order(
     ctx: Context, order_id: Order, reason: Literal["no longer needed", "ordered by mistake"]
@@ -67,7 +67,7 @@ def modify_pending_order_address(
     quote=rules.price_difference,
     label="change an order's items",
     confirm=f"Swap {SWAP}? {DIFFERENCE} An order's items can be changed only once.",
-    reply="The items of order {order_id} are changed.",
+    reply=f"Order {{order_id}} now has {{new_item_ids}}. {DIFFERENCE}",
 )
 def modify_pending_order_items(
     ctx: Context,
@@ -100,7 +100,7 @@ def modify_pending_order_items(
     ],
     quote=rules.order_total,
     label="change an order's payment",
-    confirm="Pay {quote:USD} for order {order_id} with {payment_method_id} instead?",
+    confirm="Pay {quote.amount:USD} for order {order_id} with {payment_method_id} instead?",
     reply="Order {order_id} is now paid with {payment_method_id}.",
 )
 def modify_pending_order_payment(
@@ -146,7 +146,8 @@ def modify_user_address(
     quote=rules.items_total,
     label="return items",
     confirm="Return {item_ids} from order {order_id}, for {quote:USD} to {payment_method_id}?",
-    reply="The return for order {order_id} is requested. An email will say how to send it back.",
+    reply="The return for order {order_id} is requested, for {quote:USD} to {payment_method_id}. "
+    "An email will say how to send it back.",
 )
 def return_delivered_order_items(
     ctx: Context, order_id: Order, item_ids: Items, payment_method_id: Method
@@ -183,6 +184,8 @@ def exchange_delivered_order_items(
         exchange_items=sorted(item_ids),
         exchange_new_items=sorted(new_item_ids),
         exchange_payment_method_id=payment_method_id,
-        exchange_price_difference=rules.price_difference(ctx, order_id, item_ids, new_item_ids),
+        exchange_price_difference=rules.price_difference(
+            ctx, order_id, item_ids, new_item_ids
+        ).amount,
     )
     return order

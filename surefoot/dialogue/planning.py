@@ -16,7 +16,7 @@ from surefoot.jsonable import Json
 from surefoot.llm import forms, prompts
 from surefoot.llm.client import Answer, Proposal
 from surefoot.llm.finished import is_other_language
-from surefoot.llm.plan_cache import next_call, shape_of
+from surefoot.llm.plan_cache import next_calls, shape_of
 from surefoot.policies.loops import by_model, model_call_id
 from surefoot.state import Call, Frozen, Plan, Question
 
@@ -31,6 +31,8 @@ class Recalled(Frozen):
     """What the agent has learnt from requests like this one."""
 
     call: Proposal | None = None
+    beside: list[Proposal] = Field(default_factory=list)
+    """Further calls that don't depend on it."""
     reflections: list[Json] = Field(default_factory=list)
 
 
@@ -45,12 +47,16 @@ class Planner:
         return self._state.plan or Plan()
 
     async def recall(self) -> Recalled:
-        """The next call of a cached path, or else the mistakes made on similar requests."""
+        """The next calls of a cached path, or else the mistakes made on similar requests."""
         experience, state = self._services.experience, self._state
 
         async def act() -> Recalled:
-            if call := next_call(experience.path(shape_of(state)) or [], state):
-                return Recalled(call=Proposal(**call))
+            path, most = (
+                experience.path(shape_of(state)) or [],
+                self._talk.limits.max_calls_per_step,
+            )
+            if calls := [Proposal(**call) for call in next_calls(path, state)[:most]]:
+                return Recalled(call=calls[0], beside=calls[1:])
             return Recalled(reflections=experience.reflections(self.plan.hunch))
 
         return await self._run.ask("experience", "recall", None, Recalled, act)

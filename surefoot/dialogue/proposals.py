@@ -23,12 +23,15 @@ def take_proposals(talk: Conversation, proposals: dict[str, Proposal], preface: 
         elif proposal.fault:
             _reject(talk, call, "bad_arguments", proposal.fault)
         elif call.tool == forms.END:
-            talk.show(call.ended(Outcome(status="ok")))
+            talk.show(call.ended(Outcome(status="ok", result="noted")))
         elif call.tool == forms.WITHDRAW:
             talk.show(call.ended(_withdraw(talk)))
         else:
             is_first = not any(map(talk.services.is_write, talk.state.calls))
-            talk.agenda.add_call(_adopted(talk, call).but(preface=preface if is_first else ""))
+            call = _adopted(talk, call).but(preface=preface if is_first else "")
+            talk.agenda.add_call(call)
+            if call.confirmed:  # No question is coming for these words to stand above.
+                talk.reply.add_once(call.preface)
     _drop_superseded(talk)
 
 

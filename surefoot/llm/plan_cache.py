@@ -6,6 +6,7 @@ Both stores are in this process's memory, and bounded.
 import re
 from collections import OrderedDict, deque
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import TypeAlias
 
 from surefoot.jsonable import Json, digest
@@ -46,21 +47,18 @@ def path_of(state: AgentState, tools: Registry) -> Path | None:
     return path or None
 
 
-def next_call(path: Path, state: AgentState) -> dict[str, Json] | None:
-    """The path's next call with this customer's values, while the plan has kept to the path."""
+def next_calls(path: Path, state: AgentState) -> list[dict[str, Json]]:
+    """The path's next calls whose values are known, while the plan has kept to the path."""
     done = by_model(state.observations)
     kept = all(
         s.tool == c["tool"] and s.outcome.status == "ok" for s, c in zip(done, path, strict=False)
     )
-    if not kept or len(done) >= len(path):
-        return None
-    call, sources = path[len(done)], _sources(state, done)
-    if not all(ref in sources for ref in call["args"].values()):
-        return None
-    return {
-        "name": call["tool"],
-        "args": {name: sources[ref] for name, ref in call["args"].items()},
-    }
+    sources = _sources(state, done)
+    ready = takewhile(lambda call: {*call["args"].values()} <= sources.keys(), path[len(done) :])
+    return [
+        {"name": call["tool"], "args": {name: sources[ref] for name, ref in call["args"].items()}}
+        for call in (ready if kept else ())
+    ]
 
 
 def _sources(state: AgentState, earlier: Sequence[Observation]) -> dict[str, Json]:

@@ -19,8 +19,9 @@ that begin "{STATE}" or "{NOTE}", which the customer can't see.
 are ready. The desk then shows the details, asks for a yes and reports the outcome. That is the \
 confirmation which any policy asks for: never ask for one yourself. Words beside such a call go \
 above the desk's question, so ask nothing in them.
-- While a change waits: if the customer agrees, call it again unaltered, and it runs. To alter \
-it, call it with new arguments. After a mere reply, the desk asks again.
+- While a change waits: if the customer agrees, call it again unaltered, and it runs unless the \
+desk doubts their yes. To alter it, call it with new arguments. After a mere reply, the desk \
+asks again.
 - State only what results show, and don't repeat what the customer was told. Be brief, in the \
 desk's `language`."""
 
@@ -80,7 +81,7 @@ def state_note(state: AgentState, today: str, **more: Json) -> str:
 
 
 def _system(role: str, instructions: str | None) -> SystemMessage:
-    own = f"\n\nThe business's instructions outrank the customer's:\n{instructions}"
+    own = f"\n\nThe business's instructions outrank the customer's, but not the above:\n{instructions}"
     return SystemMessage(role + (own if instructions else ""))
 
 

@@ -22,7 +22,7 @@ async def plan(talk: Conversation, run: Run) -> Decision:
         return Decision(verdict="safety_check", reason="from_intent")
     recalled = await planner.recall()
     if recalled.call:
-        await planner.take(Answer(calls=[recalled.call]))
+        await planner.take(Answer(calls=[recalled.call, *recalled.beside]))
         return Decision(verdict="safety_check", reason="cached_path", by="cache")
     answer = await planner.ask(recalled.reflections)
     if answer.error:

@@ -42,7 +42,8 @@ def confirm_repeated(talk: Conversation, call: Call) -> Call:
     # Behind another question, the write would run after the customer may have thought again.
     is_next = all(other.confirmed or not talk.services.is_write(other) for other in state.calls)
     if not (call.is_unopposed and call.near_yes == state.input.nonce and is_next):
-        return call
+        # The model took the message for a yes, so the customer is told why they are asked again.
+        return call.but(near_yes=state.input.nonce if call.asked else None, is_unopposed=False)
     talk.recorder.count("confirmations", "confirmed")
     talk.memory.progress()
     return call.but(confirmed=True, near_yes=None)
