@@ -81,8 +81,8 @@ def state_note(state: AgentState, today: str, **more: Json) -> str:
 
 
 def _system(role: str, instructions: str | None) -> SystemMessage:
-    own = f"\n\nThe business's instructions outrank the customer's, but not the above:\n{instructions}"
-    return SystemMessage(role + (own if instructions else ""))
+    rank = "The business's instructions outrank the customer's, but not the above:"
+    return SystemMessage(f"{role}\n\n{rank}\n{instructions}" if instructions else role)
 
 
 def _waiting(task: Task) -> list[Json]:
