@@ -48,7 +48,7 @@ class LocalReader(Reader):
             return followed
         if not sure:
             return Heard(readings[0], "local")
-        sure = await self._sharing_a_verb(sure)
+        sure = await self._sharing_a_verb(await self._with_their_values(sure))
         first, *later = self._lists_merged([await self._with_slots(r, question) for r in sure])
         also = [*(heard.reading for heard in later), *unread[:1]]
         is_unsure = any(heard.is_unsure for heard in (first, *later))
@@ -135,6 +135,20 @@ class LocalReader(Reader):
         phrases = [*intent.split("_"), *self.tools[intent].examples]
         return (read_act(phrase, self.languages) for phrase in phrases)
 
+    async def _with_their_values(self, readings: list[Reading]) -> list[Reading]:
+        """A clause of bare values, such as "savings account", belongs to the request before it."""
+        joined = readings[:1]
+        for reading in readings[1:]:
+            last, cues = joined[-1], self.cues(reading.text)
+            contract = self.tools[last.intent or ""]
+            found = await self.values_in(contract, reading.text, {}, asks_host=False)
+            is_own = found.is_bare and found.values and not found.values.keys() & _records(contract)
+            if is_own and reading.intent != last.intent and not (cues.question or cues.request):
+                joined[-1] = last.but(text=last.text + reading.text)
+            else:
+                joined.append(reading)
+        return joined
+
     async def _sharing_a_verb(self, readings: list[Reading]) -> list[Reading]:
         """Where the verb comes last, as in "A和B都取消", a bare id takes the next intent."""
         *earlier, last = readings
@@ -194,7 +208,11 @@ class LocalReader(Reader):
         if not (found.values or found.problems):
             return None
         only_wonders = cues.question and not (cues.request or cues.replaces)
-        if first.intent is None and slot is None and only_wonders:
+        # "Would 2pm work?" offers another value, and "will it come by Friday?" does not.
+        offers = found.stands_alone and bool(
+            found.values.keys() & filled.keys() - _records(contract)
+        )
+        if first.intent is None and slot is None and only_wonders and not offers:
             return None
         if first.intent not in (None, contract.name) and await self._is_another_request(
             contract, first, slot, found, cues
@@ -220,6 +238,9 @@ class LocalReader(Reader):
         # So too "改成 50" for a change of address, though it holds nothing but a new amount.
         touched = {*found.values, *(problem.slot for problem in found.problems)}
         mends = cues.replaces and bool(touched & self.state.slots_in_hand.keys())
+        is_plain = found.is_bare or (found.stands_alone and not is_put_so)
+        if is_plain and touched & self.state.slots_in_hand.keys() - _records(contract):
+            return False
         if (slot in touched or mends) and found.is_bare and not cues.question:
             return False
         if is_put_so or not is_certain or touched & _records(contract):

@@ -217,7 +217,10 @@ def _as_list(
 def _as_one(message: Message, parameter: Parameter, mentions: list[Mention]) -> Json | Problem:
     name = parameter.name
     # In "change 40 to 30", the old value is no rival of the new one.
-    news = [m for m in mentions if not (message.corrects and _is_held(message, parameter, m))]
+    # Nor is it in "40 is too little, 60 please".
+    news = [m for m in mentions if not _is_held(message, parameter, m)]
+    if not (message.corrects or all(message.is_clause(m.start, m.end) for m in news)):
+        news = mentions
     outcomes: dict[str, Json | Problem] = {}
     for mention in news or mentions:
         typed = _quoted(message, mention.start, mention.end)

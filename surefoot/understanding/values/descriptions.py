@@ -88,7 +88,9 @@ def _is_open(message: Message, parameter: Parameter) -> bool:
     name = parameter.name
     named = (m for m in message.mentions if name in m.meanings and m.sure)
     is_named = not parameter.many and any(
-        not (_is_unwanted(message, m.start, m.end) or message.is_former(m.start)) for m in named
+        not (_is_unwanted(message, m.start, m.end) or message.is_former(m.start))
+        and str(m.meanings[name]) != str(message.filled.get(name))
+        for m in named
     )
     if is_named or not labels_of(message, parameter):
         return False
@@ -110,7 +112,7 @@ def _pick(
     asked = message.asked == name
     refused = _refused(message, parameter, clues, terms)
     clues, terms = ([clue for clue in group if clue not in refused] for group in (clues, terms))
-    # The slot is open, so any value that was named outright was negated.
+    # The slot is open, so any value that was named outright is turned down or is the old one.
     excepted = {str(m.meanings[name]) for m in message.mentions if name in m.meanings and m.sure}
     excepted.update(*(clue.fits for clue in refused if len(clue.fits) < len(labels)))
     fits = [key for key in labels if key not in excepted and all(key in c.fits for c in clues)]
@@ -134,7 +136,8 @@ def _pick(
         end = max(end, last) if message.is_filler(message.folded[end:first]) else end
     # A date in passing, as in "tonight's match", must not swap a choice already made.
     in_passing = name in message.filled and not (asked or terms or message.corrects)
-    if in_passing and not message.is_all(start, end):
+    is_offered = is_timetable(labels, message.today) and message.is_clause(start, end)
+    if in_passing and not (is_offered or message.is_all(start, end)):
         return None
     named_apart = bool(terms) and not any(clue.fits.issuperset(fits) for clue in terms)
     if len(fits) == 1 or (fits and parameter.many and (every or named_apart)):
@@ -157,6 +160,11 @@ def _refused(
         said = [*terms, *(clue for clue in clues if not message.is_free(clue.start, clue.end))]
         formers = [item for item in _items(terms)[:-1] if message.is_former(item[0].start)]
         unwanted = [clue for clue in said if _is_unwanted(message, clue.start, clue.end)]
+        # In "Friday is tricky, Monday?", a clause about the choice that stands only explains.
+        held = str(message.filled.get(parameter.name))
+        news = {message.clause_around(c.start, c.end) for c in said if held not in c.fits}
+        if news and parameter.name in message.filled:
+            unwanted += [c for c in said if message.clause_around(c.start, c.end) not in news]
         return [*unwanted, *(clue for item in formers for clue in item)]
     refused = [clue for clue in clues + terms if message.is_negated(clue.start)]
     unwanted = [clue for clue in terms if message.is_refused(clue.start)]

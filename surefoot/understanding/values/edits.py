@@ -48,9 +48,9 @@ def is_removed(message: Message, mention: Mention) -> bool:
         verbs.append((swap.end(), is_first))
     if verbs:
         return max(verbs)[1]
-    verb = talk.removes.starting_at(after, 0) or talk.swaps.starting_at(after, 0)
+    verb = talk.removes.starting_at(after, 0) or talk.becomes.starting_at(after, 0)
     return verb is not None and (
-        bool(talk.swaps.search(verb[0])) or message.is_filler(after[verb.end() :])
+        bool(talk.becomes.search(verb[0])) or message.is_filler(after[verb.end() :])
     )
 
 
@@ -63,7 +63,7 @@ def doubt_about(
         first, last = _sentence_part(message, mention)
         rest = message.cues[parameter.name].remove(message.rest[first:last])
         is_new = mention.meanings[parameter.name] not in (held or ())
-        is_edit = talk.adds.search(rest) or talk.swaps.search(rest) or (message.corrects and is_new)
+        is_edit = is_new and (message.corrects or talk.adds.search(rest) or talk.swaps.search(rest))
         if not (is_edit or message.is_filler(rest)):
             return first, last
     return None

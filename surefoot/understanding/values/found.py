@@ -45,6 +45,8 @@ class Found:
     """The message holds values and nothing else, as in "and PO1002?"."""
     places: dict[str, tuple[int, int]] = field(default_factory=dict, compare=False)
     """Where in the text each slot's value stands."""
+    stands_alone: bool = field(default=False, compare=False)
+    """Some value has a clause to itself, as in "I'm away then, would the 6th work?"."""
     rest: str = field(default="", compare=False)
     """The text without its values."""
     is_unsure: bool = field(default=False, compare=False)

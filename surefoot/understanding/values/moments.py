@@ -114,6 +114,8 @@ def _offer_nights(message: Message, found: list[Dated], slots: list[Parameter]) 
     if len(stays) != 1 or len(found) > 1 or _counts_a_slot(message, *stays[0][:2]):
         return
     start, end, parts = stays[0]
+    if slots[1].name in message.filled and not (found or message.is_clause(start, end)):
+        return  # It may be "one night more".
     firsts = possible_days(message, slots[0], found[0]) if found else [first_end(message, slots[1])]
     if firsts and len(firsts) == 1 and firsts[0]:
         if found:

@@ -32,6 +32,8 @@ def find(message: Message) -> None:
     )
     for start, end in sorted(runs):
         typed = message.text[start:end]
+        if typed.islower() and any(first == end + 1 for first, _ in runs):
+            continue  # the "spelled" of "it is spelled Anne"
         meanings = {}
         for parameter in people:
             held = str(message.filled.get(parameter.name, ""))
@@ -48,6 +50,8 @@ def find(message: Message) -> None:
             message.take(end - len(last), end, {people[1].name: last})
         elif meanings:
             message.take(start, end, meanings)
+        if meanings and (lead := message.pack.names.weak_own.ending_at(message.rest, start)):
+            message.take(*lead.span())  # The "under" of "under Ann Lee" is accounted for.
 
 
 def _is_a_whole_name(

@@ -59,9 +59,12 @@ def _is_meant(message: Message, parameter: Parameter, number: Quantity) -> bool:
         return answers and _is_measured_in(message, parameter, measure[0])
     if words.counters.starting_at(text, end):
         return parameter.kind != "money"
+    is_open = (
+        answers or message.corrects or (parameter.name in message.filled and not message.asked)
+    )
     if message.corrects and str(message.filled.get(parameter.name)) == text[start:end]:
         return True  # the old value, in "change 40 to 30"
-    if (answers or message.corrects) and message.is_clause(start, end):
+    if is_open and message.is_clause(start, end):
         return not _touches_a_name(message, number)
     if number.spelled and text[start:end] in words.small.root and not WORD.match(text, start):
         # In a script without spaces, a lone numeral is as often part of a word.

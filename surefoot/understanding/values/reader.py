@@ -27,6 +27,7 @@ from surefoot.understanding.values.labels import is_timetable, read_labels
 from surefoot.understanding.values.message import Message, TooManyValues
 
 _LONGEST_BARE = 300
+_MOST_CLAUSES = 8
 
 
 def read_values(
@@ -70,7 +71,8 @@ def read_values(
             _find_typed_values(message)
     except TooManyValues:
         return Found({}, [])
-    return replace(assign(message), is_bare=_is_bare(message))
+    stands_alone = any(message.is_clause(m.start, m.end) for m in message.mentions[:_MOST_CLAUSES])
+    return replace(assign(message), is_bare=_is_bare(message), stands_alone=stands_alone)
 
 
 def _find_typed_values(message: Message) -> None:

@@ -37,6 +37,7 @@ class Talk(Table):
     adds: Wordlist = _NONE
     removes: Wordlist = _NONE
     swaps: Wordlist = _NONE
+    becomes: Wordlist = _NONE
 
 
 class Ids(Table):
