@@ -17,7 +17,8 @@ async def perceive(talk: Conversation, run: Run) -> Decision:
     language = state.language
     if event.kind == "message" and not event.gave_up:
         event = event.but(text=own_words(event.text, run.services.languages))
-        language = detect_language(event.text, run.services.languages_from(language)).code
+        languages = run.services.languages_from(language)
+        language = detect_language(event.text, languages, is_first=state.status == "init").code
     talk.begin_turn(language)
     # Readers are shown no signature and no quoted history. The transcript keeps both.
     to_read = state.model_copy(update={"event": event})

@@ -31,7 +31,7 @@ async def understand(services: Services, text: str) -> Reading:
     """How a first message would be read, with its values as their own types."""
     run = Run(services, Recorder(0, 0, 0), Unrecorded(), NoLedger())
     text = own_words(text, services.languages)
-    language = detect_language(text, services.languages).code
+    language = detect_language(text, services.languages, is_first=True).code
     state = AgentState(language=language, event=Event.new("message", text=text))
     heard = await interpret(state, run, text)
     if not heard.is_clear and text.strip() and services.models.has("strong_model"):

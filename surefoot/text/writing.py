@@ -110,7 +110,9 @@ def common_words(language: Language) -> frozenset[str]:
     return _vocabulary(language).common
 
 
-def detect_language(text: str, languages: Sequence[Language]) -> Language:
+def detect_language(
+    text: str, languages: Sequence[Language], *, is_first: bool = False
+) -> Language:
     """The language of the sentence around any names, ids and addresses; else the first one."""
     plain, _ = caseless_with_origins(both_ends(text))
     prose = _CODE.sub(lambda run: " " if re.search(r"[\d@_]|://", run[0]) else run[0], plain)
@@ -118,9 +120,10 @@ def detect_language(text: str, languages: Sequence[Language]) -> Language:
     words = [w for w in split_words(prose, languages).words if w.isalpha() and w not in universal]
 
     best = max(languages, key=lambda language: _evidence(words, _vocabulary(language)))
-    if _evidence(words, _vocabulary(best)) or prose != plain:
+    if _evidence(words, _vocabulary(best)) or (prose != plain and not is_first):
         return best
-    # With no digit it is hardly an address, so its script tells. Any language borrows Latin names.
+    # A first message, or one with no digit, is hardly an address, so its script tells.
+    # Any language borrows Latin names.
     scripts = {_script(word) for word in words}
     if "LATIN" not in scripts and scripts.isdisjoint(_vocabulary(best).scripts):
         return next((x for x in languages if scripts & _vocabulary(x).scripts), best)

@@ -248,3 +248,36 @@ async def test_the_hosts_reader_can_give_a_nested_value():
 
     _, turn = await talk("move the pin", "3/4", tools=[move])
     assert turn.pending.args == {"to": {"x": 3, "y": 4}}
+
+
+async def test_a_first_message_sets_the_language_of_labels_by_its_script():
+    (turn,) = await talk("点餐：例汤、米饭，2份", tools=[order_food])
+    assert turn.text.startswith("请提供")
+
+
+@pytest.mark.parametrize(
+    ("text", "amount"),
+    [
+        ("could it be 60?", "60"),
+        ("40 is too little, 60 will do", "60"),
+        ("why 60?", "40"),
+        ("does it cost 2 dollars to send?", "40"),
+    ],
+)
+async def test_a_question_changes_a_value_only_if_it_offers_one(text, amount):
+    _, turn = await talk("send 40 to Joe", text)
+    assert (turn.pending.args["amount"], turn.receipts) == (amount, [])
+
+
+async def test_a_clause_of_bare_values_is_no_second_request():
+    account = Annotated[str, Slot(choices={"s": "Savings account", "c": "Current account"})]
+
+    def pay(amount: Decimal, account: account) -> None: ...
+    def balance(account: account) -> str: ...
+
+    tools = [
+        tool(pay, examples=["pay my bill", "pay 5 on my bill"]),
+        tool(balance, read_only=True, examples=["savings account", "current account balance"]),
+    ]
+    (turn,) = await talk("pay $20 on my bill, savings account", tools=tools)
+    assert turn.pending.args == {"amount": "20", "account": "s"}

@@ -7,6 +7,7 @@ from surefoot.tools.slots import Parameter
 from surefoot.understanding.values.currencies import words_for_money
 from surefoot.understanding.values.message import NUMERIC, TEMPORAL, Mention, Message
 from surefoot.understanding.values.numerals import DIGITS
+from surefoot.understanding.values.text_kinds import is_proper
 from surefoot.understanding.values.wordlists import WORD, Wordlist
 
 _SENTENCE_END = re.compile(rf"[;!?\n。{TAKEN}]|\.(?: |$)")
@@ -54,6 +55,8 @@ def doubt_about(message: Message, parameter: Parameter, mention: Mention) -> tup
 def could_matter(message: Message, taken: list[Parameter]) -> bool:
     """Whether a number, a date word or a negation is left that these slots might depend on."""
     rest, size = _without_slot_names(message), len(message.rest)
+    if not message.languages[0].has("values") and any(map(is_proper, taken)):
+        return True  # With no words for this language, a name can't be told from talk.
     if message.wanting(*NUMERIC) and any(
         not _counts(message, end) for _, end in _numerals(message, 0, size)
     ):

@@ -36,8 +36,8 @@ def whole_answer(message: Message, people: list[Parameter], text: str) -> tuple[
     if has_number or CLAUSE_END.search(text, start, end) or len(words) > _MOST_WORDS:
         return None
     # "Jen's account" holds a name and more, and so does a short run with no known surname.
-    is_mixed = any(len(word[0]) > 3 and not _is_capital(message, word) for word in words[1:])
-    if words and is_mixed and _is_capital(message, words[0]):
+    cases = {_is_capital(message, word) for word in words if len(word[0]) > 3 or word is words[0]}
+    if False in cases and any(_is_capital(message, word) for word in words):
         return None
     if not words and end - start < _MOST_CHARACTERS and not looks_like_a_name(message, start, end):
         return None

@@ -112,9 +112,8 @@ def _is_bare(message: Message) -> bool:
     """Whether there are values, and beside them only filler and the names of slots."""
     if not message.mentions or len(message.text) > _LONGEST_BARE:
         return False
-    rest = blank(message.folded, ((m.start, m.end) for m in message.mentions), " ")
-    for cues in message.cues.values():
-        rest = cues.remove(rest)
+    named = [cue.span() for cues in message.cues.values() for cue in cues.finditer(message.folded)]
+    rest = blank(message.folded, [*named, *((m.start, m.end) for m in message.mentions)], " ")
     if any(isinstance(held, list) for held in message.filled.values()):
         talk = message.pack.talk
         rest = talk.removes.remove(talk.refusals.remove(rest))

@@ -13,6 +13,7 @@ FILLED = {"recipient": "John", "amount": "50"}
         ("my friend Ludwig van Beethoven", "Ludwig van Beethoven"),
         ("British Gas plc", "British Gas plc"),
         ("hmm José I think", "José"),
+        ("soy Ana", "Ana"),
         ("给李四吧", "李四"),
     ],
 )
