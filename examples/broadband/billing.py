@@ -12,7 +12,7 @@ from examples.broadband.backend import logged_in
 from examples.broadband.records import Invoice, Refund
 from surefoot import Accepted, Context, Refuse, Review, Slot, tool
 
-_ALL = re.compile(r"\b(all of (it|this)|everything|in full|(full|whole) \w+)\b|全部|全额", re.I)
+_ALL = re.compile(r"\b(all of|everything|in full|(full|whole) \w+)\b|全部|全额", re.I)
 
 
 def my_invoices(ctx: Context) -> dict[str, str]:
