@@ -27,12 +27,15 @@ async def sealed(worker: Worker, session_id: str, event: Event) -> Event:
 def _masked(services: Services, state: AgentState, text: str) -> tuple[str, str | None]:
     contracts, question = services.tools.values(), state.question
     others = [parameter for contract in contracts for parameter in contract.parameters.values()]
+    tools = ToolsInView(state, services)
     if question and question.is_secret:
         languages = services.languages_from(state.language)
-        if asked := ToolsInView(state, services).secret_asked():
+        if asked := tools.secret_asked():
             return take_secret(text, asked, others, languages)
         # A deploy has taken the question away, but the customer is still answering it.
         return take_secret(text, Parameter.of("secret", str), others, languages)[0], None
     secrets = [contract.secret for contract in contracts if contract.secret]
-    is_answer = question is not None and question.kind != "open"
+    in_hand = tools.get(state.tool_in_hand or "")
+    fits_a_slot = in_hand and in_hand.usable(dict.fromkeys(in_hand.parameters, text.strip()))
+    is_answer = question is not None and (question.kind == "model" or bool(fits_a_slot))
     return hide_secrets(text, secrets, others, is_answer=is_answer), None

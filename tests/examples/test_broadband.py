@@ -9,6 +9,9 @@ import pytest
 
 from examples.broadband import desk
 from examples.broadband.app import create_app
+from surefoot.evaluation.export import export
+from surefoot.evaluation.scenario import load_scenarios
+from surefoot.evaluation.trial import run_trial
 from surefoot.testing import check_scenario, each_scenario
 
 FOLDER = Path(desk.__file__).parent
@@ -17,6 +20,19 @@ FOLDER = Path(desk.__file__).parent
 @each_scenario(FOLDER / "scenarios")
 def test_scenario(scenario):
     check_scenario(desk.for_scenarios, scenario)
+
+
+async def test_a_session_is_exported_without_its_code_and_plays_again(db, tmp_path):
+    async with desk.for_scenarios(db) as agent:
+        await agent.notify("s", "Hello there", user_id="guest")
+        await agent.identify("s", user_id="ann", previous="guest")
+        for text in ["refund $5 of this invoice", "yes", "change my address", "it is 123456"]:
+            await agent.send("s", text, user_id="ann", context={"invoice_id": "INV-1002"})
+        [_, refund] = await agent.writes()
+        await agent.complete(f"re_{refund.id}", ok=True)
+        (file := tmp_path / "s.yaml").write_text(text := await export(agent, "s"), "utf-8")
+        assert ("completes: ok" in text, "123456" in text) == (True, False)
+        assert (await run_trial(agent, *load_scenarios(file))).failures == []
 
 
 def test_it_imports_only_what_is_public():

@@ -1,4 +1,5 @@
 import asyncio
+import sys
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Annotated
@@ -371,7 +372,10 @@ async def forgets_an_argument(flow):
         (reads_for_ever, "procedure_loops", "without asking"),
         (sends_for_ever, "procedure_loops", "repeats send_code"),
         (is_refused_for_ever, "procedure_loops", "without asking"),
-        (spins, "procedure_loops", "without asking"),
+        pytest.param(
+            *(spins, "procedure_loops", "without asking"),
+            marks=pytest.mark.skipif(sys.gettrace() is not None, reason="a tracer is running"),
+        ),
         (sleeps, "procedure_failed", "may await only `flow`"),
         (raises, "procedure_failed", "KeyError"),
         (wavers, "procedure_unstable", "each time"),

@@ -64,6 +64,16 @@ async def test_what_is_not_one_code_is_not_tried(chat_with, desk, text):
     assert desk.tried == []
 
 
+async def test_a_code_that_is_sent_twice_is_masked_but_a_sum_like_it_is_not(chat_with, desk):
+    async def body(flow):
+        await flow.ask("How many?", int)
+
+    chat = chat_with(desk.with_body(body))
+    await chat.say("cancel my subscription", CODE, CODE, "settle my account", "250000")
+    said = [m.text for m in await chat.agent.messages("s", user_id="u1") if m.role == "customer"]
+    assert said[1:] == ["••••••", "•••", "settle my account", "250000"]
+
+
 async def test_a_write_asks_for_its_secret_after_the_confirmation(chat_with, desk):
     def right_code(code):
         return None if code == CODE else Refuse("wrong", f"{code} is wrong.")
