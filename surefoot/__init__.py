@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from surefoot.checkpoints.journal import Step
     from surefoot.checkpoints.sessions import Message, Session
     from surefoot.errors import (
+        AlreadyClaimed,
         DefinitionError,
         InputTooLarge,
         NotYourSession,
@@ -34,6 +35,7 @@ __all__ = [
     "Accepted",
     "Agent",
     "AgentState",
+    "AlreadyClaimed",
     "Attachment",
     "Context",
     "DefinitionError",

@@ -331,13 +331,22 @@ class Agent:
         )
 
     async def reply(
-        self, session: str, text: str, *, by: str, message_id: str | None = None
+        self,
+        session: str,
+        text: str,
+        *,
+        by: str,
+        message_id: str | None = None,
+        expects_answer: bool | None = None,
     ) -> Turn:
-        """Write to the customer as staff. The text goes into the transcript."""
+        """Write to the customer as staff. The text goes into the transcript.
+
+        `expects_answer` leaves their next message to staff. By default, a question does that.
+        """
         key = None if message_id is None else checked_id("message_id", message_id)
-        return await self._from_staff(
-            session, by, "reply", key, text=checked_text(text, self._worker.services)
-        )
+        asks = None if expects_answer is None else checked_flag("expects_answer", expects_answer)
+        text = checked_text(text, self._worker.services)
+        return await self._from_staff(session, by, "reply", key, text=text, expects_answer=asks)
 
     async def hand_back(self, session: str, *, by: str, pending_id: str | None = None) -> Turn:
         """End a handoff, so that the agent answers again. With `pending_id`, only that one."""

@@ -222,6 +222,7 @@ class Event(Frozen):
     by: str | None = None
     args: Args | None = None
     """The terms that staff approve in place of those that were asked for."""
+    expects_answer: bool | None = None
     call: Call | None = None
     """The write whose result came late, or that was under way when the event kept failing."""
     outcome: Outcome | None = None

@@ -169,10 +169,15 @@ def settle(agent: "Agent", session: str, pending: str, happened: bool | None, by
 @with_agent
 @click.argument("session")
 @click.argument("text")
+@click.option(
+    "--expects-answer/--expects-no-answer",
+    default=None,
+    help="Leave their next message to staff.  [default: after a question]",
+)
 @as_staff
-def reply(agent: "Agent", session: str, text: str, by: str) -> Any:
+def reply(agent: "Agent", session: str, text: str, **options: Any) -> Any:
     """Write to the customer as staff."""
-    return agent.sync.reply(session, text, by=by)
+    return agent.sync.reply(session, text, **options)
 
 
 @click.command()

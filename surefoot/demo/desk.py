@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from surefoot import Agent, Context, Refuse, Review, Slot, Tool, articles, tool
-from surefoot.demo.shop import Order, open_shop
+from surefoot.demo.shop import TRADE_ACCOUNTS, Order, open_shop
 
 PHRASES = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text("utf-8"))
 
@@ -38,6 +38,15 @@ OVER_LIMIT = Review(
         "Compensation above 100 in all needs a colleague's approval.",
         "累计赔偿超过 100 需要人工审核。",
     ),
+)
+LARGE = Review(
+    "large_sum",
+    both(
+        "On a trade account, compensation above 1000 needs two approvals from finance.",
+        "企业账户累计赔偿超过 1000 需要财务团队两人审核。",
+    ),
+    queue="finance",
+    approvals=2,
 )
 
 
@@ -94,6 +103,8 @@ def not_shipped(ctx: Context, order_id: str) -> Refuse | None:
 def within_limit(ctx: Context, amount: Decimal) -> Review | None:
     """The limit holds for the sum, so it can't be beaten by asking twice."""
     earlier = sum(paid.args["amount"] for paid in ctx.granted(compensate, timedelta(days=30)))
+    if earlier + amount > 1000 and ctx.user_id in TRADE_ACCOUNTS:
+        return LARGE
     return OVER_LIMIT if earlier + amount > 100 else None
 
 

@@ -56,7 +56,7 @@ async def export(agent: Agent, session: str, also_hide: Iterable[str] = ()) -> s
         "steps": hidden(steps),
         "stubs": hidden(stubs),
     }
-    note = "" if turns == recording.turns else "# It stops before a crash or a late result.\n"
+    note = "" if turns == recording.turns else "# It stops before a turn that it can't express.\n"
     body = yaml.dump(scenario, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
     return _HEADING + note + body
 
@@ -71,13 +71,22 @@ def _can_be_written(turn: RecordedTurn) -> bool:
     is_plain = all(entry.get("state") != "started" for entry in entries)
     event = turn.event
     is_late = event.kind == "late" and not _completes(turn)
-    return is_plain and not (is_late or event.gave_up)
+    return is_plain and not (is_late or event.gave_up or _needs_more(turn))
 
 
 def _completes(turn: RecordedTurn) -> bool:
     """Whether the backend ended a write that was under way, with no words of its own."""
     outcome, read = turn.event.outcome, turn.steps[0].decision.reason
     return outcome is not None and not outcome.message and read in (COMPLETED, "did_not_happen")
+
+
+def _needs_more(turn: RecordedTurn) -> bool:
+    """A scenario has one colleague, who answers plainly, and no way to leave a handoff."""
+    event, pending = turn.event, turn.reply.pending
+    if event.kind == "reply" and not (pending and pending.kind == "handoff"):
+        return event.expects_answer not in (None, any(mark in event.text for mark in "?？"))
+    is_worded = event.kind == "review" and bool(event.args or event.text)
+    return is_worded or turn.steps[0].decision.reason in ("approved_in_part", "left_handoff")
 
 
 def _lines(before: RecordedTurn, turn: RecordedTurn) -> list[Json]:

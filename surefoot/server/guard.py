@@ -11,6 +11,7 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field
 
 from surefoot import (
+    AlreadyClaimed,
     InputTooLarge,
     NotYourSession,
     SessionBusy,
@@ -20,7 +21,6 @@ from surefoot import (
     TooManyMessages,
     UnknownSession,
 )
-from surefoot.errors import AlreadyClaimed
 from surefoot.jsonable import clean, clip
 from surefoot.telemetry import log
 

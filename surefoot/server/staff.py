@@ -48,6 +48,7 @@ class Settlement(Body):
 class StaffReply(Body):
     text: str
     message_id: str | None = None
+    expects_answer: bool | None = None
 
 
 class Rerun(Body):

@@ -41,6 +41,24 @@ def test_staff_review_from_the_inbox(run):
     assert run("inbox") == "Nothing waits for staff.\n"
 
 
+def test_staff_claim_a_case_change_its_terms_and_read_the_books(run):
+    case = run("inbox", "--search", "po1001", "--kind", "review", "--json")[0]["id"]
+    assert "累计赔偿" in run("case", case, "--language", "zh")
+    assert run("claim", "s", case, "--by", "kim", "--json")["owner"] == "kim"
+    assert "kim has claimed" in run("review", "s", case, "--reject", "--by", "lee", status=1)
+    assert "kim" in run("inbox", "--owner", "kim")
+    lower = ["--approve", "--arg", "amount=150", "--reason", "Scratched.", "--by", "kim"]
+    assert "Pay you 150" in run("review", "s", case, *lower)
+    run("chat", "--session", "s", lines="yes\ncancel order PO1003")
+    assert "approved on other terms by kim" in run("case", case)
+    assert re.search(r"amount: 150\) +done +kim", run("writes", "--since", "1h"))
+    assert "is not like" in run("writes", "--since", "soon", status=2)
+    assert re.search(r"already_shipped +1", run("report", "--since", "2020-01-01"))
+    assert "refused already_shipped" in run("sessions", "--reason", "not_shipped")
+    assert "refusal already_shipped by not_shipped" in run("show", "s")
+    assert re.search(r"intent +None +compensate", run("show", "s", "--step", "1"))
+
+
 def test_a_handoff_by_chat_reply_and_hand_back(run):
     assert run("chat", "--session", "s", "--json", lines="a person please")["status"] == "escalated"
     run("reply", "s", "Kim here.")

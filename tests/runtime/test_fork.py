@@ -99,6 +99,14 @@ async def test_a_prompt_that_was_never_answered_ends_the_fork(build, shop):
     assert (fork.turns, doubts(fork)) == ([], {("strong_model", "unknown")})
 
 
+async def test_an_unchanged_fork_shows_a_model_the_same_conversation(build, shop):
+    said = [call("lookup", order_id="PO1001"), "Which part of it?", "Fine."]
+    agent = build(shop.tools(), model=ScriptedModel(said))
+    await Chat(agent).say("zzz qqq PO1001", "qqq zzz")
+    fork = await agent.fork("s", 1)
+    assert ([turn.text for turn in fork.turns], fork.doubts) == (said[1:], [])
+
+
 async def test_staffs_decision_on_other_terms_is_flagged_and_their_words_are_kept(agent):
     turn = await Chat(agent).say("refund 500 on PO1001", "yes")
     await agent.reply("s", "Did it arrive broken?", by="kim")

@@ -428,7 +428,7 @@ async def test_a_blocked_reply_stands_out_and_its_prompt_reads_as_a_conversation
     await expect(staff.locator("tbody tr")).to_have_count(1)
     await staff.locator("tbody a").click()
     await staff.locator(".step.bad", has_text="Reply blocked").click()
-    await expect(staff.locator(".line.user").first).to_contain_text("zzz qqq")
+    await expect(staff.locator(".line.user")).to_contain_text(["zzz qqq"])
     await expect(staff.locator(".line.answer")).to_contain_text(lie)
 
 

@@ -45,6 +45,35 @@ async def test_a_refund_goes_from_customer_to_staff_and_back(app, shop):
     assert (await kim.get("/staff/sessions/s/timeline")).json()["steps"][0]["node"] == "perceive"
 
 
+async def test_a_customer_lists_only_their_own_conversations(app, agent):
+    for user in ("alice", "bob"):
+        await agent.send(f"of-{user}", "let me talk to a person", user_id=user)
+    (own,) = (await client(app, "alice").get("/sessions", params={"user_id": "bob"})).json()
+    assert (own["id"], own["waits_for_staff"], "outcome" in own) == ("of-alice", True, False)
+
+
+async def test_a_colleagues_claim_is_a_conflict_that_names_them(app, agent):
+    case = {
+        "pending_id": (await agent.send("s", "let me talk to a person", user_id="u")).pending.id
+    }
+    await agent.claim("s", case["pending_id"], by="lee")
+    kim = client(app, "kim")
+    refused = await kim.post("/staff/sessions/s/hand-back", json=case)
+    assert (refused.status_code, refused.json()["detail"][:15]) == (409, "lee has claimed")
+    assert (await kim.post("/staff/sessions/s/claim", json=case | {"force": True})).is_success
+    assert (await kim.post("/staff/sessions/s/hand-back", json=case)).is_success
+    assert (await kim.get(f"/staff/cases/{case['pending_id']}")).json()["ending"]["by"] == "kim"
+
+
+async def test_the_consoles_own_routes_need_the_same_logins(agent):
+    app = FastAPI()
+    routes = router(agent, customer=lambda: None, staff=lambda: None, console=True)
+    app.include_router(routes, prefix="/help")
+    paths = ["customer/me", "sessions/s/cases", "staff/me", "staff/inbox"]
+    answers = [await client(app).get(f"/console/{path}") for path in paths]
+    assert [answer.status_code for answer in answers] == [401, 401, 403, 403]
+
+
 async def test_a_body_that_is_too_large_is_refused_even_where_none_is_read(app):
     alice, kim = client(app, "alice"), client(app, "kim")
     await alice.post("/sessions/s/messages", json={"text": "let me talk to a person"})

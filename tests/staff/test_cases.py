@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 from surefoot import (
+    AlreadyClaimed,
     DefinitionError,
     Limits,
     Refuse,
@@ -14,7 +15,6 @@ from surefoot import (
     SurefootError,
     tool,
 )
-from surefoot.errors import AlreadyClaimed
 from tests.shop import Chat, on_both_stores
 
 PERSON = "let me talk to a person"
@@ -203,6 +203,21 @@ async def test_an_old_hand_back_can_not_end_a_newer_handoff(agent):
     with pytest.raises(StalePending, match="handed back by kim"):
         await agent.hand_back("s", by="lee", pending_id=old)
     assert [case.id for case in await agent.inbox()] == [new]
+
+
+@pytest.mark.parametrize(
+    ("text", "expects_answer", "lookups"),
+    [
+        ("Which order was it?", None, 1),
+        ("Please name the order.", True, 1),
+        ("Who would have thought it?", False, 2),
+    ],
+)
+async def test_the_answer_to_staff_goes_to_staff(agent, shop, text, expects_answer, lookups):
+    await held(agent, 500)
+    await agent.reply("s", text, by="kim", expects_answer=expects_answer)
+    await Chat(agent).say("where is my order PO1002", "where is my order PO1002")
+    assert (len(shop.lookups), (await agent.inbox())[0].unread) == (lookups, True)
 
 
 async def test_a_customer_can_leave_a_handoff(agent):

@@ -15,7 +15,8 @@ def note_message(talk: Conversation, command: Command) -> str:
     """Staff have written. The transcript holds their words."""
     state = talk.state
     asks = state.staff_wrote == "question" or any(mark in state.input.text for mark in "?？")
-    talk.agenda.yield_to_staff(is_question=asks)
+    told = state.input.expects_answer
+    talk.agenda.yield_to_staff(is_question=asks if told is None else told)
     return "staff_replied"
 
 

@@ -69,6 +69,7 @@ export function caseView(id) {
     redraw(history, [file.writes, file.other_cases], () => pending.brief && record(file));
     redraw(ownership, [pending.owner, ending], () => !ending && claimBar(pending.owner, act));
     redraw(deciding, Boolean(ending), () => !ending && decisionForm(pending, act));
+    reply.element.classList.toggle("is-handoff", pending.kind === "handoff" && !ending && !pending.brief.reasons.includes("answer_to_staff"));
     deciding.firstChild?.allow(pending, isOthers);
     redraw(outcome, [ending, told], () => ending && [
       html("p", {}, html("strong", {}, ended(ending.how, ending.by)), " · ", time(ending.at)),
@@ -131,6 +132,7 @@ function claimBar(owner, act) {
 function replyForm(send) {
   const text = html("textarea", { rows: 1, "aria-label": say("Reply to the customer"), placeholder: say("Reply to the customer") });
   const problem = html("p.problem", { role: "alert" });
+  const expects = html("input", { type: "checkbox", checked: "" });
   let draft = null;
 
   async function onsubmit(event) {
@@ -138,7 +140,7 @@ function replyForm(send) {
     const typed = text.value;
     if (!typed.trim()) return;
     // The same words keep their id until they are through, so a second try can't say them twice.
-    if (draft?.text !== typed.trim()) draft = { text: typed.trim(), message_id: newId() };
+    if (draft?.text !== typed.trim()) draft = { text: typed.trim(), message_id: newId(), expects_answer: expects.checked };
     fill(problem);
     try {
       await send(draft);
@@ -151,6 +153,7 @@ function replyForm(send) {
   }
 
   submitOnEnter(text);
-  const element = html("form", { onsubmit }, problem, html("div.composer", {}, text, html("button", {}, say("Send"))));
+  const element = html("form", { onsubmit }, problem, html("div.composer", {}, text, html("button", {}, say("Send"))),
+    html("label.check", {}, expects, say("Their next message is for staff")));
   return { element, hasDraft: () => Boolean(text.value) };
 }

@@ -79,6 +79,7 @@ export const CHINESE = {
   "Exact call": "具体调用",
   "Quote": "报价",
   "Reply to the customer": "回复客户",
+  "Their next message is for staff": "客户的下一条消息交给人工",
   "Search cases": "搜索待办",
   "Queue": "队列",
   "All queues": "全部队列",
