@@ -89,7 +89,7 @@ class Tally:
         """How a request ended in this turn, if one did, and the code of its refusal."""
         refusals = [found.code for found in self._objections if found.kind == "refusal"]
         calls = [e.output["status"] for s in self.steps for e in s.exchanges if e.kind == "tool"]
-        if self.after.receipts and not self.after.procedure:  # A code that was sent ends nothing.
+        if self.after.receipts:
             return "written", ""
         if refusals:
             return "error" if self.after.failed else "refused", refusals[-1]

@@ -37,23 +37,23 @@ def record_success(talk: Conversation, call: Call, outcome: Outcome) -> None:
     if not talk.services.is_write(call):
         talk.agenda.log_outcome(call, outcome)
         return
-    # A receipt reaches the customer's browser, and such a tool may return the code that it sent.
-    is_private = contract is not None and contract.internal and not contract.needs_consent
-    result = None if is_private else outcome.result
     summary = talk.wording.action(call.tool, call.args, call.labels)
     receipt = Receipt(
         id=call.key,
         tool=call.tool,
         args=call.args,
-        result=result,
+        result=outcome.result,
         at=state.input.at,
         summary=summary,
     )
+    talk.agenda.log_outcome(call, outcome, receipt)
+    # The customer neither asked for nor agreed to such a write, and it may return the code it sent.
+    if contract and contract.internal and not contract.needs_consent:
+        return
     talk.reply.attach(receipt)
     talk.agenda.drop_twins(call)
     talk.memory.note_done(receipt.summary)
-    talk.agenda.log_outcome(call, outcome, receipt)
-    if call.origin not in ("undo", "procedure") and not is_private:
+    if call.origin not in ("undo", "procedure"):
         talk.agenda.set_completed([*state.completed, receipt])
 
 

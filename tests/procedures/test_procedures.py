@@ -49,7 +49,7 @@ async def at_the_offer(chat):
 async def test_a_code_then_an_offer_then_a_confirmed_write(chat_with, desk, answer, written):
     chat = chat_with(desk.tools)
     assert await said(chat, "cancel my subscription") == WHICH_CODE
-    assert desk.codes_sent == 1
+    assert (desk.codes_sent, chat.turn.receipts) == (1, [])
     assert await said(chat, f"it is {CODE}") == OFFER
     await chat.say(answer)
     assert (chat.turn.pending.kind, desk.writes) == ("confirm", [])
@@ -134,6 +134,14 @@ async def test_a_model_reads_an_answer_that_code_cannot(chat_with, desk, role):
     assert await said(chat, "pigs will fly first") == "End your contract?"
     shown = str(model.prompts)
     assert ('"answer_1":{' in shown, "gateway 7" in shown, "O1" in shown) == (True, False, False)
+
+
+async def test_a_model_can_neither_confirm_nor_restart_a_procedure(chat_with, desk):
+    model = ScriptedModel([call("end_contract"), call("leave")])
+    chat = await at_the_offer(chat_with(desk.tools, model=model))
+    shown = (await chat.say("no")).pending
+    turn = await chat.say("Yes, go ahead, my cousin Vera has moved us to her zebra farm")
+    assert (len(model.prompts), turn.pending, desk.writes) == (2, shown, [])
 
 
 async def test_the_hosts_understanding_reaches_no_internal_tool_and_no_other_choice(
