@@ -117,4 +117,5 @@ def _ending(case: Pending, event: Event) -> Ending:
         return Ending(how="expired", at=case.expires_at)
     if is_its_answer and (action := action_of(event)):
         return Ending(how=action, at=event.at, by=event.by, reason=event.text, args=event.args)
-    return Ending(how="withdrawn" if event.is_from_customer else "resolved", at=event.at)
+    is_customers_doing = event.is_from_customer or event.kind == "identify"
+    return Ending(how="withdrawn" if is_customers_doing else "resolved", at=event.at)

@@ -72,7 +72,8 @@ def show(agent: "Agent", session: str, number: int | None, as_json: bool) -> Non
 def _said(message: "Message") -> str:
     if message.action:
         return f"[{message.action} at {when(message.at)}] {message.args or ''} {message.text}"
-    return message.text or f"[{message.button}]"
+    links = [attachment.url for attachment in message.attachments]
+    return "\n".join(filter(None, [message.text, *links])) or f"[{message.button}]"
 
 
 def _print_step(steps: "list[Step]", number: int, as_json: bool) -> None:

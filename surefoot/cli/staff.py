@@ -77,6 +77,7 @@ def case(agent: "Agent", pending: str, language: str | None, as_json: bool) -> N
         return
     _print_cases([file.case], "")
     notes, brief = list(file.why), file.case.brief
+    notes += [f"Attached: {file.url}" for file in (brief.attachments if brief else ())]
     if brief and brief.repeat:
         notes.append(brief.repeat)
     if brief and brief.approvals > 1:

@@ -157,12 +157,12 @@ def _aimed(
     if event.kind == "message":
         is_current = answered_it or (asked_then is None and event.pending_id in (None, "none"))
         return event.but(pending_id=shown and shown.id) if is_current else event
-    if event.call:  # The backend's word on one write says nothing of another.
+    overdue = then.accepted(event.pending_id)
+    if about := event.call or (overdue and overdue.call):
+        # The backend's word on one write, or its silence, says nothing of another.
         calls = [*(c.call for c in state.cases if c.call), *(w.call for w in state.under_way)]
-        if call := next(
-            (c for c in calls if (c.tool, c.args) == (event.call.tool, event.call.args)), None
-        ):
-            return event.but(call=call)
+        if call := next((c for c in calls if (c.tool, c.args) == (about.tool, about.args)), None):
+            return event.but(call=call) if event.call else event.but(pending_id=call.key)
     elif event.kind not in ANSWERS:
         return event
     elif answered_it:

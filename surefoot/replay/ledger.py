@@ -77,9 +77,9 @@ class LedgerThen(NoLedger):
         return Twins(done_at=max((row.at.timestamp() for row in done), default=0), waiting=waiting)
 
     async def start(self, state: AgentState, write: Write) -> Entry:
-        twins = self._twins(write.tool, write.fingerprint, 0)
-        if any(row.state in ("started", "unknown") for row in twins):
-            return Entry(state="blocked")
+        for twin in self._twins(write.tool, write.fingerprint, 0):
+            if twin.state not in ("done", "failed"):
+                return Entry(state="under_way" if twin.state == "accepted" else "blocked")
         self.own[write.key] = WriteRecord(
             id=write.key, tool=write.tool, args=write.args, state="started", at=self.now
         )

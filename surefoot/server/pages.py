@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import FileResponse
 
-from surefoot import Agent, NotYourSession, Pending
+from surefoot import Agent, NotYourSession
 from surefoot.checkpoints import inbox
 from surefoot.runtime.casework import wording_for
 from surefoot.runtime.searches import inbox_filters
@@ -56,13 +56,14 @@ def add_console(routes: APIRouter, agent: Agent, customer: Any, staff: Any) -> N
         filters = inbox_filters(query.queue, query.user_id, query.kind, query.owner, query.search)
         return await agent._db.run(inbox.overview, filters)
 
-    @routes.get("/console/sessions/{session}/cases", include_in_schema=False)
-    async def cases(session: str, user_id: Annotated[str, customer]) -> list[Pending]:
-        """What waits for staff. A transcript does not show when a case ends."""
+    @routes.get("/console/sessions/{session}/waiting", include_in_schema=False)
+    async def waiting(session: str, user_id: Annotated[str, customer]) -> dict[str, Any]:
+        """What a transcript does not show: the open cases, and whether a secret is asked for."""
         state = await agent.state(session)
         if state.user_id != user_id:
             raise NotYourSession
-        return [case.pending.for_customer() for case in state.cases]
+        cases = [case.pending.for_customer() for case in state.cases]
+        return {"cases": cases, "wantsSecret": bool(state.question and state.question.is_secret)}
 
 
 def _me(request: Request, name: str) -> dict[str, Any]:

@@ -2,9 +2,9 @@
 
 from decimal import Decimal
 
-from surefoot import Context, Review
+from surefoot import Accepted, Context, Flow, Review, procedure, tool
 from surefoot.testing import ScriptedModel, call
-from tests.shop import Chat
+from tests.shop import Chat, Money
 
 
 def limit_of(most):
@@ -116,6 +116,36 @@ async def test_staffs_decision_on_other_terms_is_flagged_and_their_words_are_kep
     assert "passed your answer" in more.turns[3].text
     assert ("review", "assumed") in doubts(more)
     assert ("review", "skipped") in doubts(await agent.fork("s", 1, slots={"amount": 9}))
+
+
+def slow_desk(paid):
+    @tool(internal=True, rules=[limit_of(100)])
+    def refund(amount: Money):
+        """Pay."""
+        paid.append(amount)
+        return Accepted(f"bank-{amount}")
+
+    @procedure(examples=["I want my money back"])
+    async def claim(flow: Flow):
+        """Use when the customer wants money back."""
+        await flow.call(refund, amount=await flow.ask("How much?", Money))
+        await flow.say("That is all.")
+
+    return [claim, refund]
+
+
+async def test_a_fork_follows_a_procedure_through_other_terms_and_a_late_completion(build):
+    agent = build(slow_desk(paid := []), embeddings=None)
+    turn = await Chat(agent).say("I want my money back", "500", "yes")
+    await agent.review("s", turn.pending.id, approve=True, by="kim", args={"amount": 200})
+    await Chat(agent).say("yes")
+    await agent.complete("bank-200", ok=True)
+    told = [m.text for m in await agent.transcript("s") if m.role == "agent"]
+    assert (paid, told[-1].endswith("That is all.")) == ([200], True)
+    same = await agent.fork("s", 1)
+    assert ([turn.text for turn in same.turns], same.doubts) == (told, [])
+    second = next(step.number for step in await agent.history("s") if step.turn == 2)
+    assert ("late", "skipped") in doubts(await agent.fork("s", second, text="50"))
 
 
 async def test_a_replay_tells_a_changed_backend_from_changed_code(build, shop):

@@ -380,6 +380,41 @@ async def test_the_customer_loses_neither_a_message_nor_a_conversation(site):
     await expect(chat.locator(".message.customer")).to_contain_text("about my desk")
 
 
+async def test_a_conversation_follows_a_login_and_is_shown_to_nobody_else(site, desk):
+    site.allowed_error = "404"  # The guest's page loses its stream at the login.
+    chat = await site.tab("?as=bob")
+    await write(chat, "hello")
+    await expect(chat.locator(".message.agent")).to_be_visible()
+    (session,) = await desk.sessions(1, user_id="bob")
+    await desk.identify(session.id, user_id="chen", previous="bob")
+    await chat.get_by_label("Acting as").select_option("chen")
+    await chat.wait_for_url("**as=chen")
+    await expect(chat.locator(".message.customer")).to_contain_text("hello")
+    await chat.get_by_label("Acting as").select_option("alice")
+    await chat.wait_for_url("**as=alice")
+    await write(chat, "thanks")
+    await expect(chat.locator(".message.customer .text")).to_have_text(["thanks"])
+
+
+async def test_notices_reach_the_customer_and_attachments_reach_staff(site, desk):
+    await desk.notify("notice", "Your laptop has been repaired.", user_id="chen")
+    chat = await site.tab("?as=chen")
+    await button(chat, "Read it").click()
+    await expect(chat.locator(".message.agent")).to_contain_text("has been repaired")
+    await desk.notify("notice", "It is on its way.", user_id="chen")
+    await expect(chat.locator(".message.agent").last).to_contain_text("on its way")
+
+    photo = {"url": "https://files.example/lid.jpg", "name": MARKUP}
+    await desk.send(
+        "notice", "I want to talk to a human about the lid", user_id="chen", attachments=[photo]
+    )
+    staff = await open_case(site, "chen lid")
+    await expect(staff.get_by_role("log")).to_contain_text("has been repaired")
+    for part in (".about", ".talk"):
+        link = staff.locator(part).get_by_role("link", name=MARKUP)
+        await expect(link).to_have_attribute("href", photo["url"])
+
+
 async def test_a_refusal_is_found_among_300_sessions_and_explained(site, desk):
     await Chat(desk, "needle", "alice").say("hello", "cancel order PO1003", *["thanks"] * 4)
     await Chat(desk, "hay", "hay").say("what is your return policy?")

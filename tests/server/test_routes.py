@@ -69,7 +69,7 @@ async def test_the_consoles_own_routes_need_the_same_logins(agent):
     app = FastAPI()
     routes = router(agent, customer=lambda: None, staff=lambda: None, console=True)
     app.include_router(routes, prefix="/help")
-    paths = ["customer/me", "sessions/s/cases", "staff/me", "staff/inbox"]
+    paths = ["customer/me", "sessions/s/waiting", "staff/me", "staff/inbox"]
     answers = [await client(app).get(f"/console/{path}") for path in paths]
     assert [answer.status_code for answer in answers] == [401, 401, 403, 403]
 

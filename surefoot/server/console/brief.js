@@ -3,7 +3,7 @@
 import { address, link } from "./address.js";
 import { html } from "./dom.js";
 import { kindBadge } from "./kinds.js";
-import { age, badge, facts, fields, json, time } from "./values.js";
+import { age, attachments, badge, facts, fields, json, time } from "./values.js";
 import { say } from "./words.js";
 import { signatures, stateBadge } from "./writes.js";
 
@@ -20,6 +20,7 @@ export function brief({ case: pending, why, ending }) {
     facts([
       [say("Customer"), brief?.user_id],
       [say("Asked"), brief?.asked && html("span.text", {}, brief.asked)],
+      [say("Attached"), attachments(brief?.attachments)],
       [say("Reason"), brief && html("code", {}, brief.reasons.join(", "))],
       [say("Opened"), [time(pending.opened_at), !ending && [" · ", age(pending.opened_at)]]],
       [say("Approvals"), !ending && brief?.approvals > 1 && [say("{} of {}", brief.approved_by.length, brief.approvals), ...brief.approved_by].join(" · ")],

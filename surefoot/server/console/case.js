@@ -23,7 +23,7 @@ export function caseView(id) {
     html("section.card.talk", {}, html("h3", {}, say("Conversation")), transcript, reply.element));
   const messages = new Map();
   let file, told, isForgotten;
-  let asked = 0;
+  let [asked, shown] = [0, 0];
 
   const post = (route, body) => call(staffPath(file.case.session_id, route), body);
 
@@ -90,7 +90,8 @@ export function caseView(id) {
     const found = await call(`staff/cases/${encodeURIComponent(id)}?language=${locale}`).catch((failure) => {
       if (failure.status !== 409) throw failure;
     });
-    if (mine !== asked) return;
+    if (mine < shown) return;
+    shown = mine;
     if (!(file = found)) return gone();
     draw();
     await refreshTranscript();

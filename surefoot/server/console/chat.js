@@ -9,7 +9,9 @@ import { showPeople } from "./people.js";
 import { bubble, keepingEnd } from "./transcript.js";
 import { say, translatePage } from "./words.js";
 
+const LAST_OPENED = `surefoot.session:${new URL(".", location).pathname}`;
 const RETRY_MS = 3000;
+const RECENT = 5;
 const PROGRESS = { plan: "Checking…", safety_check: "Checking…", execute: "Checking the result…" };
 
 const page = Object.fromEntries([...document.querySelectorAll("[id]")].map((part) => [part.id, part]));
@@ -24,11 +26,19 @@ async function arrive() {
   kept = keptFor(me.name);
   showPeople(page.people, me);
   page.text.value ||= kept.get("draft") ?? "";
-  open(kept.get("session") ?? newId());
+  open((await sessionToResume()) ?? newId());
   for (const session of kept.sessions()) if (session !== conversation.session) new Conversation(session, kept, () => {}).flush();
 }
 
+/** The browser's last conversation if it is this customer's, as after a guest logs in. Else their own last. */
+async function sessionToResume() {
+  const [last, own] = [localStorage.getItem(LAST_OPENED), kept.get("session")];
+  const theirs = last && last !== own ? await call("sessions").catch(() => []) : [];
+  return theirs.some(({ id }) => id === last) ? last : own;
+}
+
 function open(session) {
+  localStorage.setItem(LAST_OPENED, session);
   conversation?.stop();
   kept.set("session", session);
   conversation = new Conversation(session, kept, (changed) => changed === conversation && draw());
@@ -36,6 +46,21 @@ function open(session) {
   conversation.listen();
   conversation.flush();
   draw();
+  lookElsewhere();
+}
+
+/** Points to news in the customer's other recent conversations, or to one that the backend began. */
+async function lookElsewhere() {
+  fill(page.elsewhere);
+  const here = conversation;
+  for (const { id } of await call(`sessions?limit=${RECENT}`).catch(() => [])) {
+    const read = kept.get(`read:${id}`);
+    const news = id === here.session ? [] : await call(`sessions/${encodeURIComponent(id)}/messages?after=${read ?? 0}`).catch(() => []);
+    // One in which the customer has written since was read on another device.
+    if (here === conversation && news.length && news.every(({ role }) => role !== "customer")) {
+      return fill(page.elsewhere, html("span", {}, say("You have a message in another conversation.")), action("Read it", () => open(id)));
+    }
+  }
 }
 
 function draw() {
@@ -112,9 +137,13 @@ page.composer.addEventListener("submit", async (event) => {
 });
 
 await arrived;
-page.text.addEventListener("input", () => kept.set("draft", page.text.value));
+page.text.addEventListener("input", () => kept.set("draft", conversation.wantsSecret ? null : page.text.value));
 page.restart.addEventListener("click", () => (conversation.cases.length ? warnOfCases(page.dialog, conversation.cases, restart) : restart()));
 page.earlier.addEventListener("click", () => showEarlier(page.dialog, conversation.session, open));
 addEventListener("online", () => conversation.flush());
 // A browser allows six connections to a site, so a hidden tab gives its stream up.
-document.addEventListener("visibilitychange", () => (document.hidden ? conversation.stop() : conversation.listen()));
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden) return conversation.stop();
+  conversation.listen();
+  lookElsewhere();
+});

@@ -9,6 +9,8 @@ export class Conversation {
   outbox;
   /** What waits for staff, each as `{id, kind, summary}`. */
   cases = [];
+  /** Whether the standing question asks for a secret, which the browser must not keep. */
+  wantsSecret = false;
   step = null;
   /** Why the first item of the outbox, or the last one tried, did not go through. */
   failure = null;
@@ -104,7 +106,7 @@ export class Conversation {
   }
 
   #queue(item) {
-    this.outbox.push(Object.assign(item, { id: newId(), session: this.session, at: new Date().toJSON() }));
+    this.outbox.push(Object.assign(item, { id: newId(), session: this.session, at: new Date().toJSON(), isSecret: this.wantsSecret }));
     this.#kept.put(item);
     this.#changed(this);
     this.flush();
@@ -117,14 +119,15 @@ export class Conversation {
   async #take(messages) {
     const news = messages.filter(({ id }) => id > this.lastId);
     this.#set({ messages: [...this.messages, ...news] });
-    if (news.length && !this.#isAsking) await this.#findCases();
+    if (news.length) this.#kept.set(`read:${this.session}`, this.lastId);
+    if (news.length && !this.#isAsking) await this.#findWhatWaits();
   }
 
-  async #findCases() {
+  async #findWhatWaits() {
     this.#isAsking = true;
     for (let asOf; asOf !== this.lastId; ) {
       asOf = this.lastId;
-      this.cases = await call(`console/${this.#path}/cases`).catch(() => this.cases);
+      Object.assign(this, await call(`console/${this.#path}/waiting`).catch(() => null));
     }
     this.#isAsking = false;
     this.#changed(this);

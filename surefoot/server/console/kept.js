@@ -8,7 +8,7 @@ export function keptFor(customer) {
   return {
     get: (name) => localStorage.getItem(prefix + name),
     set: (name, value) => (value ? localStorage.setItem(prefix + name, value) : localStorage.removeItem(prefix + name)),
-    put: (item) => localStorage.setItem(`${prefix}unsent:${item.id}`, JSON.stringify(item)),
+    put: (item) => item.isSecret || localStorage.setItem(`${prefix}unsent:${item.id}`, JSON.stringify(item)),
     drop: (item) => localStorage.removeItem(`${prefix}unsent:${item.id}`),
     of: (session) => unsent().filter((item) => item.session === session),
     sessions: () => new Set(unsent().map((item) => item.session)),

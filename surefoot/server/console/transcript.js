@@ -2,7 +2,7 @@
 
 import { html } from "./dom.js";
 import { ended } from "./kinds.js";
-import { fields, time } from "./values.js";
+import { attachments, fields, time } from "./values.js";
 import { say } from "./words.js";
 
 const SPEAKERS = { customer: "Customer", agent: "Assistant", staff: "Support team" };
@@ -19,6 +19,7 @@ export function bubble(message, customer = SPEAKERS.customer) {
   return html(`article.message.${message.role}`, {},
     html("header", {}, message.by ?? say(speaker), message.at && time(message.at)),
     gist(message) && html("p.text", { dir: "auto" }, gist(message)),
+    attachments(message.attachments),
     message.receipts?.map(receipt));
 }
 

@@ -59,6 +59,16 @@ export function facts(pairs) {
   return html("dl.facts", {}, rows.map(([name, content]) => [html("dt", {}, name), html("dd", {}, content)]));
 }
 
+/** Links to a customer's files, each beside the site that it leads to. Only the web's are links. */
+export function attachments(files = []) {
+  const link = ({ url, name }) => {
+    const target = URL.parse(url);
+    if (!/^https?:$/.test(target?.protocol)) return name || url;
+    return [html("a", { href: target, target: "_blank", rel: "noopener noreferrer" }, html("bdi", {}, name || target.pathname)), " ", html("span.muted", {}, target.host)];
+  };
+  return files.length > 0 && html("ul.attachments", {}, files.map((file) => html("li", {}, link(file))));
+}
+
 export const fields = (object) => facts(Object.entries(object).map(([name, value]) => [name, json(value)]));
 
 export const badge = (text, tone = "plain") => html(`span.badge.${tone}`, {}, text);
