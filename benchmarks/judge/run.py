@@ -20,9 +20,10 @@ from benchmarks.retail.runs import Data, Run
 from examples.retail.desk import build_agent
 from examples.retail.shop import Shop
 from surefoot import Agent
-from surefoot.evaluation.judge import Judgement, judge, load_rubric
+from surefoot.evaluation.judge import judge, load_rubric
 from surefoot.evaluation.judge.agreement import Agreement, Grounding, Pairing
 from surefoot.evaluation.judge.golden import Golden
+from surefoot.evaluation.judge.judgement import Judgement
 
 RUBRIC = load_rubric(Path(__file__).parents[2] / "examples" / "retail" / "rubric.yaml")
 QUESTIONS = {criterion.id for criterion in RUBRIC.criteria if criterion.question}
