@@ -122,7 +122,7 @@ def check_pack(language: Language, remarks: Collection[str]) -> None:
     if unknown := language.section("talk", _Pack).remarks.keys() - set(remarks):
         raise DefinitionError(
             f"talk.toml of language {language.code!r} has the remark {min(unknown)!r}, "
-            f"but the remarks are: {', '.join(remarks)}"
+            f"which has no row in the dialogue's table. The remarks are: {', '.join(remarks)}"
         )
     _act_phrases(language)
     _remark_phrases(language)
