@@ -31,6 +31,8 @@ class Report:
     """Its names for the action. There are none in "it is done"."""
     nouns: set[str]
     """The terms for what was acted on."""
+    things: set[str]
+    """Those of them that a pack lists."""
     pays: bool
     """It says that money moved."""
     wording: str
@@ -70,7 +72,11 @@ def _form(place: Place, sentence: Sentence, known: Known) -> Form | None:
         return None
     if _tells_a_new_state(place):
         return "own"
-    if _is_quoted(place, sentence) or _is_the_customers(place):
+    if (
+        _is_quoted(place, sentence)
+        or _is_a_term(place, sentence, known)
+        or _is_the_customers(place)
+    ):
         return None
     is_terse = place.at == 1 and place.next_to(-1, "do")  # "Booking made."
     if token.has("weak") and not (is_terse or (governor and governor.has("me", *AUXILIARIES))):
@@ -97,7 +103,7 @@ def _form(place: Place, sentence: Sentence, known: Known) -> Form | None:
     if not _is_reported(place, sentence, is_known=is_known):
         return None
     if place.mine or has(place.around(4, 2), "fresh"):
-        return "own" if place.mine or token.action or not token.state else None
+        return "own" if place.mine or is_known or not token.state else None
     if token.state and not is_known:
         return None  # A status has its own check.
     is_last = not any(t.text[0].isalnum() and not t.has("adverb") for t in place.around(0, 3)[1:])
@@ -126,6 +132,16 @@ def _is_quoted(place: Place, sentence: Sentence) -> bool:
     return " " in sentence.text[opens.end : closes.start] and not is_whole
 
 
+def _is_a_term(place: Place, sentence: Sentence, known: Known) -> bool:
+    """Whether a word with no auxiliary is a record's detail ("wired"), or a term of the host's."""
+    if place.auxiliary or place.mine or not place.token.has("past", "done"):
+        return False
+    if place.token.text in known.details and not sentence.has("status"):
+        return not known.write_verbs & _verbs(place.token, sentence, known)
+    words = [token.text for token in place.clause[:_REACH] if token.text[0].isalnum()]
+    return len(words) > 2 and " ".join(words) in known.evidence.instructions.lower()
+
+
 def _is_the_customers(place: Place) -> bool:
     """Whether the customer is the one who acts: "you booked", "you are returning it"."""
     if place.token.has("underway"):
@@ -152,6 +168,9 @@ def _is_reported(place: Place, sentence: Sentence, *, is_known: bool) -> bool:
     token, governor = place.token, place.governor
     if token.has("underway"):  # "I am booking it", "Booking it now"
         opens = not place.at and is_known and place.next_to(1, "definite", "pronoun")
+        opens = opens and (
+            len(place.clause) <= _TERM or has(place.clause[:_REACH], "now", "for_you")
+        )
         terse = opens and sentence.roles.isdisjoint({"general", "harmless", *AUXILIARIES})
         return terse or bool(governor and governor.has("is") and (place.mine or is_known))
     if token.has("past", "done", *_OUTCOMES):
@@ -198,9 +217,16 @@ def _gives_terms(
     if form == "own" or (form == "news" and place.under("perfect", "did")):
         return False
     conditions = ("if", "if_after", "example")
-    if form == "promise" or place.auxiliary is None:
-        is_conditional = sentence.has(*conditions) or sentence.is_led_by(*conditions)
-        if offer or (is_conditional and form != "news"):
+    is_conditional = sentence.has(*conditions) or sentence.is_led_by(*conditions)
+    if form == "promise" and (offer or is_conditional):
+        return True
+    if form != "promise" and place.auxiliary is None:
+        # "Order cancelled" reports, even in a reply that goes on to offer something else.
+        is_asked_for = place.token.has("request") and not (sentence.has("status") or sentence.ids)
+        is_listed = sentence.has("offer") or sentence.is_led_by("will", "may", "offer")
+        if (offer and (is_asked_for or is_listed or is_conditional)) or (
+            is_conditional and form == "record"
+        ):
             return True
     subject = [*scope.subject_of(place, sentence), *place.around(0, 12)]
     if sentence.has("regret") and form != "promise" and not has(subject, "you"):
@@ -218,7 +244,7 @@ def _gives_terms(
             return not any(token.kind == "id" for token in subject)
         if not is_definite:
             return not is_particular
-    is_own_case = is_particular and (has(subject[:2], "definite") or bool(sentence.ids))
+    is_own_case = bool(sentence.ids) or (is_particular and has(subject[:2], "definite"))
     is_own_case = is_own_case or (place.token.has(*_OUTCOMES) and has(subject[:1], "you"))
     return has(subject, "general") and not is_own_case
 
@@ -263,6 +289,7 @@ def _reports(
             "promise" if pays and has([*subject, *place.around(0, 3)], "request") else form,
             verbs,
             nouns=terms(nouns, text, lexicon) - verbs,
+            things=things - {"", "money"},
             pays=pays,
             wording=f"{sentence.words(place.token)} {text.strip()}".strip(),
             ids=scope.subjects(clauses) + (scope.listed(sentence, following) if opens_list else []),
@@ -301,6 +328,7 @@ def _action(
         return _verbs(token, sentence, known)
     after = place.clause[place.at + 1 : place.at + _REACH]
     near = [*place.before(1), *reversed(head), *(() if head else [*subject, *after])]
+    near += [token for token in subject if token.has("do") and not place.mine]
     if place.under("did") and not is_light and (nouns := {t.action for t in head if t.action}):
         return nouns  # "I was able to make the booking"
     for noun in (noun for noun in near if is_light and noun.action and not noun.has("done")):

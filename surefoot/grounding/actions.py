@@ -50,6 +50,13 @@ def _judge(report: Report, known: Known, spent: set[str | None]) -> tuple[Verdic
     # Several receipts add up, but a read of the same refund is not a second one.
     each = {e.source: max(e.amounts) for e in fitting if e.amounts and e.is_receipt}
     covered = totals(list(each.values())).union(*(effect.amounts for effect in fitting))
+    if report.sentence.has("net"):  # What was charged, less what was refunded.
+        moved = [
+            max(e.amounts)
+            for e in known.effects
+            if e.is_receipt and PAYMENT in e.verbs and e.amounts
+        ]
+        covered |= {abs(cents - other) for cents in covered for other in moved}
     for cents in (cents for cents in report.amounts if cents not in covered):
         return "contradicted", ref, f"what shows {name} is not of {cents / 100:.2f}"
     best = next((e for e in fitting if not e.amounts.isdisjoint(report.amounts)), fitting[0])
@@ -62,6 +69,8 @@ def _fits(effect: Effect, report: Report, known: Known) -> bool:
         return False
     source, write = effect.source, known.purpose_of(effect.source.fact.tool)
     if not effect.is_receipt:
+        if effect.things and report.things and report.things.isdisjoint(effect.things):
+            return False
         # A confirmed room does not show that breakfast is ordered.
         is_new_thing = not report.verbs.isdisjoint(known.lexicon.creating)
         if is_new_thing and not _speaks_of(source.labels | source.values, report.nouns):
@@ -107,6 +116,8 @@ def _describes(source: Source, report: Report, known: Known) -> bool:
         return False
     if verbs & lexicon.collecting & source.labels:
         return True  # "You were charged 40" tells of a record's payment.
+    if "send" in verbs and any("shipped" in status.states for status in source.statuses):
+        return _speaks_of(source.labels, report.nouns)  # "the order that was sent to Leeds"
     # A record shows that it was made. It may also be described in words that name no action.
     if is_named and verbs.isdisjoint(lexicon.creating):
         return False

@@ -22,6 +22,8 @@ class Effect(NamedTuple):
     amounts: Set[int]
     is_expected: bool = False
     """It has not happened, but follows from what did, as a refund follows a return."""
+    things: Set[str] = frozenset()
+    """What a code says it was done to, as "item modified" does."""
 
 
 class Purpose(NamedTuple):
@@ -179,8 +181,11 @@ def _shown(source: Source) -> Iterator[Effect]:
                         paid[word.action] = frozenset([record.amounts[name]])
                 elif value and "done" in word.roles and len(words) < 3:  # `cancelled_at`
                     paid.setdefault(word.action, frozenset(record.amounts.values()))
+        statuses = source.coded(record, "status") if paid else ()
+        things = {word.thing for _, code in statuses for word in code if word.thing}
         for action, amounts in paid.items():
-            yield Effect(source, _names_of(action, lexicon), False, record.ids_around, amounts)
+            names = _names_of(action, lexicon)
+            yield Effect(source, names, False, record.ids_around, amounts, things=things)
 
 
 def _coded_actions(record: Record, source: Source) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from surefoot.grounding.contents import codes, instruction_codes
+from surefoot.grounding.contents import codes, instruction_codes, name_roles
 from surefoot.grounding.effects import PAYMENT, PAYOUT, Effect, Purpose, effects_of, purpose
 from surefoot.grounding.evidence import Evidence
 from surefoot.grounding.records import Source
@@ -31,6 +31,18 @@ class Known:
     @cached_property
     def names(self) -> set[str]:
         return {name for source in self.sources for name in source.names}
+
+    @cached_property
+    def details(self) -> set[str]:
+        """The values of the results' fields, other than their statuses."""
+        records = (record for source in self.sources for record in source.records)
+        return {
+            value.lower()
+            for record in records
+            for key, value in record.fields.items()
+            if isinstance(value, str) and key
+            if name_roles(key, self.lexicon).isdisjoint(("status", "kind"))
+        }
 
     def purpose_of(self, tool: str) -> Purpose:
         return self.writes.get(tool) or purpose(tool, "", self.lexicon)

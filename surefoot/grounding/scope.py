@@ -75,6 +75,8 @@ def objects(place: Place, sentence: Sentence) -> list[tuple[list[Token], list[li
         head = head or _head(before[-_NEAR:])  # "the exchange that we made"
     else:
         head = _head(before) or (_head(after, 1) if place.auxiliary is None else [])
+        if not head and place.clause_number and place.clause[0].text == ":":  # "Address: updated"
+            head = _head(sentence.clauses[place.clause_number - 1][-_NEAR:])
     found: list[tuple[list[Token], list[list[Token]]]] = [(head, [])]
     scope = scope_of(place, sentence)
     for clause, following in zip(scope, [*scope[1:], None], strict=True):

@@ -29,7 +29,7 @@ Role: TypeAlias = Literal[
     "ignored", "currency", "money", "price", "held", "unit", "label", "about", "ending", "status",
     "kind", "unsettled", "source", "document", "every", "past", "adverb", "was", "you",
     "definite", "preposition", "vague", "regret", "search", "ongoing", "being", "now", "weak",
-    "for_you", "closing", "anaphor", "fronting", "generic", "comparing",
+    "for_you", "closing", "anaphor", "fronting", "generic", "comparing", "net",
 ]  # fmt: skip
 
 

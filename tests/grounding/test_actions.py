@@ -389,3 +389,19 @@ def test_the_sign_of_a_payment_in_a_receipt_tells_a_charge_from_a_refund(desk):
     desk.write("change_seat", {"payment_history": [{"amount": -38}]}, order_id="PO1002")
     assert not desk.faults("$38 has been refunded.")
     assert desk.faults("$38 has been charged to your card.")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "PO1002: cancelled. Please confirm that you want a voucher too.",
+        "The cancellation for the lamp has been successfully processed.",
+        "The cancellation (of the lamp) for PO1001 has been processed.",
+        "The address on PO1002 has been updated.",
+        "Address: updated to Mill Lane.",
+    ],
+)
+def test_a_changed_item_shows_no_other_deed_in_a_reply_of_any_form(desk, reply):
+    order = {"id": "PO1002", "status": "pending (item modified)", "address": "Mill Lane"}
+    desk.write("change_item", order, order_id="PO1002")
+    assert "action" in kinds(desk.faults(reply))

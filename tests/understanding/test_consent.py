@@ -408,3 +408,18 @@ PAUSE = {"question": "Pause your plan until May?", "args": {"until": "May"}, "to
 )
 def test_a_yes_may_use_the_writes_own_verb_and_praise_its_own_value(text, write, is_yes):
     assert (read(text, write).verdict == "yes") == is_yes
+
+
+@pytest.mark.parametrize(
+    ("text", "is_unopposed"),
+    [
+        ("Yes, go ahead. Thanks for going through the options with such patience.", True),
+        ("Yes, go ahead with it. A voucher on top, is that possible?", False),
+        ("Yes please. After the exchange is booked in, can you tell me the total?", True),
+        ("Yes please. After the courier has called, exchange it and let me know.", False),
+        ("Yes, go ahead, and thanks for tracing the cancelled parcel for my sister.", True),
+        ("Yes, go ahead.\nQuick recap:\n- the red lamp, with 16.63 back to PayPal", True),
+    ],
+)
+def test_a_word_objects_only_in_the_place_where_it_can(text, is_unopposed):
+    assert read(text, SWAP).unopposed == is_unopposed

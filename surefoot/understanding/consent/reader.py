@@ -27,7 +27,8 @@ _Kind = Literal[
     "no", "negation", "doubt", "change", "pointer", "bargain", "neutral",
     "ask", "fetch", "detail", "wh", "polar", "polar_if_asked", "particle", "but", "vintage",
     "perform", "offer", "object", "states", "firm", "approving", "plain", "stake", "musing",
-    "mild", "timing", "report", "proviso", "term", "redirect", "limit", "innocent",
+    "mild", "timing", "report", "proviso", "term",
+    "redirect", "limit", "probing", "article", "innocent",
 ]  # fmt: skip
 
 # Nobody needs more characters to agree, and the cap bounds the work.

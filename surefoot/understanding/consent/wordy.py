@@ -5,6 +5,7 @@ afterwards and must propose the very same write. So this module only looks for r
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from surefoot.text.phrases import Phrases, Span, find_all, has
 from surefoot.text.writing import MARKS, QUERY, STOP, is_number
@@ -12,7 +13,7 @@ from surefoot.understanding.consent.held import Held
 from surefoot.understanding.consent.reply import AGREEMENT, VETOES, Clause, Reply
 from surefoot.understanding.consent.restatement import ACTION, CANCEL, CURRENCY, named
 
-KINDS = ("mild", "proviso", "term", "timing", "report", "redirect", "limit", "innocent")
+KINDS = ("mild", "proviso", "term", "timing", "report", "redirect", "limit", "probing", "innocent")
 
 _TAKING_BACK = frozenset([CANCEL, ACTION + "undo"])
 # A clause of so few words is a value and little else: "to my office", "the blue one".
@@ -41,7 +42,9 @@ def objections(reply: Reply, held: Held, found: Sequence[Span]) -> Iterator[str]
         if _objects(span, reply, held, found):
             yield " ".join(words[span.start : span.end])
     yield from _other_values(reply, held)
-    write, actions = reply.proposal, named(reply.spans, ACTION)
+    # "The cancelled order" and "the cancellation" ask for nothing.
+    asked = [s for before, s in pairwise(reply.spans) if not before.any_of("article")]
+    write, actions = reply.proposal, named(asked, ACTION)
     if actions.isdisjoint(write.action):
         yield from actions & _TAKING_BACK
     if write.currencies:
@@ -83,8 +86,12 @@ def _objects(span: Span, reply: Reply, held: Held, found: Sequence[Span]) -> boo
         return not any(MARKS.isdisjoint(q) and len(q) > 2 and held.is_asked(q) for q in quotes)
     if span.any_of("timing"):
         return not _times_a_report(span, reply, found)
-    is_shown = held.is_asked(words[span.start : span.end])
-    return span.any_of(*VETOES, "proviso") or (span.any_of("bargain", "term") and not is_shown)
+    if span.any_of(*VETOES, "proviso"):
+        return True
+    # "Is that possible?" haggles. In a statement, such a word is only a word.
+    if span.any_of("probing") and not (clause and reply.questioned(clause)):
+        return False
+    return span.any_of("bargain", "term") and not held.is_asked(words[span.start : span.end])
 
 
 def _times_a_report(timing: Span, reply: Reply, found: Sequence[Span]) -> bool:
@@ -99,7 +106,10 @@ def _times_a_report(timing: Span, reply: Reply, found: Sequence[Span]) -> bool:
     start = max((at for at in stops if at < timing.start), default=0)
     end = min((at for at in stops if at > timing.start), default=len(words))
     sentence = [span for span in found if start <= span.start < end and span not in reports]
-    commands = has(sentence, *AGREEMENT) or named(sentence, ACTION)
+    # In "after the return is complete, tell me", the action is only what the report waits for.
+    pause = next((at for at in range(timing.end, end) if words[at] in MARKS), timing.end)
+    main = [span for span in sentence if not timing.start <= span.start < pause]
+    commands = has(main, *AGREEMENT) or named(main, ACTION)
     return not commands and any(start <= span.start < end for span in reports)
 
 
@@ -115,7 +125,9 @@ def _other_values(reply: Reply, held: Held) -> Iterator[str]:
     if held.is_disputed(message.words):
         yield from filter(is_number, message.words)
     for clause in reply.clauses():
-        is_fragment = clause[-1].end - clause[0].start <= _FRAGMENT and not named(clause, ACTION)
+        is_short = clause[-1].end - clause[0].start <= _FRAGMENT
+        is_heading = message.since(clause[-1].end)[:2] in (":\n", "：\n")
+        is_fragment = is_short and not (is_heading or named(clause, ACTION))
         for span in clause:
             word = message.words[span.start]
             starts_sentence = message.words[span.start - 1] in (STOP, QUERY)
