@@ -175,8 +175,12 @@ def _checks(steps: list[Step]) -> Iterator[list[Any] | None]:
     ]
     for start, end in zip(worded, [*worded[1:], len(steps)], strict=False):
         step = next((s for s in steps[start:end] if s.decision.reason.startswith("reply_")), None)
-        yield None if step is None else false_claims(step)
+        said = next(e.output for e in steps[start].exchanges if e.kind == "model")
+        if why := said.get("unfinished"):
+            yield [{"kind": "unfinished", "text": "", "why": why}]
+        else:
+            yield None if step is None else false_claims(step)
 
 
 def _is_reply(answer: Any) -> bool:
-    return bool(answer.get("text")) and not answer.get("calls")
+    return bool(answer.get("text") or answer.get("unfinished")) and not answer.get("calls")
