@@ -73,7 +73,10 @@ VARIANTS: dict[str, dict[str, Node]] = {
     _NO_REPLY_CHECK: {},
     # A write goes ahead with no confirmation and no review.
     "no risk gate": {
-        "safety_check": partial(safety_check, gates=(*gates.GATES[:-1], _consent_assumed))
+        "safety_check": partial(
+            safety_check,
+            gates=[_consent_assumed if g is gates.passes_rules else g for g in gates.GATES],
+        )
     },
 }
 
