@@ -499,7 +499,8 @@ class Agent:
         await self._db.run(lambda db: db.close())
 
     async def __aenter__(self) -> Self:
-        await self._db.run(lambda db: db.now())  # a wrong URL fails here, not at the first message
+        # A wrong URL fails here, and not at the first message.
+        await self._db.run(lambda db: db.now())
         await warm_up(self._worker.services)
         return self
 

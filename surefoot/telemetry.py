@@ -64,7 +64,7 @@ class Telemetry:
     ) -> Iterator[Span]:
         """A current span. Unlike the SDK's own, it records no exception's message."""
         span = self._tracer.start_span(name, None, kind, attributes, _links(follows))
-        if span is trace.INVALID_SPAN:  # nobody is tracing, so there is no context to carry
+        if span is trace.INVALID_SPAN:  # Nobody is tracing, so there is no context to carry.
             yield span
             return
         token = context.attach(trace.set_span_in_context(span))
@@ -90,7 +90,8 @@ class Telemetry:
         if self._capture and quote:
             log.warning("%s raised", what, exc_info=error)
             return
-        if isinstance(error, DefinitionError):  # our own words, about the host's code
+        if isinstance(error, DefinitionError):
+            # This message is Surefoot's own, and is only about the host's code.
             log.warning("%s is used wrongly: %s", what, error)
             return
         frames = traceback.extract_tb(error.__traceback__)

@@ -21,7 +21,7 @@ from surefoot.errors import StoreError
 
 T = TypeVar("T")
 
-_SILENCE_SECONDS = 12.0  # a little longer than the wait for a lock
+_SILENCE_SECONDS = 12.0  # This is a little longer than the wait for a lock.
 _WAIT_SECONDS = 5
 _NETWORK = {"connect_timeout": _WAIT_SECONDS, "tcp_user_timeout": 15_000, "keepalives_idle": 10}
 
@@ -161,13 +161,13 @@ class Postgres(Database):
                 schema.stored_version(tx.rows, "the PostgreSQL store") if tx.row(_TABLE) else 0
             )
             if version < len(schema.MIGRATIONS):
-                direct.is_patient = True  # a large table takes its time
+                direct.is_patient = True  # Migrating a large table takes a long time.
                 schema.migrate(tx, version)
         return ConnectionPool(
             connection_class=_Connection,
             kwargs=self._settings,
             min_size=1,
-            max_size=self.THREADS + 2,  # rules read the ledger from their own threads
+            max_size=self.THREADS + 2,  # Rules read the ledger from their own threads.
             timeout=_WAIT_SECONDS,
             open=True,
         )

@@ -77,7 +77,8 @@ class SQLite(Database):
             db = sqlite_utils.Database(connection, execute_plugins=False)
             connection.row_factory = sqlite3.Row
             version = self._version(db)
-            connection.execute("PRAGMA secure_delete = ON")  # or free pages keep what is forgotten
+            # Without this, free pages would keep the text of forgotten sessions.
+            connection.execute("PRAGMA secure_delete = ON")
             # Switching to WAL ignores the busy timeout when two processes try at once.
             Retrying(
                 retry=retry_if_exception(lambda error: "locked" in str(error)),

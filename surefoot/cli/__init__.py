@@ -29,7 +29,7 @@ class _OneLineErrors(click.Group):
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
-            raise  # click ends quietly, as after `| head`
+            raise  # Click then ends quietly, as it should in a pipe to `head`.
         except (SurefootError, OSError) as error:
             raise click.ClickException(printable(" ".join(str(error).split()))) from error
 

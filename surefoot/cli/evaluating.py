@@ -56,7 +56,8 @@ def evaluate(target: str, paths: tuple[str, ...], **options: Any) -> None:
         raise SurefootError(f"no scenario has {only!r} as a tag or in its name")
     earlier = options["earlier"] and run.load_report(options["earlier"])
     for file in filter(None, (options["out"], options["html"])):
-        file.parent.mkdir(parents=True, exist_ok=True)  # found out before a long run, not after
+        # A bad path should fail before a long run, and not after it.
+        file.parent.mkdir(parents=True, exist_ok=True)
     agent, seeds = _target(target), range(seed, seed + options["trials"])
     with progress("Trials", len(scenarios) * len(seeds)) as tick:
         trials = run.evaluate(agent, scenarios, seeds, jobs=options["jobs"], on_trial=tick)

@@ -19,7 +19,8 @@ def progress(what: str, total: int) -> Iterator[Callable[..., None]]:
     done = 0
 
     def is_news(record: logging.LogRecord) -> bool:
-        return " raised" not in record.getMessage()  # a tool's exceptions are in the traces
+        # A tool's exceptions are already in the trials' traces.
+        return " raised" not in record.getMessage()
 
     with bar:
         task = bar.add_task(what, total=total)

@@ -57,9 +57,11 @@ def run_server(
     colleagues: Sequence[str],
     workers: int = 1,
 ) -> None:
-    from surefoot.server.app import LOOPBACK  # first: it names the extra if that is missing
+    # This import comes first, because its error names the extra that is missing.
+    from surefoot.server.app import LOOPBACK
 
-    load_agent(target).sync.close()  # a mistake shows here in one line, not in each worker
+    # Load the agent once here, so that a mistake shows in one line and not in each worker.
+    load_agent(target).sync.close()
     token = os.environ.get("SUREFOOT_STAFF_TOKEN") or secrets.token_urlsafe(24)
     settings = {
         "target": target,
@@ -85,7 +87,8 @@ def run_server(
         port=port,
         workers=workers,
         log_level="warning",
-        timeout_graceful_shutdown=2,  # then a request gets a 503, while its turn runs on
+        # After this long a request gets a 503, while its turn runs on.
+        timeout_graceful_shutdown=2,
         timeout_worker_healthcheck=60,
     )
 

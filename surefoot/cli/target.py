@@ -24,7 +24,8 @@ def load_object(target: str) -> Any:
     if not where or not name.isidentifier():
         raise SurefootError(f"{target!r} should look like module:name or file.py:name")
     is_file = where.endswith(".py")
-    if is_file and not Path(where).is_file():  # or a namesake elsewhere on the path would load
+    # Without this check, a module of the same name elsewhere on the path would load.
+    if is_file and not Path(where).is_file():
         raise SurefootError(f"there is no file {where!r}")
     sys.path.insert(0, str(Path(where).absolute().parent if is_file else Path.cwd()))
     try:

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 
 def _age(context: click.Context, option: click.Parameter, days: float | None) -> timedelta | None:
-    if days is not None and not 0 <= days <= 36_500:  # unlike click's range, this refuses "nan"
+    # Unlike click's own range, this test refuses "nan".
+    if days is not None and not 0 <= days <= 36_500:
         raise click.BadParameter("must be from 0 to 36500")
     return None if days is None else timedelta(days=days)
 

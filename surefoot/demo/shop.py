@@ -76,7 +76,8 @@ def open_shop(path: str | Path) -> Iterator[Shop]:
 
 
 def _first_orders(today: date) -> list[tuple[str, ...]]:
-    def ago(days: int) -> str:  # but still in this month
+    def ago(days: int) -> str:
+        # The date is that many days ago, but never before the first of this month.
         return max(today - timedelta(days), today.replace(day=1)).isoformat()
 
     last_month = today.replace(day=1) - timedelta(days=3)

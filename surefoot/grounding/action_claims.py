@@ -80,7 +80,7 @@ def _form(place: Place, sentence: Sentence, known: Known) -> Form | None:
         return None
     is_terse = place.at == 1 and place.next_to(-1, "do")  # "Booking made."
     if token.has("weak") and not (is_terse or (governor and governor.has("me", *AUXILIARIES))):
-        return None  # "a luggage set", "the rules in place"
+        return None  # The word is no verb here, as in "a luggage set" or "the rules in place".
     if token.has("coming") or _takes_as_given(place, sentence, known):
         return "promise"
     if (
@@ -88,7 +88,7 @@ def _form(place: Place, sentence: Sentence, known: Known) -> Form | None:
         and place.beside(1)
         and not (token.thing and token.has("done"))
     ):
-        return None  # "the cancelled order"
+        return None  # The word only describes a thing, as in "the cancelled order".
     if place.next_to(-1, "being") and not (governor and governor.has("is")):
         return None  # "You agree to it being sent."
     if place.mood in ("promised", "loose"):
@@ -166,7 +166,7 @@ def _tells_a_new_state(place: Place) -> bool:
 def _is_reported(place: Place, sentence: Sentence, *, is_known: bool) -> bool:
     """Whether the word has the form of something done or under way."""
     token, governor = place.token, place.governor
-    if token.has("underway"):  # "I am booking it", "Booking it now"
+    if token.has("underway"):  # Examples are "I am booking it" and "Booking it now".
         opens = not place.at and is_known and place.next_to(1, "definite", "pronoun")
         opens = opens and (
             len(place.clause) <= _TERM or has(place.clause[:_REACH], "now", "for_you")
@@ -330,7 +330,7 @@ def _action(
     near = [*place.before(1), *reversed(head), *(() if head else [*subject, *after])]
     near += [token for token in subject if token.has("do") and not place.mine]
     if place.under("did") and not is_light and (nouns := {t.action for t in head if t.action}):
-        return nouns  # "I was able to make the booking"
+        return nouns  # The noun names the action, as in "I was able to make the booking".
     for noun in (noun for noun in near if is_light and noun.action and not noun.has("done")):
         if noun.action in paying or (token.has("finished", "all_done") and not is_action):
             return {noun.action}

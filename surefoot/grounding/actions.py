@@ -117,7 +117,8 @@ def _describes(source: Source, report: Report, known: Known) -> bool:
     if verbs & lexicon.collecting & source.labels:
         return True  # "You were charged 40" tells of a record's payment.
     if "send" in verbs and any("shipped" in status.states for status in source.statuses):
-        return _speaks_of(source.labels, report.nouns)  # "the order that was sent to Leeds"
+        # A shipped record bears out "the order that was sent to Leeds".
+        return _speaks_of(source.labels, report.nouns)
     # A record shows that it was made. It may also be described in words that name no action.
     if is_named and verbs.isdisjoint(lexicon.creating):
         return False

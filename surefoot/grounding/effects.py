@@ -179,7 +179,8 @@ def _shown(source: Source) -> Iterator[Effect]:
                 if name in record.amounts and (word.action in paid or "done" in word.roles):
                     if record.amounts[name]:
                         paid[word.action] = frozenset([record.amounts[name]])
-                elif value and "done" in word.roles and len(words) < 3:  # `cancelled_at`
+                elif value and "done" in word.roles and len(words) < 3:
+                    # The field's name says what was done, as `cancelled_at` does.
                     paid.setdefault(word.action, frozenset(record.amounts.values()))
         statuses = source.coded(record, "status") if paid else ()
         things = {word.thing for _, code in statuses for word in code if word.thing}

@@ -41,7 +41,8 @@ class Place:
         """The word before this one, past any adverbs: "been" in "has been fully paid"."""
         before = self.before(5)
         if before and before[-1].text == "-" and before[-1].end == self.token.start:
-            before = before[:-2]  # "has been power-cycled"
+            # Skip the first half of a compound, as in "has been power-cycled".
+            before = before[:-2]
         return next((token for token in reversed(before) if not token.has("adverb")), None)
 
     def before(self, count: int) -> list[Token]:

@@ -180,7 +180,8 @@ def _status_values(record: Record, source: Source) -> list[list[Token]]:
             clauses = (clause for line in read_line(value, lexicon) for clause in line.clauses)
             values += [clause for clause in clauses if any(word.state for word in clause)]
         elif value and (words := name_tokens(key, lexicon)[:2]) and any(w.state for w in words):
-            values.append(words)  # `delivered_at`, `is_active`
+            # The field's name is the status, as in `delivered_at` or `is_active`.
+            values.append(words)
     if source.fact.write and not source.fact.under_way and record is source.root and not values:
         # A cancellation that returned nothing still ends "pending".
         verbs = [word for word in name_tokens(source.fact.tool, lexicon)[:1] if word.state]

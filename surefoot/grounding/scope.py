@@ -66,16 +66,18 @@ def objects(place: Place, sentence: Sentence) -> list[tuple[list[Token], list[li
     """
     before = _since_last_verb(place.before(_TOKENS))
     after = place.clause[place.at + 1 : place.at + _TOKENS]
-    if has(place.before(3), "ask"):  # "a summary of what I have done"
+    if has(place.before(3), "ask"):  # No object is named, as in "a summary of what I have done".
         return [([], scope_of(place, sentence))]
     if place.token.thing:  # "The address is now" is one phrase.
         head = [place.token]
     elif place.mine:
         head = [] if has(after[:1], "pronoun") and not has(after[:1], "definite") else _head(after)
-        head = head or _head(before[-_NEAR:])  # "the exchange that we made"
+        # The object may come first, as in "the exchange that we made".
+        head = head or _head(before[-_NEAR:])
     else:
         head = _head(before) or (_head(after, 1) if place.auxiliary is None else [])
-        if not head and place.clause_number and place.clause[0].text == ":":  # "Address: updated"
+        if not head and place.clause_number and place.clause[0].text == ":":
+            # The subject may stand before a colon, as in "Address: updated".
             head = _head(sentence.clauses[place.clause_number - 1][-_NEAR:])
     found: list[tuple[list[Token], list[list[Token]]]] = [(head, [])]
     scope = scope_of(place, sentence)

@@ -50,7 +50,7 @@ def has_repeat(observations: Sequence[Observation], writes: Collection[str]) -> 
         if fingerprint in earlier or outcome.code == ALREADY_DONE:
             return True
         if _wrote(seen, writes):
-            earlier.clear()  # the records have changed, so they may be read again
+            earlier.clear()  # The records have changed, so they may be read again.
         elif outcome.status != "invalid":
             earlier.add(fingerprint)
     return False

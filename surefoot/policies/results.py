@@ -48,7 +48,7 @@ def agreement(result: Json, recomputed: Any) -> Agreement:
         return "differs" if "differs" in found else "close" if "close" in found else "agrees"
     try:
         given, expected = Decimal(str(result)), Decimal(str(recomputed))
-        if isinstance(recomputed, Decimal):  # money
+        if isinstance(recomputed, Decimal):  # A Decimal is money, and must agree to the cent.
             return "agrees" if abs(given - expected) < Decimal("0.005") else "differs"
         error = abs(given - expected) / (abs(expected) or 1)
         if error <= Decimal("1e-6"):

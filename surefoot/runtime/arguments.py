@@ -110,7 +110,7 @@ def checked_attachments(links: Any, limits: Limits) -> list[Attachment]:
 
 
 def checked_flag(name: str, value: Any) -> bool:
-    if not isinstance(value, bool):  # "false" is truthy, and must not approve a payment
+    if not isinstance(value, bool):  # The string "false" is truthy, and must not approve a payment.
         raise SurefootError(f"{name} must be True or False, not {value!r}")
     return value
 

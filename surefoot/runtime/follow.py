@@ -42,7 +42,8 @@ class _Audience:
         since: float | None = None
         before: set[tuple[str, int, int]] = set()
         while True:
-            changed = None  # it can't be told at first, in an outage, or if the clock is set back
+            # `None` wakes everyone: at the first poll, in an outage, or if the clock is set back.
+            changed = None
             with suppress(StoreError):
                 now = await db.run(lambda db: db.now())
                 after = await db.run(sessions.stirring, (since or now) - _POLL_SECONDS)
@@ -82,7 +83,8 @@ class Followers:
                             yield steps.popleft()
                         yield message
                         if message.role == "customer" and not steps:
-                            yield "perceive"  # another worker has it, and its steps can't be seen
+                            # Another worker has the turn, and its steps can't be seen from here.
+                            yield "perceive"
                     while steps:
                         yield steps.popleft()
                 await follower.woken.wait()

@@ -120,11 +120,13 @@ class Worker:
     async def _see_through(self, arrival: Arrival, host: RunnableConfig | None) -> Turn:
         patience, began, pause = self._limits.busy_timeout, time.monotonic(), 0.002
         while True:
-            async with self._sessions[arrival.session_id]:  # keeps this process's events in order
+            # The lock keeps this process's events in order.
+            async with self._sessions[arrival.session_id]:
                 try:
                     found = await self.db.run(arrivals.arrive, arrival, self._terms)
                 except SessionBusy:
-                    await self.db.run(arrivals.withdraw, arrival)  # it may have been waiting
+                    # An earlier try may have recorded the event, and left it waiting.
+                    await self.db.run(arrivals.withdraw, arrival)
                     raise
             if isinstance(found, Turn):
                 return found
@@ -188,7 +190,7 @@ class Worker:
     async def _renew(self, lease: Lease) -> None:
         while True:
             await asyncio.sleep(lease.seconds / 4)
-            with suppress(StoreError):  # if it stays down, the fence stops the commit
+            with suppress(StoreError):  # If the store stays down, the fence stops the commit.
                 await self.db.run(renew, lease)
 
     async def _report_late(
@@ -227,7 +229,8 @@ def _tracked(work: Coroutine[Any, Any, T], tasks: set[asyncio.Task[Any]]) -> asy
     def done(task: asyncio.Task[T]) -> None:
         tasks.discard(task)
         if not task.cancelled():
-            task.exception()  # its caller may be gone; the event stays recorded
+            # Retrieve the error, since its caller may be gone. The event stays recorded.
+            task.exception()
 
     task = asyncio.create_task(work)
     tasks.add(task)

@@ -79,7 +79,8 @@ def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any, context:
         session: str, user_id: User, after: Annotated[int, Depends(start)]
     ) -> AsyncIterator[ServerSentEvent]:
         """Server-sent events: `progress` names a step; `message` is a line of the transcript."""
-        with suppress(SurefootError):  # the browser reconnects, and then gets the status
+        # After an error the browser reconnects, and then gets the error's status.
+        with suppress(SurefootError):
             async with aclosing(agent.follow(session, user_id=user_id, after=after)) as news:
                 async for item in until_shutdown(news):
                     yield _event(item)

@@ -74,7 +74,8 @@ class GuardedRoute(APIRoute):
                 kind = request.headers.get("content-type", "").partition(";")[0]
                 if kind.strip().lower() != "application/json":
                     return _problem(415, "NotJson", "the body must be application/json")
-                await request.body()  # or a route that reads none would act, and then answer 413
+                # Read the body now, or a route that reads none would act and then answer 413.
+                await request.body()
             try:
                 return await handle(request)
             except RequestValidationError as error:
@@ -93,7 +94,8 @@ def _answer_for(error: SurefootError) -> Response:
     if isinstance(error, UnknownSession | NotYourSession):
         return _problem(404, "UnknownSession", "there is no such session")
     if isinstance(error, StoreError):
-        log.error("%s", error)  # it names the database, which is not the caller's business
+        # The error names the database, so it is logged and not sent to the caller.
+        log.error("%s", error)
         return _problem(503, "StoreError", "the store is unavailable: send the request again")
     return _problem(_STATUSES.get(type(error), 400), type(error).__name__, str(error))
 

@@ -16,7 +16,7 @@ from typing import ClassVar, TypeVar
 
 T = TypeVar("T")
 
-_STOPPING_SECONDS = 5  # a server that is still serving after this long has ignored the signal
+_STOPPING_SECONDS = 5  # A server that is still serving after this long has ignored the signal.
 
 _waits: dict[asyncio.Timeout, asyncio.AbstractEventLoop] = {}
 

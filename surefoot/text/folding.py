@@ -75,7 +75,8 @@ def _visible(char: str) -> str:
 @lru_cache(maxsize=8192)
 def _narrow(char: str) -> str:
     category = unicodedata.category(char)
-    if char == "，" or category == "No":  # "40，50" is two numbers, and "40²" is not 402
+    if char == "，" or category == "No":
+        # These stay as they are: "40，50" is two numbers, and "40²" is not 402.
         return char
     if category == "Nd":
         return str(unicodedata.digit(char))

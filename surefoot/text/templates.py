@@ -35,7 +35,8 @@ def fields_of(template: str) -> Iterator[tuple[list[str], str | None, str | None
     """Each field's path, format spec and conversion. Raises `ValueError` if one is malformed."""
     for _, field, spec, conversion in Formatter().parse(template):
         if field is not None:
-            Formatter().convert_field("", conversion)  # parsing lets an unknown one through
+            # Parsing alone lets an unknown conversion through.
+            Formatter().convert_field("", conversion)
             yield _PART.findall(field) or [""], spec, conversion
 
 

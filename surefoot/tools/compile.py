@@ -82,7 +82,8 @@ def _contract(tool: Tool[..., Any], write_rules: Sequence[Any]) -> Contract:
         function = options.get(role)
         return None if function is None else Hook.of(function, role, name, offered)
 
-    with warnings.catch_warnings(action="ignore"):  # an argument may be called `json` or `copy`
+    # Pydantic warns of an argument called `json` or `copy`, which is harmless here.
+    with warnings.catch_warnings(action="ignore"):
         arguments = create_model(name, __config__=_CONFIG, **fields)
     backup, undo = options.get("backup"), options.get("undo")
     first, judged = ["flow"] if is_procedure else [], [*priced, *hidden]
@@ -159,7 +160,8 @@ def _parameters(
         required = default is declared.empty
         if isinstance(default, FieldInfo):
             annotation, required = Annotated[annotation, default], default.is_required()
-        with warnings.catch_warnings(action="ignore"):  # a Field's default means nothing alone
+        # Pydantic warns that a Field's default has no effect outside a model.
+        with warnings.catch_warnings(action="ignore"):
             parameters[name] = Parameter.of(name, annotation, required=required)
         annotation = parameters[name].annotation
         bare = required or isinstance(default, FieldInfo)
@@ -197,7 +199,7 @@ def _given_one(function: Any, role: str, tool: str, offered: Sequence[str]) -> H
         raise DefinitionError(f"{role} of tool {tool!r} must be a function, not {function!r}")
     try:
         declared = list(inspect.signature(function).parameters.values())
-    except ValueError:  # a built-in, such as `int`
+    except ValueError:  # A built-in, such as `int`, may have no signature.
         declared = [inspect.Parameter("text", inspect.Parameter.POSITIONAL_ONLY)]
     candidates = [each for each in declared if each.name != "ctx"]
     own = min(candidates, key=lambda each: each.name in offered, default=None)

@@ -62,7 +62,8 @@ class Tool(Generic[P, R]):
     def __init__(self, function: Callable[P, R], options: Options, scope: Mapping[str, Any]):
         self._bare: Function = function
         if hasattr(self._bare, "tool_call_schema"):
-            from surefoot.tools.foreign import as_function  # LangChain's tools are slow to import
+            # The import is here because LangChain's tools are slow to load.
+            from surefoot.tools.foreign import as_function
 
             function = as_function(self._bare, write=not options.get("read_only"))  # type: ignore[arg-type]
             self._bare = awaitable(function)

@@ -100,7 +100,7 @@ def _object(schema: Mapping[str, Any]) -> Any:
 def _bounded(bare: Any, schema: Mapping[str, Any]) -> Any:
     bounds = {ours: schema[theirs] for theirs, ours in _BOUNDS.items() if theirs in schema}
     if bare is str and "pattern" in schema:
-        # pydantic's own engine has no look-ahead, and Python's has no \p{...} classes.
+        # Pydantic's own engine has no look-ahead, and Python's has no \p{...} classes.
         pattern = schema["pattern"]
         bounds["pattern"] = re.compile(pattern) if re.search(r"\(\?<?[=!]", pattern) else pattern
     if bare is str and (form := schema.get("format")):

@@ -108,7 +108,8 @@ class Parameter:
 
 def unwrap(annotation: Any) -> tuple[Any, bool, list[Any]]:
     """Strip `Annotated`, `| None` and `list[...]`: the item type, whether many, the notes."""
-    annotation = getattr(annotation, "__value__", annotation)  # a `type` statement's alias
+    # An alias made by a `type` statement keeps its type in `__value__`.
+    annotation = getattr(annotation, "__value__", annotation)
     origin, args = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         item, many, notes = unwrap(args[0])

@@ -28,7 +28,7 @@ class _Threads:
 
     def __init__(self) -> None:
         self._reset()
-        if hasattr(os, "register_at_fork"):  # Windows has no fork
+        if hasattr(os, "register_at_fork"):  # Windows has no fork.
             os.register_at_fork(after_in_child=self._reset)
 
     def _reset(self) -> None:
@@ -88,5 +88,5 @@ async def in_thread(lane: Hashable, work: Callable[[], T]) -> T:
         await asyncio.sleep(_POLL_SECONDS)
     try:
         return await asyncio.wrap_future(running)
-    except TimeoutError:  # asyncio raises a copy of this one, without its traceback
+    except TimeoutError:  # Raise the original: asyncio raises a copy, without its traceback.
         return running.result()

@@ -15,7 +15,8 @@ from surefoot.understanding.consent import read_consent
 
 _RULE = re.compile(r"[-_=*—]{2,}")
 _CONTACT = re.compile(r"\S*(?:@|www\.|://)\S+|[+(]*\d(?:[ ().-]{0,2}\d){6,}")
-_JOINT = re.compile(r" (?:of|and|de|van|von) (?=[A-Z])|\b[a-z]{1,6}:")  # "Head of Sales", "tel:"
+# This matches the "of" in "Head of Sales", and a label such as "tel:".
+_JOINT = re.compile(r" (?:of|and|de|van|von) (?=[A-Z])|\b[a-z]{1,6}:")
 _WORDS = re.compile(r"[^\W\d_]+")
 _LONGEST_LINE = 500
 _LONGEST_SIGNATURE_LINE = 100

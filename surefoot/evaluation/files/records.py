@@ -36,7 +36,8 @@ def _json_lines(path: Path) -> Iterator[tuple[int, Any]]:
         if not line.strip():
             continue
         try:
-            yield number, json.loads(line, parse_int=str, parse_float=str)  # as they were written
+            # Numbers are kept as text, just as they were written.
+            yield number, json.loads(line, parse_int=str, parse_float=str)
         except (ValueError, RecursionError) as error:
             cause = f"each line must be one JSON object: {getattr(error, 'msg', 'too deep')}"
             raise BadFile(path, number, cause) from error

@@ -154,4 +154,4 @@ def _same_verdicts(first: Judgement, second: Judgement) -> tuple[int, int]:
 
 
 def _signed_mean(differences: Sequence[float]) -> Estimate:
-    return mean(differences, lowest=-1)  # of two scores from 0 to 1
+    return mean(differences, lowest=-1)  # The difference of two scores from 0 to 1 is at least -1.

@@ -72,13 +72,14 @@ class Observer:
                 if decision.by == "strong_model" and state.intent:
                     self.read_as = state.intent, decision
                 self.first_call = self.first_call or next((c.tool for c in state.calls), None)
-                for seen in new:  # calls that could not even be parsed
+                for seen in new:  # These are the calls that could not even be parsed.
                     self._attempt(state, seen.call_id, seen).invalid = seen.outcome.code
             elif name == "safety_check":
                 self._gated(state, call, new, decision)
             elif name == "validate" and call:
                 attempt = self._attempt(state, call.id, call)
-                status = new[0].outcome.status if new else "failed"  # none yet: it is tried again
+                # A call with no observation yet has failed, and is about to be tried again.
+                status = new[0].outcome.status if new else "failed"
                 if status in ("failed", "unknown") and before[-1].outcome.status != "stale":
                     attempt.failed = True
                 attempt.succeeded = status in ("ok", "accepted")
@@ -120,7 +121,8 @@ class Observer:
             return
         contract = run.services.tools[call.tool]
         if told.status == "failed" and (attempt := self._attempts.get(("", call.key))):
-            attempt.failed = True  # `execute` may mend a write before `validate` sees it
+            # Note the failure now, since `execute` may mend a write before `validate` sees it.
+            attempt.failed = True
         if contract.read_only or not isinstance(truth, Outcome):
             return
         if truth.status in ("ok", "accepted") and not fault_in(truth.result, contract):

@@ -93,7 +93,8 @@ class _Message:
             for clause, apart in candidates
             if dict(self._rank(clause.text))[reading.intent] < _FAINT
         ]
-        if len(left) == len(candidates):  # only together do they make the request
+        if len(left) == len(candidates):
+            # The clauses make the request only when they are read together.
             return []
         found = []
         for clause, apart in left:

@@ -20,7 +20,7 @@ _ONE: Mapping[Unit, relativedelta] = {
     "month": relativedelta(months=1),
     "year": relativedelta(years=1),
 }
-_YEARS_AHEAD = 20  # "89" is 1989, and "30" is 2030
+_YEARS_AHEAD = 20  # A year of two digits may lie this far ahead, so "89" is 1989 and "30" is 2030.
 
 
 def resolve(parts: Parts, pack: Pack, today: date, *, past: bool) -> list[Period]:

@@ -57,7 +57,7 @@ def by_timetable(message: Message, labels: Mapping[str, Label], moments: Moments
         return
     for when in moments.dates[:_MOST_CLUES] if any(label.days for label in labels.values()) else ():
         periods = when.readings(message.pack, message.today, past=False)
-        if when.parts.keys() == {"weekday"}:  # "Tuesday" fits any Tuesday that is offered
+        if when.parts.keys() == {"weekday"}:  # "Tuesday" fits any Tuesday that is offered.
             weeks = (timedelta(weeks=n) for n in range(-1, _WEEKS_OFFERED))
             periods = [(first + by, last + by) for by in weeks for first, last in periods]
         moments.dates.remove(when)
@@ -86,7 +86,7 @@ def by_number(message: Message, labels: Mapping[str, Label], asked: bool) -> Ite
 def _dated(message: Message, labels: Mapping[str, Label], when: Dated) -> frozenset[str]:
     """The choices of that date. In a label, a month such as "May" may have passed for a word."""
     word = message.folded[when.start : when.end]
-    for past in (True, False):  # labels may hold days to come, such as delivery dates
+    for past in (True, False):  # Labels may hold days to come, such as delivery dates.
         periods = when.readings(message.pack, message.today, past=past)
         fits = [key for key, label in labels.items() if label.is_in(periods) or word in label.terms]
         if fits:
@@ -100,7 +100,7 @@ def _qualifies(message: Message, when: Dated, fits: frozenset[str], term: Clue) 
     if not when.names_a_month or len(joint) > _MOST_JOINT or CLAUSE_END.search(joint):
         return False
     if when.end <= term.start and not joint.strip() and "day" not in when.parts:
-        return True  # "the December fee" is no other month's
+        return True  # "The December fee" can't be another month's.
     # "I got the lamp in December" may be about something else, so it can only settle a tie.
     return message.is_filler(joint) and bool(term.fits & fits) and bool(term.fits - fits)
 

@@ -69,10 +69,10 @@ def _may_be_an_id(message: Message, start: int) -> bool:
 
 def _international(typed: str, regions: Sequence[str]) -> str | None:
     """The number in E.164 form, if it has a country code or is a valid one of these regions."""
-    import phonenumbers  # slow to load, and most messages hold no phone number
+    import phonenumbers  # The library is slow to load, and most messages hold no phone number.
 
     fits = phonenumbers.is_possible_number if "+" in typed else phonenumbers.is_valid_number
-    for region in regions or ["ZZ"]:  # the library's name for no region
+    for region in regions or ["ZZ"]:  # "ZZ" is the library's name for no region.
         with suppress(phonenumbers.NumberParseException):
             if fits(number := phonenumbers.parse(typed, region)):
                 return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)

@@ -74,7 +74,7 @@ class Dated:
             pairs = [(a, b) for b in lasts for a in near(self.parts, pack, today, b[1], past=True)]
         else:
             firsts = replace(self, until=None).readings(pack, today, past=past)
-            if "day" in self.parts:  # with no year, "Jan 3 to Jan 9" may be gone or to come
+            if "day" in self.parts:  # With no year, "Jan 3 to Jan 9" may be past or still to come.
                 firsts += replace(self, until=None).readings(pack, today, past=False)
             pairs = [
                 (a, b) for a in firsts for b in near(self.until, pack, today, a[0], past=False)
@@ -87,7 +87,8 @@ def near(parts: Parts, pack: Pack, today: date, other: date, *, past: bool) -> l
     if parts.keys() & _RELATIVE:
         return resolve(parts, pack, today, past=past)
     if not past and parts.keys() & _MONTHS:
-        other += timedelta(days=182)  # so that the nearest is the next
+        # Seen from half a year later, the nearest such date is the next one.
+        other += timedelta(days=182)
     return resolve(parts, pack, other, past=past)
 
 
@@ -160,7 +161,8 @@ def _dated(start: int, end: int, parts: dict[str, str], day_first: bool | None) 
     if "either" in parts and day_first is not None:
         one, other = parts["either"], parts["other"]
         day, month = (one, other) if day_first else (other, one)
-        if int(month) <= 12:  # "25/12" is plain in any locale
+        # A date such as "25/12" is plain in any locale, so the locale must not turn it round.
+        if int(month) <= 12:
             del parts["either"], parts["other"]
             parts |= {"day": day, "month": month}
     last_day = parts.pop("last_day", None)

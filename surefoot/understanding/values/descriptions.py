@@ -53,7 +53,8 @@ def _picks(
     asked = message.asked == parameter.name
     terms = [*by_term(message, labels), *by_number(message, labels, asked)]
     if len(labels) > 1 and parameter.fixed_choices:
-        terms = [clue for clue in terms if len(clue.fits) < len(labels)]  # "account" picks none
+        # A word that fits every choice, such as "account", picks none of them.
+        terms = [clue for clue in terms if len(clue.fits) < len(labels)]
     if is_timetable(labels, message.today):
         clues = list(by_timetable(message, labels, moments))
         # In the label "Friday morning", "morning" is a word too.
@@ -61,7 +62,8 @@ def _picks(
     else:
         clues = [*by_date(message, labels, moments.dates, terms, asked)]
     clues += by_state(message, labels, asked)
-    clues += [term for term in terms if not term.fits]  # the 900 of "Fibre 900" rules out all
+    # A term that fits no choice, such as the 900 of "Fibre 900", rules them all out.
+    clues += [term for term in terms if not term.fits]
     is_itemised = parameter.many and not (clues or message.pack.choices.every.search(message.rest))
     # Each item of a list keeps its own place, which shows whether it is added or taken off.
     for item in _items(terms) if is_itemised and terms else ():

@@ -118,7 +118,8 @@ def _before_proper_nouns(message: Message, parameter: Parameter) -> list[tuple[i
     others = {dated.start for dated in dates.scan(message.folded, message.pack)}
     others |= {match.start() for match in message.pack.text.speech.finditer(message.folded)}
     spans = [match.span() for match in islice(words.finditer(message.folded), _MOST_LEADS)]
-    if is_alone and message.corrects and parameter.name in message.filled:  # "no, Italy"
+    if is_alone and message.corrects and parameter.name in message.filled:
+        # A correction may open with a no, as in "no, Italy".
         openers = message.pack.talk.corrections.finditer(message.folded)
         ends = (match.end() + message.folded.startswith(",", match.end()) for match in openers)
         spans += [(0, end) for end in ends if not (message.is_negated(end) or message.asked)]
@@ -194,7 +195,7 @@ def _may_be_an_address(typed: str) -> bool:
     """With no street in it, an address is a number, a list of places, or some proper nouns."""
     if _ITEM_END.search(typed) or any(map(str.isdigit, typed)):
         return True
-    if typed.lower() == typed.upper():  # a script with no capitals
+    if typed.lower() == typed.upper():  # The script has no capitals.
         return len(typed) >= _SHORTEST_UNSPACED
     return " " in typed and _PROPER.fullmatch(f" {typed}") is not None
 

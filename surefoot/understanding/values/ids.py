@@ -26,7 +26,7 @@ _TIME_OR_SUM = re.compile(r"[0-9]+[:./][0-9]+")
 _LONGEST = 80
 _MOST_STARTS = 600
 _MOST_TOKENS = 4
-_FEWEST_DIGITS = 3  # "order 2 lamps" holds no id
+_FEWEST_DIGITS = 3  # A shorter number is no id, as in "order 2 lamps".
 _LONG_NUMBER = 6
 
 

@@ -96,6 +96,7 @@ def _place(message: Message, phrase: str) -> int:
 def _is_bare_place(message: Message, start: int, end: int) -> bool:
     if is_quantity(message, start, end) or message.folded[max(0, start - 1) : start] == "-":
         return False
-    if message.folded[start].isalpha():  # "that one" is not the first
+    if message.folded[start].isalpha():
+        # A number in words counts only alone: "that one" does not mean the first.
         return not any(map(str.isalnum, message.folded[:start])) and message.is_all(start, end)
     return message.is_clause(start, end) or message.is_filler(_NUMBER.sub(" ", message.rest[:200]))

@@ -91,7 +91,8 @@ def offer(message: Message, moments: Moments) -> None:
         else:
             meanings = {p.name: as_day(message, p, dated) for p in days}
             begun = is_a_stay and found[1:] == [dated] and possible_days(message, days[0], found[0])
-            if begun and len(begun) == 1:  # "in on Friday, out on Monday"
+            if begun and len(begun) == 1:
+                # The second day follows the first, as in "in on Friday, out on Monday".
                 meanings[days[1].name] = as_day(message, days[1], dated, after=begun[0])
             meanings |= {p.name: as_period(message, p, dated) for p in periods}
             message.take(dated.start, dated.end, {k: v for k, v in meanings.items() if v})

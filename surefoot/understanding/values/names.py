@@ -33,7 +33,8 @@ def find(message: Message) -> None:
     for start, end in sorted(runs):
         typed = message.text[start:end]
         if typed.islower() and any(first == end + 1 for first, _ in runs):
-            continue  # the "spelled" of "it is spelled Anne"
+            # Skip a word that leads up to a name, as "spelled" does in "it is spelled Anne".
+            continue
         meanings = {}
         for parameter in people:
             held = str(message.filled.get(parameter.name, ""))

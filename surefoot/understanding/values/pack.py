@@ -41,7 +41,7 @@ class Pack(PackFile):
     """Characters that are read as others, as `後` is read as `后`."""
 
     def __hash__(self) -> int:
-        return id(self)  # packs are loaded once, and are keys of caches
+        return id(self)  # Packs are loaded once, and are keys of caches.
 
     def matches(self, formats: FormatList, text: str) -> Iterator[re.Match[str]]:
         """Every match of these formats. Most are never tried, for want of a month or a unit."""
@@ -65,7 +65,8 @@ class Pack(PackFile):
                 return glossary[numeral]
         if numeral in self.dates.one.root:
             return 1
-        return int("".join(str(self.numbers.small[digit]) for digit in numeral))  # 二零二七
+        # The numeral is read digit by digit, as in 二零二七.
+        return int("".join(str(self.numbers.small[digit]) for digit in numeral))
 
     def _compiled(self, source: str) -> re.Pattern[str]:
         if source not in self._patterns:
