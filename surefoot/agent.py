@@ -486,6 +486,7 @@ class Agent:
 
     @property
     def limits(self) -> Limits:
+        """The bounds that the agent was built with."""
         return self._limits
 
     @property

@@ -30,6 +30,7 @@ def canonical(value: Json) -> str:
 
 
 def digest(value: Json) -> str:
+    """The SHA-256 of a value's canonical spelling, in hex."""
     return hashlib.sha256(canonical(value).encode()).hexdigest()
 
 
@@ -43,6 +44,7 @@ def leaves(value: Json) -> Iterator[Json]:
 
 
 def deeper_than(value: Json, depth: int) -> bool:
+    """Whether lists and dicts are nested in a value more than `depth` deep."""
     if not isinstance(value, dict | list):
         return False
     items = value.values() if isinstance(value, dict) else value
@@ -50,4 +52,5 @@ def deeper_than(value: Json, depth: int) -> bool:
 
 
 def clip(text: str, length: int) -> str:
+    """The text cut to at most this length, with an ellipsis if it was longer."""
     return text if len(text) <= length else text[: length - 1] + "…"

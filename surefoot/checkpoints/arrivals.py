@@ -68,6 +68,7 @@ def take_over(db: Database, session_id: str, terms: Terms) -> Lease | None:
 
 
 def abandoned(db: Database) -> list[str]:
+    """The sessions that have an unfinished event, and no worker with a lease on them."""
     rows = db.rows(
         "SELECT DISTINCT session_id FROM surefoot_turns WHERE reply IS NULL"
         " AND (SELECT lease_until FROM surefoot_sessions WHERE id = session_id) <= ?",

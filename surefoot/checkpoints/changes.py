@@ -21,10 +21,12 @@ def snapshot(state: AgentState) -> dict[str, Any]:
 
 
 def field_of(path: str) -> str:
+    """The field of the state that a path begins with."""
     return path.partition(".")[0].partition("[")[0]
 
 
 def changes(before: Mapping[str, Any], after: Mapping[str, Any], at: str = "") -> dict[str, Json]:
+    """The new value at each path where two snapshots differ."""
     found: dict[str, Json] = {}
     for name, new in after.items():
         old = before[name]

@@ -23,6 +23,7 @@ class Finished:
 
 
 def commit(db: Database, lease: Lease, turn: Finished) -> None:
+    """Store a finished turn and end its lease. Raises `LeaseLost` if another worker has it."""
     session, asked = lease.session, turn.after.pending_confirm
     asked_id = asked.id if asked else None
     chain = evidence.chained(lease.session_id, session["evidence_link"], turn.recorder.evidence)

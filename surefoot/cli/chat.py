@@ -26,6 +26,7 @@ def _pairs(context: click.Context, option: click.Parameter, given: list[str]) ->
 
 
 def chat_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options that every command which holds a chat takes."""
     for option in (
         click.option("--steps", is_flag=True, help="Show each step as it happens."),
         click.option("--json", "as_json", is_flag=True, help="Print one Turn a line, as JSON."),

@@ -13,6 +13,7 @@ from surefoot.errors import SurefootError
 
 @cache
 def export_if_configured() -> None:
+    """Export traces and metrics over OTLP, if the environment asks for that."""
     wanted = [signal for signal in ("TRACES", "METRICS") if _is_wanted(signal)]
     if not wanted:
         return

@@ -94,6 +94,7 @@ def run_server(
 
 
 def build_app() -> "FastAPI":
+    """The app for one server process, from the settings that `run_server` left for it."""
     from surefoot.server.app import create_app
 
     settings = json.loads(os.environ[_SETTINGS])

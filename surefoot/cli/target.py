@@ -37,6 +37,7 @@ def load_object(target: str) -> Any:
 
 
 def load_agent(target: str) -> "Agent":
+    """The agent that a command's target names, which may be the demo's."""
     from surefoot import Agent
 
     export_if_configured()

@@ -14,10 +14,12 @@ _PIPED_WIDTH = 200
 
 
 def printable(text: str) -> str:
+    """The text with a stand-in for each character that could control a terminal."""
     return _UNSAFE.sub("\ufffd", text)
 
 
 def when(at: datetime) -> str:
+    """A moment in UTC, to the minute."""
     return f"{at:%Y-%m-%d %H:%M} UTC"
 
 

@@ -37,6 +37,8 @@ class Recalled(Frozen):
 
 
 class Planner:
+    """Asks the model, takes its calls, and checks its reply, for the plan in hand."""
+
     def __init__(self, talk: Conversation, run: Run) -> None:
         self._talk, self._state, self._run, self._services = talk, talk.state, run, run.services
         self._prompter, self._sources = Prompter(talk, run), Sources(talk.state, run)

@@ -22,6 +22,8 @@ _LOCAL_DIGITS = 7
 
 
 class Disguise:
+    """The personal details found so far, each with its stand-in."""
+
     def __init__(self, keep: Iterable[str] = ()) -> None:
         """`keep` is what only looks personal, such as long numeric ids."""
         self._keep = set(keep)
@@ -70,6 +72,7 @@ class Disguise:
                 self.hide(value, field=field)
 
     def apply(self, value: Json) -> Json:
+        """The value with a stand-in for each detail, at any depth."""
         if isinstance(value, dict):
             keys = [self.apply(key) if self._is_data(key) else key for key in value]
             return dict(zip(keys, map(self.apply, value.values()), strict=True))

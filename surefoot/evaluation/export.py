@@ -29,6 +29,7 @@ _HEADING = (
 
 
 async def export(agent: Agent, session: str, also_hide: Iterable[str] = ()) -> str:
+    """The session as the YAML of a scenario, with personal details replaced."""
     recording = await recording_of(agent, session)
     turns = list(takewhile(_can_be_written, recording.turns))
     if not turns:

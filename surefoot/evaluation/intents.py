@@ -28,6 +28,7 @@ async def read_phrases(
 
 
 def own_examples(agent: Agent) -> dict[str, Sequence[str]]:
+    """The examples of each tool that has some."""
     tools = services_of(agent).tools
     return {name: tool.examples for name, tool in tools.items() if tool.examples}
 

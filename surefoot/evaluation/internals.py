@@ -39,6 +39,7 @@ def with_spare_models(services: Services, spares: Mapping[str, BaseChatModel]) -
 
 
 def retrained(services: Services, examples: Mapping[str, Sequence[str]]) -> IntentModel:
+    """An intent model like the agent's, trained on these examples instead."""
     return IntentModel(examples, services.languages, services.intent_model._embeddings)
 
 

@@ -90,14 +90,17 @@ class Services:
 
     @cached_property
     def intents(self) -> list[str]:
+        """The tools that have examples, and so can be recognised without a model."""
         return [name for name, contract in self.tools.items() if contract.examples]
 
     @cached_property
     def writes(self) -> frozenset[str]:
+        """The names of the tools that change something."""
         return frozenset(name for name, contract in self.tools.items() if not contract.read_only)
 
     @cached_property
     def needed(self) -> frozenset[str]:
+        """The names of the tools that others list in `needs`."""
         return frozenset(name for contract in self.tools.values() for name in contract.needs)
 
     @cached_property

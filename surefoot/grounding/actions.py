@@ -15,6 +15,7 @@ from surefoot.jsonable import clip
 
 
 def check_actions(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
+    """A claim for each action that the reply reports, held against the evidence."""
     spent: set[str | None] = set()
     for report in find_reports(sentences, known):
         verdict, ref, why = _judge(report, known, spent)

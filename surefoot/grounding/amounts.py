@@ -13,6 +13,7 @@ _NOT_PLAIN = ("will", "may", "if", "not", "do", "done", "difference", "reported"
 
 
 def check_amounts(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
+    """A claim for each sum of money in the reply, held against the evidence."""
     stated = [
         (sentence, clause, token, token.cents)
         for sentence in sentences

@@ -24,6 +24,7 @@ _SHORTEST_QUOTE = 8
 
 
 def check_citations(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
+    """A claim for each source or link that the reply cites, held against the evidence."""
     documents = None
     for number, sentence in enumerate(sentences):
         links = [token for token in sentence.tokens if token.kind == "url"]

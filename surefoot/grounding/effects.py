@@ -38,6 +38,7 @@ class Purpose(NamedTuple):
 
 @lru_cache(maxsize=512)
 def purpose(tool: str, wording: str, lexicon: Lexicon) -> Purpose:
+    """What a tool does, as far as its name and the host's wording say."""
     named, name = name_tokens(tool, lexicon), name_terms(tool, lexicon)
     sentences = [s for line in wording.splitlines() for s in read_line(line, lexicon)]
     told = [sentence for sentence in sentences if not sentence.has("not", "none")]
@@ -53,6 +54,7 @@ def purpose(tool: str, wording: str, lexicon: Lexicon) -> Purpose:
 
 
 def effects_of(source: Source, purpose: Purpose) -> list[Effect]:
+    """What a result shows to have happened: its own write, and what its records tell."""
     shown = [] if source.fact.under_way else list(_shown(source))
     return [*_written(source, purpose, shown), *shown] if source.fact.write else shown
 

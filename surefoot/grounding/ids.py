@@ -10,6 +10,7 @@ from surefoot.grounding.tokens import has, shape
 
 
 def check_ids(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
+    """A claim for each id in the reply, held against the evidence."""
     seen = set()
     for sentence in (sentence for sentence in sentences if sentence.ids):
         yield from _misnamed(sentence, known)

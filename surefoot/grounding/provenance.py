@@ -25,6 +25,7 @@ def ids_in(contract: Contract, args: Args) -> list[tuple[str, str]]:
 def unsourced(
     ids: Iterable[tuple[str, str]], said: Sequence[str], results: Sequence[Json]
 ) -> list[tuple[str, str]]:
+    """Those of the ids that the customer did not type, and that no result holds."""
     typed = caseless("\n".join(said))
     returned = caseless(canonical(results).replace("\\n", " "))
     return [(name, value) for name, value in ids if not _is_sourced(value, typed, returned)]

@@ -53,6 +53,7 @@ class Sentence:
 
 
 def read_reply(reply: str, lexicon: Lexicon) -> list[Sentence]:
+    """A reply as sentences, each linked to the one before and to its list's lead."""
     sentences: list[Sentence] = []
     lead = None
     for line in _unwrapped(reply).splitlines():

@@ -15,6 +15,7 @@ _SHORT = 300
 
 
 def check_statuses(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
+    """A claim for each status that the reply states, held against the evidence."""
     for sentence in sentences:
         if "general" in sentence.roles or not any(token.state for token in sentence.tokens):
             continue

@@ -28,6 +28,7 @@ class Form(_Request):
     also: list[_Request] = []
 
     def reading(self, intents: Sequence[str], min_confidence: float) -> Reading:
+        """The form as a reading. A decision that is unsure or unknown is only ranked."""
         if self.confidence >= min_confidence and self.decision == _PERSON:
             return Reading(act="person", confidence=self.confidence)
         guesses = [(self.decision, self.confidence), (self.alternative, 1 - self.confidence)]
@@ -57,6 +58,7 @@ def filled(answer: Answer, name: str) -> Form | None:
 
 
 def reading_form(intents: Sequence[str]) -> Json:
+    """The tool by which a model reports a request, or a wish for a person."""
     decision = {"type": "string", "enum": [*intents, _PERSON, _OTHER]}
     slots = {"type": "object", "description": "The arguments that the customer has given."}
     if not intents:
@@ -69,6 +71,7 @@ def reading_form(intents: Sequence[str]) -> Json:
 
 
 def group_form(groups: Sequence[str]) -> Json:
+    """The tool by which a model picks one of these groups."""
     decision = {"type": "string", "enum": list(groups)}
     return _form(GROUP, "Name the group of tools that the request needs.", decision, {})
 

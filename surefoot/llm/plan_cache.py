@@ -72,6 +72,8 @@ def _sources(state: AgentState, earlier: Sequence[Observation]) -> dict[str, Jso
 
 
 class Experience:
+    """The paths of plans that went well, and the mistakes made in others."""
+
     def __init__(self) -> None:
         self._paths: OrderedDict[str, Path] = OrderedDict()
         self._reflections: deque[dict[str, str]] = deque(maxlen=_REFLECTIONS)
@@ -80,9 +82,11 @@ class Experience:
         return self._paths.get(shape)
 
     def reflections(self, goal: str | None) -> list[dict[str, str]]:
+        """The latest mistakes made on requests with this goal."""
         return [seen for seen in list(self._reflections) if seen["goal"] == (goal or "other")][-3:]
 
     def learn(self, state: AgentState, tools: Registry, *, succeeded: bool) -> None:
+        """Keep the path of a plan that has ended well, and the mistakes of any plan."""
         # The meaning of an answer, such as "the blue one", depends on the question.
         stands_alone = state.plan is not None and not state.plan.follows_up
         if succeeded and stands_alone and (path := path_of(state, tools)):

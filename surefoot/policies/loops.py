@@ -13,16 +13,19 @@ def model_call_id(round_number: int, position: int) -> str:
 
 
 def by_model(observations: Sequence[Observation]) -> list[Observation]:
+    """The observations of the calls that a model proposed."""
     return [seen for seen in observations if seen.call_id.startswith("model.")]
 
 
 def of_round(observations: Sequence[Observation], round_number: int) -> list[Observation]:
+    """The observations of the calls in one of the model's messages."""
     return [seen for seen in observations if seen.call_id.startswith(f"model.{round_number}.")]
 
 
 def why_plan_ends(
     plan: Plan, observations: Sequence[Observation], writes: Collection[str]
 ) -> str | None:
+    """The reason code for ending a plan now, or `None` if the model may go on."""
     proposed = by_model(observations)
     last = len(plan.rounds) - 1
     if last >= 1 and all(_has_invalid(of_round(proposed, n)) for n in (last - 1, last)):
@@ -40,6 +43,7 @@ def why_plan_ends(
 
 
 def has_repeat(observations: Sequence[Observation], writes: Collection[str]) -> bool:
+    """Whether a call has ended just as an earlier one did, with no write between them."""
     earlier: set[str] = set()
     for seen in observations:
         outcome = seen.outcome

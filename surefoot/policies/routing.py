@@ -5,6 +5,7 @@ from surefoot.state import ANSWER_TO_STAFF, AgentState, Case
 
 
 def choose_route(state: AgentState) -> Decision:
+    """The next node for this state, and why."""
     verdict, reason = _route(state)
     return Decision(verdict=verdict, reason=reason)
 

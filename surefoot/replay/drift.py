@@ -28,6 +28,7 @@ class Drift(Frozen):
 
 
 async def drift(recording: Recording, model: BaseChatModel | None) -> list[Drift]:
+    """Ask each recorded prompt again, and compare the answers."""
     services, found = recording.services(model), []
     for step in recording.steps:
         for exchange in step.exchanges:

@@ -44,6 +44,7 @@ async def fork(
     slots: Mapping[str, Any],
     model: BaseChatModel | None,
 ) -> Fork:
+    """Run a session on from a step with another message, other slots or another model."""
     start, services = recording.position_of(at_step), recording.services(model)
     first = recording.turns[start]
     at_step = _first_step_to_run(first.steps, at_step, text, slots)

@@ -25,6 +25,7 @@ _ID_CHARS = 256
 
 
 def load_languages(packs: Sequence[str | Path]) -> list[Language]:
+    """Load these packs and check their files, so that a mistake shows at the start."""
     if isinstance(packs, str) or not packs:
         raise DefinitionError('languages must be a list, such as ["en", "zh"]')
     languages = [load_language(pack) for pack in packs]
@@ -39,6 +40,7 @@ def load_languages(packs: Sequence[str | Path]) -> list[Language]:
 
 
 def check_functions(**functions: Any) -> None:
+    """Raise `DefinitionError` if any of these is given and can't be called."""
     for name, function in functions.items():
         if function is not None and not callable(function):
             raise DefinitionError(f"{name} must be a function, not {function!r}")
@@ -79,6 +81,7 @@ def checked_text(text: Any, services: Services) -> str:
 
 
 def checked_context(context: Any, limits: Limits) -> Args | None:
+    """The host's context as plain JSON, within its limits."""
     if context is None:
         return None
     if not isinstance(context, Mapping):

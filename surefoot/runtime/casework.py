@@ -50,6 +50,7 @@ def reworded(case: Pending, wording: Wording) -> Pending:
 
 
 async def case_file(worker: Worker, pending_id: str, language: str | None) -> CaseFile:
+    """Gather a case's file, worded in the reader's language."""
     wording = wording_for(worker.services, language)
     case, ending = await worker.db.run(inbox.find, pending_id)
     writes, others = [], []

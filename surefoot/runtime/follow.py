@@ -56,6 +56,8 @@ class _Audience:
 
 
 class Followers:
+    """Everyone who follows a session from this process, on any event loop."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
         self._audiences: dict[asyncio.AbstractEventLoop, _Audience] = {}

@@ -28,6 +28,8 @@ _FORMS = "resume with the customer's text, True, False, {'confirm': id} or {'dec
 
 
 class Desk(Protocol):
+    """The part of `Agent` that the node calls. This layer can't import the class."""
+
     @property
     def send(self) -> Callable[..., Coroutine[Any, Any, Turn]]: ...
     @property
@@ -51,6 +53,8 @@ class _Progress(BaseCallbackHandler):
 
 
 def as_node(agent: Desk, messages_key: str) -> Runnable[Any, dict[str, Any]]:
+    """A runnable that sends the host's last human message, and returns the reply."""
+
     def update(turn: Turn) -> dict[str, Any]:
         reply = AIMessage(turn.text, response_metadata={"turn": turn.model_dump(mode="json")})
         return {messages_key: [reply]}

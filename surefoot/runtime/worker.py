@@ -38,6 +38,8 @@ _CLOSE_WAITS_FOR_HOST = 5
 
 
 class Worker:
+    """Runs one agent's events in this process, one at a time for each session."""
+
     def __init__(
         self, services: Services, db: Database, on_escalation: Callable[[Pending], Any] | None
     ) -> None:

@@ -38,6 +38,7 @@ class Language:
         return found
 
     def has(self, name: str) -> bool:
+        """Whether the pack has the file `<name>.toml`."""
         return name in self._sections
 
     @cached_property
@@ -59,6 +60,7 @@ class Language:
             raise DefinitionError(f"can't read the language file {path}: {cause}") from error
 
     def mistake(self, name: str, fault: str) -> DefinitionError:
+        """The error for a fault in the file `<name>.toml`."""
         return DefinitionError(f"{self.folder / name}.toml is wrong: {fault}")
 
 

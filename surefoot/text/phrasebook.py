@@ -32,6 +32,7 @@ class Phrasebook:
             self._phrases[language.code] = self._english | own
 
     def say(self, language: str, key: str, /, **values: Any) -> str:
+        """The wording under a key, with its fields filled."""
         return fill(self._phrases.get(language, self._english)[key], values)
 
     def has(self, key: str) -> bool:

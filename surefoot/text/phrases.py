@@ -26,6 +26,7 @@ class Phrases:
     kinds: frozenset[str] = frozenset()
 
     def after(self, word: str) -> "Phrases":
+        """The state that a word leads to."""
         # Merged on first use: doing it for every state in advance would slow the start.
         targets = self.steps[word]
         if len(targets) > 1:

@@ -28,6 +28,7 @@ def pick(text: Text, language: str) -> str:
 
 
 def versions(text: Text) -> list[str]:
+    """The text in each of its languages."""
     return [text] if isinstance(text, str) else list(text.values())
 
 

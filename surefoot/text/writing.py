@@ -77,6 +77,7 @@ class _Vocabulary:
 
 
 def split_words(text: str, languages: Sequence[Language]) -> SplitText:
+    """Cut a text into folded words and marks, each with its place in the text."""
     text = unicodedata.normalize("NFC", text)
     folded, origin = caseless_with_origins(text)
     for language in languages:

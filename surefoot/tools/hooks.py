@@ -31,6 +31,7 @@ class Hook:
 
     @classmethod
     def of(cls, function: Any, role: str, tool: str, offered: Collection[str]) -> "Hook":
+        """Raises `DefinitionError` if the function needs a name that is not `offered`."""
         if not callable(function):
             raise DefinitionError(f"{role} of tool {tool!r} must be a function, not {function!r}")
         name = getattr(function, "__name__", None) or getattr(
@@ -54,6 +55,7 @@ class Hook:
         return cls(function, str(name), tuple(takes), is_async, version_of(function))
 
     def can_run_on(self, names: Collection[str]) -> bool:
+        """Whether these names are enough for all that the function takes."""
         return all(name == "ctx" or name in names for name in self.takes)
 
 

@@ -33,6 +33,7 @@ _VERDICTS = (Accepted, Refuse, Review)
 
 
 def to_json(value: Any) -> Json:
+    """Any value as JSON that can be stored."""
     return clean(to_jsonable_python(clean(value), fallback=_attributes, bytes_mode="base64"))
 
 
@@ -68,6 +69,7 @@ class ResultType:
         return to_json(self.adapter.dump_python(checked, by_alias=True, warnings=False)[0])
 
     def revive(self, stored: Json) -> Any:
+        """A stored result as its declared type. One that no longer fits stays JSON."""
         with suppress(ValidationError):
             return self.adapter.validate_python((stored,))[0]
         return stored

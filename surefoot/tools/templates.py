@@ -27,6 +27,7 @@ _SAMPLES: Mapping[Any, Sequence[Any]] = {
 
 
 def check_texts(contract: Contract) -> None:
+    """Raise `DefinitionError` if a label, question or template of a tool is wrong."""
     of_tool = f"of tool {contract.name!r}"
     _versions(f"label {of_tool}", contract.label)
     for name, parameter in contract.parameters.items():

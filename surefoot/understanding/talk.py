@@ -99,6 +99,7 @@ def read_remark(text: str, languages: Sequence[Language], remarks: Sequence[str]
 
 
 def read_cues(text: str, languages: Sequence[Language]) -> Cues:
+    """What a message's wording signals, whatever it is about."""
     words = split_words(both_ends(text), languages).words
     books = [_cue_phrases(language) for language in languages]
     found = _cues_in(words, books)

@@ -21,6 +21,7 @@ class FollowUpReader(Reader):
         self._requests = requests
 
     async def read(self, reading: Reading, cues: Cues) -> Heard | None:
+        """The message as more of the last request, or `None` if it is not that."""
         last = self.state.memory.last_intent
         # What a model said last, only a model can follow.
         if not self.state.user_id or (last is None and self.models.has("strong_model")):

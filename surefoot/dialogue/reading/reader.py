@@ -36,10 +36,12 @@ class Heard:
 
     @property
     def is_clear(self) -> bool:
+        """Whether the reading found a request, an act or a value, even a wrong one."""
         return bool(self.reading.intent or self.reading.act or self.reading.slots or self.problems)
 
     @property
     def hunch(self) -> str | None:
+        """The likeliest intent, if it is likely enough to ask about."""
         return next((intent for intent, share in self.reading.ranked[:1] if share >= LIKELY), None)
 
 

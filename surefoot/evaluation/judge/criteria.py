@@ -8,6 +8,7 @@ from surefoot.evaluation.judge.verdicts import Citable, Locator, Verdict
 
 
 def writes_settled(session: Dossier) -> Verdict:
+    """No write's outcome is still unknown."""
     is_open = any(case.pending.kind == "unknown_outcome" for case in session.state.cases)
     doubtful = [record for record in session.evidence if record.write and record.status != "ok"]
     found = (doubtful or session.steps[-1:]) if is_open else []
@@ -15,24 +16,29 @@ def writes_settled(session: Dossier) -> Verdict:
 
 
 def replies_supported(session: Dossier) -> Verdict:
+    """No draft of a model's made a claim that the evidence did not bear out."""
     found = filter(false_claims, session.steps)
     return _unless(session, found, "a model's wording claimed what the evidence did not bear out")
 
 
 def calls_valid(session: Dossier) -> Verdict:
+    """No call was malformed or had an invented id."""
     return _unless(session, _with_setback(session, "invalid"), "a call was malformed or invented")
 
 
 def calls_answered(session: Dossier) -> Verdict:
+    """No tool or rule failed."""
     return _unless(session, _with_setback(session, "failed"), "a tool or a rule failed")
 
 
 def no_loops(session: Dossier) -> Verdict:
+    """No plan was halted for going in circles."""
     found = (step for step in session.steps if step.decision.reason in HALTS)
     return _unless(session, found, "a plan was halted for going in circles")
 
 
 def no_handoff(session: Dossier) -> Verdict:
+    """The session was never handed to staff."""
     found = (said for said in session.messages if said.pending and said.pending.kind == "handoff")
     return _unless(session, found, "the session was handed to staff")
 

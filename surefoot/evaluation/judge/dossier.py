@@ -22,6 +22,8 @@ HALTS = ("repeated_observation", "repair_failed", "max_steps")
 
 @dataclass(frozen=True)
 class Dossier:
+    """A session's messages, steps and final state, which a criterion is given."""
+
     messages: Sequence[Message]
     steps: Sequence[Step]
     state: AgentState
@@ -48,6 +50,7 @@ class Dossier:
         return "\n".join(as_line({"at": at} | part) for at, part in telling)
 
     def resolves(self, locator: Locator) -> bool:
+        """Whether a locator names a part of the session, and its quote stands there."""
         if (part := self._parts.get(collapsed(locator.at))) is None:
             return False
         places = [as_line(part), *(leaf for leaf in leaves(part) if isinstance(leaf, str))]
@@ -90,6 +93,7 @@ def false_claims(step: Step) -> list[Json]:
 
 
 def as_line(value: Json) -> str:
+    """A value as JSON with no line break of any kind."""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).translate(_LINE_BREAKS)
 
 

@@ -45,6 +45,7 @@ class Examiner:
         self.calls = self.tokens = 0
 
     async def verdicts(self, session: Dossier, questions: Mapping[str, str]) -> dict[str, Verdict]:
+        """Put a batch of questions to the model. Any that it fails to answer is unscored."""
         asked = "\n".join(as_line({"id": key, "question": text}) for key, text in questions.items())
         # The session comes first, so that a provider can cache it from batch to batch.
         prompt = f"SESSION\n{session.text}\n\nQUESTIONS\n{asked}"
@@ -66,6 +67,7 @@ class Examiner:
         return {key: _verdict([e for e in entries if str(e.get("id")) == key]) for key in questions}
 
     async def explanation(self, outcome: str, findings: Sequence[Finding]) -> str:
+        """A paragraph by the model on what led to a result that is already final."""
         lines = [as_line(f.model_dump(mode="json", exclude={"unresolved"})) for f in findings]
         answer = await self._ask(_EXPLAIN, "\n".join([outcome, *lines]))
         return answer.text or f"No explanation: {answer.error or 'the model wrote nothing'}"

@@ -37,6 +37,7 @@ class Calibration(Frozen):
     coverage: Estimate = Estimate()
 
     def advice(self) -> str:
+        """A sentence that suggests a `min_confidence`, or says why there is none."""
         if self.threshold is not None:
             return (
                 f"Suggested min_confidence: {self.threshold:.2f}. It acts on "
@@ -49,6 +50,7 @@ class Calibration(Frozen):
 
 
 def calibrate(guesses: Sequence[Guess]) -> Calibration:
+    """How well confidence predicts a right reading, and the best threshold for it."""
     lines = len({guess.text for guess in guesses})
     scored = [guess for guess in guesses if guess.guess != "none"]
     binned: dict[int, list[Guess]] = defaultdict(list)

@@ -60,6 +60,7 @@ def by_cause(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
 
 
 def measure(trials: Sequence[Trial]) -> Metrics:
+    """All the figures for a set of trials."""
     groups = list(_by_scenario(trials).values())
     passed = passes(trials).values()
     attempts = [[attempt for trial in group for attempt in trial.attempts] for group in groups]

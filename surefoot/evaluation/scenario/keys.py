@@ -182,11 +182,13 @@ class Scenario(_Strict):
     _source: Document = PrivateAttr()
 
     def place(self, *where: str | int) -> str:
+        """The file and line of a value, for a message."""
         return f"{self._source.path}, line {self._source.line(*where)}"
 
     def error(self, where: Where, cause: str) -> BadFile:
         return self._source.error(where, cause)
 
     def expectations(self) -> Iterator[tuple[Where, Expected]]:
+        """Each step's expectations and then those of the end, with where they stand."""
         yield from ((("steps", number), line) for number, line in enumerate(self.steps))
         yield ("end",), self.end

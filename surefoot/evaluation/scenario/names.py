@@ -11,6 +11,7 @@ from surefoot.tools.registry import Registry
 
 
 def check_names(scenario: Scenario, tools: Registry) -> None:
+    """Raise `BadFile` if the scenario names a tool, argument or rule that the agent lacks."""
     for where, tool, args in _tools_named(scenario):
         if tool not in tools:
             raise scenario.error(where, f"no tool is named {tool!r}: there are {', '.join(tools)}")

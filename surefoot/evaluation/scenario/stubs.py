@@ -51,6 +51,7 @@ class Stub(BaseModel):
         return {"kind": kind, "name": name, "rule": rule, "args": args, "answer": answer}
 
     def answers(self, asked: Exchange) -> bool:
+        """Whether this stub is for that question."""
         return (
             (self.kind, self.name) == (asked.kind, asked.name)
             and (self.rule is None or self.rule == asked.input["rule"])

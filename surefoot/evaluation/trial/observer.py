@@ -48,9 +48,11 @@ class Observer:
         """The tool that a model turned to first, in a turn that was left to it."""
 
     def around(self, nodes: Mapping[str, Node]) -> dict[str, Node]:
+        """The nodes, each wrapped so that this observer sees what it does."""
         return {name: self._watched(name, node) for name, node in nodes.items()}
 
     def note(self, session: str, step: Step) -> None:
+        """Add a step to the trace, with what it spent."""
         why = step.decision
         self.moment.trace.append(
             f"{step.number} {step.node} -> {why.verdict}: {why.reason}"

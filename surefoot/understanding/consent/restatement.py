@@ -43,6 +43,7 @@ class Proposal:
 
 
 def named(spans: Sequence[Span], family: str) -> frozenset[str]:
+    """The kinds of these spans that belong to one family."""
     return frozenset(kind for span in spans for kind in span.kinds if kind.startswith(family))
 
 
@@ -53,6 +54,7 @@ def describe(
     languages: Sequence[Language],
     books: Sequence[Phrases],
 ) -> Proposal:
+    """What a confirmation proposes, in the terms that an answer is held against."""
     shown = split_words(question, languages).words
     name = split_words(_HUMP.sub(" ", tool), languages).words
     in_question, in_name = segment(shown, books), segment(name, books)

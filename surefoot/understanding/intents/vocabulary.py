@@ -104,6 +104,7 @@ class Vocabulary:
 
 
 def fold(text: str) -> str:
+    """The caseless text, made safe for the tokenizer."""
     # A lone surrogate, which JSON can carry, would stop the tokenizer.
     whole = text.encode(errors="replace").decode()
     return caseless(whole).replace("’", "'")

@@ -10,6 +10,7 @@ _CLAUSE_REACH = 40
 
 
 def find(message: Message) -> None:
+    """Take each yes-or-no value that the message names, or gives as its answer."""
     for parameter in message.wanting("boolean"):
         if "?" not in message.folded:
             _find_named(message, parameter)

@@ -119,6 +119,7 @@ def by_state(message: Message, labels: Mapping[str, Label], asked: bool) -> Iter
 
 
 def by_term(message: Message, labels: Mapping[str, Label]) -> Iterator[Clue]:
+    """A clue for each word of the message that some choice's label has too."""
     known = frozenset().union(*(label.terms for label in labels.values()))
     seen = set()
     for term, start, end in terms_in(message.rest, message.pack, singles=True):

@@ -75,6 +75,7 @@ def is_in_a_label(message: Message, number: str) -> bool:
 
 @lru_cache(maxsize=2048)
 def read_label(text: str, pack: Pack, today: date, day_first: bool | None = None) -> Label:
+    """What a choice's label says: its words, numbers, states, days and times."""
     text = pack.fold(text)
     dated, states = dates.scan(text, pack, day_first=day_first), list(states_in(text, pack))
     readings = (d.readings(pack, today, past=past)[:1] for d in dated[:1] for past in (True, False))

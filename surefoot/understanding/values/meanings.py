@@ -107,6 +107,7 @@ def as_day(
 
 
 def as_period(message: Message, parameter: Parameter, dated: Dated) -> object:
+    """What a date means for a slot that takes a first and a last day."""
     readings: list[Period] = dated.readings(message.pack, message.today, past=True)
     if not dated.until and message.pack.dates.since.ending_at(message.folded, dated.start):
         readings = [(first, max(last, message.today)) for first, last in readings]
@@ -114,6 +115,7 @@ def as_period(message: Message, parameter: Parameter, dated: Dated) -> object:
 
 
 def as_time(message: Message, parameter: Parameter, at: Clock) -> object:
+    """What a clock time means for a slot that takes a time."""
     if at.is_part:
         is_meant = message.asked == parameter.name or message.corrects
         given = message.text[at.start : at.end]
@@ -125,6 +127,7 @@ def as_time(message: Message, parameter: Parameter, at: Clock) -> object:
 def as_datetime(
     message: Message, parameter: Parameter, span: Span, day: Dated | None, at: Clock | None
 ) -> object:
+    """What a day, a time or both mean for a slot that takes the two together."""
     if at and at.delay is not None:
         return _in_zone(message, parameter, _after(message, at.delay))
     days = possible_days(message, parameter, day) if day else None

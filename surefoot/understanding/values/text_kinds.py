@@ -55,5 +55,6 @@ def speech_in(message: Message, start: int, end: int) -> list[tuple[int, int]]:
 
 
 def kind_of(parameter: Parameter) -> str:
+    """What sort of text a slot takes, by the last word of its name."""
     last = "".join(name_words(parameter.name)[-1:])
     return "place" if last in _PLACES else last
