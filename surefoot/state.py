@@ -256,6 +256,8 @@ class Question(Frozen):
     choices: dict[str, str] = Field(default_factory=dict)
     offers_person: bool = False
     is_secret: bool = False
+    unplaced: str = ""
+    """The customer's words for a value, while they are asked which slot in `choices` it is for."""
 
     @property
     def is_worded(self) -> bool:

@@ -87,17 +87,7 @@ def sync(tx: Transaction, before: AgentState, after: AgentState) -> None:
     for pending_id in old.keys() - new.keys():
         tx.change("DELETE FROM surefoot_pendings WHERE id = ?", pending_id)
     for pending_id in new.keys() - old.keys():
-        pending, write_key = new[pending_id]
-        tx.change(
-            "INSERT INTO surefoot_pendings (id, session_id, kind, expires_at, write_key, pending)"
-            " VALUES (?, ?, ?, ?, ?, ?)",
-            pending.id,
-            pending.session_id,
-            pending.kind,
-            pending.expires_at and pending.expires_at.timestamp(),
-            write_key,
-            pending.model_dump_json(),
-        )
+        insert(tx, *new[pending_id])
     for pending_id, (pending, _) in new.items():
         if pending.kind in CASES and old.get(pending_id) != new[pending_id]:
             rewrite(tx, pending)
@@ -110,6 +100,19 @@ def sync(tx: Transaction, before: AgentState, after: AgentState) -> None:
         theirs = "session_id = ? AND coalesce(owner, ?) = ?"
         sql = f"UPDATE surefoot_pendings SET unread = 0 WHERE {theirs}"
         tx.change(sql, after.session_id, event.by, event.by)
+
+
+def insert(tx: Transaction, pending: Pending, write_key: str | None) -> None:
+    tx.change(
+        "INSERT INTO surefoot_pendings (id, session_id, kind, expires_at, write_key, pending)"
+        " VALUES (?, ?, ?, ?, ?, ?)",
+        pending.id,
+        pending.session_id,
+        pending.kind,
+        pending.expires_at and pending.expires_at.timestamp(),
+        write_key,
+        pending.model_dump_json(),
+    )
 
 
 def rewrite(tx: Transaction, case: Pending) -> None:

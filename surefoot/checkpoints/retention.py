@@ -7,7 +7,7 @@ from pydantic_core import from_json
 from surefoot.checkpoints import endings, ledger, pendings
 from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.errors import SessionBusy
-from surefoot.jsonable import canonical
+from surefoot.jsonable import canonical, digest
 from surefoot.state import Args, Outcome, Pending
 
 
@@ -84,6 +84,28 @@ def _strip_case(tx: Transaction, case: Row) -> None:
         brief=None,
     )
     pendings.rewrite(tx, bare)
+
+
+def escalate_overdue(db: Database, seconds: float) -> int:
+    """Open a case for each forgotten write that has been under way for this long."""
+    overdue = "FROM surefoot_ledger WHERE state = 'accepted' AND session_id IS NULL AND at <= ?"
+    before, opened = db.now() - seconds, 0
+    for row in db.rows(f"SELECT write_key {overdue}", before):
+        with db.transaction(key := row["write_key"]) as tx:
+            if write := tx.row(f"SELECT * {overdue} AND write_key = ?", before, key):
+                ledger.mark(tx, key, Outcome(status="unknown"))
+                # The session's id is gone, and staff need one to settle by, so the key stands in.
+                case = Pending(
+                    id=f"{round(tx.now * 1e6):014x}{digest(key)[:16]}",
+                    session_id=f"forgotten-{key}",
+                    kind="unknown_outcome",
+                    tool=write["tool"],
+                    summary="",
+                )
+                pendings.insert(tx, case, key)
+                _strip_case(tx, tx.rows("SELECT * FROM surefoot_pendings WHERE id = ?", case.id)[0])
+                opened += 1
+    return opened
 
 
 def idle(db: Database, since: float) -> list[str]:

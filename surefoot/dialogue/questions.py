@@ -54,7 +54,9 @@ async def ask_for_slot(talk: Conversation, run: Run) -> bool:
     shown = dict(islice(choices.items(), _CHOICES_SHOWN))
     says_it_all = parameter.kind in ("date", "time", "datetime")
     listing = [
-        f"{value}: {label}" if label and not (value in label or says_it_all) else label or value
+        f"{value}: {label}"
+        if label and not (value in label or says_it_all)
+        else label or talk.wording.value(contract, slot, value)
         for value, label in shown.items()
     ]
     text = _numbered(talk, talk.wording.slot_question(contract, slot), listing)
@@ -75,6 +77,19 @@ def ask_for_secret(talk: Conversation, secret: Parameter) -> None:
 def narrow_down(talk: Conversation, slot: str, among: Sequence[str]) -> None:
     """Have the question for a slot list only these choices. `ask_for_slot` words it later."""
     talk.agenda.ask(Question(kind="slot", slot=slot, choices=dict.fromkeys(among, "")))
+
+
+def ask_which_slot(talk: Conversation, given: str, slots: Sequence[str]) -> None:
+    """Ask which of several answers a new value is to replace."""
+    contract, wording = talk.tools[talk.state.intent or ""], talk.wording
+    names = {
+        slot: wording.slot_question(contract, slot)
+        if contract.parameters[slot].slot.ask
+        else wording.slot_name(contract, slot)
+        for slot in slots
+    }
+    text = _numbered(talk, wording("which_slot", given=given), list(names.values()))
+    put(talk, Question(kind="slot", text=text, choices=names, unplaced=given))
 
 
 def ask_which_request(talk: Conversation, intents: Sequence[str]) -> None:
@@ -110,7 +125,7 @@ def explain(talk: Conversation, contract: Contract, problem: Problem) -> None:
         slot=talk.wording.slot_name(contract, problem.slot),
         given=problem.given,
         limit=problem.limit,
-        options=" / ".join(problem.options),
+        options=" / ".join(talk.wording.value(contract, problem.slot, o) for o in problem.options),
     )
 
 

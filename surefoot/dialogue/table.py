@@ -84,6 +84,7 @@ TABLE: dict[type[Command] | str, Row] = {
     "asks_for_news": _customer(repairs.give_news, confirming=repairs.not_yet, planning=read_on),
     "complains": _customer(repairs.apologise, planning=read_on),
     "goes_back": _customer(read_on, collecting=repairs.go_back, confirming=repairs.go_back),
+    "not_received": _customer(read_on, collecting=repairs.resend, confirming=repairs.resend),
     "holds_on": _customer(repairs.wait, planning=read_on),
     # A no to "Would you like a person?".
     "declines_person": _customer(repairs.decline_person),

@@ -76,12 +76,26 @@ class Wording:
     def details(self, tool: str, args: Args, labels: Labels | None = None) -> str:
         """Arguments under the names that the customer knows, such as "order id: PO1001"."""
         contract = self.services.tools.get(tool)
-        shown = args | self._spelt(contract, args, labels or {}) if contract else args
-        named = {self.slot_name(contract, k): v for k, v in shown.items()} if contract else {}
-        if len(named) != len(args):
+        if contract is None or len({self.slot_name(contract, k) for k in args}) < len(args):
             return show(args)
-        given = [self("detail", name=k, value=v) for k, v in named.items() if v is not None]
-        return self("detail_separator").join(given)
+        return self.values(contract, args, labels)
+
+    def values(self, contract: Contract, args: Args, labels: Labels | None = None) -> str:
+        """The same for a contract, which may be a running procedure's."""
+        shown = args | self._spelt(contract, args, labels or {})
+        named = [(self.slot_name(contract, k), v) for k, v in shown.items() if v is not None]
+        return self("detail_separator").join(self("detail", name=k, value=v) for k, v in named)
+
+    def value(self, contract: Contract, slot: str, value: str) -> str:
+        """One value as a confirmation writes it."""
+        return self._spelt(contract, {slot: value}, {}).get(slot, value)
+
+    def to_confirm(self, contract: Contract, args: Args) -> list[Json]:
+        """The values that a call's confirmation shows. A call that needs none shows nothing."""
+        if contract.read_only or contract.is_procedure or not contract.needs_consent:
+            return []
+        fields = {path[0] for path in field_paths(pick(contract.confirm or "", self.language))}
+        return [value for name, value in args.items() if name in fields or not contract.confirm]
 
     def slot_name(self, contract: Contract, slot: str) -> str:
         """A slot under the name that the customer knows."""

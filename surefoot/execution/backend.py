@@ -156,9 +156,9 @@ class Backend:
         if not partly:
             judges += [(contract.quote, self._as_quote)] if contract.quote else []
             judges += [(r, partial(self._as_verdict, r)) for r in contract.rules if r not in early]
-        whole, secret = Ruling(), contract.secret
+        whole = Ruling()
         for hook, judge in judges:
-            if secret and secret.name in hook.takes and not self._keeper.parameter:
+            if contract.is_given_secret(hook) and not self._keeper.parameter:
                 continue  # It runs once the secret has been asked for.
             part = await self._consult(hook, judge)
             if part.refusal:
@@ -293,7 +293,8 @@ class Backend:
 
         async def act() -> Ruling:
             try:
-                ruling: Ruling = await self._call(hook, judge, **self._keeper.argument())
+                secret = self._keeper.argument() if self._contract.is_given_secret(hook) else {}
+                ruling: Ruling = await self._call(hook, judge, **secret)
             except Exception as error:
                 message = self._say("cannot_check")
                 return Ruling(

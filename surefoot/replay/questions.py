@@ -79,6 +79,14 @@ def rule_names(asked: Exchange, services: Services) -> list[str]:
     return [hook.name for slot, hook in hooks.items() if slot in asked.input]
 
 
+def takes_a_secret(asked: Exchange, services: Services) -> bool:
+    """Whether it runs a rule on a secret. That is never stored, so the rule can't be run again."""
+    contract, names = services.tools.get(asked.name), rule_names(asked, services)
+    return contract is not None and any(
+        rule.name in names and contract.is_given_secret(rule) for rule in contract.rules
+    )
+
+
 def _ids(services: Services, tool: str, args: Args) -> frozenset[str]:
     return frozenset(map(str, leaves(services.ids_among(tool, args))))
 

@@ -15,7 +15,7 @@ from surefoot.graph.builder import Invocation
 from surefoot.jsonable import Json
 from surefoot.replay.gist import diff, gist
 from surefoot.replay.ledger import LedgerThen
-from surefoot.replay.questions import rule_names
+from surefoot.replay.questions import rule_names, takes_a_secret
 from surefoot.replay.recording import Recording, after_turn, recorder_after
 from surefoot.state import AgentState, Event, Frozen
 from surefoot.tools.registry import Registry
@@ -73,7 +73,8 @@ class Replaying:
         then = self.recording_of(asked)
         if then:
             self._unused.remove(then)
-        if fresh := self._fresh.intersection(rule_names(asked, self.services)):
+        fresh = self._fresh.intersection(rule_names(asked, self.services))
+        if fresh and not takes_a_secret(asked, self.services):
             today = await act()
             if not (then and is_same_answer(shape.model_validate(then.output), today)):
                 cause = _CAUSES[is_same_code(then.version, asked.version)] if then else "code"

@@ -63,6 +63,7 @@ async def sweep(worker: Worker) -> Swept:
     await db.run(completions.drop_strays, patience)
     lapsed = [(pending.session_id, pending.id) for pending in await db.run(pendings.expired)]
     expired = await _total(expire, [*lapsed, *await db.run(completions.overdue, patience)])
+    expired += await db.run(retention.escalate_overdue, patience)
     return Swept(
         finished=finished, expired=expired, announced=await _announce(worker), failed=failed
     )

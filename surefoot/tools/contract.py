@@ -90,6 +90,10 @@ class Contract:
                     usable[name] = parameter.plain(slots[name])
         return usable
 
+    def is_given_secret(self, hook: Hook) -> bool:
+        """Whether one of the tool's functions takes its secret."""
+        return self.secret is not None and self.secret.name in hook.takes
+
     def ids(self, args: Args) -> Args:
         """Those of the arguments that are this tool's ids."""
         return {name: args[name] for name, p in self.parameters.items() if p.is_id and name in args}

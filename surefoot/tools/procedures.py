@@ -49,6 +49,7 @@ class Ask(Action):
     annotation: Any
     choices: Choices | Function | None
     name: str | None
+    resend: str | None
 
 
 @dataclass(frozen=True)
@@ -90,13 +91,15 @@ class Flow:
         *,
         choices: Choices | Function | None = None,
         name: str | None = None,
+        resend: "ToolRef | None" = None,
     ) -> Any:
         """Ask for a value of the type `answer`, which may be annotated like a tool's argument.
 
         A pydantic model is asked for field by field. `name` is what the value is called, as an
-        argument's name is.
+        argument's name is. `resend` is the tool that sent a secret: it is called again, at most
+        twice in a procedure, if the customer says that nothing came.
         """
-        return await Ask(question, answer, choices, name)
+        return await Ask(question, answer, choices, name, name_of(resend) if resend else None)
 
     async def call(self, tool: ToolRef, /, **args: Any) -> Any:
         """Call a tool or another procedure through every gate, and return its result.

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from surefoot.text.language import Language
 from surefoot.text.templates import versions
 from surefoot.tools.slots import Parameter
-from surefoot.understanding.talk import read_act
+from surefoot.understanding.talk import read_act, read_remark
 
 SECRET = "••••••"
 """Stands in a message for the secret that was asked for."""
@@ -31,12 +31,14 @@ def take_secret(
     whole = text.strip()
     if whole in ("", SECRET, HIDDEN):
         return text, None
-    has_digits = any(map(str.isdigit, whole))
+    is_talk = not any(map(str.isdigit, whole)) and (
+        read_act(text, languages) or read_remark(text, languages, ["not_received"])
+    )
     if asked.slot.pattern is None and asked.kind != "integer":
-        if not has_digits and read_act(text, languages):
+        if is_talk:
             return text, None
         return (SECRET, whole) if _fits(asked, whole) else (HIDDEN, None)
-    if _fits(asked, whole) and (has_digits or not read_act(text, languages)):
+    if _fits(asked, whole) and not is_talk:
         return SECRET, whole
     found = {value for token in _TOKEN.findall(text) if (value := _value(asked, token))}
     secret = next(iter(found)) if len(found) == 1 else None

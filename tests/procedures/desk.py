@@ -46,7 +46,7 @@ class Desk:
         async def verified(flow: Flow) -> None:
             await flow.call(send_code)
             for _ in range(3):
-                code = await flow.ask(WHICH_CODE, Code)
+                code = await flow.ask(WHICH_CODE, Code, resend=send_code)
                 if await flow.call(check_code, code=code):
                     return
             await flow.hand_over("not_verified")

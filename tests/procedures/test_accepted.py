@@ -121,6 +121,22 @@ async def test_it_outlives_a_purge_and_is_settled_after_a_forget(agent):
     assert [write.state for write in await agent.writes()] == ["failed"]
 
 
+@pytest.mark.parametrize("by_staff", [True, False])
+async def test_one_that_never_comes_goes_to_staff_after_a_forget_too(build, by_staff):
+    told = []
+    agent = build([slow_refund()], limits=SOON_OVERDUE, on_escalation=told.append, **PLAIN)
+    await confirmed(agent)
+    await agent.forget("s")
+    assert [(await agent.sweep()).expired for _ in range(2)] == [1, 0]
+    [case] = await agent.inbox()
+    assert (case.kind, case.args["order_id"], len(told)) == ("unknown_outcome", "PO1001", 1)
+    if by_staff:
+        await agent.settle(case.session_id, case.id, happened=True, by="sam")
+    else:
+        await agent.complete("re_40", ok=True)
+    assert ([write.state for write in await agent.writes()], await agent.inbox()) == (["done"], [])
+
+
 @pytest.mark.parametrize(("ok", "ending"), [(True, "All done."), (False, "I will ring you.")])
 async def test_a_procedure_waits_for_it(build, ok, ending):
     refund = slow_refund()

@@ -136,6 +136,25 @@ async def test_a_model_reads_an_answer_that_code_cannot(chat_with, desk, role):
     assert ('"answer_1":{' in shown, "gateway 7" in shown, "O1" in shown) == (True, False, False)
 
 
+async def test_a_model_is_shown_the_start_the_open_question_and_the_context(chat_with, desk):
+    async def body(flow):
+        await flow.ask("Which colour?", choices=["red", "blue"], name="colour")
+
+    model = ScriptedModel([call("settle"), "I see."])
+    chat = chat_with(desk.with_body(body), model=model)
+    await chat.say("zzz qqq", context={"page": "billing"})
+    assert (await said(chat, "qqq zzz")).endswith("2. blue")
+    first, second = model.prompts
+    assert '"page":"billing"' in str(first)
+    [started] = [made for m in second for made in getattr(m, "tool_calls", [])]
+    [result] = [m for m in second if m.type == "tool"]
+    assert (started["name"], result.tool_call_id) == ("settle", started["id"])
+    assert "started" in result.content, result.content
+    for shown in ('"page":"billing"', '"question":"Which colour?"', '"one_of":["red","blue"]'):
+        assert shown in second[-2].content
+    print(*[(m.type, m.content) for m in second[1:]], sep="\n")
+
+
 async def test_a_model_can_neither_confirm_nor_restart_a_procedure(chat_with, desk):
     model = ScriptedModel([call("end_contract"), call("leave")])
     chat = await at_the_offer(chat_with(desk.tools, model=model))
@@ -166,7 +185,8 @@ async def test_an_earlier_answer_is_corrected_and_later_ones_are_kept(chat_with,
         await flow.call(desk.pay, amount=amount)
 
     chat = chat_with(desk.with_body(body))
-    assert await said(chat, SETTLE, "40", "actually make it $30") == "Which day?"
+    text = await said(chat, SETTLE, "40", "actually make it $30")
+    assert text == "Noted (answer: 30).\nWhich day?"
     assert await said(chat, "2031-05-06") == "30 on 2031-05-06\nPay 30?"
     old = chat.turn.pending.id
     assert await said(chat, "no, make it $25") == "25 on 2031-05-06\nPay 25?"
@@ -184,7 +204,7 @@ async def test_its_own_slots_are_read_corrected_and_ruled_on(chat_with, desk):
 
     chat = chat_with(desk.with_body(body, rules=[not_seven]))
     assert await said(chat, f"{SETTLE} with $4") == "Pay 8?"
-    assert await said(chat, "make it 5") == "Pay 10?"
+    assert await said(chat, "make it 5") == "Noted (amount: 5).\nPay 10?"
     assert await said(chat, "make it 7") == "Not seven.\nWhat is the amount?"
 
 

@@ -123,3 +123,65 @@ async def test_a_procedure_is_told_that_it_cannot_compare_a_secret(chat_with, de
     await chat.say("settle my account")
     await chat.say(CODE)
     assert "pass it to a tool" in (await chat.agent.inbox())[0].brief.failed[-1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I didn't get a code", "can you send it again?", "it expired, new code please", "没收到"],
+)
+async def test_a_code_is_sent_again_twice_at_most_and_brings_no_more_tries(chat_with, desk, text):
+    chat = chat_with(desk.tools)
+    await chat.say("cancel my subscription", text, "111111", text)
+    assert (desk.codes_sent, chat.turn.text.splitlines()[1:]) == (3, [WHICH_CODE])
+    await chat.say("222222", text)
+    assert (desk.codes_sent, chat.turn.status) == (3, "need_user_input")
+    assert (await chat.say("333333")).status == "escalated"
+
+
+async def test_a_resend_repeats_the_call_and_a_refusal_keeps_the_question(chat_with, desk):
+    def twice(ctx):
+        return Refuse("enough", "No more today.") if len(ctx.granted("text")) >= 2 else None
+
+    @tool(internal=True, needs_consent=False, rules=[twice])
+    def text(to: str) -> None:
+        desk.writes.append(to)
+
+    async def body(flow):
+        await flow.call(text, to="home")
+        await flow.ask("Word?", Annotated[str, Slot(secret=True)], resend=text)
+        await flow.say("Thank you.")
+
+    chat = chat_with([*desk.with_body(body), text])
+    assert (await chat.say("settle my account", "resend")).text == "I have sent it again.\nWord?"
+    assert (await chat.say("resend")).text == "No more today.\nWord?"
+    assert ((await chat.say("swordfish")).text, desk.writes) == ("Thank you.", ["home", "home"])
+
+
+async def test_with_no_way_to_resend_the_customer_is_offered_a_person(chat_with, desk):
+    async def body(flow):
+        await flow.ask(WHICH_CODE, Code)
+
+    chat = chat_with(desk.with_body(body))
+    turn = await chat.say("settle my account", "I didn't get a code")
+    assert turn.text.startswith(f"Sorry, I can't send it again.\n{WHICH_CODE}")
+    assert (await chat.say("yes")).status == "escalated"
+
+
+async def test_fresh_rules_take_the_recorded_verdict_of_one_that_needs_a_secret(chat_with, desk):
+    ran = []
+
+    def right_code(code):
+        return None if code == CODE else Refuse("wrong", "That is wrong.")
+
+    def is_open(ctx):
+        ran.append(ctx.user_id)
+
+    @tool(examples=["unlock my card"], rules=[is_open, right_code])
+    def unlock(code: Code) -> None: ...
+
+    chat = chat_with([unlock])
+    assert (await chat.say("unlock my card", "yes", "111111")).text == "That is wrong."
+    assert (await chat.say("unlock my card", "yes", CODE)).receipts
+    live = len(ran)
+    assert (await chat.agent.replay("s", fresh_rules=True)).diff == ""
+    assert len(ran) == 2 * live

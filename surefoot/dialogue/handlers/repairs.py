@@ -9,6 +9,7 @@ from surefoot.dialogue.commands import Command, Person, SmallTalk, Withdraw
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.handlers.staff import hand_back
 from surefoot.dialogue.handlers.unclear import still_waiting
+from surefoot.dialogue.procedures.asking import RESEND, Form
 from surefoot.text.templates import pick
 from surefoot.understanding.values import takes_prose
 
@@ -119,6 +120,19 @@ def go_back(talk: Conversation, command: SmallTalk) -> str | None:
     if not (position and (last := position.last_answered(slots))):
         return None
     talk.agenda.amend({name: value for name, value in slots.items() if name != last.name})
+    return command.topic
+
+
+def resend(talk: Conversation, command: SmallTalk) -> str | None:
+    """Answer "I got no code" at a secret's question, by having it sent again if that is allowed."""
+    if not talk.tools.secret_asked():
+        return None
+    position = talk.tools.position()
+    if position and isinstance(position.next, Form) and position.next.can_resend:
+        talk.agenda.log_answers(RESEND)
+    else:
+        talk.reply.say("cannot_resend")
+        talk.memory.lose_patience()
     return command.topic
 
 

@@ -1,10 +1,13 @@
 """Commands that begin a request, or change the one in hand."""
 
+from dataclasses import replace
+
 from surefoot.dialogue import questions
 from surefoot.dialogue.commands import ClearSlot, OpenQuestion, SetSlots, Start
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.handlers.unclear import hint
 from surefoot.state import Plan, Task
+from surefoot.understanding.values.found import UNPLACED
 
 
 def start(talk: Conversation, command: Start) -> str:
@@ -48,6 +51,14 @@ def switch(talk: Conversation, command: Start) -> str:
 def set_slots(talk: Conversation, command: SetSlots | Start) -> str:
     """Fill or correct slots. A slot with a value that could not be taken is asked for again."""
     state, contract, known = talk.state, talk.tools[command.intent], talk.state.slots_in_hand
+    unplaced = [problem for problem in command.problems if problem.reason == UNPLACED]
+    if len(unplaced) > 1:
+        others = [problem for problem in command.problems if problem not in unplaced]
+        if others or command.slots or command.later:
+            set_slots(talk, replace(command, problems=others))
+        talk.agenda.amend(state.slots_in_hand)  # A yes must not confirm the old value.
+        questions.ask_which_slot(talk, unplaced[0].given, [problem.slot for problem in unplaced])
+        return "which_slot"
     doubted = {problem.slot for problem in command.problems}
     merged = {name: v for name, v in (known | command.slots).items() if name not in doubted}
     if contract.is_same(merged, known):
@@ -65,11 +76,12 @@ def set_slots(talk: Conversation, command: SetSlots | Start) -> str:
     talk.agenda.amend(merged)
     talk.memory.progress()
     _take_the_rest(talk, command)
-    if known.keys() & (command.slots.keys() | doubted):
-        return "corrected"
-    if talk.asked and talk.asked.slot in state.missing_slots:
-        talk.reply.say("noted", details=talk.wording.details(command.intent, command.slots))
-    return "slot_filled"
+    is_correction = bool(known.keys() & (command.slots.keys() | doubted))
+    is_asked_again = talk.asked and talk.asked.slot in state.missing_slots
+    # A procedure acknowledges a correction itself, once it has found that it can take it.
+    if is_asked_again and command.slots and not (is_correction and (state.procedure or doubted)):
+        talk.reply.say("noted", details=talk.wording.values(contract, command.slots))
+    return "corrected" if is_correction else "slot_filled"
 
 
 def clear_slot(talk: Conversation, command: ClearSlot) -> str:

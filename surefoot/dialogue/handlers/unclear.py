@@ -62,6 +62,8 @@ def hint(talk: Conversation, cues: Cues) -> None:
         talk.reply.say("hint_number", slot=talk.wording.slot_name(contract, asked.slot or ""))
     elif asked and asked.choices:
         talk.reply.say("hint_choice")
+    if asked and asked.unplaced and contract and asked.choices.keys() <= contract.parameters.keys():
+        questions.ask_which_slot(talk, asked.unplaced, list(asked.choices))
 
 
 def still_waiting(talk: Conversation) -> str:

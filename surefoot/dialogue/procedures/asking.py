@@ -15,6 +15,9 @@ from surefoot.tools.procedures import Ask
 from surefoot.tools.results import to_json
 from surefoot.tools.slots import Parameter, Slot, unwrap
 
+RESEND: Args = {"resend": True}
+"""The logged answer of a customer who wants a secret sent again."""
+
 
 @dataclass(frozen=True)
 class Form:
@@ -23,6 +26,7 @@ class Form:
     question: Text
     parameters: Mapping[str, Parameter]
     model: type[BaseModel] | None = None
+    can_resend: bool = False
 
     @classmethod
     def of(cls, ask: Ask, name: str, label: Text) -> "Form":

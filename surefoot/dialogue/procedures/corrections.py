@@ -1,41 +1,53 @@
 """Going back in a procedure, after a corrected answer or a deploy. No write is made again."""
 
+from surefoot.dialogue import questions
 from surefoot.dialogue.conversation import Conversation
-from surefoot.dialogue.procedures.rerun import Position
-from surefoot.state import Args, Logged, ProcedureLog
+from surefoot.dialogue.procedures.rerun import Broken, Changed, Position, Proposed, rerun
+from surefoot.execution.backend import Backend
+from surefoot.execution.run import Run
+from surefoot.jsonable import leaves
+from surefoot.state import Args, Labels, Logged, ProcedureLog
+
+_OWN = -1
+"""The place of the procedure's own arguments, which come before its log's first entry."""
 
 
-def take_correction(talk: Conversation, log: ProcedureLog, position: Position) -> bool:
-    """Go back to the first answer that the customer has changed. Returns whether there was one."""
+async def take_correction(
+    talk: Conversation, run: Run, log: ProcedureLog, position: Position
+) -> bool:
+    """Act on the answers that the customer has changed. Returns whether there were any."""
     state, agenda, name = talk.state, talk.agenda, talk.state.intent or ""
-    contract, given = talk.tools[name], dict(log.args or {})
-    places = dict.fromkeys(contract.parameters, -1)
-    for slot, asked in position.slots.items():
-        given.pop(slot, None)
-        if asked.at >= len(log.entries) or log.entries[asked.at].is_open:
-            del places[slot]
-        else:
-            places[slot] = asked.at
-            given |= _only(log.entries[asked.at].answers or {}, slot)
-    given = contract.usable(given)
-    changed = [at for slot, at in places.items() if state.slots.get(slot) != given.get(slot)]
+    places, given = _answered(talk, log, position)
+    changed = {s: at for s, at in places.items() if state.slots.get(s) != given.get(s)}
     if not changed:
         return False
-    at = min(changed)
-    if any(entry.wrote and entry.was_asked for entry in log.entries[at + 1 :]):
+    slots, at = state.slots, min(changed.values())
+    ruling = await Backend(state, run, talk.tools[name], slots).rule(partly=True)
+    new = _with_answers(log, changed, slots)
+    confirmed = [n for n, entry in enumerate(log.entries) if entry.wrote and entry.was_asked]
+    last_write = max(confirmed, default=_OWN)
+    taken_back = [s for s in state.missing_slots if changed.get(s, last_write) < last_write]
+    if last_write <= at:
+        if not ruling.refusal:
+            _acknowledge(talk, new, _only(slots, *changed), ruling.labels)
+        if at == _OWN:  # They must pass the gates again.
+            _go_back(talk, log.but(args=None), position, keep=0)
+        else:
+            reopened = log.entries.copy()
+            reopened[at] = Logged(mark=reopened[at].mark, is_open=True)
+            _go_back(talk, log.but(entries=reopened), position, keep=at + 1)
+    elif taken_back and not any(_has_served(log, given[slot]) for slot in taken_back):
+        await questions.ask_for_slot(talk, run)  # Only its new value can be judged.
+    elif ruling.refusal:
+        talk.reply.add(ruling.refusal.message or talk.wording("refused"))
+        agenda.set_intent(name, {k: v for k, v in slots.items() if k not in places} | given)
+    elif taken_back or (ruling.reviews and at == _OWN) or not _holds(talk, new, last_write):
         talk.reply.say("too_late_to_change")
         agenda.tell_what_stands(log.receipts)
-        agenda.set_intent(name, {k: v for k, v in state.slots.items() if k not in places} | given)
-        return True
-    slots, later = state.slots, list(enumerate(log.entries))[at + 1 :]
-    spare = [*log.spare, *(entry for _, entry in later if entry.wrote)]
-    spare += filter(None, (_worth_keeping(entry, n, position, slots) for n, entry in later))
-    if at < 0:  # Its own arguments must pass the gates again.
-        agenda.set_log(log.but(args=None, entries=[], spare=spare))
+        agenda.set_intent(name, {k: v for k, v in slots.items() if k not in places} | given)
     else:
-        reopened = Logged(mark=log.entries[at].mark, is_open=True)
-        agenda.set_log(log.but(entries=[*log.entries[:at], reopened], spare=spare))
-    agenda.amend(slots)
+        _acknowledge(talk, new, _only(slots, *changed), ruling.labels)
+        _go_back(talk, new, position, keep=last_write + 1)
     return True
 
 
@@ -48,6 +60,67 @@ def start_again(talk: Conversation, log: ProcedureLog) -> None:
         ProcedureLog(spare=writes, receipts=log.receipts, restarts=log.restarts + 1)
     )
     talk.agenda.amend(log.args or {})
+
+
+def _answered(
+    talk: Conversation, log: ProcedureLog, position: Position
+) -> tuple[dict[str, int], Args]:
+    """Where in the log each slot was answered, and with what."""
+    contract, given = talk.tools[talk.state.intent or ""], dict(log.args or {})
+    places = dict.fromkeys(contract.parameters, _OWN)
+    for slot, asked in position.slots.items():
+        given.pop(slot, None)
+        if asked.at >= len(log.entries) or log.entries[asked.at].is_open:
+            del places[slot]
+        else:
+            places[slot] = asked.at
+            given |= _only(log.entries[asked.at].answers or {}, slot)
+    return places, contract.usable(given)
+
+
+def _with_answers(log: ProcedureLog, changed: dict[str, int], slots: Args) -> ProcedureLog:
+    """The log as if the new answers had been given from the start."""
+
+    def mended(old: Args | None, place: int) -> Args | None:
+        names = [slot for slot, at in changed.items() if at == place]
+        kept = {k: v for k, v in (old or {}).items() if k not in names}
+        return kept | _only(slots, *names) if names else old
+
+    entries = [entry.but(answers=mended(entry.answers, n)) for n, entry in enumerate(log.entries)]
+    return log.but(args=mended(log.args, _OWN), entries=entries)
+
+
+def _has_served(log: ProcedureLog, value: object) -> bool:
+    """Whether a write that stands plainly rests on an answer, as it does on any yes or no."""
+    written = (leaves(receipt.args) for receipt in log.receipts)
+    return isinstance(value, bool) or any(value in values for values in map(list, written))
+
+
+def _holds(talk: Conversation, log: ProcedureLog, until: int) -> bool:
+    """Whether the body still asks and calls just what the log says, up to this entry."""
+    contract = talk.services.tools[talk.state.intent or ""]
+    position = rerun(talk.services, contract, log.but(entries=log.entries[: until + 1]))
+    return not isinstance(position.next, Changed | Broken)
+
+
+def _go_back(talk: Conversation, log: ProcedureLog, position: Position, *, keep: int) -> None:
+    """Cut the log short. Later writes and answers are kept, in case they come up again."""
+    slots, later = talk.state.slots, list(enumerate(log.entries))[keep:]
+    spare = [*log.spare, *(entry for _, entry in later if entry.wrote)]
+    spare += filter(None, (_worth_keeping(entry, n, position, slots) for n, entry in later))
+    talk.agenda.set_log(log.but(entries=log.entries[:keep], spare=spare))
+    talk.agenda.amend(slots)
+
+
+def _acknowledge(talk: Conversation, log: ProcedureLog, news: Args, labels: Labels) -> None:
+    """Say what has changed, unless a confirmation that shows it comes next."""
+    name, finished = talk.state.intent or "", [e for e in log.entries if not e.is_open]
+    wanted = rerun(talk.services, talk.services.tools[name], log.but(entries=finished)).next
+    if isinstance(wanted, Proposed):
+        shown = talk.wording.to_confirm(wanted.contract, wanted.args)
+        news = {slot: value for slot, value in news.items() if value not in shown}
+    if news:
+        talk.reply.say("noted", details=talk.wording.values(talk.tools[name], news, labels))
 
 
 def _worth_keeping(entry: Logged, at: int, position: Position, slots: Args) -> Logged | None:

@@ -1,21 +1,24 @@
 """Running a procedure's body from the top over its log, to find what it wants next. No I/O."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
-from surefoot.dialogue.procedures.asking import Form
+from surefoot.dialogue.procedures.asking import RESEND, Form
 from surefoot.dialogue.procedures.coroutines import Endless, abandon, bounded
 from surefoot.errors import DefinitionError
 from surefoot.execution.services import Services
 from surefoot.jsonable import Json, digest
 from surefoot.state import Args, Logged, ProcedureLog
+from surefoot.text.templates import Text
 from surefoot.tools.contract import Contract
 from surefoot.tools.procedures import UNNAMED, Ask, Flow, HandOver, Invoke, Say, Secret, Stopped
 from surefoot.tools.results import to_json
 from surefoot.tools.slots import Parameter
 from surefoot.tools.verdicts import Refuse
+
+_MOST_RESENDS = 2
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,8 @@ class _Rerun:
     def __init__(self, services: Services, log: ProcedureLog) -> None:
         self._services, self._entries = services, log.entries
         self._questions: dict[str, int] = {}
-        self.position, self.used = Position(), 0
+        self._calls: dict[str, Invoke] = {}
+        self.position, self.used, self._resent = Position(), 0, 0
 
     def body(self, contract: Contract, args: Args) -> Any:
         self.position.stack.append((contract, args))
@@ -148,19 +152,39 @@ class _Rerun:
 
     def _ask(self, ask: Ask) -> Any:
         number = self._questions.setdefault(digest(to_json(ask.question)), len(self._questions) + 1)
-        book = self._services.phrasebook
-        label = {pack.code: book.say(pack.code, "answer") for pack in self._services.languages}
-        form = Form.of(ask, f"{UNNAMED}{number}", label)
+        form = Form.of(ask, f"{UNNAMED}{number}", self._wording("answer"))
+        if ask.resend and not form.secret:
+            raise DefinitionError("flow.ask takes `resend` only for a Slot(secret=True)")
         if not form.secret:
             self.position.slots |= {n: Asked(self.used, p) for n, p in form.parameters.items()}
+        form = replace(form, can_resend=bool(ask.resend) and self._resent < _MOST_RESENDS)
         answers = self._logged(form, form.outline).answers or {}
+        if ask.resend and answers == RESEND:
+            self._resend(ask.resend)
+            return self._ask(ask)
         try:
             return Secret(answers["turn"]) if form.secret else form.value(answers)
         except (KeyError, ValueError):  # The answer fitted when it was given.
             self.position.next = Changed()
             raise _Waits from None
 
+    def _resend(self, tool: str) -> None:
+        """Repeat the latest call of a tool. If that is refused, the earlier secret may yet come."""
+        self._resent += 1
+        try:
+            self._call(self._calls.get(tool) or Invoke(tool, {}))
+        except Stopped as stopped:
+            self._answer(Say(stopped.message or self._wording("cannot_resend")))
+        else:
+            has_own = self._services.tools[tool].reply
+            self._answer(Say("" if has_own else self._wording("resent")))
+
+    def _wording(self, key: str) -> Text:
+        book = self._services.phrasebook
+        return {pack.code: book.say(pack.code, key) for pack in self._services.languages}
+
     def _call(self, call: Invoke) -> Any:
+        self._calls[call.tool] = call
         if (contract := self._services.tools.get(call.tool)) is None:
             raise DefinitionError(f"flow.call names {call.tool!r}: add it to the agent's tools")
         args, turn = dict(call.args), None

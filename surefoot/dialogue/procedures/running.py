@@ -76,7 +76,8 @@ async def proceed(talk: Conversation, run: Run) -> bool:
     if position is None or log is None:
         return bool(state.missing_slots) and _checks_first(talk)
     wanted = position.next
-    if not isinstance(wanted, Changed | Broken) and take_correction(talk, log, position):
+    is_sound = not isinstance(wanted, Changed | Broken)
+    if is_sound and await take_correction(talk, run, log, position):
         return True
     if isinstance(wanted, Form | Proposed) and _needs_have_lapsed(talk, position):
         return True

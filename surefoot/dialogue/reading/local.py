@@ -69,25 +69,44 @@ class LocalReader(Reader):
 
     async def pick_request(self, text: str, question: Question) -> Heard | None:
         """The answer to "which do you mean?". Values come from the message that raised it."""
-        languages, offered = self.languages, [i for i in question.choices if i in self.tools]
-        picked = text.strip() if text.strip() in offered else None
-        if len(offered) == 1 and read_consent(text, languages).verdict == "yes":
+        offered = [intent for intent in question.choices if intent in self.tools]
+        picked = await self._picked(text, question, offered)
+        if len(offered) == 1 and read_consent(text, self.languages).verdict == "yes":
             picked = offered[0]
-        if picked is None and len(offered) > 1:
+        if picked is None:
+            return None
+        return await self._with_slots(Reading(intent=picked, text=self.state.request))
+
+    async def pick_slot(self, text: str, question: Question) -> Heard | None:
+        """The answer to "which is that for?". The value is the one that raised it, or a new one."""
+        if (contract := self.in_hand) is None:
+            return None
+        offered = [slot for slot in question.choices if slot in contract.parameters]
+        if (slot := await self._picked(text, question, offered)) is None:
+            return None
+        filled = self.state.slots_in_hand
+        found = await self.values_in(contract, text, filled, slot)
+        is_position = found.is_bare or len(text.strip()) == 1
+        if is_position or not (found.values or found.problems):
+            found = await self.values_in(contract, question.unplaced, filled, slot)
+        return Heard(Reading(intent=contract.name, slots=found.values), "local", found.problems)
+
+    async def _picked(self, text: str, question: Question, offered: list[str]) -> str | None:
+        """Which of the question's choices the text names, by its key, its place or its words."""
+        picked = text.strip()
+        if picked not in offered and len(offered) > 1:
             read = partial(
                 read_values,
                 text,
                 [replace(_PICK, kind="id", slot=Slot(choices=question.choices))],
-                languages=languages,
+                languages=self.languages,
                 now=self.services.local_time(self.state),
                 asked=_PICK.name,
                 choices={_PICK.name: question.choices},
                 shown=offered,
             )
-            picked = (await self.run.in_thread(read)).values.get(_PICK.name)
-        if picked not in offered:
-            return None
-        return await self._with_slots(Reading(intent=picked, text=self.state.request))
+            picked = (await self.run.in_thread(read)).values.get(_PICK.name, "")
+        return picked if picked in offered else None
 
     async def mends(self, text: str) -> bool:
         """Whether a no is about one value, as "no olives" and "no, the address is wrong" are."""

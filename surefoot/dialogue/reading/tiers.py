@@ -27,6 +27,8 @@ async def interpret(state: AgentState, run: Run, text: str) -> Heard:
         return heard or Heard(UNSURE.but(ranked=await local.ranking(text)), "rule")
     if asked and asked.kind == "intent" and (picked := await local.pick_request(text, asked)):
         return picked
+    if asked and asked.unplaced and (picked := await local.pick_slot(text, asked)):
+        return picked
     heard = heard or await local.read(text)
     if local.gives_up(text, heard):
         return Heard(Reading(act="cancel"), "rule")

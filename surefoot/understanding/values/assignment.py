@@ -14,7 +14,7 @@ from surefoot.text.folding import blank
 from surefoot.text.templates import show
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.values import edits, leftovers
-from surefoot.understanding.values.found import Found, Problem
+from surefoot.understanding.values.found import UNPLACED, Found, Problem
 from surefoot.understanding.values.message import NUMERIC, TEMPORAL, Mention, Message
 
 _LIMITS = (
@@ -31,14 +31,15 @@ def assign(message: Message) -> Found:
     claims: dict[str | None, list[Mention]] = {}
     for mention in sorted(message.mentions, key=lambda mention: mention.start):
         claims.setdefault(_slot_of(message, mention), []).append(mention)
+    unplaced: dict[str, Problem] = {}
     for mention in filter(partial(_unsettles, message), claims.get(None, [])):
         given = _quoted(message, mention.start, mention.end)
         for name in mention.meanings.keys() - claims.keys():
-            claims[name] = [replace(mention, meanings={name: Problem(name, "unsure", given)})]
+            unplaced.setdefault(name, Problem(name, "unsure", given, reason=UNPLACED))
     values, problems, is_unsure = {}, [], None in claims
     for parameter in message.parameters:
         mentions = claims.get(parameter.name, [])
-        outcome = _outcome(message, parameter, mentions)
+        outcome = unplaced.get(parameter.name) or _outcome(message, parameter, mentions)
         if isinstance(outcome, Problem):
             problems.append(outcome)
             is_unsure |= outcome.code == "unsure"
@@ -122,7 +123,7 @@ def _unsettles(message: Message, mention: Mention) -> bool:
     """A new value that is for one of several full slots leaves each of them in doubt."""
     rivals = [p for p in message.parameters if p.name in mention.meanings]
     is_new = not any(p.name not in message.filled or _is_held(message, p, mention) for p in rivals)
-    return is_new and message.asked is None and "?" not in message.folded
+    return is_new and (message.asked is None or message.corrects) and "?" not in message.folded
 
 
 def _is_held(message: Message, parameter: Parameter, mention: Mention) -> bool:

@@ -5,6 +5,9 @@ from typing import Literal
 
 from surefoot.jsonable import Json
 
+UNPLACED = "unplaced"
+"""The reason for `unsure` where a new value would fit any of several slots that are filled."""
+
 
 @dataclass(frozen=True)
 class Problem:

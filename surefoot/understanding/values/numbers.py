@@ -1,12 +1,14 @@
 """Amounts, counts and other numbers, from what is left once ids, dates and phones are taken."""
 
 import re
+from dataclasses import replace
 from decimal import Decimal
 
 from surefoot.text.folding import TAKEN
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.values.assignment import accepts
 from surefoot.understanding.values.cues import name_words
+from surefoot.understanding.values.currencies import is_another_currency
 from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.message import NUMERIC, Message
 from surefoot.understanding.values.numerals import DIGITS
@@ -37,6 +39,7 @@ def find(message: Message) -> None:
         readings, last = number.readings, number.end
         if readings:
             meanings = {p.name: _meaning(message, p, readings, number.start, last) for p in wanted}
+            meanings |= {p.name: fault for p in wanted if (fault := _foreign(message, p, number))}
             message.take(number.start, last, meanings, sure=number.is_money)
         elif not spelled:
             faults = {p.name: message.invalid(p, start, end, "bad_number") for p in wanted}
@@ -74,6 +77,14 @@ def _is_meant(message: Message, parameter: Parameter, number: Quantity) -> bool:
         return named or _counts_something(message, number) or _stands_as_amount(message, number)
     is_pronoun = words.small.root.get(text[start:end]) == 1  # "I want one"
     return named or (_stands_as_amount(message, number) and not is_pronoun)
+
+
+def _foreign(message: Message, parameter: Parameter, number: Quantity) -> Problem | None:
+    """Sums are not converted, so "$500" is no value for a slot in pounds."""
+    code = parameter.slot.currency
+    if code and any(is_another_currency(word, code, message.pack) for word in number.currencies):
+        return replace(message.invalid(parameter, number.start, number.end, "currency"), limit=code)
+    return None
 
 
 def _is_beside_a_payee(message: Message, parameter: Parameter, number: Quantity) -> bool:

@@ -25,6 +25,8 @@ class Quantity:
     readings: list[Decimal]
     """None for a malformed numeral, and two for "1,200"."""
     is_money: bool
+    currencies: tuple[str, ...] = ()
+    """The signs and names beside it, as typed but folded."""
 
 
 def is_quantity(message: Message, start: int, end: int) -> bool:
@@ -70,7 +72,8 @@ def read_quantity(message: Message, start: int, end: int, *, spelled: bool) -> Q
     readings = [-value for value in readings] if minus else readings
     if len(readings) > 1 and (suffix or sign) and typed.endswith("000"):
         readings = readings[:1]  # Nobody writes five dollars as "$5,000".
-    return Quantity(start, end, numeral, spelled, readings, bool(suffix or sign))
+    named = tuple(word[0].strip() for word in (sign, unit) if word)
+    return Quantity(start, end, numeral, spelled, readings, bool(suffix or sign), named)
 
 
 def _minus(message: Message, position: int) -> re.Match[str] | None:

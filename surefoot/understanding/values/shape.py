@@ -53,6 +53,7 @@ class Numbers(Table):
     multipliers: Glossary[int] = Glossary[int]()
     minus: Wordlist = _NONE
     currencies: Wordlist = _NONE
+    currency_codes: Glossary[str] = Glossary[str]()
     fractions: Glossary[Decimal] = Glossary[Decimal]()
     counters: Wordlist = _NONE
     measures: Wordlist = _NONE
