@@ -149,10 +149,9 @@ async def test_a_model_is_shown_the_start_the_open_question_and_the_context(chat
     [started] = [made for m in second for made in getattr(m, "tool_calls", [])]
     [result] = [m for m in second if m.type == "tool"]
     assert (started["name"], result.tool_call_id) == ("settle", started["id"])
-    assert "started" in result.content, result.content
+    assert "started" in result.content
     for shown in ('"page":"billing"', '"question":"Which colour?"', '"one_of":["red","blue"]'):
         assert shown in second[-2].content
-    print(*[(m.type, m.content) for m in second[1:]], sep="\n")
 
 
 async def test_a_model_can_neither_confirm_nor_restart_a_procedure(chat_with, desk):

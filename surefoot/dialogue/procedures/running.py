@@ -28,6 +28,7 @@ from surefoot.tools.contract import Contract
 from surefoot.tools.procedures import HandOver, Say, Stopped
 
 _STARTED = Outcome(status="ok", code="started")
+_FOR_A_MODEL = "Only started. The desk now leads the customer through it, and reports each outcome."
 _MOST_RESTARTS = 2
 
 
@@ -38,7 +39,7 @@ def admit(talk: Conversation) -> None:
         agenda.log_outcome(call, _STARTED)
         return
     if call.origin == "model":
-        agenda.observe(seen := call.ended(_STARTED))
+        agenda.observe(seen := call.ended(_STARTED.but(result=_FOR_A_MODEL)))
         talk.show(seen)
     agenda.replace_calls([])
     ids = talk.services.ids_among(call.tool, call.args).items()

@@ -94,7 +94,7 @@ def test_a_corrected_day_keeps_its_month(read):
 def test_a_day_that_could_be_either_end_leaves_both_in_doubt(read):
     filled = {"start_date": "2027-05-12", "end_date": "2027-05-20"}
     assert read("May 14", "start_date end_date", filled=filled) == dict.fromkeys(
-        filled, ("unsure",)
+        filled, ("unsure", "unplaced")
     )
 
 
