@@ -42,6 +42,7 @@ from surefoot.runtime.arguments import (
     checked_place,
     checked_text,
     load_languages,
+    optional_id,
 )
 from surefoot.runtime.blocking import Blocking, blocking
 from surefoot.runtime.casework import CaseFile
@@ -141,7 +142,7 @@ class Agent:
         if limits.max_session_cost:
             services.models.require_prices()
         self._limits = limits
-        self._db = connect(db, None if name is None else checked_id("name", name))
+        self._db = connect(db, optional_id("name", name))
         self._worker = Worker(services, self._db, on_escalation)
 
     # The customer
@@ -167,8 +168,7 @@ class Agent:
         `time_zone` and `locale` say where the customer is, and hold for the rest of the session.
         The callbacks in `config` see each node, model call and tool.
         """
-        key = None if message_id is None else checked_id("message_id", message_id)
-        shown = None if pending_id is None else checked_id("pending_id", pending_id)
+        key, shown = optional_id("message_id", message_id), optional_id("pending_id", pending_id)
         text = checked_text(text, self._worker.services)
         known = {
             **checked_place(time_zone, locale, SurefootError),
@@ -216,7 +216,7 @@ class Agent:
         self, session: str, text: str, *, user_id: str, message_id: str | None = None
     ) -> Turn:
         """Write to a customer, in a new session if need be. A `message_id` is told only once."""
-        key = None if message_id is None else checked_id("message_id", message_id)
+        key = optional_id("message_id", message_id)
         text = checked_text(text, self._worker.services)
         return await self._from_customer(session, user_id, None, "notify", key, text=text)
 
@@ -343,7 +343,7 @@ class Agent:
 
         `expects_answer` leaves their next message to staff. By default, a question does that.
         """
-        key = None if message_id is None else checked_id("message_id", message_id)
+        key = optional_id("message_id", message_id)
         asks = None if expects_answer is None else checked_flag("expects_answer", expects_answer)
         text = checked_text(text, self._worker.services)
         return await self._from_staff(session, by, "reply", key, text=text, expects_answer=asks)
@@ -368,7 +368,7 @@ class Agent:
         language: str | None = None,
     ) -> list[WriteRecord]:
         """The ledger, newest first: each write with its state, and who approved or settled it."""
-        user_id = None if user_id is None else checked_id("user_id", user_id)
+        user_id = optional_id("user_id", user_id)
         page = checked_page(2**31 - 1 if limit is None else limit, offset)
         found = await self._db.run(ledger.writes, user_id, checked_time("since", since), *page)
         return casework.summarised(found, casework.wording_for(self._worker.services, language))

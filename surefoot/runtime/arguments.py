@@ -55,6 +55,11 @@ def checked_id(name: str, value: Any) -> str:
     return value
 
 
+def optional_id(name: str, value: Any) -> str | None:
+    """An id that may be left out."""
+    return None if value is None else checked_id(name, value)
+
+
 def checked_place(time_zone: Any, locale: Any, error: type[SurefootError]) -> dict[str, Any]:
     """Where the customer is, as fields of an event."""
     try:

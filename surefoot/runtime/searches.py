@@ -6,14 +6,14 @@ from typing import Any, get_args
 from surefoot.checkpoints import inbox, sessions
 from surefoot.checkpoints.tallies import SessionOutcome
 from surefoot.errors import SurefootError
-from surefoot.runtime.arguments import checked_count, checked_id
+from surefoot.runtime.arguments import checked_count, optional_id
 from surefoot.state import CaseKind
 
 
 def inbox_filters(queue: Any, user_id: Any, kind: Any, owner: Any, search: Any) -> inbox.Filters:
     return inbox.Filters(
         queue=_text("queue", queue),
-        user_id=None if user_id is None else checked_id("user_id", user_id),
+        user_id=optional_id("user_id", user_id),
         kind=_one_of("kind", kind, get_args(CaseKind)),
         owner=_text("owner", owner),
         search=_text("search", search),
@@ -24,7 +24,7 @@ def session_filters(
     user_id: Any, search: Any, since: Any, until: Any, tool: Any, outcome: Any, reason: Any
 ) -> sessions.Filters:
     return sessions.Filters(
-        user_id=None if user_id is None else checked_id("user_id", user_id),
+        user_id=optional_id("user_id", user_id),
         search=_text("search", search),
         since=checked_time("since", since),
         until=checked_time("until", until),
@@ -51,7 +51,7 @@ def checked_time(name: str, value: Any) -> datetime | None:
 
 
 def _text(name: str, value: Any) -> str | None:
-    return value if value is None or value == "" else checked_id(name, value)
+    return "" if value == "" else optional_id(name, value)
 
 
 def _one_of(name: str, value: Any, known: tuple[str, ...]) -> str | None:

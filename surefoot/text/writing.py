@@ -81,7 +81,7 @@ def split_words(text: str, languages: Sequence[Language]) -> SplitText:
     text = unicodedata.normalize("NFC", text)
     folded, origin = caseless_with_origins(text)
     for language in languages:
-        variants = _variants(language)  # Reading them also checks the pack's file.
+        variants = variants_of(language)  # Reading them also checks the pack's file.
         folded = folded if text.isascii() else folded.translate(variants)
     words: list[str] = []
     offsets = []
@@ -158,7 +158,8 @@ def _words_used(language: Language) -> frozenset[str]:
 
 
 @cache
-def _variants(language: Language) -> dict[int, str]:
+def variants_of(language: Language) -> dict[int, str]:
+    """A table for `str.translate`, from each variant character to the usual one."""
     pairs = language.section("writing", Writing).variants.split()
     return {ord(pair[0]): pair[1] for pair in pairs}
 

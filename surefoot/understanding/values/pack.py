@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from surefoot.text.folding import fold
 from surefoot.text.language import Language
-from surefoot.text.writing import Writing
+from surefoot.text.writing import variants_of
 from surefoot.understanding.values.shape import PackFile
 from surefoot.understanding.values.wordlists import EDGE
 
@@ -95,9 +95,7 @@ def merged(languages: tuple[Language, ...]) -> Pack:
     for language in languages:
         file = language.section("values", PackFile)
         formats = {name: _filled(file, name) for name in get_args(FormatList)}
-        pairs = language.section("writing", Writing).variants.split()
-        variants = {ord(p[0]): p[1] for p in pairs}
-        own = {"formats": formats, "codes": [language.code], "variants": variants}
+        own = {"formats": formats, "codes": [language.code], "variants": variants_of(language)}
         tables.append(file.model_dump(exclude_unset=True) | own)
     return Pack.model_validate(reduce(_merge, tables, {}))
 
