@@ -70,6 +70,18 @@ class Ledger(Protocol):
         """Record the outcome of a write that has timed out, whenever it comes."""
 
 
+class Unrecorded:
+    """The `Effects` of work outside any turn. It acts, and nothing is kept."""
+
+    async def answer(
+        self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
+    ) -> Model:
+        return await act()
+
+    async def past(self) -> Past:
+        return Past()
+
+
 class NoLedger:
     """For a run that sends no write: a replay, a fork, or a reading outside any session."""
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from surefoot.checkpoints.journal import Exchange, ExchangeKind
 from surefoot.checkpoints.recorder import Recorder
 from surefoot.execution.ahead import Ahead
-from surefoot.execution.protocols import Effects, Ledger, Model
+from surefoot.execution.protocols import Effects, Ledger, Model, Unrecorded
 from surefoot.execution.services import Services
 from surefoot.jsonable import Json
 
@@ -26,6 +26,11 @@ class Run:
     """Set in a live turn, whose reads may run side by side."""
     secret: str | None = field(default=None, repr=False)
     """The secret that came with this turn's message. Only a live turn has it."""
+
+    @classmethod
+    def outside_turn(cls, services: Services, ledger: Ledger) -> "Run":
+        """A run for work that belongs to no turn, and leaves no record."""
+        return cls(services, Recorder(0, 0, 0), Unrecorded(), ledger)
 
     async def ask(
         self,

@@ -10,14 +10,12 @@ from surefoot.checkpoints import inbox, ledger, sessions
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.endings import Ending
 from surefoot.checkpoints.ledger import WriteRecord
-from surefoot.checkpoints.recorder import Recorder
 from surefoot.dialogue.wording import Wording
 from surefoot.errors import SessionBusy, SurefootError
 from surefoot.execution.backend import Backend
 from surefoot.execution.protocols import NoLedger
 from surefoot.execution.run import Run
 from surefoot.execution.services import Services
-from surefoot.runtime.understand import Unrecorded
 from surefoot.runtime.worker import Worker
 from surefoot.state import Args, Event, Frozen, Pending, Receipt
 from surefoot.text.templates import pick
@@ -127,7 +125,7 @@ async def new_terms(
     if ending is None:
         state = await worker.db.run(sessions.state, session_id)
         state = state.model_copy(update={"event": Event.new("review")})
-        run = Run(services, Recorder(0, 0, 0), Unrecorded(), _Granted(worker.db, state.user_id))
+        run = Run.outside_turn(services, _Granted(worker.db, state.user_id))
         if refusal := (await Backend(state, run, contract, args, pending_id).rule()).refusal:
             raise SurefootError(f"a rule refuses those terms ({refusal.code}): {refusal.message}")
     return args

@@ -1,12 +1,8 @@
 """Reading a message outside any session."""
 
-from collections.abc import Awaitable, Callable
-
-from surefoot.checkpoints.journal import Exchange
-from surefoot.checkpoints.recorder import Recorder
 from surefoot.dialogue.reading.models import ModelReader
 from surefoot.dialogue.reading.tiers import interpret
-from surefoot.execution.protocols import Model, NoLedger, Past
+from surefoot.execution.protocols import NoLedger
 from surefoot.execution.run import Run
 from surefoot.execution.services import Services
 from surefoot.state import AgentState, Event
@@ -15,21 +11,9 @@ from surefoot.understanding.reading import Reading
 from surefoot.understanding.talk import detect_language
 
 
-class Unrecorded:
-    """The `Effects` of work outside any turn. It acts, and nothing is kept."""
-
-    async def answer(
-        self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
-    ) -> Model:
-        return await act()
-
-    async def past(self) -> Past:
-        return Past()
-
-
 async def understand(services: Services, text: str) -> Reading:
     """How a first message would be read, with its values as their own types."""
-    run = Run(services, Recorder(0, 0, 0), Unrecorded(), NoLedger())
+    run = Run.outside_turn(services, NoLedger())
     text = own_words(text, services.languages)
     language = detect_language(text, services.languages, is_first=True).code
     state = AgentState(language=language, event=Event.new("message", text=text))
