@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from surefoot.dialogue.memory import SessionMemory
 from surefoot.dialogue.reply import Reply
+from surefoot.policies.tasks import afresh, answered, without_twins
 from surefoot.state import (
     AgentState,
     Args,
@@ -105,7 +106,7 @@ class Agenda:
         state = self._state
         has_begun = state.is_busy
         self.put_aside()
-        state.queued, state.parked = [_afresh(task) for task in state.queued], []
+        state.queued, state.parked = [afresh(task) for task in state.queued], []
         if has_begun:
             self.take_up(quietly=True)
 
@@ -130,19 +131,14 @@ class Agenda:
 
     def log_outcome(self, call: Call, outcome: Outcome, receipt: Receipt | None = None) -> bool:
         """Answer the procedure that waits on a call, in hand or parked, if there still is one."""
-        state, was_asked = self._state, bool(call.asked and call.asked.summary)
-
-        def answered(log: ProcedureLog) -> ProcedureLog:
-            receipts = [*log.receipts, receipt] if receipt and was_asked else log.receipts
-            log = log.closed(outcome=outcome, wrote=receipt is not None, was_asked=was_asked)
-            return log.but(receipts=receipts)
-
+        state = self._state
         if state.procedure and state.procedure.waits_on(call):
-            state.procedure = answered(state.procedure)
+            state.procedure = answered(state.procedure, call, outcome, receipt)
             return True
         for position, task in enumerate(state.parked):
             if task.procedure and task.procedure.waits_on(call):
-                state.parked[position] = task.but(procedure=answered(task.procedure))
+                log = answered(task.procedure, call, outcome, receipt)
+                state.parked[position] = task.but(procedure=log)
                 return True
         return False
 
@@ -249,18 +245,8 @@ class Agenda:
 
     def drop_twins(self, done: Call) -> None:
         """Take the same write out of every request that waits."""
-        contract, left = self._tools.get(done.tool), []
-
-        def is_twin(tool: str | None, args: Args) -> bool:
-            return bool(contract and tool == done.tool and contract.is_same(args, done.args))
-
-        for task in self._state.queued:
-            calls = [call for call in task.calls if not is_twin(call.tool, call.args)]
-            if task.procedure or (calls == task.calls and not is_twin(task.intent, task.slots)):
-                left.append(task)
-            elif calls:
-                left.append(task.but(calls=calls, intent=None))
-        self._state.queued = left
+        if contract := self._tools.get(done.tool):
+            self._state.queued = without_twins(self._state.queued, contract, done.args)
 
     def put_aside(self, *, waits_for: str | None = None) -> None:
         """Suspend the request in hand, perhaps until a tool that it needs has succeeded."""
@@ -318,10 +304,3 @@ class Agenda:
         state.procedure = None
         self.drop()
         return task
-
-
-def _afresh(task: Task) -> Task:
-    if log := task.procedure:
-        slots = task.slots if log.args is None else log.args
-        return task.but(procedure=None, calls=[], slots=slots)
-    return task.but(calls=[c.unapproved().but(asked=None, confirmed=False) for c in task.calls])
