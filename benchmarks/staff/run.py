@@ -1,8 +1,8 @@
 """How the report, the searches and a replay scale.
 
-python -m benchmarks.staff.run [--sessions 100000] [--db postgresql://...]
+python -m benchmarks.staff.run [--sessions 100000] [--postgres URL]
 
-Ten real demo sessions are copied until the store holds that many. It has no copies of journals.
+Ten real sessions are copied until the store holds that many. It has no copies of journals.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from benchmarks.scratch import scratch_schema
 from benchmarks.staff.crowd import FIGURES, multiply
 from surefoot import Agent
 from tests.shop import Chat, Shop
@@ -31,13 +32,15 @@ SESSIONS = [
 ]
 
 
-async def milliseconds(work: Callable[[], Awaitable[Any]]) -> float:
+async def milliseconds(
+    work: Callable[[], Awaitable[Any]], clock: Callable[[], float] = time.perf_counter
+) -> float:
     """The median of five runs."""
     times = []
     for _ in range(5):
-        began = time.perf_counter()
+        began = clock()
         await work()
-        times.append(time.perf_counter() - began)
+        times.append(clock() - began)
     return round(1000 * median(times), 1)
 
 
@@ -67,7 +70,7 @@ async def replays(agent: Agent) -> dict[str, float]:
         chat = Chat(agent, f"long-{turns}", f"long-{turns}")
         for _ in range(turns // 3):
             await chat.say("where is my order PO1001", "refund 40 on PO1001", "no")
-        took.append(await milliseconds(partial(agent.replay, chat.session)))
+        took.append(await milliseconds(partial(agent.replay, chat.session), time.process_time))
     return {"replay of 300 turns against 30": round(took[1] / took[0], 1)}
 
 
@@ -79,10 +82,11 @@ async def measure(db: str | Path, sessions: int) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sessions", type=int, default=100_000)
-    parser.add_argument("--db", help="An empty store. By default, a temporary SQLite file.")
+    parser.add_argument("--postgres", metavar="URL", help="By default, a temporary SQLite file.")
     args = parser.parse_args()
-    with TemporaryDirectory() as folder:
-        figures = asyncio.run(measure(args.db or Path(folder) / "desk.db", args.sessions))
+    with scratch_schema(args.postgres, "staff") if args.postgres else TemporaryDirectory() as place:
+        db = place if args.postgres else Path(place) / "desk.db"
+        figures = asyncio.run(measure(db, args.sessions))
     print(json.dumps(figures, indent=2))
 
 
