@@ -50,7 +50,7 @@ def test_a_customer_reaches_neither_anothers_session_nor_a_staff_route(visitor):
     for answer in (
         ben.get("/sessions/anns/messages"),
         ben.get("/sessions/anns/events"),
-        ben.get("/console/sessions/anns/reviews"),
+        ben.get("/console/sessions/anns/waiting"),
         ben.post("/sessions/anns/messages", json={"text": "yes"}),
         ben.post("/sessions/anns/confirm", json=button),
         ben.post("/sessions/anns/decline", json=button),
