@@ -52,7 +52,8 @@ class Sources:
         """
         run = self.run
         claims = await run.in_thread(self._check, reply, run.recorder.evidence, [], confirming)
-        if any(claim.verdict != "supported" for claim in claims):
+        # Earlier turns may bear a claim out, or show that "all your orders" were not all changed.
+        if any(claim.verdict != "supported" or claim.kind == "action" for claim in claims):
             past = await run.effects.past()
             records = [*past.evidence, *run.recorder.evidence]
             claims = await run.in_thread(self._check, reply, records, past.said, confirming)
