@@ -39,7 +39,7 @@ async def verified(flow: Flow) -> None:
     await flow.call(send_code)
     await flow.say("To be sure that it's you, I have texted you a six-digit code.")
     for _ in range(3):
-        code = await flow.ask("What is the code?", Code)
+        code = await flow.ask("What is the code?", Code, resend=send_code)
         if await flow.call(check_code, code=code):
             return
         await flow.say("That is not the code that we sent.")

@@ -57,7 +57,7 @@ def test_an_act_is_the_whole_message_or_a_clear_wish_for_a_person(text, act):
         ("I don't know the street number", ""),
         ("???", "question shrugs"),
         ("huh", "shrugs"),
-        ("這個訂單到哪了", "question refers_back"),
+        ("這個訂單到哪了", "question refers_back points"),
         ("发货了吗", "question"),
         ("另外帮我查那单", "request refers_back adds"),
         ("算了，改成30", "replaces"),
