@@ -94,7 +94,18 @@ async def test_writes_share_one_confirmation_and_keep_their_own_rules_and_keys(p
     assert (await chat.agent.replay("s")).diverged is None
 
 
-@pytest.mark.parametrize(("answer", "paid"), [("yes", 2), ("no", 0), ("yes, refund PO1001", 0)])
+@pytest.mark.parametrize(
+    ("answer", "paid"),
+    [
+        ("yes", 2),
+        ("Yes to both!", 2),
+        ("两个都确认", 2),
+        ("no", 0),
+        ("yes, refund PO1001", 0),
+        ("yes to all three", 0),
+        ("yes, not all of them", 0),
+    ],
+)
 async def test_two_requests_in_one_message_are_answered_together(build, shop, answer, paid):
     chat = Chat(build(shop.tools(), confirm_together=True))
     assert len((await chat.say("refund 40 on PO1001 and refund 30 on PO1002")).pending.calls) == 2

@@ -139,3 +139,8 @@ async def test_reads_and_their_rules_run_side_by_side_up_to_a_bound(build):
         *range(5)
     ]
     assert (await chat.agent.replay("s")).diverged is None
+
+
+async def test_a_no_to_a_models_question_goes_to_the_model_and_cancels_nothing(planned):
+    chat, _ = planned("还有别的需要吗？", "好的，祝您愉快。")
+    assert (await chat.say("随便聊聊天气怎么样", "不用了，谢谢")).text == "好的，祝您愉快。"

@@ -23,6 +23,7 @@ class ConsentReader(Reader):
             question=shown.summary if is_one else "",
             args=shown.args if is_one else {},
             tool=shown.tool or "",
+            writes=len(shown.calls),
         )
         self._consent = consent
         self.is_an_answer = self._consent.verdict in ("yes", "no", "unclear") or consent.near_yes
@@ -69,6 +70,7 @@ class ConsentReader(Reader):
                 for k, v in write.args.items()
             },
             tool=" ".join(dict.fromkeys(write.tool or "" for write in writes)),
+            writes=len(writes),
             results=[*(record.result for record in past.evidence), *(t.reply for t in past.turns)],
         )
         return consent.unopposed or (consent.verdict == "yes" and len(writes) > 1)

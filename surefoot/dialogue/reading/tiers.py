@@ -19,10 +19,13 @@ async def interpret(state: AgentState, run: Run, text: str) -> Heard:
     if heard and heard.is_clear:
         return heard
     is_a_time = asked and asked.kind == "slot" and names_a_part_of_the_day(text, local.languages)
-    if not is_a_time and (act := read_act(text, local.languages)):
+    is_for_model = asked and asked.kind == "model" and model.models.has("strong_model")
+    act = None if is_a_time else read_act(text, local.languages)
+    # After a model's "anything else?", "不用了" cancels nothing.
+    if act and not (act == "cancel" and is_for_model):
         talk = Heard(Reading(act=act), "rule")
         return await local.weigh_act(text, talk) if heard is None and _is_idle(state) else talk
-    if asked and asked.kind == "model" and model.models.has("strong_model"):
+    if is_for_model:
         # Only the model that asked knows what the answer means. The ranking is kept as a hunch.
         return heard or Heard(UNSURE.but(ranked=await local.ranking(text)), "rule")
     if asked and asked.kind == "intent" and (picked := await local.pick_request(text, asked)):

@@ -57,6 +57,7 @@ class _Pack(Table):
     actions: dict[str, str] = {}
     things: dict[str, str] = {}
     currencies: dict[str, str] = {}
+    all_of: dict[str, str] = {}
 
     @field_validator("phrases")
     @classmethod
@@ -87,16 +88,19 @@ def read_consent(
     args: Mapping[str, Json] = {},
     tool: str = "",
     results: Sequence[Json] = (),
+    writes: int = 1,
 ) -> Consent:
     """Judge `text` as the answer to `question`, which asks to call `tool` with `args`.
 
     `results` are what the look-ups behind the write returned. A reply may repeat their values.
+    A question about several `writes` may be answered with "yes to all three".
     """
     if len(text) > _LONGEST:
         return Consent("other")
     books, bargains, asides, cautions, typos = zip(*map(_books, languages), strict=True)
     proposal = describe(question, args, tool, languages, books)
     message = _mended(split_words(text, languages), [*books, *bargains, proposal.phrases], typos)
+    message = _without_all_of(message, languages, writes) if writes > 1 else message
     # Warnings are sought at every word, so that no phrase can swallow half of one.
     found = find_all([*message.words, STOP], [*books, *bargains])
     haggled = {i for span in found if span.any_of("bargain") for i in range(span.start, span.end)}
@@ -139,6 +143,22 @@ def _books(language: Language) -> _Books:
         compile_phrases(language, "consent", asides, pack.words),
         compile_phrases(language, "consent", cautions, pack.words),
         Typos([pack.mended], is_word=lambda _: False),
+    )
+
+
+@cache
+def _all_of(language: Language, writes: int) -> Phrases:
+    pack = language.section("consent", _Pack)
+    fitting = [pack.all_of[count] for count in ("any", str(writes)) if count in pack.all_of]
+    return compile_phrases(language, "consent", {"all_of": fitting}, pack.words)
+
+
+def _without_all_of(message: SplitText, languages: Sequence[Language], writes: int) -> SplitText:
+    """The message less the words that take in every write, where their count is right."""
+    spans = segment(message.words, [_all_of(language, writes) for language in languages])
+    kept = [span.start for span in spans if not span.kinds]
+    return SplitText(
+        message.text, [message.words[at] for at in kept], [message.offsets[at] for at in kept]
     )
 
 

@@ -21,7 +21,7 @@ _FRAGMENT = 5
 
 
 def starts_by_agreeing(reply: Reply) -> bool:
-    """Whether the first thing said, courtesy aside, is agreement."""
+    """Whether the reply's opening, courtesy aside, is agreement."""
     clause = _opening(reply)
     if not clause:
         return False
@@ -52,8 +52,12 @@ def objections(reply: Reply, held: Held, found: Sequence[Span]) -> Iterator[str]
 
 
 def _opening(reply: Reply) -> Clause:
+    """The first clause. An outright yes may also open a later sentence: "What a relief. Yes."."""
     said = ([s for s in clause if not s.any_of("courtesy")] for clause in reply.clauses())
-    return next(filter(None, said), [])
+    first, *later = list(filter(None, said)) or [[]]
+    opens = (c for c in later if reply.message.words[c[0].start - 1] == STOP)
+    outright = (c for c in opens if c[0].any_of("yes") and not reply.questioned(c))
+    return first if has(first[:1], *AGREEMENT) else next(outright, first)
 
 
 def _is_firm(reply: Reply, found: Sequence[Span]) -> bool:
