@@ -9,8 +9,9 @@ from surefoot.checkpoints.journal import Decision, Exchange
 from surefoot.dialogue import gates
 from surefoot.dialogue.conversation import Conversation
 from surefoot.evaluation.internals import rewired, services_of
-from surefoot.execution.backend import Backend, Ruling
+from surefoot.execution.backend import Backend
 from surefoot.execution.protocols import Effects, Model, Past
+from surefoot.execution.rules import Ruling, run_rules
 from surefoot.execution.run import Run
 from surefoot.graph.builder import NODES, Node
 from surefoot.nodes.safety_check import safety_check
@@ -41,7 +42,7 @@ async def _believed(state: AgentState, run: Run, call: Call, outcome: Outcome) -
 
 
 async def _consent_assumed(talk: Conversation, run: Run, call: Call) -> Decision | None:
-    ruling = await Backend.of(talk.state, run, call).rule()
+    ruling = await run_rules(Backend.of(talk.state, run, call))
     if ruling.refusal:
         return gates.refuse(talk, ruling)
     if not talk.tools[call.tool].read_only:

@@ -8,7 +8,7 @@ from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue import questions
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import conclude
-from surefoot.execution.backend import Ruling
+from surefoot.execution.rules import Ruling
 from surefoot.jsonable import digest
 from surefoot.state import Call, Outcome, Pending, Question
 

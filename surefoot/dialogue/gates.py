@@ -10,7 +10,8 @@ from surefoot.dialogue import approvals, questions
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import conclude
 from surefoot.execution import writes
-from surefoot.execution.backend import Backend, Ruling
+from surefoot.execution.backend import Backend
+from surefoot.execution.rules import Ruling, run_rules
 from surefoot.execution.run import Run
 from surefoot.execution.sources import Sources
 from surefoot.policies.loops import ALREADY_DONE
@@ -103,7 +104,7 @@ async def has_what_it_needs(talk: Conversation, run: Run, call: Call) -> Decisio
 
 async def passes_rules(talk: Conversation, run: Run, call: Call) -> Decision | None:
     """No rule refuses it, the customer has agreed, and staff have too if a rule asks for them."""
-    ruling = await Backend.of(talk.state, run, call).rule()
+    ruling = await run_rules(Backend.of(talk.state, run, call))
     if ruling.refusal:
         return refuse(talk, ruling)
     twins = await writes.twins(talk.state, run, call)

@@ -9,6 +9,7 @@ from surefoot.dialogue.conversation import Conversation
 from surefoot.execution.backend import Backend
 from surefoot.execution.models import SessionModels
 from surefoot.execution.run import Run
+from surefoot.execution.slot_functions import list_choices
 from surefoot.jsonable import Json, digest
 from surefoot.llm import folding, prompts
 from surefoot.llm.client import Answer
@@ -105,7 +106,7 @@ class Prompter:
             live = {s for s in contract.choices if callable(contract.parameters[s].slot.choices)}
             if live - found.keys() and not self._is_behind_a_check(contract):
                 backend = Backend(state, self._run, contract, begun.get(contract.name, {}))
-                listed = await backend.choices(optional=True)
+                listed = await list_choices(backend, optional=True)
                 found = {slot: listed[slot] for slot in live & listed.keys()} | found
         return {slot: dict(list(found[slot].items())[:_CHOICES_SHOWN]) for slot in sorted(found)}
 

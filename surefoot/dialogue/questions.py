@@ -7,6 +7,7 @@ from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.memory import MISSES_BEFORE_A_PERSON
 from surefoot.execution.backend import Backend
 from surefoot.execution.run import Run
+from surefoot.execution.slot_functions import list_choices
 from surefoot.state import Pending, Question
 from surefoot.text.templates import pick
 from surefoot.tools.contract import Contract
@@ -44,7 +45,7 @@ async def ask_for_slot(talk: Conversation, run: Run) -> bool:
         return False
     choices = {str(option): "" for option in parameter.options}
     if slot in contract.choices:
-        listed = await Backend(state, run, contract, state.slots).choices()
+        listed = await list_choices(Backend(state, run, contract, state.slots))
         if listed.get(slot) == {}:
             talk.reply.say("no_choices", slot=talk.wording.slot_name(contract, slot))
             talk.agenda.drop()

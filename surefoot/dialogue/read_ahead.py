@@ -10,6 +10,7 @@ from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.gates import GATES, first_stop
 from surefoot.execution.backend import Backend
 from surefoot.execution.run import Run
+from surefoot.execution.sending import send_call
 from surefoot.state import AgentState, Call
 
 
@@ -36,5 +37,5 @@ async def _fetch(state: AgentState, run: Run, call: Call) -> list[Exchange]:
         replace(run, recorder=recorder, ahead=None),
     )
     if not await first_stop(Conversation(state, run.services, recorder), run, GATES):
-        await Backend.of(state, run, state.calls[0]).send(state.calls[0])
+        await send_call(Backend.of(state, run, state.calls[0]), state.calls[0])
     return recorder.notes.exchanges

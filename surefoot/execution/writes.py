@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 from surefoot.checkpoints.ledger import Entry, Write
 from surefoot.checkpoints.repeats import Twins
-from surefoot.execution.backend import Backend, Ruling
+from surefoot.execution.backend import Backend
+from surefoot.execution.checks import examine
+from surefoot.execution.rules import Ruling, run_rules
 from surefoot.execution.run import Run
+from surefoot.execution.sending import send_call
 from surefoot.state import AgentState, Call, Outcome
 
 VERIFIED = "verified"
@@ -53,13 +56,12 @@ class Writer:
                 return Outcome(status="stale", code="rules_changed")
             if entry.state in ("blocked", "under_way"):
                 key = "already_waiting" if entry.state == "blocked" else "already_under_way"
-                message = run.services.phrasebook.say(self.state.language, key)
-                return Outcome(status="declined", code="unsettled", message=message)
+                return Outcome(status="declined", code="unsettled", message=backend.say(key))
             if entry.outcome:
                 return entry.outcome
             outcome = Outcome(status="failed", code="interrupted")
             if entry.state == "new":
-                outcome = await backend.send(call)
+                outcome = await send_call(backend, call)
             if outcome.status not in ("ok", "refused", "accepted"):
                 outcome = await self._find_out(backend, outcome.but(status="unknown"))
             await run.ledger.finish(call, outcome)
@@ -67,7 +69,7 @@ class Writer:
 
     async def _is_permitted(self, backend: Backend) -> bool:
         """Whether the rules, run again, allow just the write that was confirmed."""
-        ruling = await backend.rule()
+        ruling = await run_rules(backend)
         is_waived = not ruling.outstanding(self.call)
         return ruling.refusal is None and is_waived and self.is_as_shown(ruling)
 
@@ -95,7 +97,7 @@ class Writer:
         async def landed() -> bool:
             if contract.verify is None:
                 return False
-            return (await backend.examine("verify", call, None)).status == "ok"
+            return (await examine(backend, "verify", call, None)).status == "ok"
 
         if await landed():
             return Outcome(status="ok", code=VERIFIED)
@@ -103,6 +105,6 @@ class Writer:
             return unknown
         self.run.recorder.add_evidence(call.tool, call.args, unknown, write=True)
         # A refusal of the second try says nothing about the first.
-        if (again := await backend.send(call)).status in ("ok", "accepted"):
+        if (again := await send_call(backend, call)).status in ("ok", "accepted"):
             return again
         return Outcome(status="ok", code=VERIFIED) if await landed() else unknown

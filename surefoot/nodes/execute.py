@@ -7,6 +7,7 @@ from surefoot.dialogue.approvals import is_as_shown
 from surefoot.dialogue.conversation import Conversation
 from surefoot.execution.backend import Backend
 from surefoot.execution.run import Run
+from surefoot.execution.sending import send_call
 from surefoot.execution.writes import Writer
 
 
@@ -15,7 +16,7 @@ async def execute(talk: Conversation, run: Run) -> Decision:
     if call.confirmed:
         outcome = await Writer(talk.state, run, call, partial(is_as_shown, talk, call)).send()
     elif talk.tools[call.tool].read_only:
-        outcome = await Backend.of(talk.state, run, call).send(call)
+        outcome = await send_call(Backend.of(talk.state, run, call), call)
     else:
         raise PermissionError(f"the write {call.tool} has no confirmation")
     talk.agenda.observe(call.ended(outcome))

@@ -9,6 +9,7 @@ from surefoot.dialogue.gates import GATES, Gate, first_stop, refuse
 from surefoot.dialogue.procedures.running import admit
 from surefoot.dialogue.read_ahead import read_ahead
 from surefoot.execution.backend import Backend
+from surefoot.execution.rules import run_rules
 from surefoot.execution.run import Run
 from surefoot.state import Call
 
@@ -27,7 +28,7 @@ async def safety_check(talk: Conversation, run: Run, gates: Sequence[Gate] = GAT
     contract = talk.tools[state.intent or ""]
     # A rule may rely on a needed step, such as proof of identity, that has not run yet.
     if not contract.needs:
-        ruling = await Backend(state, run, contract, state.slots).rule(partly=True)
+        ruling = await run_rules(Backend(state, run, contract, state.slots), partly=True)
         if ruling.refusal:
             talk.agenda.add_call(Call(id="intent", tool=contract.name, args=state.slots))
             return refuse(talk, ruling)

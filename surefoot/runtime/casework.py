@@ -14,6 +14,7 @@ from surefoot.dialogue.wording import Wording
 from surefoot.errors import SessionBusy, SurefootError
 from surefoot.execution.backend import Backend
 from surefoot.execution.protocols import NoLedger
+from surefoot.execution.rules import run_rules
 from surefoot.execution.run import Run
 from surefoot.execution.services import Services
 from surefoot.runtime.worker import Worker
@@ -126,6 +127,6 @@ async def new_terms(
         state = await worker.db.run(sessions.state, session_id)
         state = state.model_copy(update={"event": Event.new("review")})
         run = Run.outside_turn(services, _Granted(worker.db, state.user_id))
-        if refusal := (await Backend(state, run, contract, args, pending_id).rule()).refusal:
+        if refusal := (await run_rules(Backend(state, run, contract, args, pending_id))).refusal:
             raise SurefootError(f"a rule refuses those terms ({refusal.code}): {refusal.message}")
     return args

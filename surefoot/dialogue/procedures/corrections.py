@@ -4,6 +4,7 @@ from surefoot.dialogue import questions
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.procedures.rerun import Broken, Changed, Position, Proposed, rerun
 from surefoot.execution.backend import Backend
+from surefoot.execution.rules import run_rules
 from surefoot.execution.run import Run
 from surefoot.jsonable import leaves
 from surefoot.state import Args, Labels, Logged, ProcedureLog
@@ -22,7 +23,7 @@ async def take_correction(
     if not changed:
         return False
     slots, at = state.slots, min(changed.values())
-    ruling = await Backend(state, run, talk.tools[name], slots).rule(partly=True)
+    ruling = await run_rules(Backend(state, run, talk.tools[name], slots), partly=True)
     new = _with_answers(log, changed, slots)
     confirmed = [n for n, entry in enumerate(log.entries) if entry.wrote and entry.was_asked]
     last_write = max(confirmed, default=_OWN)

@@ -20,6 +20,7 @@ from surefoot.dialogue.procedures.rerun import (
     Succeeded,
 )
 from surefoot.execution.backend import Backend
+from surefoot.execution.rules import check_choices
 from surefoot.execution.run import Run
 from surefoot.jsonable import clean, clip
 from surefoot.state import Args, Call, Logged, Outcome, ProcedureLog
@@ -165,7 +166,7 @@ async def _ask(
 async def _faulted(talk: Conversation, run: Run, form: Form, answers: Args) -> list[str]:
     """The slots to ask for again, once the customer has been told why. Any reader may be wrong."""
     state, contract = talk.state, talk.tools[talk.state.intent or ""]
-    ruling = await Backend(state, run, contract, state.slots).allows(answers)
+    ruling = await check_choices(Backend(state, run, contract, state.slots), answers)
     if ruling.refusal and ruling.bad_slot:
         talk.reply.add(ruling.refusal.message)
         return [ruling.bad_slot]

@@ -10,6 +10,7 @@ from surefoot.dialogue.procedures.view import ToolsInView
 from surefoot.execution.backend import Backend
 from surefoot.execution.models import SessionModels
 from surefoot.execution.run import Run
+from surefoot.execution.slot_functions import list_choices, parse_slots
 from surefoot.state import AgentState, Args
 from surefoot.text.templates import pick
 from surefoot.tools.contract import Contract
@@ -119,7 +120,7 @@ class Reader:
             now=self.services.local_time(state),
             conventions=self.services.conventions(state),
             asked=asked,
-            choices=await backend.choices()
+            choices=await list_choices(backend)
             if state.user_id and asks_host
             else self._fixed(contract),
             shown=shown,
@@ -132,7 +133,7 @@ class Reader:
         if not (contract.parsers and asks_host):
             return found
         # The host's readers go first, but may need values that this very message gives.
-        parsed = await Backend(state, self.run, contract, filled | found.values).parse(text)
+        parsed = await parse_slots(Backend(state, self.run, contract, filled | found.values), text)
         return overruled(found, contract.parameters, parsed, text)
 
 

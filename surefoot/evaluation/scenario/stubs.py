@@ -7,7 +7,8 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from surefoot.checkpoints.journal import Exchange
 from surefoot.evaluation.files.documents import typed
-from surefoot.execution.backend import Choices, Ruling
+from surefoot.execution.rules import Ruling
+from surefoot.execution.slot_functions import Choices
 from surefoot.jsonable import Json
 from surefoot.llm.client import Answer
 from surefoot.state import Args, Outcome
