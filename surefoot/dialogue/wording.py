@@ -7,7 +7,7 @@ from typing import Any
 from surefoot.execution.services import Services
 from surefoot.jsonable import Json, clip
 from surefoot.state import Args, Call, Labels
-from surefoot.text import formats
+from surefoot.text import locales
 from surefoot.text.templates import Labelled, Text, field_paths, fill, pick, show
 from surefoot.tools.contract import Contract
 
@@ -38,7 +38,7 @@ class Wording:
 
     def repeat(self, call: Call, seconds_ago: float) -> str:
         """The notice that the same write has gone through before."""
-        when = formats.ago(seconds_ago, self._locale)
+        when = locales.ago(seconds_ago, self._locale)
         return self("repeat", when=when, action=self.action(call.tool, call.args, call.labels))
 
     def success(self, call: Call, result: Json) -> str:
@@ -110,7 +110,7 @@ class Wording:
 
     @property
     def _locale(self) -> str:
-        return formats.locale_for(self.language, self.locale)
+        return locales.locale_for(self.language, self.locale)
 
     def _about(self, key: str, call: Call) -> str:
         title, details = self.title(call.tool), self.details(call.tool, call.args, call.labels)
@@ -135,9 +135,9 @@ class Wording:
             if name in labels:
                 spelt[name] = show(labels[name])
             elif currency and value is not None:
-                spelt[name] = show([formats.money(sum, currency, self._locale) for sum in items])
+                spelt[name] = show([locales.money(sum, currency, self._locale) for sum in items])
             elif self.locale and isinstance(value, date):
-                spelt[name] = formats.day(value, self._locale)
+                spelt[name] = locales.day(value, self._locale)
         return spelt
 
     def _filled(self, template: Text | None, values: dict[str, Any]) -> str | None:

@@ -1,8 +1,12 @@
-"""What a customer's locale and time zone settle: how numbers and dates are written, and when."""
+"""A customer's locale and time zone: how they write sums, dates and lengths of time."""
 
 from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
 from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from babel import Locale, UnknownLocaleError, dates, localedata, numbers
 
 
 @dataclass(frozen=True)
@@ -23,10 +27,6 @@ def conventions_of(locale: str | None) -> Conventions:
 
 @lru_cache(maxsize=256)
 def _conventions(locale: str) -> Conventions:
-    # Babel takes a while to load, and most agents are given no locale.
-    from babel import Locale, UnknownLocaleError
-    from babel.numbers import get_decimal_symbol
-
     try:
         parsed = Locale.parse(locale.replace("-", "_"))
     except (UnknownLocaleError, ValueError) as error:
@@ -36,7 +36,7 @@ def _conventions(locale: str) -> Conventions:
     if parsed.territory is None:
         return Conventions()
     day_first = short_date.index("d") < short_date.index("M")
-    return Conventions(get_decimal_symbol(parsed), day_first, parsed.territory)
+    return Conventions(numbers.get_decimal_symbol(parsed), day_first, parsed.territory)
 
 
 def zone_of(time_zone: str) -> ZoneInfo:
@@ -47,3 +47,37 @@ def zone_of(time_zone: str) -> ZoneInfo:
         raise ValueError(
             f"time_zone must be an IANA name such as 'Europe/London', not {time_zone!r}"
         ) from error
+
+
+def locale_for(language: str, locale: str | None) -> str:
+    """The customer's locale if it is one of this language, or else the language's own."""
+    own = (locale or "").replace("-", "_")
+    fitting = (own,) if own.startswith(f"{language}_") else ()
+    return next(name for name in (*fitting, language, "en") if localedata.exists(name))
+
+
+def is_currency(code: object) -> bool:
+    """Whether it is an ISO 4217 code, such as `USD`."""
+    return isinstance(code, str) and len(code) == 3 and code.isupper() and numbers.is_currency(code)
+
+
+def money(amount: object, currency: str, locale: str) -> str:
+    """A sum such as "$16.63". It is never rounded, since the customer agrees to it."""
+    value = Decimal(str(amount))
+    exact = Decimal(f"{value:.12g}") if isinstance(amount, float) else value
+    return numbers.format_currency(
+        exact.normalize(), currency, locale=locale, decimal_quantization=False
+    )
+
+
+def day(value: date, locale: str) -> str:
+    """A date with its weekday, and its time if it has one."""
+    text = dates.format_date(value, "full", locale=locale)
+    if isinstance(value, datetime):
+        return f"{text} {dates.format_time(value.time(), 'short', locale=locale)}"
+    return text
+
+
+def ago(seconds: float, locale: str) -> str:
+    """Such as "10 minutes ago". It is never less than a minute."""
+    return dates.format_timedelta(-max(60, round(seconds)), add_direction=True, locale=locale)

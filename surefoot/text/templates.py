@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from pydantic import BaseModel
 
-from surefoot.text.formats import is_currency, money
+from surefoot.text.locales import is_currency, money
 
 Text: TypeAlias = str | Mapping[str, str]
 

@@ -14,7 +14,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import SchemaError
 
 from surefoot.errors import DefinitionError
-from surefoot.text.formats import is_currency
+from surefoot.text.locales import is_currency
 from surefoot.tools.context import Context, name_of
 from surefoot.tools.contract import MESSAGE, Contract
 from surefoot.tools.definition import Options, Tool

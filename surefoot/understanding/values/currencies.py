@@ -5,6 +5,10 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cache
 
+from babel import Locale, UnknownLocaleError
+from babel.core import get_global
+from babel.numbers import get_currency_name, get_currency_symbol
+
 from surefoot.text.folding import fold
 from surefoot.understanding.values.pack import Pack
 from surefoot.understanding.values.wordlists import Wordlist
@@ -37,9 +41,6 @@ def is_another_currency(word: str, code: str, pack: Pack) -> bool:
 @cache
 def _words_for(code: str, languages: tuple[str, ...]) -> set[str]:
     """One currency's code and names, and its signs abroad and at home."""
-    from babel import Locale, UnknownLocaleError
-    from babel.numbers import get_currency_symbol
-
     signs = {get_currency_symbol(code, "en")}
     for territory in _in_use().get(code, ()):
         with suppress(UnknownLocaleError, ValueError):
@@ -51,8 +52,6 @@ def _words_for(code: str, languages: tuple[str, ...]) -> set[str]:
 @cache
 def _in_cldr(languages: tuple[str, ...]) -> set[str]:
     """The codes, symbols and names of the currencies in use."""
-    from babel.numbers import get_currency_symbol
-
     codes = _in_use().keys()
     words = {*codes, *(get_currency_symbol(c, "en") for c in codes), *_names(codes, languages)}
     return {fold(word) for word in words if not {"/", ")"} & set(word)} - _EVERYDAY
@@ -61,8 +60,6 @@ def _in_cldr(languages: tuple[str, ...]) -> set[str]:
 @cache
 def _in_use() -> dict[str, list[str]]:
     """The territories in which each currency is legal tender."""
-    from babel.core import get_global  # slow to load, and most messages hold no sum
-
     found: dict[str, list[str]] = {}
     for territory, history in get_global("territory_currencies").items():
         for code, _, ended, is_tender in history:
@@ -72,9 +69,6 @@ def _in_use() -> dict[str, list[str]]:
 
 
 def _names(codes: Collection[str], languages: Sequence[str]) -> set[str]:
-    from babel import Locale, UnknownLocaleError
-    from babel.numbers import get_currency_name
-
     names = set()
     for language in languages:
         with suppress(UnknownLocaleError, ValueError):
