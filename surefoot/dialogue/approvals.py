@@ -23,7 +23,7 @@ def ask_for_consent(
     `done_at` is when the same write last went through, if it has lately.
     """
     state, contract, asked = talk.state, talk.tools[call.tool], call.asked
-    if contract.read_only or contract.is_procedure or not contract.needs_consent:
+    if not contract.asks_for_consent:
         talk.agenda.update_call(call := call.but(labels=ruling.labels))
         if call.tool in talk.services.writes and not contract.is_procedure:
             _give_key(talk, call, ruling)

@@ -14,6 +14,7 @@ from surefoot.execution.services import Services
 from surefoot.jsonable import digest
 from surefoot.state import AgentState, Event, Observation, Reviewers
 from surefoot.tools.contract import Contract
+from surefoot.tools.slots import Parameter
 
 
 class Conversation:
@@ -45,6 +46,12 @@ class Conversation:
     def contract_in_hand(self) -> Contract | None:
         """The tool whose arguments the customer may still give or correct."""
         return self.tools.get(self.state.tool_in_hand or "")
+
+    @property
+    def parameter_asked(self) -> Parameter | None:
+        """The slot that the standing question asks for, if it asks for one."""
+        contract, asked = self.contract_in_hand, self.asked
+        return contract.parameters.get(asked.slot or "") if contract and asked else None
 
     def new_id(self, purpose: str) -> str:
         """An id that sorts by time, can't be guessed, and is the same in a replay."""

@@ -53,10 +53,8 @@ class Planner:
         experience, state = self._services.experience, self._state
 
         async def act() -> Recalled:
-            path, most = (
-                experience.path(shape_of(state)) or [],
-                self._talk.limits.max_calls_per_step,
-            )
+            path = experience.path(shape_of(state)) or []
+            most = self._talk.limits.max_calls_per_step
             if calls := [Proposal(**call) for call in next_calls(path, state)[:most]]:
                 return Recalled(call=calls[0], beside=calls[1:])
             return Recalled(reflections=experience.reflections(self.plan.hunch))

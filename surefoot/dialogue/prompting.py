@@ -78,11 +78,8 @@ class Prompter:
 
     async def _fold(self) -> None:
         """Past `Limits.context_tokens`, put a summary in the place of the oldest turns."""
-        most, memory, turns = (
-            self._talk.limits.context_tokens,
-            self._state.memory,
-            await self._turns(),
-        )
+        most, memory = self._talk.limits.context_tokens, self._state.memory
+        turns = await self._turns()
         if len(turns) <= MOST_TURNS and folding.tokens_in(self._messages(turns)[1:]) <= most:
             return
         if not (old := folding.turns_to_fold(turns[:-1], most)):

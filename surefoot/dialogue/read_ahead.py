@@ -32,10 +32,8 @@ async def read_ahead(talk: Conversation, run: Run) -> None:
 async def _fetch(state: AgentState, run: Run, call: Call) -> list[Exchange]:
     """Take a read through the gates and send it, on a copy of the state that is thrown away."""
     recorder = replace(run.recorder, notes=Notes(), counts=[])
-    state, run = (
-        AgentState.model_validate(vars(state) | {"calls": [call]}),
-        replace(run, recorder=recorder, ahead=None),
-    )
+    state = AgentState.model_validate(vars(state) | {"calls": [call]})
+    run = replace(run, recorder=recorder, ahead=None)
     if not await first_stop(Conversation(state, run.services, recorder), run, GATES):
         await send_call(Backend.of(state, run, state.calls[0]), state.calls[0])
     return recorder.notes.exchanges

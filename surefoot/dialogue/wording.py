@@ -92,15 +92,15 @@ class Wording:
 
     def to_confirm(self, contract: Contract, args: Args) -> list[Json]:
         """The values that a call's confirmation shows. A call that needs none shows nothing."""
-        if contract.read_only or contract.is_procedure or not contract.needs_consent:
+        if not contract.asks_for_consent:
             return []
         fields = {path[0] for path in field_paths(pick(contract.confirm or "", self.language))}
         return [value for name, value in args.items() if name in fields or not contract.confirm]
 
     def slot_name(self, contract: Contract, slot: str) -> str:
         """A slot under the name that the customer knows."""
-        label = contract.parameters[slot].slot.label if slot in contract.parameters else None
-        return pick(label, self.language) if label else slot.replace("_", " ")
+        parameter = contract.parameters.get(slot)
+        return parameter.title(self.language) if parameter else slot.replace("_", " ")
 
     def slot_question(self, contract: Contract, slot: str) -> str:
         """The question that asks for a slot."""
@@ -128,10 +128,8 @@ class Wording:
         """The arguments that are shown as something other than their bare value."""
         spelt = {}
         for name, value in contract.revive(contract.usable(args)).items():
-            items, currency = (
-                value if isinstance(value, list) else [value],
-                contract.parameters[name].slot.currency,
-            )
+            items = value if isinstance(value, list) else [value]
+            currency = contract.parameters[name].slot.currency
             if name in labels:
                 spelt[name] = show(labels[name])
             elif currency and value is not None:
@@ -141,13 +139,11 @@ class Wording:
         return spelt
 
     def _filled(self, template: Text | None, values: dict[str, Any]) -> str | None:
+        if template is None:
+            return None
         # The values may not fit, as when a write was verified after a crash and has no result.
         try:
-            return (
-                None
-                if template is None
-                else fill(pick(template, self.language), values, self._locale)
-            )
+            return fill(pick(template, self.language), values, self._locale)
         except (LookupError, ArithmeticError, AttributeError, TypeError, ValueError) as error:
             self.services.telemetry.warn("filling a tool's template", error)
             return None

@@ -23,7 +23,7 @@ async def find(run: Run, call: Call) -> Entry:
 async def twins(state: AgentState, run: Run, call: Call) -> Twins:
     """The same write by the same user: when it lately went through, and whether it waits."""
     contract = run.services.tools[call.tool]
-    if contract.read_only or contract.is_procedure or not contract.needs_consent:
+    if not contract.asks_for_consent:
         return Twins()
     since = (state.input.at - run.services.limits.repeat_window).timestamp()
 

@@ -97,8 +97,8 @@ def _essence(asked: Exchange, services: Services, state: AgentState) -> tuple[Js
         return asked.name, asked.input["messages"][1:]  # The system message may be reworded.
     if asked.kind not in RULES or (contract := services.tools.get(asked.name)) is None:
         return asked.name, asked.input
-    names, hooks = rule_names(asked, services), (*contract.rules, *contract.choices.values())
-    used = [hook for hook in (*hooks, contract.quote) if hook and hook.name in names]
+    names = rule_names(asked, services)
+    used = [hook for hook in contract.judges if hook.name in names]
     if not used:
         return [asked.name, names], asked.input.get("args") if asked.kind == "rules" else None
     takes = {name for hook in used for name in hook.takes}

@@ -165,10 +165,7 @@ def _is_pause(step: Step) -> bool:
 
 
 def _rule_names(tools: Registry, wanted: bool | Collection[str]) -> set[str]:
-    hooks = [
-        hook for c in tools.values() for hook in (*c.rules, *c.choices.values(), c.quote) if hook
-    ]
-    known = {hook.name for hook in hooks}
+    known = {hook.name for contract in tools.values() for hook in contract.judges}
     if isinstance(wanted, bool):
         return known if wanted else set()
     names = {wanted} if isinstance(wanted, str) else set(wanted)

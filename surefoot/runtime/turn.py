@@ -24,11 +24,8 @@ async def run_and_commit(
     machine: Machine, db: Database, lease: Lease, turn: Invocation, host: RunnableConfig | None
 ) -> Finished:
     """Take the lease's event through the graph, and store all that came of it."""
-    recorder, telemetry, started = (
-        turn.run.recorder,
-        turn.run.services.telemetry,
-        time.perf_counter(),
-    )
+    recorder, telemetry = turn.run.recorder, turn.run.services.telemetry
+    started = time.perf_counter()
     about = {
         "gen_ai.operation.name": "invoke_agent",
         "gen_ai.agent.name": "surefoot",

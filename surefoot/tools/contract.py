@@ -90,6 +90,16 @@ class Contract:
                     usable[name] = parameter.plain(slots[name])
         return usable
 
+    @property
+    def asks_for_consent(self) -> bool:
+        """Whether the customer must confirm a call. A procedure's own writes ask for themselves."""
+        return self.needs_consent and not (self.read_only or self.is_procedure)
+
+    @property
+    def judges(self) -> list[Hook]:
+        """The functions that can refuse a call: its slots' choices, its rules and its quote."""
+        return [hook for hook in (*self.choices.values(), *self.rules, self.quote) if hook]
+
     def is_given_secret(self, hook: Hook) -> bool:
         """Whether one of the tool's functions takes its secret."""
         return self.secret is not None and self.secret.name in hook.takes

@@ -146,8 +146,7 @@ def explain_confirmation(talk: Conversation, command: SmallTalk) -> str:
 
 def explain_slot(talk: Conversation, command: SmallTalk) -> str:
     """Answer "why?" after the question for a slot."""
-    contract, slot = talk.contract_in_hand, talk.asked and talk.asked.slot
-    parameter = talk.tools.secret_asked() or (contract and contract.parameters.get(slot or ""))
+    contract, parameter = talk.contract_in_hand, talk.tools.secret_asked() or talk.parameter_asked
     if not (contract and parameter):
         return explain_refusal(talk, command)
     if own := parameter.slot.why:
@@ -202,8 +201,7 @@ def wait(talk: Conversation, command: SmallTalk) -> str:
 
 def apologise(talk: Conversation, command: SmallTalk) -> str | None:
     """Answer a complaint, and offer a person."""
-    contract, slot = talk.contract_in_hand, talk.asked and talk.asked.slot
-    asked = contract.parameters.get(slot or "") if contract else None
+    asked = talk.parameter_asked
     if asked and takes_prose(asked):  # It may be the reason that was asked for.
         return None
     talk.reply.say("apology")

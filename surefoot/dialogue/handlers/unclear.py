@@ -4,7 +4,6 @@ from surefoot.dialogue import questions
 from surefoot.dialogue.commands import Command, No, Unclear, Yes
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.procedures.rerun import Changed
-from surefoot.tools.slots import Kind
 from surefoot.understanding.talk import Cues
 
 
@@ -58,8 +57,8 @@ def hint(talk: Conversation, cues: Cues) -> None:
         talk.reply.say("not_understood")
     if is_confirm:
         talk.reply.say("yes_or_no")
-    elif contract and asked and kind_asked_for(talk) in ("money", "integer", "number"):
-        talk.reply.say("hint_number", slot=talk.wording.slot_name(contract, asked.slot or ""))
+    elif (slot := talk.parameter_asked) and slot.kind in ("money", "integer", "number"):
+        talk.reply.say("hint_number", slot=slot.title(talk.state.language))
     elif asked and asked.choices:
         talk.reply.say("hint_choice")
     if asked and asked.unplaced and contract and asked.choices.keys() <= contract.parameters.keys():
@@ -71,10 +70,3 @@ def still_waiting(talk: Conversation) -> str:
     talk.reply.say("still_waiting")
     talk.cases.mention(talk.state.cases[-1])
     return "still_waiting"
-
-
-def kind_asked_for(talk: Conversation) -> Kind | None:
-    """The kind of value that the standing question asks for, if it asks for a slot."""
-    contract, asked = talk.contract_in_hand, talk.asked
-    parameter = contract.parameters.get(asked.slot or "") if contract and asked else None
-    return parameter.kind if parameter else None

@@ -19,7 +19,7 @@ def check_names(scenario: Scenario, tools: Registry) -> None:
             known = ", ".join(tools[tool].parameters) or "none"
             raise scenario.error(where, f"{tool} has no argument {unknown[0]!r}: it has {known}")
     for number, stub in enumerate(scenario.stubs):
-        if stub.rule and stub.rule not in (rules := _rules_of(stub.name, tools)):
+        if stub.rule and stub.rule not in (rules := [h.name for h in tools[stub.name].judges]):
             cause = f"{stub.name} has no rule {stub.rule!r}: it has {', '.join(rules) or 'none'}"
             raise scenario.error(("stubs", number, "rule"), cause)
     for where, expected in scenario.expectations():
@@ -43,8 +43,3 @@ def _tools_named(scenario: Scenario) -> Iterator[tuple[Where, str, Iterable[str]
             yield from (((*where, "faults", name), name, ()) for name in faulty)
             if expected.intent is not None and expected.intent != "none":
                 yield (*where, "intent"), expected.intent, ()
-
-
-def _rules_of(name: str, tools: Registry) -> list[str]:
-    tool = tools[name]
-    return [hook.name for hook in (*tool.choices.values(), *tool.rules, tool.quote) if hook]

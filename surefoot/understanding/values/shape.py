@@ -142,7 +142,6 @@ class FreeText(Table):
     tails: Wordlist = _NONE
     not_values: Wordlist = _NONE
     disowned: Wordlist = _NONE
-    not_answers: Wordlist = _NONE
     speech: Wordlist = _NONE
     replacements: list[re.Pattern[str]] = []
     topics: dict[str, Topic] = {}
