@@ -261,6 +261,7 @@ class Question(Frozen):
 
     @property
     def is_worded(self) -> bool:
+        """Whether its words are ready, so that it can be put."""
         return bool(self.text) or self.kind == "model"
 
 
@@ -441,6 +442,7 @@ class AgentState(BaseModel):
 
     @property
     def handoff(self) -> Case | None:
+        """The case by which staff have the whole conversation, if they do."""
         return next((case for case in self.cases if case.silences), None)
 
     @property
@@ -457,6 +459,7 @@ class AgentState(BaseModel):
 
     @property
     def slots_in_hand(self) -> Args:
+        """The arguments of `tool_in_hand` that are known so far."""
         return self.calls[0].args if self.calls and not self.procedure else self.slots
 
     @property

@@ -146,7 +146,8 @@ def settle_forgotten(db: Database, key: str, outcome: Outcome, by: str | None = 
             for case in tx.rows("SELECT * FROM surefoot_pendings WHERE write_key = ?", key):
                 pendings.check_claim(case, by)
             endings.note_settled(tx, key, by, tx.now)
-        if row["state"] != "done":  # no case can be reopened, so in doubt it counts against limits
+        if row["state"] != "done":
+            # No case can be reopened now, so a write in doubt counts against limits.
             ledger.mark(tx, key, outcome)
         tx.change("DELETE FROM surefoot_pendings WHERE kind <> 'confirm' AND write_key = ?", key)
     return True

@@ -42,6 +42,8 @@ class Replay(Frozen):
 
 
 class Diverged(Exception):
+    """A replayed step differs from the recorded one."""
+
     def __init__(self, step: Step, recorded: Step | None, then: Json, now: Json) -> None:
         self.result = {"diverged": step, "recorded": recorded, "diff": diff(step.number, then, now)}
 
@@ -97,6 +99,7 @@ class Replaying:
         return self._past
 
     def compare(self, step: Step, state: AgentState) -> None:
+        """Raise `Diverged` if a step differs from the next recorded one."""
         if not _is_pause(step):
             recorded, state_then = self._expected.pop(0)
             if (then := gist(recorded, state_then)) != (now := gist(step, state)):

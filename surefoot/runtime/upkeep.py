@@ -72,7 +72,8 @@ async def sweep(worker: Worker) -> Swept:
 async def _announce(worker: Worker) -> int:
     untold = await worker.db.run(pendings.unannounced) if worker.on_escalation else []
     if len(untold) > _AT_ONCE:
-        random.shuffle(untold)  # or the same few that hang would use up every sweep's time
+        # Unshuffled, the same few cases that hang would use up every sweep's time.
+        random.shuffle(untold)
     deadline = time.monotonic() + worker.services.limits.tool_timeout
 
     async def announce(pending: Pending) -> int:
@@ -101,7 +102,8 @@ async def forget(worker: Worker, session_ids: Iterable[str]) -> int:
     gone = 0
     try:
         for session_id in session_ids:
-            await worker.finish_abandoned(session_id)  # it may hold a write that was started
+            # An abandoned turn may hold a write that was started.
+            await worker.finish_abandoned(session_id)
             gone += await worker.db.run(retention.forget, session_id)
     finally:
         await _scrub(worker)
@@ -109,6 +111,7 @@ async def forget(worker: Worker, session_ids: Iterable[str]) -> int:
 
 
 async def purge(worker: Worker, older_than: timedelta, ledger_older_than: timedelta | None) -> int:
+    """Forget the sessions that have been idle this long, and return how many."""
     for age in (older_than, timedelta(0) if ledger_older_than is None else ledger_older_than):
         if not isinstance(age, timedelta) or age < timedelta(0):
             raise SurefootError(f"an age must be a timedelta that is not negative, not {age!r}")

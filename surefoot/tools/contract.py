@@ -109,6 +109,7 @@ class Contract:
         return {name: args[name] for name, p in self.parameters.items() if p.is_id and name in args}
 
     def missing(self, slots: Args) -> list[str]:
+        """The required arguments that these slots lack."""
         return [name for name, p in self.parameters.items() if p.required and name not in slots]
 
     def fingerprint(self, args: Args) -> str:
@@ -120,6 +121,7 @@ class Contract:
         return digest([self.name, plain])
 
     def is_same(self, args: Args, other: Args) -> bool:
+        """Whether two sets of arguments make the same call."""
         return self.fingerprint(args) == self.fingerprint(other)
 
     def bare(self, args: Args) -> Args:
@@ -128,6 +130,7 @@ class Contract:
         return {k: v for k, v in args.items() if self.parameters[k].kind not in personal}
 
     def title(self, language: str) -> str:
+        """The tool under the name that the customer knows."""
         return pick(self.label, language) if self.label else self.name.replace("_", " ")
 
     @cached_property
@@ -160,7 +163,7 @@ class Contract:
 
 class _PlainSchema(GenerateJsonSchema):
     def decimal_schema(self, schema: core_schema.DecimalSchema) -> JsonSchemaValue:
-        # pydantic's own has a look-ahead pattern, which some providers reject.
+        # Pydantic's own schema has a look-ahead pattern, which some providers reject.
         return {"type": "number"}
 
     def field_title_should_be_set(self, schema: Any) -> bool:

@@ -40,6 +40,8 @@ class Succeeded:
 
 @dataclass(frozen=True)
 class Ended:
+    """The body has returned, or has been stopped."""
+
     stopped: Stopped | None = None
 
 
@@ -50,6 +52,8 @@ class Changed:
 
 @dataclass(frozen=True)
 class Broken:
+    """The body has raised, or does not end."""
+
     error: BaseException
 
 
@@ -65,6 +69,8 @@ class Asked(NamedTuple):
 
 @dataclass
 class Position:
+    """Where a procedure stands: what it wants next, and what it has asked so far."""
+
     next: Next = field(default_factory=Ended)
     mark: str = ""
     """The digest by which the log knows `next`."""

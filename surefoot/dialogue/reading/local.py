@@ -188,14 +188,15 @@ class LocalReader(Reader):
         async def act() -> _Readings:
             try:
                 found = await self.run.in_thread(read, text, self.limits.min_confidence)
-            except Exception as error:  # the host's embeddings are down
+            except Exception as error:  # The host's embeddings are down.
                 services.telemetry.warn("embeddings", error)
                 found = [UNSURE]
             return _Readings(readings=found)
 
         if not services.intents:
             return [UNSURE]
-        if services.custom_embeddings:  # they may call a provider, which a replay must not
+        if services.custom_embeddings:
+            # The host's embeddings may call a provider, which a replay must not do.
             return (
                 await self.run.ask("understanding", "embeddings", None, _Readings, act)
             ).readings

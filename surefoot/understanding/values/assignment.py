@@ -79,7 +79,7 @@ def checked(parameter: Parameter, value: Json | Problem, given: str) -> Json | P
     if isinstance(value, Problem):
         return value
     if isinstance(value, date | time):
-        with suppress(ValidationError):  # as a string, which a slot typed `str` needs
+        with suppress(ValidationError):  # Try it as a string first, which a slot typed `str` needs.
             return parameter.plain(value.isoformat())
     try:
         return parameter.plain(value)
@@ -150,7 +150,8 @@ def _outcome(message: Message, parameter: Parameter, mentions: list[Mention]) ->
     name = parameter.name
     rejected = [mention for mention in mentions if _is_rejected(message, parameter, mention)]
     wanted = [mention for mention in mentions if mention not in rejected]
-    if len(wanted) > 1 and not parameter.many:  # "A12, sorry, I mean A21"
+    if len(wanted) > 1 and not parameter.many:
+        # The customer may have mended a slip, as in "A12, sorry, I mean A21".
         slips = message.pack.talk.mends.finditer(message.rest[: wanted[-1].start])
         mended = max((slip.end() for slip in slips), default=0)
         wanted = [mention for mention in wanted if mention.start >= mended]

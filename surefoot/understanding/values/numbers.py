@@ -22,6 +22,7 @@ _TIME_UNITS = {"seconds", "minutes", "hours", "nights", "days", "weeks", "months
 
 
 def find(message: Message) -> None:
+    """Take each number, in digits or in words, that a slot could be meant by."""
     parameters = message.wanting(*NUMERIC)
     if not parameters:
         return
@@ -66,7 +67,7 @@ def _is_meant(message: Message, parameter: Parameter, number: Quantity) -> bool:
         answers or message.corrects or (parameter.name in message.filled and not message.asked)
     )
     if message.corrects and str(message.filled.get(parameter.name)) == text[start:end]:
-        return True  # the old value, in "change 40 to 30"
+        return True  # This is the old value, as 40 is in "change 40 to 30".
     if is_open and message.is_clause(start, end):
         return not _touches_a_name(message, number)
     if number.spelled and text[start:end] in words.small.root and not WORD.match(text, start):
@@ -75,7 +76,8 @@ def _is_meant(message: Message, parameter: Parameter, number: Quantity) -> bool:
     named = message.is_cued(parameter, start) or _is_beside_a_payee(message, parameter, number)
     if parameter.kind != "money":
         return named or _counts_something(message, number) or _stands_as_amount(message, number)
-    is_pronoun = words.small.root.get(text[start:end]) == 1  # "I want one"
+    # The "one" of "I want one" is no amount.
+    is_pronoun = words.small.root.get(text[start:end]) == 1
     return named or (_stands_as_amount(message, number) and not is_pronoun)
 
 

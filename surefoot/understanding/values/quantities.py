@@ -105,7 +105,7 @@ def _multiplied(message: Message, end: int) -> tuple[int, Decimal, int]:
         value, start, last = term
         own, last = _size(message, last)
         if own == 1 and start == end and last == start + 1:
-            value *= above // 10  # `3千5` is 3500
+            value *= above // 10  # A bare digit takes the next unit down, so "3千5" is 3500.
         is_last = (
             own > 1
             or message.ends_at(last)
