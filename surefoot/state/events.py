@@ -1,0 +1,56 @@
+"""What comes into a session from a customer, staff, the backend or the clock."""
+
+import secrets
+from datetime import UTC, datetime
+from typing import Any, Literal, Self, TypeAlias
+
+from pydantic import Field
+
+from surefoot.state.calls import Call, Outcome
+from surefoot.state.frozen import Frozen
+from surefoot.state.turns import Args, Attachment
+
+EventKind: TypeAlias = Literal[
+    "message", "confirm", "decline", "review", "settle", "reply", "hand_back", "expire", "late",
+    "notify", "identify",
+]  # fmt: skip
+
+
+class Event(Frozen):
+    """One input to a session. Events with one `key` are one event."""
+
+    kind: EventKind
+    key: str
+    at: datetime
+    nonce: str = ""
+    text: str = ""
+    time_zone: str | None = None
+    locale: str | None = None
+    pending_id: str | None = None
+    verdict: bool | None = None
+    by: str | None = None
+    args: Args | None = None
+    """The terms that staff approve in place of those that were asked for."""
+    expects_answer: bool | None = None
+    call: Call | None = None
+    """The write whose result came late, or that was under way when the event kept failing."""
+    outcome: Outcome | None = None
+    context: Args | None = None
+    attachments: list[Attachment] = Field(default_factory=list)
+    user_id: str | None = None
+    previous: str | None = None
+    """At a login, the session passes from `previous` to `user_id`."""
+    gave_up: bool = False
+    secret: str | None = Field(default=None, repr=False)
+    """What is masked in `text`. The worker takes it out before the graph sees the event."""
+
+    @property
+    def is_from_customer(self) -> bool:
+        return self.kind in ("message", "confirm", "decline")
+
+    @classmethod
+    def new(cls, kind: EventKind, key: str | None = None, **fields: Any) -> Self:
+        """An event of this moment. Without a `key`, it is unlike any other."""
+        nonce = secrets.token_hex(8)
+        own = {"kind": kind, "key": f"{kind}:{key or nonce}", "nonce": nonce}
+        return cls.model_validate({**own, "at": datetime.now(UTC), **fields})

@@ -1,0 +1,106 @@
+"""A customer's request: its question, and the plan or the procedure that serves it."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from surefoot.state.calls import Call, Observation, Outcome
+from surefoot.state.frozen import Frozen
+from surefoot.state.turns import Args, Receipt
+
+
+class Question(Frozen):
+    """What the customer was last asked. A `model` question's words are among the reply's lines."""
+
+    kind: Literal["slot", "confirm", "intent", "open", "model"]
+    text: str = ""
+    slot: str | None = None
+    choices: dict[str, str] = Field(default_factory=dict)
+    offers_person: bool = False
+    is_secret: bool = False
+    unplaced: str = ""
+    """The customer's words for a value, while they are asked which slot in `choices` it is for."""
+
+    @property
+    def is_worded(self) -> bool:
+        """Whether its words are ready, so that it can be put."""
+        return bool(self.text) or self.kind == "model"
+
+
+class Plan(Frozen):
+    """A model's work on a request that no single intent covers."""
+
+    rounds: list[dict[str, Any]] = Field(default_factory=list)
+    """One entry for each of the model's messages that called tools."""
+    hunch: str | None = None
+    """The intent that local understanding leaned to."""
+    group: str | None = None
+    draft: str | None = None
+    follows_up: bool = False
+    """The request is an answer to a question."""
+    is_final: bool = False
+    """The model has said that its latest writes end the request."""
+
+
+class Logged(Frozen):
+    """One action of a procedure, with its answer."""
+
+    mark: str
+    """A digest of the action, by which a change to the procedure shows."""
+    is_open: bool = False
+    answers: Args | None = None
+    call_id: str = ""
+    outcome: Outcome | None = None
+    wrote: bool = False
+    was_asked: bool = False
+    """The customer answered a question or a confirmation for it."""
+
+
+class ProcedureLog(Frozen):
+    """What a procedure has done so far. Its body is run again over this at each resume."""
+
+    args: Args | None = None
+    """`None` until its arguments have passed the gates."""
+    entries: list[Logged] = Field(default_factory=list)
+    spare: list[Logged] = Field(default_factory=list)
+    """Writes and answers from before it went back, each to be used once if it comes up again."""
+    receipts: list[Receipt] = Field(default_factory=list)
+    restarts: int = 0
+
+    def spare_for(self, mark: str) -> Logged | None:
+        return next((entry for entry in self.spare if entry.mark == mark), None)
+
+    def without(self, used: Logged | None) -> Self:
+        return self.but(spare=[entry for entry in self.spare if entry is not used])
+
+    def waits_on(self, call: Call) -> bool:
+        return any(entry.is_open and entry.call_id == call.id for entry in self.entries[-1:])
+
+    def closed(self, **answer: Any) -> Self:
+        """The log with its last action answered."""
+        return self.but(entries=[*self.entries[:-1], self.entries[-1].but(is_open=False, **answer)])
+
+
+class Task(Frozen):
+    """A request that waits its turn: asked for later in a message, or put aside for another."""
+
+    request: str = ""
+    intent: str | None = None
+    slots: Args = Field(default_factory=dict)
+    calls: list[Call] = Field(default_factory=list)
+    plan: Plan | None = None
+    observations: list[Observation] = Field(default_factory=list)
+    completed: list[Receipt] | None = None
+    """`None` for a later part of a message, which carries on from the part before."""
+    waits_for: str | None = None
+    wants_person: bool = False
+    procedure: ProcedureLog | None = None
+
+    @property
+    def tool(self) -> str | None:
+        return self.calls[0].tool if self.calls and not self.procedure else self.intent
+
+    @property
+    def is_suspended(self) -> bool:
+        """Whether it had begun, and was put aside."""
+        return self.completed is not None

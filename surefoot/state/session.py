@@ -1,0 +1,161 @@
+"""The whole state of a session, with its cases and its memory."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from surefoot.state.calls import Call, Observation
+from surefoot.state.events import Event
+from surefoot.state.frozen import Frozen
+from surefoot.state.requests import Plan, ProcedureLog, Question, Task
+from surefoot.state.turns import Args, Attachment, Pending, Receipt, Status
+
+ANSWER_TO_STAFF = "answer_to_staff"
+
+
+class Case(Frozen):
+    """What waits for staff, with all that is needed to carry on when they answer."""
+
+    pending: Pending
+    opened_by: str
+    call: Call | None = None
+    earlier: list[Receipt] = Field(default_factory=list)
+
+    @property
+    def silences(self) -> bool:
+        """Whether it is a handoff of the whole conversation, and not just of one answer."""
+        reasons = self.pending.brief.reasons if self.pending.brief else []
+        return self.pending.kind == "handoff" and reasons != [ANSWER_TO_STAFF]
+
+
+class UnderWay(Frozen):
+    """A write that the backend has accepted, and not yet finished."""
+
+    call: Call
+    reference: str
+    earlier: list[Receipt] = Field(default_factory=list)
+
+
+class Memory(Frozen):
+    """What outlives a request. Each part is bounded."""
+
+    focus: Args = Field(default_factory=dict)
+    """The ids last spoken of, for "that order"."""
+    last_intent: str | None = None
+    """The request last taken up, for "and the other one?"."""
+    succeeded: dict[str, list[Args]] = Field(default_factory=dict)
+    """Recent successes of the tools that others name in `needs`."""
+    misses: int = 0
+    """How many messages in a row brought the work no further."""
+    done: list[str] = Field(default_factory=list)
+    recent: list[tuple[str, str]] = Field(default_factory=list)
+    heard: str = ""
+    """`recent` and `heard` are unused. Journals of format 1 change them."""
+    summary: str = ""
+    folded: int = 0
+    """The last turn that `summary` stands for."""
+    tokens: int = 0
+    cost: float = 0.0
+
+
+class AgentState(BaseModel):
+    """All that a session remembers between steps. The transcript is in the journal."""
+
+    session_id: str = ""
+    user_id: str = ""
+    language: str = "en"
+    time_zone: str | None = None
+    locale: str | None = None
+    context: Args = Field(default_factory=dict)
+    attachments: list[Attachment] = Field(default_factory=list)
+    status: Status = "init"
+    step_count: int = 0
+    event: Event | None = None
+
+    # The request in hand.
+    request: str = ""
+    intent: str | None = None
+    slots: Args = Field(default_factory=dict)
+    missing_slots: list[str] = Field(default_factory=list)
+    halves: dict[str, str] = Field(default_factory=dict)
+    """For a slot that takes a day and a time, the one of them that has been given."""
+    plan: Plan | None = None
+    procedure: ProcedureLog | None = None
+    calls: list[Call] = Field(default_factory=list)
+    observations: list[Observation] = Field(default_factory=list)
+
+    # What waits: for the customer, for its turn, for staff.
+    question: Question | None = None
+    pending_confirm: Pending | None = None
+    staff_wrote: Literal["statement", "question"] | None = None
+    """What staff have written since the agent last put its question."""
+    queued: list[Task] = Field(default_factory=list)
+    cases: list[Case] = Field(default_factory=list)
+    under_way: list[UnderWay] = Field(default_factory=list)
+    parked: list[Task] = Field(default_factory=list)
+    """Procedures whose write waits for staff or for the backend."""
+
+    # This turn's reply, and the writes that stand from the message that began the work.
+    lines: list[str] = Field(default_factory=list)
+    receipts: list[Receipt] = Field(default_factory=list)
+    failed: bool = False
+    completed: list[Receipt] = Field(default_factory=list)
+    memory: Memory = Field(default_factory=Memory)
+
+    @property
+    def input(self) -> Event:
+        """The event being handled. Every turn has one."""
+        if self.event is None:
+            raise ValueError("no event has arrived")
+        return self.event
+
+    @property
+    def handoff(self) -> Case | None:
+        """The case by which staff have the whole conversation, if they do."""
+        return next((case for case in self.cases if case.silences), None)
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether a request is in hand."""
+        return bool(self.intent or self.calls or self.plan)
+
+    @property
+    def tool_in_hand(self) -> str | None:
+        """The tool whose arguments the customer may still give or correct."""
+        if self.calls and not self.procedure:
+            return self.calls[0].tool if self.calls[0].origin in ("intent", "model") else None
+        return self.intent
+
+    @property
+    def slots_in_hand(self) -> Args:
+        """The arguments of `tool_in_hand` that are known so far."""
+        return self.calls[0].args if self.calls and not self.procedure else self.slots
+
+    @property
+    def open_calls(self) -> list[Call]:
+        """Every call that has not ended: in hand, put aside, with staff, or under way."""
+        put_aside = [call for task in self.queued for call in task.calls]
+        with_staff = [case.call for case in self.cases if case.call]
+        return [*self.calls, *put_aside, *with_staff, *(write.call for write in self.under_way)]
+
+    def accepted(self, key: str | None) -> UnderWay | None:
+        """The write with this key, if it is under way."""
+        return next((write for write in self.under_way if write.call.key == key), None)
+
+    @property
+    def setback(self) -> Observation | None:
+        """The last call, if it was declined or refused and no request has begun since."""
+        ended = (seen for seen in self.observations[-1:] if seen.tool == self.memory.last_intent)
+        return next((s for s in ended if s.outcome.status in ("declined", "refused")), None)
+
+    def case(self, pending_id: str | None) -> Case:
+        """The open case with this id."""
+        for case in self.cases:
+            if case.pending.id == pending_id:
+                return case
+        raise LookupError(f"no open case has the id {pending_id!r}")
+
+    def unsettled(self, key: str) -> Case | None:
+        """The case that asks staff whether the write with this key took place."""
+        doubts = (case for case in self.cases if case.pending.kind == "unknown_outcome")
+        return next((case for case in doubts if case.call and case.call.key == key), None)
