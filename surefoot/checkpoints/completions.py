@@ -25,6 +25,7 @@ class Completion:
 
 
 def record(db: Database, reference: str, ok: bool, message: Text) -> None:
+    """Keep the backend's word. The same word a second time changes nothing."""
     with db.transaction(reference) as tx:
         tx.change(
             "INSERT INTO surefoot_completions VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",

@@ -8,6 +8,7 @@ from surefoot.errors import DefinitionError
 
 
 def connect(db: str | os.PathLike[str], name: str | None = None) -> Database:
+    """The store for a SQLite path or a PostgreSQL URL."""
     where = os.fspath(db) if isinstance(db, str | os.PathLike) else ""
     scheme, is_url, _ = where.partition("://")
     if is_url and scheme in ("postgresql", "postgres"):

@@ -34,6 +34,7 @@ class Transaction:
     """The database's clock, in seconds. Leases trust no worker's own."""
 
     def change(self, sql: str, *params: Any) -> int:
+        """Run a statement, and return how many rows it changed."""
         return int(self.execute(sql, params).rowcount)
 
     def rows(self, sql: str, *params: Any) -> list[Row]:

@@ -107,10 +107,8 @@ def opened_at(case: Pending) -> datetime:
 
 
 def _ending(case: Pending, event: Event) -> Ending:
-    is_its_answer = event.pending_id == case.id or (event.kind, case.kind) == (
-        "hand_back",
-        "handoff",
-    )
+    ends_handoff = event.kind == "hand_back" and case.kind == "handoff"
+    is_its_answer = event.pending_id == case.id or ends_handoff
     if event.gave_up:
         return Ending(how="replaced", at=event.at)
     if case.expires_at and case.expired(event.at):

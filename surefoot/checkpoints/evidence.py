@@ -44,6 +44,7 @@ class Evidence(Frozen):
         )
 
     def link_after(self, session_id: str, previous: str) -> str:
+        """This record's link in the chain, given the link before it."""
         return digest([session_id, previous, self.model_dump(mode="json", exclude={"link"})])
 
 
@@ -59,6 +60,7 @@ def append(tx: Transaction, session_id: str, records: list[Evidence]) -> None:
 
 
 def latest(db: Database | Transaction, session_id: str, count: int = 2**31) -> list[Evidence]:
+    """A session's last records, oldest first."""
     rows = db.rows(
         "SELECT record FROM surefoot_evidence WHERE session_id = ? ORDER BY number DESC LIMIT ?",
         session_id,

@@ -92,6 +92,7 @@ STEPS = TypeAdapter(list[Step])
 
 
 def recorded_turns(db: Database | Transaction, session_id: str) -> list[RecordedTurn]:
+    """A session's finished turns, with each step's evidence and whole prompts."""
     rows = db.rows(
         "SELECT number, event, steps, reply FROM surefoot_turns"
         " WHERE session_id = ? AND reply IS NOT NULL ORDER BY number",

@@ -35,6 +35,7 @@ class Lease:
 
 
 def renew(db: Database, lease: Lease) -> None:
+    """Extend a lease. Raises `LeaseLost` if it has already lapsed."""
     with db.transaction(lease.session_id, durable=False) as tx:
         fenced(tx, lease, lease_until=tx.now + lease.seconds)
 

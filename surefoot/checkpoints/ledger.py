@@ -25,6 +25,8 @@ _RowState = Literal["started", "accepted", "done", "failed", "unknown"]
 
 @dataclass(frozen=True)
 class Write:
+    """What the ledger keeps of a write. Only `bare_args` outlives a forgotten session."""
+
     key: str
     tool: str
     args: Args
@@ -132,6 +134,7 @@ def start(db: Database, lease: Lease, write: Write, seen: int | None, progress: 
 
 
 def finish(db: Database, lease: Lease, key: str, outcome: Outcome) -> None:
+    """Record how a write ended, if the lease still holds."""
     # If a power cut loses this, the row reads `started`, which is safe.
     with db.transaction(lease.session_id, durable=False) as tx:
         fenced(tx, lease, fence=lease.fence)
@@ -144,6 +147,7 @@ def state_after(outcome: Outcome) -> str:
 
 
 def mark(tx: Transaction, key: str, outcome: Outcome) -> None:
+    """Set a row's state from an outcome. A forgotten write keeps no result."""
     tx.change(
         "UPDATE surefoot_ledger SET state = ?, reference = coalesce(?, reference),"
         " outcome = CASE WHEN session_id IS NOT NULL THEN ? END WHERE write_key = ?",
@@ -193,6 +197,7 @@ def writes(
 
 
 def granted(db: Database, user_id: str, tool: str, since: float, but_for: str) -> list[Receipt]:
+    """A user's writes with a tool since a time, less the failed ones and `but_for`."""
     rows = db.rows(
         "SELECT write_key, args, outcome, at FROM surefoot_ledger WHERE user_key = ? AND tool = ?"
         " AND at >= ? AND state <> 'failed' AND write_key <> ? ORDER BY number",

@@ -60,6 +60,7 @@ class Recorder:
     def end_step(
         self, node: NodeName, decision: Decision, changes: dict[str, Any], ms: float
     ) -> Step:
+        """Make a step of the notes gathered so far, and begin new notes."""
         step = Step(
             number=self.step_number,
             turn=self.turn,

@@ -109,6 +109,7 @@ def escalate_overdue(db: Database, seconds: float) -> int:
 
 
 def idle(db: Database, since: float) -> list[str]:
+    """The sessions with no turn after this time."""
     rows = db.rows("SELECT id FROM surefoot_sessions WHERE updated_at <= ?", since)
     return [row["id"] for row in rows]
 

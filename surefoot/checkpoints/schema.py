@@ -184,6 +184,7 @@ def stored_version(query: Callable[[str], list[Row]], where: str) -> int:
 
 
 def migrate(tx: Transaction, version: int) -> None:
+    """Bring a store of this format up to the current one."""
     for script in MIGRATIONS[version:]:
         for statement in script.split(";"):
             tx.change(statement)

@@ -81,6 +81,7 @@ def find(db: Database, session_id: str, user_id: str | None = None) -> Session:
 
 
 def check_owner(session: Row, user_id: str | None) -> None:
+    """Raise `NotYourSession` if the session is another user's. Staff pass `None`."""
     if user_id is not None and session["user_id"] != user_id:
         raise NotYourSession(f"session {session['id']!r} belongs to another user")
 
@@ -109,6 +110,7 @@ def state(db: Database, session_id: str) -> AgentState:
 
 
 def state_in(saved: CheckpointTuple | None, session_id: str, user_id: str) -> AgentState:
+    """The state that a checkpoint holds, or a new one if there is none."""
     values = saved.checkpoint["channel_values"] if saved else {}
     state = AgentState.model_validate({**values, "session_id": session_id, "user_id": user_id})
     if state.event and state.event.kind == "reply" and not state.staff_wrote:

@@ -12,8 +12,8 @@ from surefoot.grounding.modality import AUXILIARIES, Place, is_offer, places
 from surefoot.grounding.sentences import Sentence
 from surefoot.grounding.tokens import Token, has
 
-# own: "I have booked it". news: "It has been booked". record: "It was booked on 4 May".
-# promise: "It will be booked".
+# In order, these forms are "I have booked it", "It has been booked", "It was booked on 4 May"
+# and "It will be booked".
 Form: TypeAlias = Literal["own", "news", "record", "promise"]
 
 _OUTCOMES = ("finished", "all_done", "moved")

@@ -45,6 +45,7 @@ class Known:
         }
 
     def purpose_of(self, tool: str) -> Purpose:
+        """What a tool does. A tool that is no write is known by its name alone."""
         return self.writes.get(tool) or purpose(tool, "", self.lexicon)
 
     def writer_of(self, code: str) -> str | None:

@@ -14,6 +14,7 @@ _FEW_WORDS = 3
 
 
 def check_passages(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
+    """A claim for each sentence that strays from the help articles just found."""
     newest = next(iter(known.sources), None)
     if newest is None or not isinstance(newest.fact.result, dict):
         return

@@ -23,6 +23,7 @@ _REACH = 12
 
 
 def check_presumptions(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
+    """A claim for each sentence that takes for granted a write which never was."""
     has_written = any(fact.write for fact in known.evidence.facts)
     if has_written or known.evidence.confirming or is_offer(sentences):
         return
