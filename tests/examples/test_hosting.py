@@ -51,8 +51,8 @@ async def test_an_mcp_tool_is_a_write_behind_its_rules(db):
     async with await mcp_tools.build_agent(db) as agent:
         chat = Chat(agent)
         refused = await chat.say("credit my account", "A123", "70")
-        assert refused.text == "I can credit at most 50."
-        assert (await chat.say("credit my account", "A123", "20")).pending.kind == "confirm"
+        assert refused.text == "I can credit at most 50.\nWhat is the amount?"
+        assert (await chat.say("20")).pending.kind == "confirm"
         assert (await chat.confirm()).receipts[0].result == {"account_id": "A123", "credited": 20}
 
 
