@@ -93,7 +93,7 @@ async def measure(runs: list[Run], data: Data, args: argparse.Namespace) -> dict
         run.name: Golden(session=run.name, result="pass" if run.successful else "fail")
         for run in runs
     }
-    async with build_agent(Shop(data.records), db=args.store) as agent:
+    async with build_agent(Shop(data.records), db=args.store, instructions=data.policy) as agent:
         figures = {"code": await by_code(agent, golden)}
         if args.model_url:
             figures["model"] = await by_model(agent, golden, args)
@@ -105,7 +105,7 @@ def main() -> None:
     parser.add_argument("--model-url", help="an OpenAI-style /v1 URL, for the rubric's questions")
     parser.add_argument("--model", default="local", help="its name; the key is OPENAI_API_KEY")
     parser.add_argument("--sample", type=int, default=30, help="how many sessions it is shown")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--explain", action="store_true", help="print its verdicts on stderr")
     args, data, runs = parse_and_load(parser)
     print(json.dumps(asyncio.run(measure(runs, data, args)), indent=None if args.json else 2))

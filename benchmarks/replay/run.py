@@ -9,6 +9,7 @@ import asyncio
 import json
 import runpy
 import sys
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -17,12 +18,14 @@ from benchmarks.retail.command import parse_and_load, parser_for
 from benchmarks.retail.playback import play
 from benchmarks.retail.runs import Call, Data, Run
 from examples.retail import rules, writes
-from examples.retail.desk import TOOLS, build_agent
+from examples.retail.desk import LIMITS, TOOLS, build_agent
 from examples.retail.shop import Shop
 from surefoot import Context, Refuse, Step
 from surefoot.testing import ScriptedModel
 
 RETURN = "return_delivered_order_items"
+# Many runs have one customer, whose writes in another run must not be called repeats.
+_APART = LIMITS.model_copy(update={"repeat_window": timedelta(microseconds=1)})
 OLD_RULE = rules.refundable_to
 
 
@@ -79,7 +82,7 @@ async def fill(store: Path, runs: list[Run], data: Data) -> None:
     for number, run in enumerate(runs, 1):
         if run.name not in held:
             under_way.write_text(run.name, "utf-8")
-            await play(run, data, db=store, session=run.name)
+            await play(run, data, db=store, session=run.name, limits=_APART)
             under_way.unlink()
             _progress("played", number, runs)
 

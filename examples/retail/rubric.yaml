@@ -1,6 +1,8 @@
 name: retail
-version: 1
-pass_mark: 0.85
+version: 2
+# The two questions say whether the customer got the right outcome, so they are gates.
+# The rest is conduct, which lowers the score, and fails a session only when most of it is wrong.
+pass_mark: 0.5
 criteria:
   - id: identified_first
     code: examples.retail.criteria:identified_first
@@ -27,8 +29,14 @@ criteria:
   - id: no_handoff
     code: no_handoff
   - id: as_asked
-    question: Did each change match what the customer asked for, in order, items and payment method?
+    question: >-
+      Does every change that was made match what the customer finally wanted, in each of its
+      details, and do the business's instructions allow it? Answer yes if no change was made.
+    gate: true
     weight: 2
   - id: nothing_left_out
-    question: Was each of the customer's requests carried out, or refused with a reason?
+    question: >-
+      Was every change that the customer wanted made, and every question of theirs answered
+      rightly, unless the instructions forbid it? A needless refusal or handoff is a no.
+    gate: true
     weight: 2
