@@ -122,6 +122,7 @@ class Customer:
 async def confirms(c: Customer, key: str = "ask") -> None:
     question = (await c.ask(key)).question
     for _ in range(_TIMES_ASKED):  # A worker of the other version asks again, in its own words.
+        c._lane += c.chance.randrange(2)
         question = question and (await c.confirm(question)).question
 
 

@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from surefoot import Agent, SurefootError
+from surefoot import Agent, Limits, SurefootError
 from surefoot.checkpoints.journal import Decision
 from surefoot.evaluation.internals import rewired, services_of
 from surefoot.graph.builder import NODES
@@ -26,7 +26,9 @@ async def test_a_session_passes_every_node_and_only_by_the_tables_edges(agent):
     assert all(b in TRANSITIONS[a] or (a, b) == ("answer", "perceive") for a, b in pairwise(nodes))
 
 
-async def test_nodes_that_go_round_in_circles_end_with_a_person(agent):
+async def test_nodes_that_go_round_in_circles_end_with_a_person(build, shop):
+    agent = build(shop.tools(), limits=Limits(max_steps=1, max_calls_per_step=1))
+
     async def never_decides(talk, run):
         return Decision(verdict="route", reason="again")
 
