@@ -91,10 +91,17 @@ def _drop_superseded(talk: Conversation) -> None:
 
 
 def _is_about(talk: Conversation, old: Call, new: Call) -> bool:
-    """Whether two calls do the same thing to one record, which their first id names."""
+    """Whether two calls do the same thing to one record, which their first id names.
+
+    After an "also" they are two requests, unless the new call has added to the old one's list.
+    """
     first, other = (list(talk.services.ids_among(c.tool, c.args).items())[:1] for c in (old, new))
     is_added = read_cues(talk.state.request, talk.services.languages).adds
-    return old.tool == new.tool and bool(first) and first == other and not is_added
+    lists = [(items, new.args.get(k)) for k, items in old.args.items() if isinstance(items, list)]
+    has_grown = any(
+        isinstance(more, list) and all(i in more for i in items) for items, more in lists
+    )
+    return old.tool == new.tool and bool(first) and first == other and (has_grown or not is_added)
 
 
 def _keep_only(talk: Conversation, position: int, calls: list[Call]) -> None:

@@ -14,7 +14,7 @@ from surefoot.llm.answer import Answer, Proposal
 from surefoot.llm.prompts import NOTE, STATE
 from surefoot.state import Event, Outcome
 
-_WAITS = Outcome(status="held", code="awaits_a_plain_yes")
+_WAITS = Outcome(status="held", code="not_run_until_the_customer_says_yes")
 
 
 def transcript(turns: Sequence[ShownTurn], summary: str = "") -> list[BaseMessage]:

@@ -8,7 +8,7 @@ import pytest
 from langchain_core.messages import AIMessage
 
 from surefoot import DefinitionError, Refuse, Slot, tool
-from surefoot.testing import call
+from surefoot.testing import ScriptedModel, call
 from tests.dialogue.test_planning import ASK, REFUND
 from tests.shop import Chat
 
@@ -141,3 +141,31 @@ async def test_an_agents_rules_hold_for_every_write_and_no_read(build, shop):
     assert "delivered" in (await chat.say("where is my order PO1001")).text
     with pytest.raises(DefinitionError, match="of tool 'change_address' takes 'amount'"):
         build(shop.tools(), rules=[lambda amount: None])
+
+
+async def test_a_list_that_the_model_adds_to_replaces_the_write_that_waits(build):
+    sent = []
+
+    @tool
+    def send_back(order_id: str, item_ids: list[str]) -> None:
+        """Use to return items."""
+        sent.append(item_ids)
+
+    one, both = (call("send_back", order_id="#W1", item_ids=ids) for ids in (["7"], ["7", "8"]))
+    chat = Chat(build([send_back], model=ScriptedModel([one, both, "Happy to help."])))
+    turn = await chat.say("return 7 from #W1", "oh, and I would also like the lamp 8 gone", "yes")
+    assert (sent, turn.pending) == ([["7", "8"]], None)
+
+
+async def test_a_doubt_about_a_models_values_goes_to_the_model(planned):
+    chat, model = planned(REFUND, "Happy to help.")
+    shown = (await chat.say(ASK)).pending
+    turn = await chat.say("The next thing is about a different order.")
+    assert (turn.pending, len(model.prompts)) == (shown, 2)
+
+
+@pytest.mark.parametrize(("reply", "paid"), [("Ugh. Yes, do it.", 1), ("The blue one. Yes.", 0)])
+async def test_an_exclamation_ahead_of_a_yes_is_no_other_value(planned, shop, reply, paid):
+    chat, _ = planned(REFUND, [REFUND, END])
+    await chat.say(ASK, reply)
+    assert len(shop.refunds) == paid

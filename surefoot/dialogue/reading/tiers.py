@@ -1,5 +1,7 @@
 """Who reads a request: the host's understanding, phrase rules, local reading, a light model."""
 
+from dataclasses import replace
+
 from surefoot.dialogue.reading.local import LocalReader
 from surefoot.dialogue.reading.models import ModelReader
 from surefoot.dialogue.reading.reader import UNSURE, Heard
@@ -33,6 +35,15 @@ async def interpret(state: AgentState, run: Run, text: str) -> Heard:
     if asked and asked.unplaced and (picked := await local.pick_slot(text, asked)):
         return picked
     heard = heard or await local.read(text)
+    # A model chose these values from its look-ups, so it knows best what is wrong with them.
+    is_models = bool(state.calls) and state.calls[0].origin == "model"
+    ids = run.services.ids_among(state.tool_in_hand, heard.reading.slots)
+    is_other_id = (
+        heard.reading.intent == state.tool_in_hand
+        and state.slots_in_hand | ids != state.slots_in_hand
+    )
+    if is_models and (heard.problems or is_other_id):
+        heard = replace(heard, is_unsure=True)
     if local.gives_up(text, heard):
         return Heard(Reading(act="cancel"), "rule")
     if (heard.is_unsure or not heard.is_clear) and model.models.has("light_model"):

@@ -125,13 +125,15 @@ def _is_new(span: Span, reply: Reply, held: Held) -> bool:
 
 def _other_values(reply: Reply, held: Held) -> Iterator[str]:
     """Numbers, names, rivals and lone fragments that nothing on the table holds."""
-    message = reply.message
+    message, agrees_at = reply.message, min((span.start for span in _opening(reply)), default=0)
     if held.is_disputed(message.words):
         yield from filter(is_number, message.words)
     for clause in reply.clauses():
         is_short = clause[-1].end - clause[0].start <= _FRAGMENT
         is_heading = message.since(clause[-1].end)[:2] in (":\n", "：\n")
-        is_fragment = is_short and not (is_heading or named(clause, ACTION))
+        # Ahead of the yes, a few words are an exclamation, unless they point: "the blue one".
+        is_aside = clause[-1].end <= agrees_at and not clause[0].any_of("pointer")
+        is_fragment = is_short and not (is_heading or is_aside or named(clause, ACTION))
         for span in clause:
             word = message.words[span.start]
             starts_sentence = message.words[span.start - 1] in (STOP, QUERY)
