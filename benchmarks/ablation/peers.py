@@ -4,6 +4,8 @@ The rules are in the prompt, as is usual. The shop's own guards stay: it won't c
 has shipped. Each tool call has its own idempotency key.
 """
 
+import asyncio
+import inspect
 import json
 import uuid
 from collections.abc import Callable
@@ -97,6 +99,8 @@ class Conversation:
                     user, key = self._scenario.user, uuid.uuid4().hex
                     ctx = Context(user, "", key, shop, self._language, self._request)
                     result = tool(ctx, **contract.typed(args))
+                    if inspect.iscoroutine(result):
+                        result = asyncio.run(result)
             if isinstance(result, Refuse):
                 reason = dict(result.message)[self._language]
                 result = {"status": "refused", "code": result.code, "reason": reason}

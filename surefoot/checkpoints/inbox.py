@@ -14,7 +14,8 @@ _CASES = (
     "surefoot_pendings AS cases LEFT JOIN surefoot_sessions AS sessions"
     " ON sessions.id = cases.session_id"
 )
-_IS_CASE = "kind IN ('review', 'unknown_outcome', 'handoff')"
+# These are the very words of the inbox's partial index, which SQLite would not use otherwise.
+_IS_CASE = "kind <> 'confirm'"
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,12 @@ from surefoot.checkpoints.database import Database, Transaction
 from surefoot.checkpoints.ledger import user_key
 from surefoot.state import AgentState, Args, Frozen, Pending
 
+_THEIRS = (
+    "kind = 'review' AND session_id IN"
+    " (SELECT id FROM surefoot_sessions WHERE user_id = ? AND had_staff = 1 AND id <> ?)"
+)
+"""The reviews in a user's other sessions."""
+
 
 class Twins(Frozen):
     done_at: float = 0
@@ -45,13 +51,9 @@ def refuse_second_review(tx: Transaction, before: AgentState, after: AgentState)
 
 def reviews_over_time(db: Database, user_id: str, but_for: str) -> list[tuple[Pending, float]]:
     """The reviews in a user's sessions but one, open or closed, each with the time of its end."""
-    theirs = (
-        "WHERE kind = 'review'"
-        " AND session_id IN (SELECT id FROM surefoot_sessions WHERE user_id = ? AND id <> ?)"
-    )
     rows = db.rows(
-        f"SELECT pending, expires_at AS at FROM surefoot_pendings {theirs}"
-        f" UNION ALL SELECT pending, at FROM surefoot_closed_cases {theirs}",
+        f"SELECT pending, expires_at AS at FROM surefoot_pendings WHERE {_THEIRS}"
+        f" UNION ALL SELECT pending, at FROM surefoot_closed_cases WHERE {_THEIRS}",
         *[user_id, but_for] * 2,
     )
     return [(Pending.model_validate_json(row["pending"]), row["at"]) for row in rows]
@@ -59,8 +61,7 @@ def reviews_over_time(db: Database, user_id: str, but_for: str) -> list[tuple[Pe
 
 def _reviews(source: Database | Transaction, state: AgentState) -> list[Pending]:
     rows = source.rows(
-        "SELECT pending FROM surefoot_pendings WHERE kind = 'review' AND expires_at > ?"
-        " AND session_id IN (SELECT id FROM surefoot_sessions WHERE user_id = ? AND id <> ?)",
+        f"SELECT pending FROM surefoot_pendings WHERE expires_at > ? AND {_THEIRS}",
         state.input.at.timestamp(),
         state.user_id,
         state.session_id,

@@ -126,6 +126,8 @@ MIGRATIONS = [
     ALTER TABLE surefoot_sessions ADD COLUMN had_staff INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE surefoot_sessions ADD COLUMN tokens BIGINT NOT NULL DEFAULT 0;
     ALTER TABLE surefoot_sessions ADD COLUMN cost DOUBLE PRECISION NOT NULL DEFAULT 0;
+    CREATE INDEX surefoot_sessions_with_staff ON surefoot_sessions (user_id, had_staff)
+        WHERE had_staff = 1;
 
     CREATE TABLE surefoot_tallies (
         session_id TEXT NOT NULL,
