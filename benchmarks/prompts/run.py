@@ -58,9 +58,14 @@ def prefixes(played: Played) -> Counter[str]:
 
 
 def cost(run: Run, played: Played, policy: str) -> Counter[str]:
-    """Prompt tokens, with cached ones at a tenth. Stock is shown the recording as it is."""
-    ours, stock = Tokens(), Tokens()
-    for prompt, _ in played.prompts:
+    """Prompt tokens, with cached ones at a tenth. Stock is shown the recording as it is.
+
+    A recording ends with a goodbye that no agent was asked to answer, so neither pays for it.
+    """
+    ours, stock, goodbye = Tokens(), Tokens(), run.script[-1]
+    for prompt, line in played.prompts:
+        if line is None and isinstance(goodbye, Said) and prompt[-1].text == goodbye.text:
+            break
         ours.add(prompt, [*SCHEMAS, *FOR_WRITES, reading_form([])])
     messages: list[BaseMessage] = [SystemMessage(policy)]
     for line in run.script:
