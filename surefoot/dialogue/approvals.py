@@ -34,9 +34,8 @@ def ask_for_consent(
         return None
     if asked and not is_same:
         talk.reply.say("terms_changed" if asked.quote != ruling.quote else "tool_changed")
-    today = call.but(labels=ruling.labels)
     ago = state.input.at.timestamp() - done_at
-    today = today.but(notice=talk.wording.repeat(today, ago) if done_at else "")
+    today = call.but(labels=ruling.labels, notice=talk.wording.repeat(ago) if done_at else "")
     text = talk.wording.confirmation(today, ruling.quote)
     if asked is None or not is_current or asked.expired(state.input.at):
         talk.recorder.count("confirmations", "asked")

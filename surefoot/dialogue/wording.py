@@ -36,10 +36,9 @@ class Wording:
             text = f"{text}\n{self('terms', quote=quote)}"
         return f"{call.notice}\n{text}" if call.notice else text
 
-    def repeat(self, call: Call, seconds_ago: float) -> str:
+    def repeat(self, seconds_ago: float) -> str:
         """The notice that the same write has gone through before."""
-        when = locales.ago(seconds_ago, self._locale)
-        return self("repeat", when=when, action=self.action(call.tool, call.args, call.labels))
+        return self("repeat", when=locales.ago(seconds_ago, self._locale))
 
     def success(self, call: Call, result: Json) -> str:
         """What the customer is told of a call that went well."""

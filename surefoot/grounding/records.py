@@ -19,6 +19,7 @@ _FIGURE = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 # A longer value is prose, which anyone may have written.
 _LONGEST_CODE = 32
 _LONGEST_LINE = 300
+_WORD = re.compile(rf"[^\W\d]{{1,{_LONGEST_CODE}}}")
 
 
 @dataclass(eq=False)
@@ -66,7 +67,10 @@ class Source:
         if not fact.write:
             self.amounts.clear()  # A read's arguments are the model's own words.
         self.records.clear()
-        self.root = self._record(_parsed(fact.result), None, "")
+        result = _parsed(fact.result)
+        if not fact.write and isinstance(result, str) and _WORD.fullmatch(result):
+            result = {"status": result}  # A read that answers in one word gives a state.
+        self.root = self._record(result, None, "")
         self.root.ids |= self.asked.ids_below
         self.root.ids_below |= self.asked.ids_below
         self.ids = self.root.ids_below

@@ -108,7 +108,7 @@ class Models:
                     response = await endpoint.ask(request)
                 answer, usage = self._answer(response), Usage.of(response.message)
             except Exception as error:
-                self._telemetry.warn(endpoint.role, error)
+                self._telemetry.warn(endpoint.argument, error)
                 raise
             self._record(span, about, usage)
             if answer.unfinished:

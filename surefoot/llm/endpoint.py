@@ -54,7 +54,7 @@ class Endpoint:
 
     def __init__(self, role: str, model: Any, wrappers: Wrappers) -> None:
         bound = {k: v for wrapper in reversed(wrappers) for k, v in wrapper.kwargs.items()}
-        argument = role.removeprefix("strong_")
+        self.argument = argument = role.removeprefix("strong_")
         if not (isinstance(model, Runnable) and hasattr(model, "bind_tools")):
             raise DefinitionError(f"{argument} must be a langchain-core chat model, not {model!r}")
         if bound.keys() & {"tools", "toolConfig"}:

@@ -6,7 +6,7 @@ try:
     from surefoot.server.routes import router
 except ModuleNotFoundError as error:
     raise DefinitionError(
-        "serving needs Surefoot's `server` extra: pip install '.[server]'"
+        "serving needs Surefoot's `server` extra: install it again, with [server] after its path"
     ) from error
 
 __all__ = ["router"]

@@ -405,3 +405,10 @@ def test_a_changed_item_shows_no_other_deed_in_a_reply_of_any_form(desk, reply):
     order = {"id": "PO1002", "status": "pending (item modified)", "address": "Mill Lane"}
     desk.write("change_item", order, order_id="PO1002")
     assert "action" in kinds(desk.faults(reply))
+
+
+def test_a_read_that_answers_in_one_word_gives_its_records_state(desk):
+    desk.read("check_parcel", "returned", order_id="PO1003")
+    assert not desk.faults("PO1003 has been returned.")
+    assert desk.faults("PO1002 has been returned.")
+    assert desk.faults("I have returned PO1003.")

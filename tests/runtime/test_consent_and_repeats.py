@@ -58,7 +58,9 @@ async def test_a_write_that_went_through_lately_is_called_a_repeat(agent, build,
     first, meanwhile = await asked(agent, "a"), await asked(agent, "b", "40.00")
     await first.confirm()
     for turn in (await meanwhile.confirm(), (await asked(agent, "c")).turn):
-        assert turn.pending.summary.startswith("This already went through 1 minute ago: refund")
+        notice, question = turn.pending.summary.splitlines()
+        assert "already went through 1 minute ago" in notice
+        assert question.startswith("Refund 40")
     assert len(shop.refunds) == 1
     assert (await meanwhile.say("yes")).receipts
     forgetful = build(shop.tools(), limits=Limits(repeat_window=timedelta(microseconds=1)))

@@ -418,6 +418,8 @@ def test_a_yes_may_use_the_writes_own_verb_and_praise_its_own_value(text, write,
         ("Yes please. After the exchange is booked in, can you tell me the total?", True),
         ("Yes please. After the courier has called, exchange it and let me know.", False),
         ("Yes, go ahead, and thanks for tracing the cancelled parcel for my sister.", True),
+        ("Yes please, the shade was cracked", True),
+        ("Yes, it was the tall one", False),
         ("Yes, go ahead.\nQuick recap:\n- the red lamp, with 16.63 back to PayPal", True),
     ],
 )

@@ -25,6 +25,8 @@ class Held:
     """The words of the records that the write passed over: the other card, the blue variant."""
     common: frozenset[str]
     """The languages' frequent words, which are no value."""
+    names: frozenset[str]
+    """The words in the names of the write's arguments."""
     question: Sequence[str]
     numbers: Mapping[str, frozenset[str]]
     """The numbers in the write's arguments, by their shape."""
@@ -81,6 +83,7 @@ def gather(
         words=frozenset(words),
         rivals=frozenset(passed_over),
         common=common,
+        names=frozenset(words_of([name.replace("_", " ") for name in args])),
         question=asked,
         numbers=numbers,
         prefixes=prefixes,

@@ -28,7 +28,7 @@ _Kind = Literal[
     "ask", "fetch", "detail", "wh", "polar", "polar_if_asked", "particle", "but", "vintage",
     "perform", "offer", "object", "states", "firm", "approving", "plain", "stake", "musing",
     "mild", "timing", "report", "proviso", "term",
-    "redirect", "limit", "probing", "article", "innocent",
+    "redirect", "limit", "probing", "article", "innocent", "telling",
 ]  # fmt: skip
 
 # Nobody needs more characters to agree, and the cap bounds the work.

@@ -13,7 +13,10 @@ from surefoot.understanding.consent.held import Held
 from surefoot.understanding.consent.reply import AGREEMENT, VETOES, Clause, Reply
 from surefoot.understanding.consent.restatement import ACTION, CANCEL, CURRENCY, named
 
-KINDS = ("mild", "proviso", "term", "timing", "report", "redirect", "limit", "probing", "innocent")
+KINDS = (
+    "mild", "proviso", "term", "timing", "report", "redirect", "limit", "probing", "innocent",
+    "telling",
+)  # fmt: skip
 
 _TAKING_BACK = frozenset([CANCEL, ACTION + "undo"])
 # A clause of so few words is a value and little else: "to my office", "the blue one".
@@ -41,7 +44,7 @@ def objections(reply: Reply, held: Held, found: Sequence[Span]) -> Iterator[str]
     for span in found:
         if _objects(span, reply, held, found):
             yield " ".join(words[span.start : span.end])
-    yield from _other_values(reply, held)
+    yield from _other_values(reply, held, found)
     # "The cancelled order" and "the cancellation" ask for nothing.
     asked = [s for before, s in pairwise(reply.spans) if not before.any_of("article")]
     write, actions = reply.proposal, named(asked, ACTION)
@@ -123,7 +126,7 @@ def _is_new(span: Span, reply: Reply, held: Held) -> bool:
     return is_word and not (span.kinds or word in held.common or held.holds(word))
 
 
-def _other_values(reply: Reply, held: Held) -> Iterator[str]:
+def _other_values(reply: Reply, held: Held, found: Sequence[Span]) -> Iterator[str]:
     """Numbers, names, rivals and lone fragments that nothing on the table holds."""
     message, agrees_at = reply.message, min((span.start for span in _opening(reply)), default=0)
     if held.is_disputed(message.words):
@@ -133,7 +136,8 @@ def _other_values(reply: Reply, held: Held) -> Iterator[str]:
         is_heading = message.since(clause[-1].end)[:2] in (":\n", "：\n")
         # Ahead of the yes, a few words are an exclamation, unless they point: "the blue one".
         is_aside = clause[-1].end <= agrees_at and not clause[0].any_of("pointer")
-        is_fragment = is_short and not (is_heading or is_aside or named(clause, ACTION))
+        is_whole = named(clause, ACTION) or _tells(clause, reply, held, found)
+        is_fragment = is_short and not (is_heading or is_aside or is_whole)
         for span in clause:
             word = message.words[span.start]
             starts_sentence = message.words[span.start - 1] in (STOP, QUERY)
@@ -141,3 +145,12 @@ def _other_values(reply: Reply, held: Held) -> Iterator[str]:
             stands_out = is_name or is_fragment or word in held.rivals or not word.isalpha()
             if stands_out and _is_new(span, reply, held):
                 yield word
+
+
+def _tells(clause: Clause, reply: Reply, held: Held, found: Sequence[Span]) -> bool:
+    """Whether a clause tells how something was, and names no argument: "the seat was wet"."""
+    start, end = clause[0].start, clause[-1].end
+    verbs = [span for span in found if span.any_of("telling") and start <= span.start < end]
+    # "It was the other bike" points at another value.
+    points = any(s.any_of("article") and s.start == verb.end for verb in verbs for s in clause)
+    return bool(verbs) and not points and held.names.isdisjoint(reply.message.words[start:end])
