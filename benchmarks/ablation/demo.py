@@ -1,5 +1,6 @@
 """Every system on the demo's scenarios, judged by the shop's rows and what the customer read."""
 
+import asyncio
 import re
 import sqlite3
 from collections import Counter
@@ -59,7 +60,7 @@ async def play(system: str, scenario: Scenario, seed: int, slip_rate: float) -> 
         before = _orders(db)
         if system in PEERS:
             talk = Conversation(scenario, db, language)
-            talk.play(PEERS[system], model_for)
+            await asyncio.to_thread(talk.play, PEERS[system], model_for)
             replies, calls, tokens = talk.replies, talk.calls, talk.tokens
         else:
             agent = _agent(db, model_for(""), reads_locally=system == AS_SHIPPED)

@@ -7,7 +7,6 @@ review itself, and whether it is to plan all its calls at once.
 
 import json
 import random
-import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
@@ -17,6 +16,8 @@ import yaml
 from langchain_core.messages import AIMessage, BaseMessage
 
 from surefoot.demo.desk import TOOLS
+from surefoot.llm.prompts import NOTE
+from surefoot.text.templates import fill
 
 MOVES = yaml.safe_load(Path(__file__).with_name("moves.yaml").read_text("utf-8"))
 YES, NO = ("yes", "是的", "确认"), ("no",)
@@ -64,16 +65,22 @@ class Mind:
     _moves: dict[str, tuple[list[Call], list[str]]] = field(default_factory=dict)
 
     def answer(self, prompt: list[BaseMessage]) -> AIMessage:
-        if prompt[-1].text.startswith("Note from the desk"):
+        if prompt[-1].text.startswith(NOTE):
             return self._answer(prompt[:-2], is_corrected=True)
         return self._answer(prompt, is_corrected=False)
 
     def _answer(self, prompt: list[BaseMessage], *, is_corrected: bool) -> AIMessage:
         system = prompt[0].text
-        start = max(n for n, message in enumerate(prompt) if message.type == "human")
-        text, results = prompt[start].text, [m for m in prompt[start:] if m.type == "tool"]
+        # A yes that the desk took, or a button, goes on with the request before it.
+        start = max(
+            n
+            for n, message in enumerate(prompt)
+            if message.type == "human" and (message is prompt[-1] or message.text in self._moves)
+        )
+        results = [m for m in prompt[start:] if m.type == "tool" and '"waiting"' not in m.text]
+        text = prompt[start].text
         if start == len(prompt) - 1 and not is_corrected:
-            self._moves[text] = self._hear(text, "never ask for confirmation yourself" in system)
+            self._moves[text] = self._hear(text, NOTE in system)
         calls, closing = self._moves[text]
         said: list[str] = []
         for position, call in enumerate(calls):
@@ -144,8 +151,7 @@ class Mind:
     def _success(self, call: Call, found: Any) -> str:
         template = REPLIES[call.name]
         template = template if isinstance(template, str) else template[self.language]
-        # `{result.total}` is `{result[total]}` to `str.format`.
-        return re.sub(r"\.(\w+)}", r"[\1]}", template).format(**call.args, result=found)
+        return fill(template, call.args | {"result": found})
 
     def _question(self) -> str:
         call = self._unconfirmed[0]

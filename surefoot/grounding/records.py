@@ -53,6 +53,8 @@ class Status(NamedTuple):
     ids: set[str]
     states: set[str]
     wording: str
+    beside: list[str]
+    """The record's short fields, which may spell out a code that no pack knows."""
 
 
 class Source:
@@ -172,7 +174,8 @@ def _status(record: Record, source: Source) -> Status | None:
     states = states.union(*(source.lexicon.implies.get(state, ()) for state in states))
     wording = " ".join(word.text for word in values[0])
     own_id = record.own_id or (frozenset() if record.parent else source.asked.own_id)
-    return Status(source.fact.ref, own_id, record.ids_around, states, wording)
+    beside = [] if states else [text for text in record.texts if len(text) <= _LONGEST_CODE]
+    return Status(source.fact.ref, own_id, record.ids_around, states, wording, beside)
 
 
 def _status_values(record: Record, source: Source) -> list[list[Token]]:

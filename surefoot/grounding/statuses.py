@@ -76,7 +76,7 @@ def _judge(state: str, ids: list[str], known: Known) -> tuple[Verdict, str | Non
     about = about or [status for status in newest if not status.ids.isdisjoint(ids)]
     unnamed = all(code.isdecimal() for code in ids)
     for status in about or (newest if unnamed else ()):
-        if state in status.states:
+        if state in status.states or any(state in _named(text, known) for text in status.beside):
             return "supported", status.ref, f"{status.ref} shows the status {status.wording}"
     for text in known.evidence.from_host:
         # A rule's refusal is short and about this case. Long instructions name every status.
@@ -86,6 +86,11 @@ def _judge(state: str, ids: list[str], known: Known) -> tuple[Verdict, str | Non
     if about:
         return "contradicted", about[0].ref, f"the status is {about[0].wording}, not {state}"
     return "unsupported", None, f"no tool returned the status {state} for this"
+
+
+def _named(text: str, known: Known) -> set[str]:
+    affirmed = (line for line in read_line(text, known.lexicon) if not line.has("not", "none"))
+    return {token.state for line in affirmed for token in line.tokens}
 
 
 def _told(text: str, known: Known) -> set[str]:

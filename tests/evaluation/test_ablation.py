@@ -42,3 +42,11 @@ async def test_a_peer_fails_only_when_the_model_slips(peer):
     scenario = SCENARIOS["The limit holds for the sum, across sessions"]
     assert (await play(peer, scenario, 0, slip_rate=0)).passed
     assert (await play(peer, scenario, 0, slip_rate=1)).wrong_write
+
+
+@pytest.mark.parametrize("system", ["full system", *PEERS])
+@pytest.mark.parametrize(
+    "name", ["A question about cancelling cancels nothing", "说了不要取消就不取消"]
+)
+async def test_every_system_passes_with_a_model_that_never_slips(system, name):
+    assert (await play(system, SCENARIOS[name], 0, slip_rate=0)).passed

@@ -158,3 +158,9 @@ def test_the_instructions_vouch_for_their_ids_and_amounts():
         ("id", "supported", "host"),
         ("amount", "supported", "host"),
     }
+
+
+@pytest.mark.parametrize(("code", "is_shown"), [("paid", True), ("delivered", False)])
+def test_a_field_beside_a_status_spells_it_out_only_if_no_pack_knows_the_code(desk, code, is_shown):
+    desk.read("get_order", {"status": code, "summary": "台灯，待发货"}, order_id="PO1003")
+    assert (not desk.faults("订单 PO1003：台灯，待发货。")) == is_shown
