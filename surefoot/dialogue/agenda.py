@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from surefoot.dialogue.memory import SessionMemory
 from surefoot.dialogue.reply import Reply
-from surefoot.policies.tasks import afresh, answered, without_twins
+from surefoot.policies.tasks import afresh, afresh_later, answered, without_twins
 from surefoot.state import (
     AgentState,
     Args,
@@ -106,7 +106,10 @@ class Agenda:
         state = self._state
         has_begun = state.is_busy
         self.put_aside()
-        state.queued, state.parked = [afresh(task) for task in state.queued], []
+        state.queued = [afresh(task) for task in state.queued]
+        state.parked = [afresh_later(task) for task in state.parked]
+        for task in (*state.queued, *state.parked):
+            self.tell_what_stands(task.procedure.receipts if task.procedure else ())
         if has_begun:
             self.take_up(quietly=True)
 
@@ -151,7 +154,9 @@ class Agenda:
     def unpark(self, task: Task) -> None:
         """Take a parked procedure up. If its call has no outcome, it was rejected or lapsed."""
         self._state.parked.remove(task)
-        if task.procedure and task.procedure.entries[-1].is_open:
+        if task.procedure and task.procedure.args is None:  # The customer has logged in since.
+            task = afresh(task)
+        elif task.procedure and task.procedure.entries[-1].is_open:
             not_done = Outcome(status="refused", code="not_done")
             task = task.but(procedure=task.procedure.closed(outcome=not_done))
         self.put_aside()

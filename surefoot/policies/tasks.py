@@ -7,11 +7,24 @@ from surefoot.tools.contract import Contract
 
 
 def afresh(task: Task) -> Task:
-    """The request without its confirmations and approvals. A procedure begins again."""
+    """The request without its confirmations and approvals. A procedure begins again.
+
+    A write that the customer confirmed will answer for itself, if it comes up again.
+    """
     if log := task.procedure:
+        made = [entry for entry in (*log.entries, *log.spare) if entry.wrote and entry.was_asked]
+        anew = ProcedureLog(spare=made, receipts=log.receipts) if made else None
         slots = task.slots if log.args is None else log.args
-        return task.but(procedure=None, calls=[], slots=slots)
+        return task.but(procedure=anew, calls=[], slots=slots)
     return task.but(calls=[c.unapproved().but(asked=None, confirmed=False) for c in task.calls])
+
+
+def afresh_later(task: Task) -> Task:
+    """A parked procedure that will begin again once its write has ended."""
+    log = task.procedure
+    if log is None or log.args is None:
+        return task
+    return task.but(procedure=log.but(args=None), slots=log.args)
 
 
 def without_twins(tasks: Sequence[Task], contract: Contract, done: Args) -> list[Task]:

@@ -1,0 +1,53 @@
+"""Procedures, secrets, logins, reviews and joint confirmations, where they meet."""
+
+import asyncio
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+
+from surefoot import Accepted, Limits, Refuse, tool
+from surefoot.testing import ScriptedModel, call
+from tests.procedures.desk import CODE, WHICH_CODE, Code
+from tests.shop import OrderId
+
+SETTLE, ASIDE = "settle my account", "my cousin Vera has moved us to her zebra farm"
+
+
+@pytest.fixture
+def tools(desk):
+    """The desk, with a procedure whose first write finishes later, and two writes of its own."""
+
+    @tool(internal=True, confirm="Fetch the router?")
+    def fetch_router() -> Accepted:
+        desk.writes.append("fetched")
+        return Accepted("van")
+
+    @tool(examples=["transfer 50"], confirm="Transfer {amount}?")
+    def transfer(amount: Decimal, code: Code) -> None:
+        desk.writes.append(amount)
+
+    @tool(examples=["return order PO1001"], confirm="Return {order_id}?")
+    def send_back(order_id: OrderId) -> Refuse | None:
+        return Refuse("no") if order_id == "PO1009" else desk.writes.append(order_id)
+
+    async def body(flow):
+        await flow.call(fetch_router)
+        await flow.call(desk.pay, amount=20)
+
+    return [*desk.with_body(body), fetch_router, transfer, send_back]
+
+
+@pytest.mark.parametrize("is_under_way", [True, False])
+async def test_a_login_neither_repeats_a_procedures_write_nor_loses_the_rest(
+    chat_with, tools, desk, is_under_way
+):
+    chat = chat_with(tools)
+    await chat.say(SETTLE, "yes")
+    if not is_under_way:
+        await chat.agent.complete("van", ok=True)
+    turn = await chat.agent.identify("s", user_id="ann", previous="u1")
+    turn = await chat.agent.complete("van", ok=True) if is_under_way else turn
+    assert turn.text.endswith("fetch router\nPay 20?" if not is_under_way else "Pay 20?")
+    await chat.agent.send("s", "yes", user_id="ann")
+    assert desk.writes == ["fetched", 20]
