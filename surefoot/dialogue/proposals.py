@@ -1,9 +1,5 @@
 """Putting a model's calls on the agenda, where one request is one write."""
 
-from contextlib import suppress
-
-from pydantic import ValidationError
-
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.handlers.consent import confirm_repeated
 from surefoot.llm import forms
@@ -26,6 +22,10 @@ def take_proposals(talk: Conversation, proposals: dict[str, Proposal], preface: 
             talk.show(call.ended(Outcome(status="ok", result="noted")))
         elif call.tool == forms.WITHDRAW:
             talk.show(call.ended(_withdraw(talk)))
+        elif talk.services.is_write(call) and any(
+            _is_twin(talk, c, call) for c in talk.state.calls
+        ):
+            talk.show(call.ended(Outcome(status="ok", result="merged with the same call above")))
         else:
             is_first = not any(map(talk.services.is_write, talk.state.calls))
             call = _adopted(talk, call).but(preface=preface if is_first else "")
@@ -50,6 +50,8 @@ def _is_open_to_model(task: Task) -> bool:
 def _withdraw(talk: Conversation) -> Outcome:
     for task in filter(_is_open_to_model, talk.state.queued[:1]):
         talk.agenda.replace_queued(0)
+        for call in task.calls:
+            talk.agenda.drop_twins(call)
         if any(call.asked for call in task.calls):
             talk.recorder.count("confirmations", "declined")
         talk.reply.say("declined")
@@ -59,20 +61,18 @@ def _withdraw(talk: Conversation) -> Outcome:
 
 def _adopted(talk: Conversation, call: Call) -> Call:
     """A write that is proposed again is the one that waits, with its confirmation."""
-    contract, state = talk.tools.get(call.tool), talk.state
-    if contract is None or contract.read_only:
-        return call
-    with suppress(ValidationError):
-        args = contract.final(call.args)
-        for position, task in enumerate(state.queued):
-            for waiting in task.calls if _is_open_to_model(task) else ():
-                if waiting.tool == call.tool and contract.is_same(
-                    contract.final(waiting.args), args
-                ):
-                    _keep_only(talk, position, [c for c in task.calls if c is not waiting])
-                    talk.agenda.set_completed([*(task.completed or []), *state.completed])
-                    return confirm_repeated(talk, waiting.but(id=call.id, origin="model"))
+    state = talk.state
+    for position, task in enumerate(state.queued if talk.services.is_write(call) else ()):
+        for waiting in task.calls if _is_open_to_model(task) else ():
+            if _is_twin(talk, waiting, call):
+                _keep_only(talk, position, [c for c in task.calls if c is not waiting])
+                talk.agenda.set_completed([*(task.completed or []), *state.completed])
+                return confirm_repeated(talk, waiting.but(id=call.id, origin="model"))
     return call
+
+
+def _is_twin(talk: Conversation, old: Call, new: Call) -> bool:
+    return old.tool == new.tool and talk.tools[new.tool].would_be_same(old.args, new.args)
 
 
 def _drop_superseded(talk: Conversation) -> None:

@@ -28,10 +28,10 @@ def afresh_later(task: Task) -> Task:
 
 
 def without_twins(tasks: Sequence[Task], contract: Contract, done: Args) -> list[Task]:
-    """The requests, less the write that has just been made with these arguments."""
+    """The requests, less the write that has just been made or declined with these arguments."""
 
     def is_twin(tool: str | None, args: Args) -> bool:
-        return tool == contract.name and contract.is_same(args, done)
+        return tool == contract.name and contract.would_be_same(args, done)
 
     left = []
     for task in tasks:

@@ -124,6 +124,13 @@ class Contract:
         """Whether two sets of arguments make the same call."""
         return self.fingerprint(args) == self.fingerprint(other)
 
+    def would_be_same(self, args: Args, other: Args) -> bool:
+        """The same for proposed arguments, which may lack their defaults or not fit at all."""
+        try:
+            return self.is_same(self.final(args), self.final(other))
+        except ValidationError:
+            return False
+
     def bare(self, args: Args) -> Args:
         """What a limit can depend on, and so outlives `forget`: no free text or contact details."""
         personal = ("text", "email", "phone", "object")

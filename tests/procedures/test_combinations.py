@@ -51,3 +51,20 @@ async def test_a_login_neither_repeats_a_procedures_write_nor_loses_the_rest(
     assert turn.text.endswith("fetch router\nPay 20?" if not is_under_way else "Pay 20?")
     await chat.agent.send("s", "yes", user_id="ann")
     assert desk.writes == ["fetched", 20]
+
+
+BACK = call("send_back", order_id="PO1002")
+
+
+@pytest.mark.parametrize(
+    ("script", "texts"),
+    [
+        ([BACK], ["transfer 50 and return order PO1002", ASIDE, "no", "no"]),
+        ([[BACK, BACK], BACK], [f"{ASIDE}, so PO1002 is spare", ASIDE, "no"]),
+        ([BACK], ["return order PO1002", "No. Can zebras eat the box?"]),
+    ],
+)
+async def test_a_declined_write_does_not_come_up_again(chat_with, tools, script, texts):
+    model = ScriptedModel(script)
+    turn = await chat_with(tools, model=model).say(*texts)
+    assert (turn.pending, len(model.prompts)) == (None, len(script))

@@ -59,12 +59,15 @@ def decline(talk: Conversation, command: No | Cancel) -> str:
         return "cancel"
     shown = talk.state.pending_confirm
     declined = Outcome(status="declined", message=talk.wording("declined"))
-    conclude(talk, declined)
-    while talk.state.calls and _is_in(talk.state.calls[0], shown):
+    refused = [talk.state.calls[0], *(c for c in talk.state.calls[1:] if _is_in(c, shown))]
+    for call in refused:
         conclude(talk, declined)
+        talk.agenda.drop_twins(call)
     if isinstance(command, Cancel):
         return "cancel"
-    talk.agenda.queue(command.later)
+    # A model that answers the rest of the message can't propose these writes again.
+    seen = [call.but(id="declined").ended(declined) for call in refused]
+    talk.agenda.queue([t.but(observations=seen) if t.plan else t for t in command.later])
     return "declined"
 
 
