@@ -185,9 +185,12 @@ class Agenda:
         return self._state.calls.pop(0)
 
     def replace_calls(self, calls: list[Call], *, queue_from: int = 0) -> None:
-        """End the plan and make these the next calls. The old ones from an index on wait."""
+        """End the plan and make these the next calls. The old ones from an index on wait.
+
+        They will be asked about again, since the customer may think again in the meantime.
+        """
         state = self._state
-        if waiting := state.calls[queue_from:]:
+        if waiting := [call.but(confirmed=False) for call in state.calls[queue_from:]]:
             self.queue([Task(request=state.request, calls=waiting)])
         state.calls, state.plan = calls, None
 

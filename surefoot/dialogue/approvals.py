@@ -31,7 +31,10 @@ def ask_for_consent(
     is_same = is_as_shown(talk, call, ruling)
     is_current = is_same and done_at <= call.twin_at
     if call.confirmed and is_current:
-        return None
+        # A code may be long in coming. Only a wait for staff outlasts the confirmation.
+        if call.waived or not (asked and asked.expired(state.input.at)):
+            return None
+        talk.reply.say("confirm_expired")
     if asked and not is_same:
         talk.reply.say("terms_changed" if asked.quote != ruling.quote else "tool_changed")
     ago = state.input.at.timestamp() - done_at

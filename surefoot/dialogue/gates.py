@@ -120,9 +120,6 @@ async def has_its_secret(talk: Conversation, run: Run, call: Call) -> Decision |
     secret = talk.tools[call.tool].secret
     if secret is None or call.secret_turn == talk.state.input.nonce:
         return None
-    if call.asked and call.asked.expired(talk.state.input.at) and not call.waived:
-        talk.agenda.update_call(call.but(confirmed=False))
-        return Decision(verdict="route", reason="confirmation_expired")
     questions.ask_for_secret(talk, secret)
     return Decision(verdict="ask_user", reason="needs_secret")
 

@@ -68,3 +68,18 @@ async def test_a_declined_write_does_not_come_up_again(chat_with, tools, script,
     model = ScriptedModel(script)
     turn = await chat_with(tools, model=model).say(*texts)
     assert (turn.pending, len(model.prompts)) == (None, len(script))
+
+
+@pytest.mark.parametrize("texts", [["never mind"], ["no, make it 60", "no"]])
+async def test_a_no_at_a_secret_runs_no_other_write_of_the_same_yes(chat_with, tools, desk, texts):
+    chat = chat_with(tools, confirm_together=True)
+    assert len((await chat.say("transfer 50 and return order PO1002")).pending.calls) == 2
+    await chat.say("yes", *texts)
+    assert desk.writes == []
+
+
+async def test_a_yes_expires_while_a_code_is_awaited(chat_with, tools, desk):
+    chat = chat_with(tools, limits=Limits(confirm_ttl=timedelta(seconds=1)))
+    assert (await chat.say("transfer 50", "yes")).text == "What is the code?"
+    await asyncio.sleep(1)
+    assert ((await chat.say(CODE)).pending.summary, desk.writes) == ("Transfer 50?", [])

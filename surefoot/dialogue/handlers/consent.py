@@ -59,7 +59,9 @@ def decline(talk: Conversation, command: No | Cancel) -> str:
         return "cancel"
     shown = talk.state.pending_confirm
     declined = Outcome(status="declined", message=talk.wording("declined"))
-    refused = [talk.state.calls[0], *(c for c in talk.state.calls[1:] if _is_in(c, shown))]
+    # At a secret's question, the other writes of the same yes have not run yet.
+    first, *others = talk.state.calls
+    refused = [first, *(call for call in others if call.confirmed or _is_in(call, shown))]
     for call in refused:
         conclude(talk, declined)
         talk.agenda.drop_twins(call)
