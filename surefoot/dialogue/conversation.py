@@ -74,6 +74,7 @@ class Conversation:
         files = dict.fromkeys([*state.attachments, *event.attachments])
         state.attachments = [*files][-self.limits.max_attachments :]
         self.reply.begin(language)
+        self.memory.note_turn()
         if not state.plan:
             self.agenda.forget_observations(keep_failures=True)
         if event.gave_up:

@@ -65,6 +65,12 @@ class SessionMemory:
         """Remember a write that went through, in words."""
         self._set(done=[*self._state.memory.done, clip(action, 200)][-_DONE:])
 
+    def note_turn(self) -> None:
+        """Remember a secret's question until the customer writes, though another replaces it."""
+        state = self._state
+        is_asked = state.memory.owes_secret or bool(state.question and state.question.is_secret)
+        self._set(owes_secret=is_asked and not state.input.is_from_customer)
+
     def miss(self) -> None:
         """Count a message that brought the work no further."""
         self._set(misses=self._state.memory.misses + 1)

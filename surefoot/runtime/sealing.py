@@ -38,4 +38,6 @@ def _masked(services: Services, state: AgentState, text: str) -> tuple[str, str 
     in_hand = tools.get(state.tool_in_hand or "")
     fits_a_slot = in_hand and in_hand.usable(dict.fromkeys(in_hand.parameters, text.strip()))
     is_answer = question is not None and (question.kind == "model" or bool(fits_a_slot))
-    return hide_secrets(text, secrets, others, is_answer=is_answer), None
+    return hide_secrets(
+        text, secrets, others, is_answer=is_answer and not state.memory.owes_secret
+    ), None

@@ -47,6 +47,8 @@ class Memory(Frozen):
     """Recent successes of the tools that others name in `needs`."""
     misses: int = 0
     """How many messages in a row brought the work no further."""
+    owes_secret: bool = False
+    """A secret was asked for, and only staff or the host have been heard from since."""
     done: list[str] = Field(default_factory=list)
     recent: list[tuple[str, str]] = Field(default_factory=list)
     heard: str = ""

@@ -83,3 +83,12 @@ async def test_a_yes_expires_while_a_code_is_awaited(chat_with, tools, desk):
     assert (await chat.say("transfer 50", "yes")).text == "What is the code?"
     await asyncio.sleep(1)
     assert ((await chat.say(CODE)).pending.summary, desk.writes) == ("Transfer 50?", [])
+
+
+async def test_a_code_is_masked_though_a_login_has_just_replaced_its_question(chat_with, tools):
+    chat = chat_with(tools)
+    await chat.say("transfer 50", "yes")
+    await chat.agent.identify("s", user_id="ann", previous="u1")
+    turn = await chat.agent.send("s", CODE, user_id="ann")
+    assert turn.pending.summary == "Transfer 50?"
+    assert CODE not in str([message.text for message in await chat.agent.transcript("s")])
