@@ -92,3 +92,13 @@ async def test_a_code_is_masked_though_a_login_has_just_replaced_its_question(ch
     turn = await chat.agent.send("s", CODE, user_id="ann")
     assert turn.pending.summary == "Transfer 50?"
     assert CODE not in str([message.text for message in await chat.agent.transcript("s")])
+
+
+async def test_a_procedure_that_wakes_does_not_take_the_yes_to_another_write(
+    chat_with, tools, desk
+):
+    chat = chat_with(tools)
+    shown = (await chat.say(SETTLE, "yes", "return order PO1002")).pending
+    assert (await chat.agent.complete("van", ok=True)).pending == shown
+    assert (await chat.say("yes")).pending.summary == "Pay 20?"
+    assert desk.writes == ["fetched", "PO1002"]

@@ -57,9 +57,13 @@ def admit(talk: Conversation) -> None:
 
 
 def wake(talk: Conversation) -> bool:
-    """Resume a procedure that was parked on a write, once that write has ended."""
+    """Resume a procedure that was parked on a write, once that write has ended.
+
+    A confirmation that has been shown goes first, or its yes would land on another question.
+    """
     state = talk.state
-    if state.handoff or state.plan or any(call.confirmed for call in state.calls):
+    ahead = state.calls if state.is_busy or not state.queued else state.queued[0].calls
+    if state.handoff or state.plan or any(call.asked for call in ahead):
         return False
     waiting = {call.id for call in state.open_calls}
     for task in state.parked:
