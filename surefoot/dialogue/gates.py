@@ -65,7 +65,7 @@ async def has_sourced_ids(talk: Conversation, run: Run, call: Call) -> Decision 
 
 
 async def is_not_a_repeat(talk: Conversation, run: Run, call: Call) -> Decision | None:
-    """The same write does not wait for staff, and the model has not just made it."""
+    """The same write does not wait already, and the model has not just made it."""
     contract = talk.tools[call.tool]
     if contract.read_only:
         return None
@@ -76,6 +76,10 @@ async def is_not_a_repeat(talk: Conversation, run: Run, call: Call) -> Decision 
     for write in talk.state.under_way:
         if write.call.tool == call.tool and contract.is_same(write.call.args, call.args):
             return _stop(talk, "held", "already_under_way", talk.wording("already_under_way"))
+    for own in (own for task in talk.state.queued if task.procedure for own in task.calls):
+        is_twin = own.tool == call.tool and contract.is_same(own.args, call.args)
+        if is_twin and own.asked and call.origin == "model":  # Its question comes back next.
+            return _stop(talk, "held", "asked_by_procedure", talk.wording("nothing_done_yet"))
     for seen in talk.state.observations if call.origin == "model" else ():
         is_over = seen.tool == call.tool and seen.outcome.status in ("ok", "declined")
         if is_over and contract.is_same(seen.args, call.args):

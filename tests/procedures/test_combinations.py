@@ -102,3 +102,13 @@ async def test_a_procedure_that_wakes_does_not_take_the_yes_to_another_write(
     assert (await chat.agent.complete("van", ok=True)).pending == shown
     assert (await chat.say("yes")).pending.summary == "Pay 20?"
     assert desk.writes == ["fetched", "PO1002"]
+
+
+async def test_a_model_makes_no_copy_of_the_write_that_a_procedure_waits_on(chat_with, tools, desk):
+    async def body(flow):
+        await flow.call(tools[-1], order_id="PO1002")
+
+    chat = chat_with([*desk.with_body(body), tools[-1]], model=ScriptedModel([BACK]))
+    shown = (await chat.say(f"{SETTLE} for PO1002")).pending
+    assert (await chat.say(f"Yes, go ahead, {ASIDE}")).pending == shown
+    assert ((await chat.say("yes")).pending, desk.writes) == (None, ["PO1002"])
