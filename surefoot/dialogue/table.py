@@ -47,13 +47,23 @@ TABLE: dict[type[Command] | str, Row] = {
         unclear.nudge, collecting=requests.clear_slot, confirming=requests.clear_slot
     ),
     commands.GiveSecret: _customer(
-        read_on, collecting=consent.take_secret, confirming=consent.take_secret
+        read_on,
+        collecting=consent.take_secret,
+        confirming=consent.take_secret,
+        with_staff=consent.take_secret,
     ),
+    # With staff, only a button gives these: a review's other terms may be on offer.
     commands.Yes: _customer(
-        unclear.nothing_pending, collecting=unclear.nudge, confirming=consent.confirm
+        unclear.nothing_pending,
+        collecting=unclear.nudge,
+        confirming=consent.confirm,
+        with_staff=consent.confirm,
     ),
     commands.No: _customer(
-        unclear.nothing_pending, collecting=repairs.drop, confirming=consent.decline
+        unclear.nothing_pending,
+        collecting=repairs.drop,
+        confirming=consent.decline,
+        with_staff=consent.decline,
     ),
     commands.Hedge: _customer(unclear.nudge, confirming=consent.ask_plainly),
     commands.NearYes: _customer(unclear.nudge, confirming=consent.weigh),

@@ -11,6 +11,8 @@ from surefoot.state import ANSWER_TO_STAFF
 from surefoot.understanding.mail import own_words
 from surefoot.understanding.talk import detect_language
 
+_FOR_STAFF = (ANSWER_TO_STAFF, "with_staff")
+
 
 async def perceive(talk: Conversation, run: Run) -> Decision:
     state, event = talk.state, talk.state.input
@@ -27,7 +29,7 @@ async def perceive(talk: Conversation, run: Run) -> Decision:
             if understood.is_miss:
                 talk.memory.miss()
             if reason := table.apply(talk, understood.command):
-                is_for_agent = event.kind == "message" and reason != ANSWER_TO_STAFF
+                is_for_agent = event.kind == "message" and reason not in _FOR_STAFF
                 if is_for_agent and state.question is talk.asked:
                     talk.agenda.ask_again()
                 decision = understood.decision(reason)

@@ -11,8 +11,8 @@ def choose_route(state: AgentState) -> Decision:
 
 
 def _route(state: AgentState) -> tuple[Verdict, str]:
-    if state.staff_wrote and state.input.kind == "message" and not state.handoff:
-        return "escalate", ANSWER_TO_STAFF
+    if state.staff_wrote and state.input.kind == "message":
+        return "escalate", "handoff" if state.handoff else ANSWER_TO_STAFF
     if state.question:
         return "ask_user", f"{state.question.kind}_question"
     if state.calls:

@@ -112,3 +112,16 @@ async def test_a_model_makes_no_copy_of_the_write_that_a_procedure_waits_on(chat
     shown = (await chat.say(f"{SETTLE} for PO1002")).pending
     assert (await chat.say(f"Yes, go ahead, {ASIDE}")).pending == shown
     assert ((await chat.say("yes")).pending, desk.writes) == (None, ["PO1002"])
+
+
+async def test_terms_offered_in_a_handoff_take_the_button_and_leave_talk_to_staff(chat_with, desk):
+    async def body(flow):
+        await flow.call(desk.pay, amount=200)
+
+    chat = chat_with(desk.with_body(body))
+    case = (await chat.say(SETTLE, "yes")).pending
+    await chat.say("I want a person")
+    offer = await chat.agent.review("s", case.id, approve=True, by="kim", args={"amount": 150})
+    assert ((await chat.say("yes")).text, desk.writes) == ("", [])
+    turn = await chat.agent.confirm("s", offer.pending.id, user_id="u1")
+    assert (turn.text, turn.status, desk.writes) == ("Paid 150.", "escalated", [150])

@@ -6,6 +6,7 @@ from typing import assert_never
 from surefoot.dialogue import commands
 from surefoot.dialogue.commands import Command
 from surefoot.dialogue.reading.message import MessageReader
+from surefoot.dialogue.reading.procedures import ProcedureReader
 from surefoot.dialogue.reading.reader import Understood
 from surefoot.execution import writes
 from surefoot.execution.checks import check_result
@@ -29,8 +30,10 @@ async def _command(state: AgentState, run: Run) -> Command | None:
     match event.kind:
         case "message" if event.attachments and not event.text.strip():
             return commands.Attach()
+        case "message" if state.handoff:
+            return ProcedureReader(state, run).secret() or commands.Unclear(event.text)
         case "message":
-            return commands.Unclear(event.text) if state.handoff else None
+            return None
         case "confirm" | "decline":
             return _button(state)
         case "review":

@@ -10,7 +10,7 @@ from surefoot.understanding.talk import read_act
 class ProcedureReader(Reader):
     async def answer(self) -> Command | None:
         """The secret or the yes or no that was asked for."""
-        return self._secret() or await self._yes_or_no()
+        return self.secret() or await self._yes_or_no()
 
     def second_thoughts(self) -> Command | None:
         """After a yes or no, "actually, I'll take it" names no value. That question comes again."""
@@ -20,7 +20,8 @@ class ProcedureReader(Reader):
         last = position.last_answered(state.slots)
         return ClearSlot(last.name) if last and last.kind == "boolean" else None
 
-    def _secret(self) -> Command | None:
+    def secret(self) -> Command | None:
+        """The answer to a secret's question, if the message holds one."""
         text = self.state.input.text
         if not (self.asked and self.asked.is_secret and HIDDEN in text):
             return None
