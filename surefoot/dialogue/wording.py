@@ -82,7 +82,7 @@ class Wording:
     def values(self, contract: Contract, args: Args, labels: Labels | None = None) -> str:
         """The same for a contract, which may be a running procedure's."""
         shown = args | self._spelt(contract, args, labels or {})
-        named = [(self.slot_name(contract, k), v) for k, v in shown.items() if v is not None]
+        named = [(self.slot_name(contract, k), v) for k, v in shown.items() if show(v)]
         return self("detail_separator").join(self("detail", name=k, value=v) for k, v in named)
 
     def value(self, contract: Contract, slot: str, value: str) -> str:

@@ -17,6 +17,10 @@ from surefoot.text.locales import is_currency, money
 Text: TypeAlias = str | Mapping[str, str]
 
 _PART = re.compile(r"[^.\[\]]+")
+_EMPTY = "\x00"
+"""Marks an empty field while a template is filled. No stored value can hold it."""
+# An empty field that stands alone, with the separator before it, or after it if it comes first.
+_GAP = re.compile(r"^\x00[ ,，、]+|(?:[,，、]?[ \n]?)\x00(?=[\s,.;?!)，、。；？！）]|$)")
 
 
 def pick(text: Text, language: str) -> str:
@@ -54,8 +58,8 @@ class Labelled(NamedTuple):
 
 
 def fill(template: str, values: Mapping[str, Any], locale: str = "en") -> str:
-    """Fill a template once: braces inside a value stay text."""
-    return _Filler(locale).vformat(template, (), values)
+    """Fill a template once: braces inside a value stay text, and an empty one leaves no gap."""
+    return _GAP.sub("", _Filler(locale).vformat(template, (), values)).replace(_EMPTY, "")
 
 
 def show(value: Any) -> str:
@@ -69,7 +73,7 @@ def show(value: Any) -> str:
     if is_dataclass(value):
         return show({field.name: getattr(value, field.name) for field in fields(value)})
     if isinstance(value, Mapping):
-        given = {key: item for key, item in value.items() if item is not None}
+        given = {key: item for key, item in value.items() if item not in (None, "")}
         return ", ".join(f"{str(key).replace('_', ' ')}: {show(v)}" for key, v in given.items())
     if isinstance(value, list | tuple | set | frozenset):
         items = [show(item) for item in value]
@@ -108,4 +112,6 @@ class _Filler(Formatter):
         return value, field_name
 
     def format_field(self, value: Any, format_spec: str) -> str:
-        return format_value(value, format_spec, self._locale) if format_spec else show(value)
+        return (
+            format_value(value, format_spec, self._locale) if format_spec else show(value) or _EMPTY
+        )

@@ -169,3 +169,20 @@ async def test_an_exclamation_ahead_of_a_yes_is_no_other_value(planned, shop, re
     chat, _ = planned(REFUND, [REFUND, END])
     await chat.say(ASK, reply)
     assert len(shop.refunds) == paid
+
+
+@pytest.mark.parametrize(
+    ("confirm", "text"),
+    [
+        ("Send to {line1} {line2}, {city}?", "Send to 5 Elm St, Bath?"),
+        ("Send to {line1}, {line2}, {city}?", "Send to 5 Elm St, Bath?"),
+        ("寄到{city}，{line1}，{line2}？", "寄到Bath，5 Elm St？"),
+        ("Send to {line2}{city}?", "Send to Bath?"),
+        (None, "Please confirm: move (line1: 5 Elm St, city: Bath)."),
+    ],
+)
+async def test_an_empty_value_leaves_no_gap_or_label(build, confirm, text):
+    def move(line1: str, line2: str, city: str) -> None: ...
+
+    model = ScriptedModel([call("move", line1="5 Elm St", line2="", city="Bath")])
+    assert (await Chat(build([tool(move, confirm=confirm)], model=model)).say(ASK)).text == text
