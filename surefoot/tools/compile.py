@@ -4,25 +4,28 @@ import inspect
 import re
 import warnings
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import is_dataclass, replace
 from datetime import timedelta
 from difflib import get_close_matches
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, get_args, get_type_hints, is_typeddict
 
-from pydantic import ConfigDict, PydanticUserError, create_model
+from pydantic import BaseModel, ConfigDict, PydanticUserError, create_model
 from pydantic.fields import FieldInfo
 from pydantic_core import SchemaError
 
 from surefoot.errors import DefinitionError
 from surefoot.text.locales import is_currency
+from surefoot.text.templates import field_paths, versions
 from surefoot.tools.context import Context, name_of
 from surefoot.tools.contract import MESSAGE, Contract
 from surefoot.tools.definition import Options, Tool
 from surefoot.tools.hooks import RESERVED, Hook
 from surefoot.tools.procedures import Procedure, ProcedureOptions
 from surefoot.tools.results import ResultType
-from surefoot.tools.slots import Parameter, Slot
+from surefoot.tools.slots import Parameter, Slot, unwrap
 from surefoot.tools.templates import check_texts
+from surefoot.tools.verdicts import Accepted, Refuse, Review
 
 _CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, protected_namespaces=())
 _ONLY_FOR_WRITES = ("quote", "confirm", "undo")
@@ -41,6 +44,7 @@ def compile_tool(tool: Tool[..., Any], write_rules: Sequence[Any] = ()) -> Contr
         cause = str(error).splitlines()[0]
         raise DefinitionError(f"tool {tool.name!r} has an unusable signature: {cause}") from error
     check_texts(contract)
+    _check_accepted(contract)
     return contract
 
 
@@ -157,6 +161,8 @@ def _parameters(
         annotation, default = hints[name], declared.default
         if isinstance(default, Slot):
             raise DefinitionError(f"{where} has a Slot for a default: use Annotated[type, Slot()]")
+        if _nests_a_secret(annotation):
+            raise DefinitionError(f"{where} holds a secret: make that an argument of its own")
         required = default is declared.empty
         if isinstance(default, FieldInfo):
             annotation, required = Annotated[annotation, default], default.is_required()
@@ -224,6 +230,36 @@ def _examples(tool: str, option: str, given: Any) -> tuple[str, ...]:
     if not all(isinstance(group, list | tuple) and all(map(is_phrase, group)) for group in groups):
         raise DefinitionError(f"{option} of tool {tool!r} must be a list of phrases, none blank")
     return tuple(phrase for group in groups for phrase in group)
+
+
+def _check_accepted(contract: Contract) -> None:
+    """Refuse what can't work for a tool that says that it returns `Accepted`."""
+    returned, where = contract.result.kinds, f"{contract.name!r} returns Accepted"
+    if Accepted not in returned:
+        return
+    if contract.read_only or contract.is_procedure:
+        raise DefinitionError(f"{where}, which only a tool that writes may do")
+    paths = [path for text in versions(contract.reply or "") for path in field_paths(text)]
+    takes_result = contract.check or contract.recompute or any(p[0] == "result" for p in paths)
+    if takes_result and all(kind in (Accepted, Refuse, Review) for kind in returned):
+        raise DefinitionError(f"{where}, so it has no result for its reply, check or recompute")
+
+
+def _nests_a_secret(annotation: Any, seen: tuple[Any, ...] = ()) -> bool:
+    """Whether a field of this type is marked as a secret, at any depth."""
+    item, inner = unwrap(annotation)[0], []
+    if item in seen:
+        return False
+    if isinstance(item, type) and issubclass(item, BaseModel):
+        inner = [field.rebuild_annotation() for field in item.model_fields.values()]
+    elif is_dataclass(item) or is_typeddict(item):
+        with suppress(NameError):
+            inner = list(get_type_hints(item, include_extras=True).values())
+    return any(
+        any(isinstance(note, Slot) and note.secret for note in unwrap(each)[2])
+        or _nests_a_secret(each, (*seen, item))
+        for each in (*inner, *get_args(item))
+    )
 
 
 def _check_procedure(tool: Tool[..., Any]) -> None:

@@ -50,16 +50,19 @@ class ResultType:
     declared: Any
     adapter: TypeAdapter[tuple[Any]]
     fields: Sequence[str]
+    kinds: tuple[Any, ...]
+    """Each type that the function may return, verdicts included."""
 
     @classmethod
     def of(cls, annotation: Any, fields: Sequence[str] = ()) -> "ResultType":
-        if get_origin(annotation) in (Union, UnionType):
-            members = tuple(m for m in get_args(annotation) if m not in _VERDICTS)
-            annotation = Union[members] if members else Any  # noqa: UP007  (built at run time)
-        elif annotation in _VERDICTS:
+        is_union = get_origin(annotation) in (Union, UnionType)
+        kinds = get_args(annotation) if is_union else (annotation,)
+        if members := tuple(kind for kind in kinds if kind not in _VERDICTS):
+            annotation = Union[members] if is_union else annotation  # noqa: UP007
+        else:
             annotation = Any
         # Wrapped in a tuple, since a model or a dataclass can't be given a config directly.
-        return cls(annotation, TypeAdapter(tuple[annotation], config=_CONFIG), fields)
+        return cls(annotation, TypeAdapter(tuple[annotation], config=_CONFIG), fields, kinds)
 
     def store(self, result: Any) -> Json:
         """The declared fields, as JSON. Raises `ValidationError` if the type is broken."""

@@ -8,7 +8,7 @@ import pytest
 
 from surefoot import Accepted, Limits, Refuse, tool
 from surefoot.testing import ScriptedModel, call
-from tests.procedures.desk import CODE, WHICH_CODE, Code
+from tests.procedures.desk import CODE, Code
 from tests.shop import OrderId
 
 SETTLE, ASIDE = "settle my account", "my cousin Vera has moved us to her zebra farm"

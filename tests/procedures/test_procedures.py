@@ -5,9 +5,10 @@ from decimal import Decimal
 from typing import Annotated
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, create_model
 
 from surefoot import (
+    Accepted,
     Agent,
     DefinitionError,
     Reading,
@@ -425,6 +426,8 @@ async def takes_a_secret(flow, code: Code): ...
 async def fine(flow): ...
 def two_secrets(code: Code, pin: Code): ...
 def plain(): ...
+def later() -> Accepted | Refuse: ...
+def nested_secret(cards: list[create_model("Card", pin=Code)]): ...
 
 
 @pytest.mark.parametrize(
@@ -438,6 +441,10 @@ def plain(): ...
         (procedure(fine, valid_for=15), "timedelta"),
         (procedure(fine, internal=True, examples=["hi"]), "internal"),
         (tool(two_secrets), "one secret"),
+        (tool(nested_secret), "holds a secret"),
+        (tool(later, read_only=True), "only a tool that writes"),
+        (tool(later, reply="Paid {result.sum}."), "no result"),
+        (tool(later, check=lambda result: True), "no result"),
         (tool(plain, needs_consent=False, confirm="Sure?"), "needs_consent"),
         (tool(plain, needs_consent="no"), "True or False"),
     ],

@@ -7,7 +7,7 @@ from surefoot.state import ANSWER_TO_STAFF, COMPLETED, Approval, Call, Case, Out
 
 
 def stay_silent(talk: Conversation, command: Command) -> str:
-    """Leave the message to the person who has the session. A question that stands is not repeated."""
+    """Leave the message to the person who has the session. No question is repeated."""
     if talk.state.question:
         talk.agenda.yield_to_staff(is_question=False)
     return "with_staff"
