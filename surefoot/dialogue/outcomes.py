@@ -13,6 +13,8 @@ def conclude(talk: Conversation, outcome: Outcome) -> None:
     call = talk.agenda.take_call()
     if outcome.status == "ok":
         record_success(talk, call, outcome)
+    elif outcome.status in ("declined", "held", "unknown", "accepted"):
+        talk.agenda.drop_twins(call)
     if call.origin == "procedure":
         _answer_procedure(talk, call, outcome)
         return

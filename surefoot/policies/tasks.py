@@ -28,7 +28,7 @@ def afresh_later(task: Task) -> Task:
 
 
 def without_twins(tasks: Sequence[Task], contract: Contract, done: Args) -> list[Task]:
-    """The requests, less the write that has just been made or declined with these arguments."""
+    """The requests, less any write that is the same as one that has just been dealt with."""
 
     def is_twin(tool: str | None, args: Args) -> bool:
         return tool == contract.name and contract.would_be_same(args, done)

@@ -125,3 +125,14 @@ async def test_terms_offered_in_a_handoff_take_the_button_and_leave_talk_to_staf
     assert ((await chat.say("yes")).text, desk.writes) == ("", [])
     turn = await chat.agent.confirm("s", offer.pending.id, user_id="u1")
     assert (turn.text, turn.status, desk.writes) == ("Paid 150.", "escalated", [150])
+
+
+async def test_the_twin_of_a_write_under_way_is_dropped_from_the_queue(chat_with, desk):
+    @tool(examples=["return order PO1001"], confirm="Return {order_id}?")
+    def send_back(order_id: OrderId) -> Accepted:
+        return Accepted("van")
+
+    chat = chat_with([send_back], model=ScriptedModel([BACK]))
+    await chat.say("return PO1001 and PO1002", f"also, {ASIDE}")
+    turn = await chat.say("yes", "no")
+    assert turn.text == "All right, I have left that as it is."

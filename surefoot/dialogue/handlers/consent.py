@@ -62,9 +62,8 @@ def decline(talk: Conversation, command: No | Cancel) -> str:
     # At a secret's question, the other writes of the same yes have not run yet.
     first, *others = talk.state.calls
     refused = [first, *(call for call in others if call.confirmed or _is_in(call, shown))]
-    for call in refused:
+    for _ in refused:
         conclude(talk, declined)
-        talk.agenda.drop_twins(call)
     if isinstance(command, Cancel):
         return "cancel"
     # A model that answers the rest of the message can't propose these writes again.
