@@ -144,7 +144,8 @@ def hold_for_review(talk: Conversation, call: Call, ruling: Ruling) -> Decision 
     whys = dict.fromkeys(why or talk.wording("held") for why in reviews.values())
     code, message = next(iter(reviews)), "\n".join([*whys, talk.wording("with_reviewer")])
     conclude(talk, Outcome(status="held", code=code, message=message))
-    talk.reply.add_once(message)
+    if not talk.services.is_write(call):  # A write's fate has been told already.
+        talk.reply.add_once(message)
     if talk.state.calls or talk.state.queued:
         return Decision(verdict="route", reason=code)
     talk.agenda.set_plan(None)

@@ -62,8 +62,13 @@ def record_success(talk: Conversation, call: Call, outcome: Outcome) -> None:
 def tell_outcome(talk: Conversation, call: Call, outcome: Outcome) -> Outcome:
     """Tell the customer how a call ended. A success keeps those words as its `message`."""
     if outcome.status != "ok":
+        state, line = talk.state, outcome.message or talk.wording("refused")
+        is_among_others = talk.services.confirm_together and (state.calls or state.lines)
+        if is_among_others and call.confirmed and outcome.status in ("refused", "held", "unknown"):
+            action = talk.wording.action(call.tool, call.args, call.labels)
+            line = talk.wording("detail", name=action, value=line)
         add = talk.reply.add_once if outcome.status == "declined" else talk.reply.add
-        add(outcome.message or talk.wording("refused"))
+        add(line)
         return outcome
     own = talk.tools.get(call.tool)
     tool = call.backup_for if call.backup_for and not (own and own.reply) else call.tool

@@ -136,3 +136,9 @@ async def test_the_twin_of_a_write_under_way_is_dropped_from_the_queue(chat_with
     await chat.say("return PO1001 and PO1002", f"also, {ASIDE}")
     turn = await chat.say("yes", "no")
     assert turn.text == "All right, I have left that as it is."
+
+
+async def test_the_one_of_joint_writes_that_is_refused_is_named(chat_with, tools):
+    chat = chat_with(tools, confirm_together=True)
+    turn = await chat.say("return order PO1002 and PO1009", "yes")
+    assert turn.text.endswith("\nsend back (order id: PO1009): Sorry, I can't do that.")
