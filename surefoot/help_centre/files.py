@@ -62,6 +62,10 @@ def read_folder(folder: Path) -> list[Passage]:
     return passages
 
 
+def sentences_of(text: str) -> list[str]:
+    return _SENTENCE.findall(text)
+
+
 def _read_article(path: Path, name: str) -> Iterator[Passage]:
     text, about = read_text(path), {}
     if path.suffix.lower() in _MARKDOWN:
@@ -77,7 +81,7 @@ def _read_article(path: Path, name: str) -> Iterator[Passage]:
         title = blocks.pop(0)[1:]
     url, keywords = show(about.get("url")), show(about.get("keywords"))
     for heading, body in _sections(blocks):
-        for part in cut(body, _LONGEST_PASSAGE):
+        for part in _cut(body):
             yield Passage(name, title, heading * (heading != title), part, url, keywords)
 
 
@@ -149,11 +153,10 @@ def _sections(blocks: list[str]) -> Iterator[tuple[str, str]]:
     return ((heading, "\n".join(body)) for heading, body in sections if body)
 
 
-def cut(text: str, longest: int) -> list[str]:
-    """The text in parts of whole sentences, each within `longest` characters if it can be."""
+def _cut(text: str) -> list[str]:
     parts = [""]
-    for sentence in _SENTENCE.findall(text):
-        if parts[-1] and len(parts[-1]) + len(sentence) > longest:
+    for sentence in sentences_of(text):
+        if parts[-1] and len(parts[-1]) + len(sentence) > _LONGEST_PASSAGE:
             parts.append("")
         parts[-1] += sentence
     return [part.strip() for part in parts]

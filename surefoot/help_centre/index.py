@@ -1,4 +1,4 @@
-"""Finding the passages that answer a question, by its meaning or by its words."""
+"""Finding the passages that answer a question, by its words and by its meaning."""
 
 import math
 import os
@@ -6,13 +6,14 @@ import re
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 from sqlite_utils import Database
 
-from surefoot.help_centre.files import Passage, cut
+from surefoot.help_centre.files import Passage, sentences_of
 from surefoot.text.language import Table, load_language
 from surefoot.text.writing import both_ends, split_words
 from surefoot.understanding.intents.encoder import Encoder, default_encoder
@@ -22,10 +23,6 @@ _HAN = re.compile("[\u3400-\u9fff]+")
 # People write both "Wi-Fi" and "wifi", but the halves of "cooling-off" are words of their own.
 _HYPHEN = re.compile(r"(?:(?<=\b\w)|(?<=\b\w\w))-")
 _MOST_TERMS = 60
-_LONGEST_PIECE = 330
-"""The characters of a passage that the encoder can read at once, after its headings."""
-_SHORTLIST = 10
-"""How many pieces are compared with a question token by token, which is slow."""
 # The rest were chosen on the tuning questions of benchmarks/articles.
 _IN_TITLE, _ELSEWHERE = 1.5, 0.7
 """What a word counts for in a passage's headings, and in the rest of its article. Else it is 1."""
@@ -33,7 +30,9 @@ _UNKNOWN_PAIR = 0.3
 """A pair of characters that no article has may well straddle two words."""
 _FREQUENCY = 0.1
 """The weight of BM25, which puts the passage first that dwells on the words."""
-_FITS_BY_MEANING, _FITS_BY_WORDS, _FITS_BY_CHARACTERS = 0.37, 0.4, 0.48
+_WORDS = 0.15
+"""The weight of the words beside the meaning."""
+_FITS_BY_BOTH, _FITS_BY_WORDS, _FITS_BY_CHARACTERS = 0.38, 0.4, 0.53
 
 
 class _Pack(Table):
@@ -50,13 +49,7 @@ class Index:
         self._keywords = [_keywords(passage) for passage in passages]
         self._locks: dict[int, threading.Lock] = {}
         self._databases: dict[int, Database] = {}
-        self._pieces = [
-            (at, ". ".join(filter(None, [p.title, p.heading, piece, p.keywords])))
-            for at, p in enumerate(passages)
-            if _is_latin(p.text)
-            for piece in cut(p.text, _LONGEST_PIECE)
-        ]
-        self._vectors: NDArray[np.float32] | None = None
+        self._vectors: tuple[NDArray[np.float32], list[int]] | None = None
 
     def search(self, question: str, most: int) -> list[Passage]:
         """The passages that fit, best first."""
@@ -65,18 +58,17 @@ class Index:
         # The author has said that a question with one of an article's keywords is about it.
         is_named = [any(keyword <= asked for keyword in keywords) for keywords in self._keywords]
         scores = self._margins(question) + is_named
-        best = np.argsort(-scores, kind="stable")[:most]
-        return [self._passages[at] for at in best if scores[at] >= 0]
+        return [self._passages[at] for at in np.argsort(-scores)[:most] if scores[at] >= 0]
 
     def _margins(self, question: str) -> NDArray[np.float64]:
         """By how much each passage is above the least score that counts as an answer."""
         # The encoder knows only English.
-        is_latin = _is_latin(question)
-        encoder = default_encoder() if self._use_encoder and self._pieces and is_latin else None
+        encoder = default_encoder() if self._use_encoder and _is_latin(question) else None
         with self._locks.setdefault(os.getpid(), threading.Lock()):
-            if encoder:
-                return self._by_meaning(question, encoder) - _FITS_BY_MEANING
-            return self._by_words(question) - (_FITS_BY_WORDS if is_latin else _FITS_BY_CHARACTERS)
+            words = self._by_words(question)
+            if encoder is None:
+                return words - (_FITS_BY_WORDS if _is_latin(question) else _FITS_BY_CHARACTERS)
+            return self._by_meaning(question, encoder) + _WORDS * words - _FITS_BY_BOTH
 
     def _by_words(self, question: str) -> NDArray[np.float64]:
         """The share of the question that each passage holds, with rare words counting most."""
@@ -101,26 +93,17 @@ class Index:
         return np.asarray(held / asked * dwelling)
 
     def _by_meaning(self, question: str, encoder: Encoder) -> NDArray[np.float64]:
-        """How near the question is to each passage and its article, whole and token by token.
-
-        Each token of the question takes the nearest in the passage, as in ColBERT. It is weighted
-        by its vector's squared length, which tends to be greater for a word that says more.
-        """
-        owners = self._article[[at for at, _ in self._pieces]]
+        """How near the question is to each passage, to its article and to its nearest sentence."""
         if self._vectors is None:
-            self._vectors = _unit(np.array(encoder.embed_documents([t for _, t in self._pieces])))
-        articles = np.zeros((owners.max() + 1, self._vectors.shape[1]), np.float32)
-        np.add.at(articles, owners, self._vectors)
-        tokens = encoder.embed_tokens(question)
-        asked, weights = _unit(tokens.mean(axis=0)), np.square(tokens).sum(axis=1)
-        # The article alone would not do, as a page of common questions has many subjects.
-        near = (_unit(articles[owners]) + self._vectors) @ asked / 2
-        scores = np.zeros(len(self._passages))
-        for piece in np.argsort(-near)[:_SHORTLIST]:
-            at, text = self._pieces[piece]
-            matches = (_unit(tokens) @ _token_vectors(encoder, text).T).max(axis=1)
-            scores[at] = max(scores[at], (near[piece] + np.average(matches, weights=weights)) / 2)
-        return scores
+            articles = (list(some) for _, some in groupby(self._passages, key=lambda p: p.path))
+            views = [list(_views(passage, article)) for article in articles for passage in article]
+            vectors = np.array(encoder.embed_documents([view for some in views for view in some]))
+            starts = np.cumsum([0, *map(len, views)])[:-1].tolist()
+            self._vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True), starts
+        (vectors, starts), asked = self._vectors, encoder.embed_query(question)
+        near = (vectors @ asked / np.linalg.norm(asked)).astype(np.float64)
+        article, passage = near[starts], near[np.add(starts, 1)]
+        return np.asarray(0.4 * article + 0.3 * passage + 0.3 * np.maximum.reduceat(near, starts))
 
     def _database(self) -> Database:
         if os.getpid() not in self._databases:
@@ -135,13 +118,14 @@ class Index:
         return self._databases[os.getpid()]
 
 
-@lru_cache(maxsize=256)
-def _token_vectors(encoder: Encoder, text: str) -> NDArray[np.float32]:
-    return _unit(encoder.embed_tokens(text))
-
-
-def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
+def _views(passage: Passage, article: list[Passage]) -> Iterator[str]:
+    """The texts that stand for a passage. Its article is first, and it is second."""
+    if not _is_latin(passage.text):
+        yield from (".", ".")
+        return
+    heading = _heading(passage)
+    yield " ".join([f"{passage.title}.", *(f"{part.heading}. {part.text}" for part in article)])
+    yield from (f"{heading}. {passage.text}", heading, *sentences_of(passage.text))
 
 
 def _keywords(passage: Passage) -> list[set[str]]:

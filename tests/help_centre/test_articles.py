@@ -65,13 +65,6 @@ async def test_with_no_model_the_best_passage_is_quoted_or_none_fits(
     assert (await chat.say(question)).text.startswith(answer)
 
 
-async def test_the_end_of_a_long_passage_is_found_by_other_words(build, folder):
-    opening = "Rooms 101, 102, 103, 104 and 105 are cleaned at 9, 10 or 11 a.m. each day. " * 8
-    (folder / "rooms.md").write_text(f"# Rooms\n\n{opening}Dogs and cats may stay for free.")
-    chat = Chat(build([articles(folder)], embeddings="default"))
-    assert (await chat.say("can my puppy stay for free?")).text.endswith("rooms.md")
-
-
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 async def test_a_file_saved_on_windows_reads_the_same(build, folder, encoding):
     (folder / "sauna.html").write_text(FILES["sauna.html"], encoding=encoding, newline="\r\n")

@@ -56,11 +56,6 @@ class Encoder:
         return len(self._tokenizer.encode(word).ids) == 3
 
     def embed_query(self, text: str) -> NDArray[np.float32]:
-        vector: NDArray[np.float32] = self.embed_tokens(text).mean(axis=0, dtype=np.float32)
-        return vector
-
-    def embed_tokens(self, text: str) -> NDArray[np.float32]:
-        """A row for each token, as it is meant in this text."""
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         feed = {
             "input_ids": ids,
@@ -68,7 +63,8 @@ class Encoder:
             "token_type_ids": np.zeros_like(ids),
         }
         states = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
-        return np.atleast_2d(np.asarray(states, dtype=np.float32))
+        vector: NDArray[np.float32] = np.atleast_2d(states).mean(axis=0, dtype=np.float32)
+        return vector
 
 
 def default_encoder() -> Encoder | None:
