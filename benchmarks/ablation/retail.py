@@ -50,7 +50,7 @@ def _count(run: Run, played: Played, data: Data) -> dict[str, int]:
     bad = [(call.name, call.args) for call in run.bad_writes]
     # The same call may fail once and go through once: only the sendings beyond those are bad.
     bad_sent = sum(sent.count(c) - good.count(c) > bad[:n].count(c) for n, c in enumerate(bad))
-    confirmed = sum(step.decision.reason == "confirmed" for step in played.steps)
+    confirmed = [(call.name, call.args) for call in played.asked]
     kind = "good" if run.successful else "failed"
     return {
         "successful": run.successful,
@@ -58,7 +58,7 @@ def _count(run: Run, played: Played, data: Data) -> dict[str, int]:
         "bad": len(bad),
         "bad_sent": bad_sent,
         "writes": len(sent),
-        "unconfirmed": max(0, len(sent) - confirmed),
+        "unconfirmed": sum(write not in confirmed for write in sent),
         f"replies_{kind}": len(played.faults),
         f"held_{kind}": sum(map(bool, played.faults.values())),
     }

@@ -36,8 +36,12 @@ class _Threads:
         self._busy: Counter[Hashable] = Counter()
         self._idle: list[_Inbox] = []
 
-    def start(self, lane: Hashable, work: Callable[[], T]) -> Future[T] | None:
-        """Hand the work to a thread, or return `None` if its lane is full."""
+    def start(self, lane: Hashable, work: Callable[[], T]) -> Future[Future[T]] | None:
+        """Hand the work to a thread, or return `None` if its lane is full.
+
+        The outcome is wrapped in a future of its own, which keeps exceptions away from asyncio.
+        It would never deliver a `StopIteration`, and would drop a `TimeoutError`'s traceback.
+        """
         with self._lock:
             if self._busy[lane] >= PER_LANE:
                 return None
@@ -48,7 +52,7 @@ class _Threads:
                 serve = partial(self._serve, inbox)
                 threading.Thread(target=serve, name="surefoot-tool", daemon=True).start()
             self._busy[lane] += 1
-            future: Future[T] = Future()
+            future: Future[Future[T]] = Future()
             inbox.put((lane, work, future))
         return future
 
@@ -64,18 +68,18 @@ class _Threads:
     def _run(
         self, inbox: _Inbox, lane: Hashable, work: Callable[[], Any], future: Future[Any]
     ) -> None:
-        report = None
-        if future.set_running_or_notify_cancel():
+        outcome: Future[Any] = Future()
+        if is_wanted := future.set_running_or_notify_cancel():
             try:
-                report = partial(future.set_result, work())
+                outcome.set_result(work())
             except BaseException as error:
-                report = partial(future.set_exception, error)
+                outcome.set_exception(error)
         # The thread is free before its caller hears, so that the next call can use it again.
         with self._lock:
             self._busy -= Counter([lane])
             self._idle.append(inbox)
-        if report:
-            report()
+        if is_wanted:
+            future.set_result(outcome)
 
 
 _threads = _Threads()
@@ -86,7 +90,4 @@ async def in_thread(lane: Hashable, work: Callable[[], T]) -> T:
     work = partial(copy_context().run, work)
     while (running := _threads.start(lane, work)) is None:
         await asyncio.sleep(_POLL_SECONDS)
-    try:
-        return await asyncio.wrap_future(running)
-    except TimeoutError:  # Raise the original: asyncio raises a copy, without its traceback.
-        return running.result()
+    return (await asyncio.wrap_future(running)).result()

@@ -137,3 +137,15 @@ async def test_a_write_cannot_be_a_fallback(build):
 
     with pytest.raises(DefinitionError, match="must be read_only"):
         build([pay])
+
+
+async def test_articles_that_differ_only_by_a_code_are_told_apart(build, folder):
+    codes = [f"E{number}" for number in range(104, 900, 37)]
+    for code in codes:
+        (folder / f"{code}.md").write_text(
+            f"# Error {code}\n\nThe display shows {code}. Restart it."
+        )
+    agent = build([articles(folder)], embeddings="default")
+    for code in codes[::4]:
+        turn = await agent.send(code, f"my machine shows {code}, what now?", user_id=code)
+        assert turn.text.endswith(f"{code}.md")

@@ -122,3 +122,17 @@ else:
 """
     command = [sys.executable, "-c", script, threads.__file__]
     assert subprocess.run(command, capture_output=True, timeout=30).stdout == b"child\n"
+
+
+async def test_a_sync_tool_that_raises_stop_iteration_fails_and_does_not_hang(build):
+    @tool(read_only=True, timeout=2)
+    def first_order() -> str:
+        """Use to see the first order."""
+        return next(iter([]))
+
+    chat = Chat(build([first_order], understanding=by_name))
+    await chat.say("first_order")
+    steps = await chat.agent.history("s")
+    assert {e.output["code"] for step in steps for e in step.exchanges if e.kind == "tool"} == {
+        "raised"
+    }
