@@ -64,14 +64,23 @@ class Language:
         return DefinitionError(f"{self.folder / name}.toml is wrong: {fault}")
 
 
-@cache
 def load_language(pack: str | Path) -> Language:
     """A built-in pack by its code, or any pack by its folder."""
-    built_in = sorted(folder.name for folder in _BUILT_IN.iterdir() if folder.is_dir())
-    folder = _BUILT_IN / pack if pack in built_in else Path(pack)
-    if not folder.is_dir():
+    # Its files are read as they are needed, and by then the working directory may be another.
+    return _load(pack if pack in _built_in() else Path(pack).absolute())
+
+
+@cache
+def _built_in() -> list[str]:
+    return sorted(folder.name for folder in _BUILT_IN.iterdir() if folder.is_dir())
+
+
+@cache
+def _load(pack: str | Path) -> Language:
+    if not (folder := _BUILT_IN / pack).is_dir():
         raise DefinitionError(
-            f"language {str(pack)!r} is neither a pack's folder nor one of: {', '.join(built_in)}"
+            f"language {folder.name!r} is neither a pack's folder nor one of: "
+            f"{', '.join(_built_in())}. There is no folder {pack}"
         )
     return Language(folder.name, folder)
 
