@@ -5,6 +5,7 @@ import gc
 import itertools
 import multiprocessing
 import os
+import re
 import signal
 from collections import Counter
 from contextlib import suppress
@@ -96,7 +97,7 @@ class Fleet:
             except TimeoutError:  # not retried: a hang that a retry hides is still a fault
                 raise Unanswered(f"{method} hung for {_PATIENCE} s") from None
             except Unanswered as error:
-                self.retries[str(error)] += 1
+                self.retries[re.sub(r"\d+", "N", str(error))] += 1
                 await asyncio.sleep(0.02 * (attempt + 1))
         raise Unanswered(f"{method} got no answer in {_TRIES} tries")
 

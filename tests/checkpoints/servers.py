@@ -119,3 +119,7 @@ class Proxy:
             while data := source.recv(2**16):
                 if source not in self._frozen:
                     sink.sendall(data)
+        # One end has hung up, and the other hears of it unless the connection is frozen.
+        if source not in self._frozen:
+            with suppress(OSError):
+                sink.shutdown(socket.SHUT_RDWR)
