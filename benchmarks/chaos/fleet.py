@@ -79,6 +79,7 @@ class Fleet:
         self.retries: Counter[str] = Counter()
         self._setups = [replace(setup, version=2 * place // size) for place in range(size)]
         self._workers = [_Worker(own) for own in self._setups]
+        self._failed_starts = [0] * size
 
     async def start(self) -> None:
         async with asyncio.timeout(_PATIENCE):
@@ -124,10 +125,13 @@ class Fleet:
 
     def _ready(self) -> list["_Worker"]:
         for place, worker in enumerate(self._workers):
-            if worker.has_started and worker.pipe.closed:
-                self._workers[place] = _Worker(self._setups[place])
-            elif worker.pipe.closed:
+            if not worker.pipe.closed:
+                continue
+            # A freeze can catch a worker as it opens its store, so it gets three tries.
+            self._failed_starts[place] = 0 if worker.has_started else self._failed_starts[place] + 1
+            if self._failed_starts[place] > 2:
                 raise RuntimeError("a worker could not start: its traceback is above")
+            self._workers[place] = _Worker(self._setups[place])
         return [worker for worker in self._workers if worker.has_started and not worker.is_killed]
 
 
