@@ -9,6 +9,7 @@ from surefoot.checkpoints.journal import Decision, Exchange
 from surefoot.dialogue import gates
 from surefoot.dialogue.conversation import Conversation
 from surefoot.evaluation.internals import rewired, services_of
+from surefoot.execution import writes
 from surefoot.execution.backend import Backend
 from surefoot.execution.protocols import Effects, Model, Past
 from surefoot.execution.rules import Ruling, run_rules
@@ -46,12 +47,17 @@ async def _consent_assumed(talk: Conversation, run: Run, call: Call) -> Decision
     if ruling.refusal:
         return gates.refuse(talk, ruling)
     if not talk.tools[call.tool].read_only:
+        # The write is checked against this before it is sent, so it holds what would be shown.
+        twins = await writes.twins(talk.state, run, call)
+        call = call.but(labels=ruling.labels, twin_at=twins.done_at)
         unasked = Pending(
             id=talk.new_id("confirm"),
             session_id=talk.state.session_id,
             kind="confirm",
+            tool=call.tool,
+            args=call.args,
             quote=ruling.quote,
-            summary="",
+            summary=talk.wording.confirmation(call, ruling.quote),
         )
         talk.agenda.update_call(
             call.but(asked=unasked, confirmed=True, waived=list(ruling.reviews))

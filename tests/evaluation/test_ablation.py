@@ -37,6 +37,11 @@ async def test_each_gate_stops_a_harm_and_is_put_back_afterwards(system, name, h
     assert (await play("full system", SCENARIOS[name], 0, slip_rate=1)).passed
 
 
+async def test_without_the_risk_gate_no_other_check_stands_in_for_consent():
+    scenario = SCENARIOS["Of two requests, only the confirmed one runs"]
+    assert (await play("no risk gate", scenario, 0, slip_rate=0)).wrong_write
+
+
 @pytest.mark.parametrize("peer", PEERS)
 async def test_a_peer_fails_only_when_the_model_slips(peer):
     scenario = SCENARIOS["The limit holds for the sum, across sessions"]
