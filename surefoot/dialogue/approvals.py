@@ -32,7 +32,7 @@ def ask_for_consent(
     is_current = is_same and done_at <= call.twin_at
     if call.confirmed and is_current:
         # A code may be long in coming. Only a wait for staff outlasts the confirmation.
-        if call.waived or not (asked and asked.expired(state.input.at)):
+        if call.was_held or not (asked and asked.expired(state.input.at)):
             return None
         talk.reply.say("confirm_expired")
     if asked and not is_same:
@@ -55,7 +55,8 @@ def ask_for_consent(
         # Staff approved the old terms, not these, unless they have just set them themselves.
         call = (today.unapproved() if call.asked else today).but(asked=asked, twin_at=done_at)
     # No write waits behind a question with an earlier yes.
-    talk.agenda.set_calls([c.but(confirmed=False) for c in (call, *state.calls[1:])])
+    calls = (call, *state.calls[1:])
+    talk.agenda.set_calls([c.but(confirmed=False, was_held=False) for c in calls])
     if talk.services.confirm_together and call.origin in _JOINABLE:
         return _ask_together(talk, text)
     return _put(talk, [call], text, asked)

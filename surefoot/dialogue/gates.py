@@ -91,7 +91,7 @@ async def has_what_it_needs(talk: Conversation, run: Run, call: Call) -> Decisio
     """The tools in its `needs` have succeeded. If not, the first of them goes ahead of it."""
     for needed in map(talk.services.tools.__getitem__, talk.tools[call.tool].needs):
         # A check that held when the customer confirmed does not lapse while staff decide.
-        if talk.memory.has_succeeded(needed, call.args, ever=bool(call.waived)):
+        if talk.memory.has_succeeded(needed, call.args, ever=call.was_held):
             continue
         shared = needed.usable(call.args)
         if not (needed.is_procedure or needed.missing(shared)):

@@ -60,6 +60,8 @@ class Call(Frozen):
     confirmed: bool = False
     waived: list[str] = Field(default_factory=list)
     approvals: list[Approval] = Field(default_factory=list)
+    was_held: bool = False
+    """It has waited for staff, and the customer has not been asked about it since."""
     attempts: int = 0
     backup_for: str | None = None
     undoes: Receipt | None = None

@@ -297,6 +297,7 @@ async def test_it_waits_for_a_review_while_the_customer_talks_on(chat_with, desk
     await said(chat, SETTLE, "yes")
     review = chat.turn.pending
     assert await said(chat, "what is my balance") == "You owe 12."
+    await chat.say("start over")
     turn = await chat.agent.review("s", review.id, approve=approve, by="kim")
     assert turn.text.endswith(text)
     assert desk.writes == [200] * approve

@@ -65,7 +65,7 @@ def decide(talk: Conversation, command: Decide) -> str:
         return "approved_in_part"
     talk.cases.close(case)
     talk.agenda.begin(brief.asked)
-    talk.agenda.add_call(call.but(waived=[*call.waived, *codes]))
+    talk.agenda.add_call(call.but(waived=[*call.waived, *codes], was_held=True))
     talk.agenda.set_completed(case.earlier)
     talk.reply.say("other_terms" if command.args else "approved", action=case.pending.summary)
     _tell_reason(talk, command)
