@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from surefoot.dialogue.reading.follow_ups import FollowUpReader
+from surefoot.dialogue.reading.left_overs import LeftOvers
 from surefoot.dialogue.reading.reader import UNSURE, Heard, Reader
 from surefoot.state import Args, Frozen, Question
 from surefoot.text.folding import collapsed
@@ -49,9 +50,11 @@ class LocalReader(Reader):
         if not sure:
             return Heard(readings[0], "local")
         sure = await self._sharing_a_verb(await self._with_their_values(sure))
-        first, *later = self._lists_merged([await self._with_slots(r, question) for r in sure])
+        requests = [await self._with_slots(reading, question) for reading in sure]
+        first, *later = self._lists_merged(requests)
+        unread, has_strays = await LeftOvers(self.state, self.run).weigh(unread, requests)
         also = [*(heard.reading for heard in later), *unread[:1]]
-        is_unsure = any(heard.is_unsure for heard in (first, *later))
+        is_unsure = has_strays or any(heard.is_unsure for heard in requests)
         return replace(first, reading=first.reading.but(also=also), is_unsure=is_unsure)
 
     async def ranking(self, text: str) -> list[tuple[str, float]]:
@@ -284,7 +287,8 @@ class LocalReader(Reader):
         is_bare = collapsed(reading.text) in map(collapsed, contract.examples)
         nested = (p for p in contract.parameters.values() if p.kind == "object" and not is_bare)
         is_unsure = found.is_unsure or any(parameter.name not in slots for parameter in nested)
-        return Heard(reading.but(slots=slots), "local", found.problems, is_unsure=is_unsure)
+        request = reading.but(slots=slots)
+        return Heard(request, "local", found.problems, is_unsure=is_unsure, rest=found.rest)
 
 
 def _records(contract: Contract) -> set[str]:

@@ -34,6 +34,8 @@ class Heard:
     """With no intent: those that take an id which the message names."""
     is_unsure: bool = False
     """Words that could matter are left over. It stands only if no model can read the message."""
+    rest: str = ""
+    """The request's text without its values."""
 
     @property
     def is_clear(self) -> bool:

@@ -74,10 +74,17 @@ def requests(clauses: Sequence[Clause], vocabulary: Vocabulary, judge: Judge) ->
 
 def parts(clauses: Sequence[Clause]) -> list[tuple[Clause, bool]]:
     """The clauses that could be requests, each with whether an "and" sets it apart."""
-    leading = [clause for clause in clauses if not clause.tells]
+    leading = [clause for at, clause in enumerate(clauses) if not _is_circumstance(clauses, at)]
     joined = [clause.joined for clause in leading[1:]]
     apart = [any(joined[max(at - 1, 0) : at + 1]) for at in range(len(leading))]
     return list(zip(leading, apart, strict=True)) if joined else []
+
+
+def _is_circumstance(clauses: Sequence[Clause], at: int) -> bool:
+    """In "it came late and badly damaged", the second clause runs on from the first."""
+    clause = clauses[at]
+    runs_on = at > 0 and not (clause.asks or _PAUSE.search(clauses[at - 1].text))
+    return clause.tells or (runs_on and _is_circumstance(clauses, at - 1))
 
 
 def _gist(head: Clause, text: str, judge: Judge) -> str:

@@ -87,6 +87,7 @@ class IntentModel:
         """One reading for each request, in order. Their texts add up to the message.
 
         A reading's `also` holds the parts of its text that seem to ask for something else.
+        One that may only be a way of speaking, as "can you help?" is, has a confidence of 0.
         """
         self.prepare()
         if self._reader is None:

@@ -100,9 +100,10 @@ class _Message:
         for clause, apart in left:
             gist = self._vocabulary.conjunction.sub("", clause.text, count=1)
             part = self._reading(clause.text, gist)
-            asks = clause.wonders or (clause.asks and part.confidence >= _FAINT)
-            if (apart and asks) or (part.intent and (apart or clause.wonders)):
+            if apart or (part.intent and clause.wonders):
                 found.append(part)
+            elif clause.asks and not part.intent:
+                found.append(part.but(confidence=0))
         return found
 
     def _rank(self, text: str) -> Ranking:
