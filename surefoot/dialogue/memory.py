@@ -66,10 +66,13 @@ class SessionMemory:
         self._set(done=[*self._state.memory.done, clip(action, 200)][-_DONE:])
 
     def note_turn(self) -> None:
-        """Remember a secret's question until the customer writes, though another replaces it."""
+        """Remember a secret's question, since its answer may come after it has been replaced."""
         state = self._state
-        is_asked = state.memory.owes_secret or bool(state.question and state.question.is_secret)
-        self._set(owes_secret=is_asked and not state.input.is_from_customer)
+        memory, is_asked = state.memory, bool(state.question and state.question.is_secret)
+        self._set(
+            owes_secret=(is_asked or memory.owes_secret) and not state.input.is_from_customer,
+            left_secret=is_asked or (memory.left_secret and state.handoff is not None),
+        )
 
     def miss(self) -> None:
         """Count a message that brought the work no further."""

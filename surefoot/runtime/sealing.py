@@ -7,7 +7,7 @@ from surefoot.execution.services import Services
 from surefoot.runtime.worker import Worker
 from surefoot.state import AgentState, Event
 from surefoot.tools.slots import Parameter
-from surefoot.understanding.secrets import hide_secrets, take_secret
+from surefoot.understanding.secrets import hide_secrets, is_bare, take_secret
 
 
 async def sealed(worker: Worker, session_id: str, event: Event) -> Event:
@@ -38,6 +38,9 @@ def _masked(services: Services, state: AgentState, text: str) -> tuple[str, str 
     in_hand = tools.get(state.tool_in_hand or "")
     fits_a_slot = in_hand and in_hand.usable(dict.fromkeys(in_hand.parameters, text.strip()))
     is_answer = question is not None and (question.kind == "model" or bool(fits_a_slot))
-    return hide_secrets(
-        text, secrets, others, is_answer=is_answer and not state.memory.owes_secret
-    ), None
+    memory = state.memory
+    was_cut_off = memory.owes_secret or (memory.left_secret and state.handoff is not None)
+    if is_answer and not was_cut_off and is_bare(text):
+        return text, None
+    awaited = secrets if was_cut_off else list(tools.secrets_put_aside())
+    return hide_secrets(text, secrets, others, awaited=awaited), None

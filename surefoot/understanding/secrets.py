@@ -53,15 +53,24 @@ def take_secret(
     return _TOKEN.sub(masked, text), secret
 
 
-def hide_secrets(
-    text: str, secrets: Sequence[Parameter], others: Sequence[Parameter], *, is_answer: bool
-) -> str:
-    """Mask secrets that nobody asked for: one that is named, or that is the whole message.
+def is_bare(text: str) -> bool:
+    """Whether the message is one number or code, and nothing else."""
+    return _TOKEN.fullmatch(text.strip()) is not None
 
-    A message that `is_answer` to another question may be any number.
+
+def hide_secrets(
+    text: str,
+    secrets: Sequence[Parameter],
+    others: Sequence[Parameter],
+    *,
+    awaited: Sequence[Parameter],
+) -> str:
+    """Mask secrets that no standing question asks for.
+
+    Those that are `awaited` are masked anywhere. Any other must be named, or be the whole message.
     """
-    is_bare = not is_answer and _TOKEN.fullmatch(text.strip()) is not None
-    meant = [s for s in secrets if s.slot.pattern and (is_bare or _is_named(s, text))]
+    offered = (secret for secret in secrets if is_bare(text) or _is_named(secret, text))
+    meant = [secret for secret in (*awaited, *offered) if secret.slot.pattern]
 
     def masked(match: re.Match[str]) -> str:
         is_secret = any(_value(secret, match[0]) for secret in meant)

@@ -1,4 +1,5 @@
 import logging
+from datetime import date
 from pathlib import Path
 from typing import Annotated
 
@@ -185,3 +186,24 @@ async def test_fresh_rules_take_the_recorded_verdict_of_one_that_needs_a_secret(
     live = len(ran)
     assert (await chat.agent.replay("s", fresh_rules=True)).diff == ""
     assert len(ran) == 2 * live
+
+
+@pytest.mark.parametrize(
+    "before", [["settle my account"], ["get me a person"], ["111111", "222222", "333333"]]
+)
+async def test_a_code_that_comes_late_is_masked_among_other_words(chat_with, desk, before):
+    async def body(flow):
+        await flow.ask("Which day?", date)
+
+    chat = chat_with(desk.with_body(body))
+    await chat.say("cancel my subscription", *before, "hello?", f"the text came, it's {CODE}")
+    messages = await chat.agent.messages("s", user_id="u1")
+    assert [m.text for m in messages if m.role == "customer"][-1] == "the text came, it's •••"
+    assert CODE not in str(messages)
+    assert CODE not in desk.tried
+
+
+async def test_a_number_like_a_code_reaches_staff_once_the_check_is_over(chat_with, desk):
+    chat = chat_with(desk.tools)
+    await chat.say("cancel my subscription", CODE, "get me a person", "it's about bill 250000")
+    assert (await chat.agent.messages("s", user_id="u1"))[-1].text == "it's about bill 250000"

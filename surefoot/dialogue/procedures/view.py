@@ -51,6 +51,15 @@ class ToolsInView(Mapping[str, Contract]):
         position = self.position()
         return position.next.secret if position and isinstance(position.next, Form) else None
 
+    def secrets_put_aside(self) -> Iterator[Parameter]:
+        """The secrets that waiting procedures have asked for."""
+        for task in self._state.queued:
+            contract, log = self._services.tools.get(task.intent or ""), task.procedure
+            if contract and contract.is_procedure and log and log.args is not None:
+                step = rerun(self._services, contract, log).next
+                if isinstance(step, Form) and step.secret:
+                    yield step.secret
+
     def open_question(self) -> tuple[str, Json] | None:
         """The procedure that the customer was last answering, and its slots as a model is told."""
         state = self._state
