@@ -101,6 +101,11 @@ class Task(Frozen):
         return self.calls[0].tool if self.calls and not self.procedure else self.intent
 
     @property
+    def is_one_call(self) -> bool:
+        """Whether its slots are all there is to it: no model or procedure is in mid-course."""
+        return bool(self.intent) and len(self.calls) <= 1 and not (self.plan or self.procedure)
+
+    @property
     def is_suspended(self) -> bool:
         """Whether it had begun, and was put aside."""
         return self.completed is not None

@@ -26,11 +26,9 @@ def switch(talk: Conversation, command: Start) -> str:
     """Begin a request. It replaces the one in hand, or that one waits for it."""
     state, contract, cues = talk.state, talk.tools[command.intent], command.cues
     known, slots = state.slots_in_hand, command.slots
-    if state.procedure and any(
-        (task.waits_for, task.tool) == (state.intent, command.intent) for task in state.queued
-    ):
-        talk.reply.say("needs_first", action=talk.wording.title(state.intent or ""))
-        return "needs_first"
+    waiting = [(task.waits_for, task.tool) for task in state.queued]
+    if state.procedure and (state.intent, command.intent) in waiting:
+        return _amend_waiting(talk, command, waiting.index((state.intent, command.intent)))
     replaces = not contract.read_only and (cues.replaces or command.replaces)
     # "Change the address instead" and "when will it come?" are about the same order.
     is_related = replaces or (contract.read_only and cues.question)
@@ -99,6 +97,19 @@ def plan(talk: Conversation, command: OpenQuestion) -> str:
     else:
         talk.memory.note_request(None)
     return "needs_planning"
+
+
+def _amend_waiting(talk: Conversation, command: Start, position: int) -> str:
+    """Give new values to a request that waits for the procedure in hand. It goes on waiting."""
+    task, contract = talk.state.queued[position], talk.tools[command.intent]
+    merged = task.slots | command.slots
+    is_another = command.is_about_another(contract.ids(command.slots), task.slots)
+    if not task.is_one_call or is_another or contract.is_same(merged, task.slots):
+        talk.reply.say("needs_first", action=talk.wording.title(talk.state.intent or ""))
+        return "needs_first"
+    talk.agenda.replace_queued(position, task.but(slots=merged, calls=[]))
+    talk.reply.say("noted", details=talk.wording.values(contract, command.slots))
+    return "corrected"
 
 
 def _take_the_rest(talk: Conversation, command: SetSlots | Start) -> None:

@@ -30,7 +30,7 @@ async def take_correction(
     taken_back = [s for s in state.missing_slots if changed.get(s, last_write) < last_write]
     if last_write <= at:
         if not ruling.refusal:
-            _acknowledge(talk, new, _only(slots, *changed), ruling.labels)
+            _acknowledge(talk, new, _only(slots, *changed), ruling.labels, keep=at + 1)
         if at == _OWN:  # They must pass the gates again.
             _go_back(talk, log.but(args=None), position, keep=0)
         else:
@@ -47,7 +47,7 @@ async def take_correction(
         agenda.tell_what_stands(log.receipts)
         agenda.set_intent(name, {k: v for k, v in slots.items() if k not in places} | given)
     else:
-        _acknowledge(talk, new, _only(slots, *changed), ruling.labels)
+        _acknowledge(talk, new, _only(slots, *changed), ruling.labels, keep=last_write + 1)
         _go_back(talk, new, position, keep=last_write + 1)
     return True
 
@@ -113,11 +113,15 @@ def _go_back(talk: Conversation, log: ProcedureLog, position: Position, *, keep:
     talk.agenda.amend(slots)
 
 
-def _acknowledge(talk: Conversation, log: ProcedureLog, news: Args, labels: Labels) -> None:
+def _acknowledge(
+    talk: Conversation, log: ProcedureLog, news: Args, labels: Labels, *, keep: int
+) -> None:
     """Say what has changed, unless a confirmation that shows it comes next."""
     name, finished = talk.state.intent or "", [e for e in log.entries if not e.is_open]
     wanted = rerun(talk.services, talk.services.tools[name], log.but(entries=finished)).next
-    if isinstance(wanted, Proposed):
+    later = (answer for entry in log.entries[keep:] for answer in (entry.answers or {}).values())
+    # A later yes or no is asked again, and so comes before any confirmation.
+    if isinstance(wanted, Proposed) and not any(isinstance(answer, bool) for answer in later):
         shown = talk.wording.to_confirm(wanted.contract, wanted.args)
         news = {slot: value for slot, value in news.items() if value not in shown}
     if news:

@@ -260,7 +260,7 @@ class LocalReader(Reader):
         # The classifier takes "last month's" for a lookup, though it answers the question.
         # So too "改成 50" for a change of address, though it holds nothing but a new amount.
         touched = {*found.values, *(problem.slot for problem in found.problems)}
-        mends = cues.replaces and bool(touched & self.state.slots_in_hand.keys())
+        mends = (cues.replaces or cues.faults) and bool(touched & self.state.slots_in_hand.keys())
         is_plain = found.is_bare or (found.stands_alone and not is_put_so)
         if is_plain and touched & self.state.slots_in_hand.keys() - _records(contract):
             return False

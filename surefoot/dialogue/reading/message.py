@@ -58,8 +58,10 @@ class MessageReader(Reader):
         ):
             understood = Understood(replace(command, replaces=True), heard)
         is_unread = isinstance(understood.command, Unclear | OpenQuestion)
-        if is_unread and (again := in_procedure.second_thoughts()):
-            understood = Understood(again, heard)
+        if is_unread and (
+            repair := await in_procedure.correction_behind() or in_procedure.second_thoughts()
+        ):
+            understood = Understood(repair, heard)
         yield understood
 
     def _answers_staff(self, consent: ConsentReader | None) -> bool:

@@ -1,10 +1,14 @@
 """Answers that only a procedure or a secret calls for. Code alone reads them."""
 
-from surefoot.dialogue.commands import ClearSlot, Command, GiveSecret, Hedge, SetSlots
+import re
+
+from surefoot.dialogue.commands import ClearSlot, Command, GiveSecret, Hedge, SetSlots, Start
 from surefoot.dialogue.reading.reader import Reader
 from surefoot.understanding.consent import read_consent
 from surefoot.understanding.secrets import HIDDEN, SECRET
 from surefoot.understanding.talk import read_act
+
+_QUESTION = re.compile(r"(?:[^.!?。！？\n]|\.(?=\S))+[?？]")
 
 
 class ProcedureReader(Reader):
@@ -19,6 +23,18 @@ class ProcedureReader(Reader):
             return None
         last = position.last_answered(state.slots)
         return ClearSlot(last.name) if last and last.kind == "boolean" else None
+
+    async def correction_behind(self) -> Command | None:
+        """At an identity check, "sorry, I meant A2" is about the request that waits for it."""
+        state, text = self.state, self.state.input.text
+        task = next((t for t in state.queued if t.waits_for and t.waits_for == state.intent), None)
+        contract = self.tools.get(task.intent or "") if task and task.is_one_call else None
+        if not (state.procedure and task and contract) or self.cues(text).question:
+            return None
+        found = await self.values_in(contract, text, task.slots)
+        if found.values and found.is_bare and not found.problems:
+            return Start(contract.name, found.values, text, cues=self.cues(text))
+        return None
 
     def secret(self) -> Command | None:
         """The answer to a secret's question, if the message holds one."""
@@ -44,9 +60,13 @@ class ProcedureReader(Reader):
             return None
         name = parameter.name
         said = (await self.values_in(contract, text, state.slots, name)).values.get(name)
-        consent = read_consent(text, self.languages, question=asked.text)
+        # The sentences that lead up to an offer may name the very thing that it is to prevent.
+        question = " ".join(_QUESTION.findall(asked.text)) or asked.text
+        consent = read_consent(text, self.languages, question=question)
         if said is None and not (act or consent.rest) and consent.verdict in ("yes", "no"):
             said = consent.verdict == "yes"
         if said and consent.verdict != "yes":  # "Yes, cancel it" does not take an offer to stay.
+            return Hedge()
+        if said is False and consent.verdict == "change":  # "No, make it Friday" may take it.
             return Hedge()
         return None if said is None else SetSlots(contract.name, {name: said}, text)

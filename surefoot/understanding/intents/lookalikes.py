@@ -11,7 +11,7 @@ from collections.abc import Collection
 from surefoot.understanding.intents.model import Intent
 from surefoot.understanding.intents.vocabulary import Vocabulary
 
-_FIRST_WORD = re.compile(r"[a-z]{3,}(?= |$)")
+_FIRST_WORD = re.compile(r"[a-z]{3,}(?= |$)|[\u4e00-\u9fff]")
 
 
 class Lookalikes:
