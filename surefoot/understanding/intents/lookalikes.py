@@ -11,7 +11,8 @@ from collections.abc import Collection
 from surefoot.understanding.intents.model import Intent
 from surefoot.understanding.intents.vocabulary import Vocabulary
 
-_FIRST_WORD = re.compile(r"[a-z]{3,}(?= |$)|[\u4e00-\u9fff]")
+_FIRST_WORD = re.compile(r"[a-z]{3,}(?= |$)")
+_IDEOGRAPH = re.compile(r"[\u4e00-\u9fff]")
 
 
 class Lookalikes:
@@ -21,7 +22,8 @@ class Lookalikes:
         self._vocabulary = vocabulary
         examples = [vocabulary.plain(example) for example in intent.examples]
         openers = (found[0] for example in examples if (found := _FIRST_WORD.match(example)))
-        own = {*intent.name.lower().split("_"), *openers} - vocabulary.small_words
+        own = {*intent.name.lower().split("_"), *openers, *_leading_verbs(examples)}
+        own -= vocabulary.small_words
         stems = [re.escape(word.removesuffix("e")) for word in own]
         irregular = [past for past, verb in vocabulary.irregular.items() if verb in own]
         rivals = {name.lower().split("_")[0] for name in others} - own
@@ -47,3 +49,10 @@ class Lookalikes:
         """Each form in the text, with the word that its first group marks as telling."""
         matches = (match for form in self._forms for match in form.finditer(plain))
         return {(match.re, "".join(match.groups("")[:1])) for match in matches}
+
+
+def _leading_verbs(examples: list[str]) -> set[str]:
+    """Chinese marks no words. An ideograph that opens an example and is in half is the verb."""
+    chinese = [example for example in examples if _IDEOGRAPH.search(example)]
+    openers = {example[0] for example in chinese if _IDEOGRAPH.match(example)}
+    return {o for o in openers if sum(o in example for example in chinese) >= len(chinese) / 2}
