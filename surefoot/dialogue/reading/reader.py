@@ -128,6 +128,7 @@ class Reader:
             shown=shown,
             filled=filled,
             halves=state.halves if contract.name == state.tool_in_hand else {},
+            examples=contract.examples,
         )
         found = await self.run.in_thread(read)
         if state.context and self.cues(text).points:

@@ -126,3 +126,20 @@ def by_term(message: Message, labels: Mapping[str, Label]) -> Iterator[Clue]:
         if term in known and term not in seen:
             seen.add(term)
             yield Clue(start, end, frozenset(k for k in labels if term in labels[k].terms))
+
+
+def is_any_request(message: Message, labels: Mapping[str, Label], terms: list[Clue]) -> bool:
+    """Whether the words are all from the tool's examples, and are only a part of any label.
+
+    With the example "is my bike back?", "bike" does not pick "Cargo bike" over "Tandem".
+    """
+    pack = message.pack
+    said = {
+        term
+        for clue in terms
+        for term, _, _ in terms_in(message.folded[clue.start : clue.end], pack)
+    }
+    if not said or len(said) < len(terms) or any(label.terms == said for label in labels.values()):
+        return False
+    usual = (terms_in(pack.fold(example), pack) for example in message.examples)
+    return said <= {term for found in usual for term, _, _ in found}

@@ -12,6 +12,7 @@ from surefoot.understanding.values.clues import (
     by_state,
     by_term,
     by_timetable,
+    is_any_request,
 )
 from surefoot.understanding.values.found import Problem
 from surefoot.understanding.values.labels import (
@@ -55,6 +56,8 @@ def _picks(
     if len(labels) > 1 and parameter.fixed_choices:
         # A word that fits every choice, such as "account", picks none of them.
         terms = [clue for clue in terms if len(clue.fits) < len(labels)]
+    elif len(labels) > 1 and not (asked or parameter.name in message.filled):
+        terms = [] if is_any_request(message, labels, terms) else terms
     if is_timetable(labels, message.today):
         clues = list(by_timetable(message, labels, moments))
         # In the label "Friday morning", "morning" is a word too.

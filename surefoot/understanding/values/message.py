@@ -61,6 +61,7 @@ class Message:
     shown: Sequence[str]
     filled: Mapping[str, Json]
     halves: Mapping[str, str]
+    examples: Sequence[str]
     pack: Pack = field(init=False)
     folded: str = field(init=False)
     rest: str = field(init=False)

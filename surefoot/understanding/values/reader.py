@@ -42,13 +42,15 @@ def read_values(
     shown: Sequence[str] = (),
     filled: Mapping[str, Json] = {},
     halves: Mapping[str, str] = {},
+    examples: Sequence[str] = (),
 ) -> Found:
     """The values that a message gives for these parameters.
 
     `languages` starts with the session's. `asked` is the slot just asked for, and `shown` its
     choices as they were just listed. `choices` maps a slot to its values and their labels.
     `filled` holds the values so far, so that a correction finds its slot, and `halves` the day or
-    the time that is known of a `datetime`. `now` is on the customer's clock.
+    the time that is known of a `datetime`. `now` is on the customer's clock. `examples` are the
+    tool's own.
     """
     readable = [parameter for parameter in parameters if parameter.kind != "object"]
     if not readable:
@@ -65,6 +67,7 @@ def read_values(
             shown,
             filled,
             halves,
+            examples,
         )
         if not (listed.find_pressed(message) or amendments.find(message)):
             free_text.find(message, lambda clause: _is_about_another_slot(message, clause))
