@@ -6,7 +6,8 @@ try:
     from surefoot.server.routes import router
 except ModuleNotFoundError as error:
     raise DefinitionError(
-        "serving needs Surefoot's `server` extra: install it again, with [server] after its path"
+        "serving needs Surefoot's `server` extra: pip install 'PATH[server]', "
+        "or 'surefoot[server] @ git+URL'"
     ) from error
 
 __all__ = ["router"]
