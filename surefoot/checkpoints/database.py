@@ -10,8 +10,9 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Concatenate, ParamSpec, TypeAlias, TypeVar
-from weakref import WeakSet
+from weakref import WeakSet, WeakValueDictionary
 
 from surefoot.errors import StoreError
 from surefoot.jsonable import digest
@@ -23,6 +24,7 @@ Row: TypeAlias = Any
 """Columns by name."""
 
 _QUEUE_SECONDS = 30
+_ADMITTED_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
@@ -90,13 +92,26 @@ class Database(ABC):
         self, work: Callable[Concatenate["Database", P], R], *args: P.args, **kwargs: P.kwargs
     ) -> R:
         """Call `work(self, ...)` off the event loop."""
-        deadline = time.monotonic() + _QUEUE_SECONDS
+        return await self._queue(partial(work, self, *args, **kwargs), time.monotonic())
 
+    async def admit(
+        self, work: Callable[Concatenate["Database", P], R], *args: P.args, **kwargs: P.kwargs
+    ) -> R:
+        """Like `run`, for a call that may begin a turn. Only a few are in flight at once.
+
+        Each takes a few passes of the event loop, so the busier the loop, the more slowly turns
+        begin. A burst that began all at once would starve the renewal of its own leases.
+        """
+        since, loop = time.monotonic(), id(asyncio.get_running_loop())
+        async with self._doors.setdefault(loop, asyncio.Semaphore(_ADMITTED_AT_ONCE)):
+            return await self._queue(partial(work, self, *args, **kwargs), since)
+
+    async def _queue(self, work: Callable[[], R], since: float) -> R:
         def unless_late() -> R:
             # In an outage, each call would otherwise wait out the timeouts of all those before it.
-            if time.monotonic() > deadline:
+            if time.monotonic() > since + _QUEUE_SECONDS:
                 raise StoreError(f"the store has been busy for {_QUEUE_SECONDS} s")
-            return work(self, *args, **kwargs)
+            return work()
 
         return await asyncio.wrap_future(self._threads.submit(unless_late))
 
@@ -107,6 +122,8 @@ class Database(ABC):
     def _start_threads(self) -> None:
         # The store has its own threads, so that hung tools can't keep a lease from being renewed.
         self._threads = ThreadPoolExecutor(self.THREADS, thread_name_prefix="surefoot-store")
+        # An agent may serve several event loops, and a semaphore belongs to one.
+        self._doors: WeakValueDictionary[int, asyncio.Semaphore] = WeakValueDictionary()
 
 
 # Neither a connection nor a thread survives a fork. Each store is closed just before one, and

@@ -125,7 +125,7 @@ class Worker:
             # The lock keeps this process's events in order.
             async with self._sessions[arrival.session_id]:
                 try:
-                    found = await self.db.run(arrivals.arrive, arrival, self._terms)
+                    found = await self.db.admit(arrivals.arrive, arrival, self._terms)
                 except SessionBusy:
                     # An earlier try may have recorded the event, and left it waiting.
                     await self.db.run(arrivals.withdraw, arrival)
