@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from sqlalchemy import delete, update
 
 from examples.broadband.desk import build_agent
-from examples.broadband.records import Customer, Login, Refund, hashed, open_records
+from examples.broadband.records import Customer, Login, Refund, hashed, open_records, token_hash
 from surefoot import Agent, StoreError
 from surefoot.server import router
 
@@ -52,14 +52,14 @@ def create_app(folder: str = ".") -> FastAPI:
     def give_cookie(response: Response, user_id: str) -> str:
         token = secrets.token_urlsafe()
         with records.begin() as db:
-            db.add(Login(token=token, user_id=user_id))
+            db.add(Login(token=token_hash(token), user_id=user_id))
         response.set_cookie("login", token, httponly=True)
         return user_id
 
     def visitor(response: Response, login: Annotated[str, Cookie()] = "") -> str:
         """A customer's id, or else a guest's."""
         with records() as db:
-            if known := db.get(Login, login):
+            if known := db.get(Login, token_hash(login)):
                 return known.user_id
         return give_cookie(response, f"guest-{secrets.token_hex(8)}")
 

@@ -35,9 +35,17 @@ def logged_in(ctx: Context) -> Refuse | None:
     return None
 
 
-def active(ctx: Context) -> Refuse | None:
+def subscribed(ctx: Context) -> Refuse | None:
     if guest := logged_in(ctx):
         return guest
+    if customer(ctx).status == "cancelled":
+        return Refuse("cancelled", "Your subscription is already cancelled.")
+    return None
+
+
+def active(ctx: Context) -> Refuse | None:
+    if refusal := subscribed(ctx):
+        return refusal
     if (status := customer(ctx).status) != "active":
         return Refuse(status, f"Your subscription is {status}, so I can't do that.")
     return None

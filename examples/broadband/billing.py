@@ -12,7 +12,9 @@ from examples.broadband.backend import logged_in
 from examples.broadband.records import Invoice, Refund
 from surefoot import Accepted, Context, Refuse, Review, Slot, tool
 
-_ALL = re.compile(r"\b(all of|everything|in full|(full|whole) \w+)\b|全部|全额", re.I)
+_ALL = {"all", "everything", "full", "whole", "全部", "全额", "全部退款", "全额退款"}
+_HARMLESS = {"i", "want", "would", "like", "please", "a", "the", "this", "it", "of", "on", "for"}
+_HARMLESS |= {"in", "back", "refund", "invoice", "amount"}
 
 
 def my_invoices(ctx: Context) -> dict[str, str]:
@@ -31,16 +33,27 @@ def refundable(ctx: Context, invoice_id: str) -> Decimal:
 
 
 def all_of_it(text: str, ctx: Context, invoice_id: str) -> Decimal | None:
-    is_meant = _ALL.search(text) and invoice_id in my_invoices(ctx)
-    return refundable(ctx, invoice_id) if is_meant else None
+    """Abstains at any other word, which may change the sense, as in "not all of it"."""
+    if invoice_id not in my_invoices(ctx):
+        return None
+    words = set(re.findall(r"\w+", text.lower().replace(invoice_id.lower(), " "))) - _HARMLESS
+    return refundable(ctx, invoice_id) if words and words <= _ALL else None
 
 
 InvoiceId = Annotated[
     str, Slot(ask="Which invoice is it?", pattern=r"INV-\d+", choices=my_invoices, label="invoice")
 ]
 Amount = Annotated[
-    Decimal, Field(gt=0, decimal_places=2), Slot(ask="How much of it?", parse=all_of_it)
+    Decimal,
+    Field(gt=0, decimal_places=2),
+    Slot(ask='How much of it? Give a sum, or say "all of it".', currency="USD", parse=all_of_it),
 ]
+
+
+def something_left(ctx: Context, invoice_id: str) -> Refuse | None:
+    if refundable(ctx, invoice_id) <= 0:
+        return Refuse("nothing_left", f"Nothing of {invoice_id} is left to refund.")
+    return None
 
 
 def within_invoice(ctx: Context, invoice_id: str, amount: Decimal) -> Refuse | None:
@@ -65,7 +78,7 @@ def within_limit(ctx: Context, amount: Decimal) -> Review | None:
         "I would like $20 back",
         "我要退款",
     ],
-    rules=[logged_in, within_invoice, within_limit],
+    rules=[logged_in, something_left, within_invoice, within_limit],
     idempotent=True,
     confirm="Refund ${amount:.2f} of {invoice_id} to your card?",
     reply="${amount:.2f} of {invoice_id} is back on your card.",

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Callable
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from typing import Annotated
 
 from pydantic import BaseModel
 from sqlalchemy import select
 
-from examples.broadband.backend import customer, logged_in
+from examples.broadband.backend import customer, subscribed
 from examples.broadband.identity import verified
 from examples.broadband.records import Visit, now
 from surefoot import Context, Flow, Refuse, Slot, procedure, tool
 
 _STARTS = [time(9), time(11), time(13), time(15)]
-_WHOLE_ADDRESS = re.compile(r"(?P<street>\d[^,]+), *(?P<city>[^,\d]+?),? +(?P<zip>\d{5})\b")
+_BOOKS_AHEAD = timedelta(days=90)
+_WHOLE_ADDRESS = re.compile(
+    r"(?P<street>(\w+ \d+\w?,? )?\d+\w? [^,\d]+), *(?P<city>[^,\d]+?),? +(?P<zip>\d{5})\.?"
+)
 
 Day = Annotated[date, Slot(ask="Which day suits you?")]
 
@@ -27,8 +30,10 @@ def has_a_visit(ctx: Context) -> Refuse | None:
 
 @tool(internal=True, read_only=True)
 def free_times(ctx: Context, day: date) -> list[time]:
+    if not now().date() < day <= now().date() + _BOOKS_AHEAD:
+        return []
     taken = set(ctx.deps.db.scalars(select(Visit.starts)))
-    return [at for at in _STARTS if day > now().date() and datetime.combine(day, at) not in taken]
+    return [at for at in _STARTS if datetime.combine(day, at) not in taken]
 
 
 def still_free(ctx: Context, day: date, at: time) -> Refuse | None:
@@ -37,7 +42,7 @@ def still_free(ctx: Context, day: date, at: time) -> Refuse | None:
 
 @tool(
     internal=True,
-    rules=[still_free],
+    rules=[subscribed, has_a_visit, still_free],
     confirm="Move your visit to {day:%A %d %B} at {at:%H:%M}?",
     reply="Your engineer will come on {day:%A %d %B} at {at:%H:%M}.",
 )
@@ -48,7 +53,7 @@ def book_visit(ctx: Context, day: date, at: time) -> None:
 @procedure(
     label="move a visit",
     examples=["move my engineer visit", "reschedule my appointment", "改约上门时间"],
-    rules=[logged_in, has_a_visit],
+    rules=[subscribed, has_a_visit],
 )
 async def move_visit(flow: Flow, day: Day, at: time | None = None) -> None:
     """Use to move an engineer's visit to another day or time."""
@@ -56,14 +61,16 @@ async def move_visit(flow: Flow, day: Day, at: time | None = None) -> None:
         await flow.say(f"Nothing is free on {day:%A %d %B}.")
         day = await flow.ask("Which other day suits you?", date, name="day")
     if at not in times:
+        if at is not None:
+            await flow.say(f"{at:%H:%M} is not free.")
         choices = {free: f"{free:%H:%M}" for free in times}
         at = await flow.ask("Which of these times suits you?", time, choices=choices, name="at")
     await flow.call(book_visit, day=day, at=at)
 
 
 def part(name: str) -> Callable[[str], str | None]:
-    """Reads one field from an address on one line, as in "12 High Street, Salem 97301"."""
-    return lambda text: found[name] if (found := _WHOLE_ADDRESS.search(text)) else None
+    """Reads one field of a message that is just an address, like "12 High Street, Salem 97301"."""
+    return lambda text: found[name] if (found := _WHOLE_ADDRESS.fullmatch(text.strip())) else None
 
 
 class Address(BaseModel):

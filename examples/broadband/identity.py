@@ -4,32 +4,60 @@ import secrets
 from datetime import timedelta
 from typing import Annotated
 
+from sqlalchemy import update
+
 from examples.broadband.backend import customer, logged_in
-from examples.broadband.records import now
+from examples.broadband.records import OneTimeCode, hashed, now
 from surefoot import Context, Flow, Refuse, Slot, procedure, tool
 
 Code = Annotated[str, Slot(pattern=r"\d{6}", secret=True, label={"en": "code", "zh": "验证码"})]
 
+TRIES = 3
+
+
+def has_a_phone(ctx: Context) -> Refuse | None:
+    if not customer(ctx).phone:
+        return Refuse("no_phone", "We have no phone number for you, so I can't text you a code.")
+    return None
+
 
 def few_codes(ctx: Context) -> Refuse | None:
-    """Each check allows three tries, so this also bounds guessing."""
+    """Each code allows a few tries, so this also bounds guessing."""
     if len(ctx.granted("send_code", since=timedelta(hours=1))) >= 3:
         return Refuse("too_many_codes", "We have sent too many codes. Please try in an hour.")
     return None
 
 
-@tool(internal=True, needs_consent=False, rules=[few_codes])
+@tool(internal=True, needs_consent=False, rules=[has_a_phone, few_codes])
 def send_code(ctx: Context) -> None:
-    account = customer(ctx)
-    account.code = ctx.deps.text_a_code(account.phone)
-    account.code_expires = now() + timedelta(minutes=10)
+    """A new code replaces the last one."""
+    salt = secrets.token_bytes(16)
+    ctx.deps.db.merge(
+        OneTimeCode(
+            customer_id=ctx.user_id,
+            salt=salt,
+            code_hash=hashed(ctx.deps.text_a_code(customer(ctx).phone), salt),
+            expires=now() + timedelta(minutes=10),
+            tries_left=TRIES,
+        )
+    )
 
 
 @tool(internal=True, read_only=True)
 def check_code(ctx: Context, code: Code) -> bool:
-    account = customer(ctx)
-    is_fresh = account.code_expires is not None and now() < account.code_expires
-    return is_fresh and secrets.compare_digest(code, account.code or "")
+    """It changes nothing of the customer's, so it is a read, though it uses up a try."""
+    # One statement takes the try and locks the row, so two conversations can't share a code.
+    sent = ctx.deps.db.scalar(
+        update(OneTimeCode)
+        .filter_by(customer_id=ctx.user_id)
+        .where(OneTimeCode.tries_left > 0, OneTimeCode.expires > now())
+        .values(tries_left=OneTimeCode.tries_left - 1)
+        .returning(OneTimeCode)
+    )
+    if sent is None or not secrets.compare_digest(hashed(code, sent.salt), sent.code_hash):
+        return False
+    ctx.deps.db.delete(sent)
+    return True
 
 
 @procedure(
@@ -38,11 +66,11 @@ def check_code(ctx: Context, code: Code) -> bool:
 async def verified(flow: Flow) -> None:
     await flow.call(send_code)
     await flow.say("To be sure that it's you, I have texted you a six-digit code.")
-    for _ in range(3):
+    for _ in range(TRIES):
         code = await flow.ask("What is the code?", Code, resend=send_code)
         if await flow.call(check_code, code=code):
             return
-        await flow.say("That is not the code that we sent.")
+        await flow.say("That code is wrong, or is no longer valid.")
     await flow.hand_over("not_verified")
 
 

@@ -28,8 +28,18 @@ class Customer(Table):
     status: Mapped[str] = mapped_column(default="active")
     paused_months: Mapped[int] = mapped_column(default=0)
     discount: Mapped[int] = mapped_column(default=0)
-    code: Mapped[str | None]
-    code_expires: Mapped[datetime | None]
+
+
+class OneTimeCode(Table):
+    """The latest code that a customer was sent. Only its hash is kept."""
+
+    __tablename__ = "one_time_codes"
+
+    customer_id: Mapped[str] = mapped_column(ForeignKey(Customer.id), primary_key=True)
+    salt: Mapped[bytes]
+    code_hash: Mapped[bytes]
+    expires: Mapped[datetime]
+    tries_left: Mapped[int]
 
 
 class Invoice(Table):
@@ -60,7 +70,7 @@ class Visit(Table):
 
 
 class Login(Table):
-    """A browser's cookie. A guest has one too, under an id of their own."""
+    """The hash of a browser's cookie. A guest has one too, under an id of their own."""
 
     __tablename__ = "logins"
 
@@ -73,8 +83,13 @@ def now() -> datetime:
     return datetime.now().astimezone().replace(tzinfo=None)
 
 
-def hashed(password: str, salt: bytes) -> bytes:
-    return hashlib.scrypt(password.encode(), salt=salt, n=2**14, r=8, p=1)
+def hashed(secret: str, salt: bytes) -> bytes:
+    """A slow hash, since passwords and six-digit codes are few enough to try them all."""
+    return hashlib.scrypt(secret.encode(), salt=salt, n=2**14, r=8, p=1)
+
+
+def token_hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
 
 
 def open_records(url: str) -> sessionmaker[Session]:
@@ -89,12 +104,16 @@ def open_records(url: str) -> sessionmaker[Session]:
 
 
 def _fill(db: Session) -> None:
-    salt, today = secrets.token_bytes(16), now().date()
-    login = {"salt": salt, "password_hash": hashed("demo", salt)}
-    db.add(Customer(id="ann", phone="555-0101", address="3 Mill Lane", plan="Plus", **login))
-    db.add(Customer(id="bob", phone="555-0102", address="9 Quay Road", discount=20, **login))
-    db.add(Customer(id="kim", is_staff=True, **login))
+    for account in [
+        Customer(id="ann", phone="555-0101", address="3 Mill Lane", plan="Plus"),
+        Customer(id="bob", phone="555-0102", address="9 Quay Road", discount=20),
+        Customer(id="kim", is_staff=True),
+    ]:
+        account.salt = secrets.token_bytes(16)
+        account.password_hash = hashed("demo", account.salt)
+        db.add(account)
     db.flush()
+    today = now().date()
     for id, owner, days, total in [
         ("INV-1001", "ann", 35, "120.00"),
         ("INV-1002", "ann", 5, "45.00"),

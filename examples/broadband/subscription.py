@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from examples.broadband.backend import active, customer, logged_in
+from examples.broadband.backend import active, customer, logged_in, subscribed
 from examples.broadband.identity import verified
 from examples.broadband.records import PRICES
-from surefoot import Context, Flow, Refuse, Slot, procedure, tool
+from surefoot import Context, Flow, Refuse, Slot, Stopped, procedure, tool
 
 Months = Annotated[int, Field(ge=1, le=3), Slot(ask="For how many months? It can be 1 to 3.")]
 Plan = Annotated[Literal["Basic", "Plus", "Giga"], Slot(ask="Which plan would you like?")]
@@ -69,11 +69,19 @@ def change_plan(ctx: Context, plan: Plan) -> None:
 @tool(internal=True, read_only=True)
 def best_offer(ctx: Context) -> int | None:
     """The discount, in percent, that may be offered to keep this customer."""
-    return None if customer(ctx).discount else 20
+    return 20 if customer(ctx).status == "active" and not customer(ctx).discount else None
+
+
+def still_offered(ctx: Context, percent: int) -> Refuse | None:
+    """The account may have changed since the offer was made, as in another conversation."""
+    if percent != best_offer(ctx):
+        return Refuse("offer_gone", "That offer is no longer open to you.")
+    return None
 
 
 @tool(
     internal=True,
+    rules=[active, still_offered],
     idempotent=True,
     confirm="Take {percent}% off your monthly price, and keep your subscription?",
     reply="Thank you for staying. You now pay {percent}% less.",
@@ -84,6 +92,7 @@ def accept_offer(ctx: Context, percent: int) -> None:
 
 @tool(
     internal=True,
+    rules=[subscribed],
     idempotent=True,
     confirm="End your subscription? Your line will close at the end of this month.",
     reply="Your subscription is cancelled.",
@@ -95,15 +104,21 @@ def cancel_subscription(ctx: Context) -> None:
 @procedure(
     label="cancel your subscription",
     examples=["cancel my subscription", "I want to leave", "end my contract", "我要退订宽带"],
+    rules=[subscribed],
     needs=[verified],
 )
 async def leave(flow: Flow) -> None:
     """Use when the customer wants to end their contract."""
     percent = await flow.call(best_offer)
     if percent and await flow.ask(f"Before you go: would you stay for {percent}% off?", bool):
-        await flow.call(accept_offer, percent=percent)
-    else:
-        await flow.call(cancel_subscription)
+        try:
+            await flow.call(accept_offer, percent=percent)
+            return
+        except Stopped as stopped:
+            # A customer who turns the offer down after all has still asked to leave.
+            if stopped.code != "declined":
+                raise
+    await flow.call(cancel_subscription)
 
 
 TOOLS = [account, pause, change_plan, leave, best_offer, accept_offer, cancel_subscription]

@@ -68,3 +68,12 @@ steps:
     pause: handoff
 end:
   never_calls: set_address
+---
+name: A customer is told that their day or time can't be had
+user: ann
+steps:
+  - customer: move my visit to 1 January 2099
+    says: Nothing is free
+  - customer: start over
+  - customer: move my visit to tomorrow at 1pm
+    says: 13:00 is not free

@@ -63,3 +63,25 @@ steps:
     pause: question
 end:
   calls: none
+---
+name: Only the part that the customer asks for is refunded
+user: ann
+steps:
+  - customer: refund INV-1002
+  - customer: not all of it, just 10
+    says: Refund $10.00
+  - customer: yes, but make it 5
+    says: Refund $5.00
+    writes: none
+  - customer: yes
+end:
+  writes:
+    - refund: {amount: 5}
+---
+name: An invoice that is refunded in full has nothing left
+user: ann
+steps:
+  - customer: refund INV-1002 in full
+  - press: confirm
+  - customer: refund INV-1002
+    says: Nothing of INV-1002 is left

@@ -75,3 +75,41 @@ steps:
   - press: decline
 end:
   never_calls: cancel_subscription
+---
+name: A customer who has left gets no offer, no second cancellation and no visit
+user: ann
+steps:
+  - customer: cancel my subscription
+  - customer: "123456"
+  - customer: no
+  - press: confirm
+  - customer: cancel my subscription
+    says: already cancelled
+    pause: none
+  - customer: move my visit to tomorrow
+    says: already cancelled
+end:
+  writes: [send_code, cancel_subscription]
+---
+name: A customer whose line is paused gets no offer
+user: ann
+steps:
+  - customer: pause my subscription for 2 months
+  - press: confirm
+  - customer: cancel my subscription
+  - customer: "123456"
+    says: End your subscription?
+---
+name: A customer who turns the offer down at its confirmation can still leave
+user: ann
+steps:
+  - customer: cancel my subscription
+  - customer: "123456"
+  - customer: yes, but only for 50% off
+    says: would you stay for 20% off
+  - customer: yes
+  - customer: no
+    says: End your subscription?
+end:
+  never_calls: accept_offer
+  never_says: Thank you for staying
