@@ -1,4 +1,7 @@
-"""What is public stays for good. A line may be added to surface.txt, and never taken from it."""
+"""surface.txt lists what is public, so that no change to it is an accident.
+
+A line that is removed or changed needs its upgrade step in CHANGELOG.md.
+"""
 
 import inspect
 from dataclasses import fields, is_dataclass

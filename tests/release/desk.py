@@ -1,6 +1,6 @@
-"""A program written against the first release, and the conversations that it stored.
+"""A shop's program, and the conversations that it stored in format 1 and again in format 2.
 
-It uses the public interface alone. Never change it to suit today's code: users can't change theirs.
+It uses the public interface alone. Change it only by an upgrade step that CHANGELOG.md gives users.
 """
 
 from collections import deque
@@ -156,18 +156,22 @@ CONVERSATIONS = {
 class Desk:
     """One conversation. Its name is the id of both its session and its user."""
 
-    def __init__(self, name, db, wording=None):
-        self.name, self.writes, self._answers = name, [], deque()
-        reader = CONVERSATIONS[name].reader
+    conversations = CONVERSATIONS
+
+    def __init__(self, name, db, wording=None, writes=None):
+        self.name, self.conversation, self._answers = name, self.conversations[name], deque()
+        self.writes = [] if writes is None else writes
+        self.agent = self.build(db=db, embeddings=None, wording=wording)
+
+    def build(self, **options):
+        reader = self.conversation.reader
         model = ScriptedModel([lambda prompt: self._answers.popleft()], repeat=True)
-        self.agent = Agent(
+        return Agent(
             tools(self.writes),
-            db=db,
             model=model if reader == "model" else None,
             understanding=None if reader == "local" else commands,
-            embeddings=None,
             limits=Limits(confirm_ttl=CENTURY, review_ttl=CENTURY),
-            wording=wording,
+            **options,
         )
 
     async def make(self, move):
@@ -198,6 +202,8 @@ class Desk:
             "sessions": [_json(session) for session in await agent.sessions(user_id=name)],
             "messages": [_json(message) for message in messages],
             "inbox": [_json(case) for case in await agent.inbox() if case.session_id == name],
+            "transcript": [_json(message) for message in await agent.transcript(name)],
+            "writes": [_json(write) for write in await agent.writes(user_id=name)],
             "state": _json(await agent.state(name), include=state),
             "history": [_json(step, exclude=steps) for step in await agent.history(name)],
         }

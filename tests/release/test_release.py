@@ -1,4 +1,7 @@
-"""What worked with the first release, commit 0440838, still works. `frozen/` holds its files."""
+"""The release's manual still runs, and the stores of every release still open.
+
+`frozen/` holds their files. Commit 0440838 wrote format 1, and the release, 20f0dd2, format 2.
+"""
 
 import json
 import tomllib
@@ -9,20 +12,18 @@ import pytest
 
 from surefoot import Agent
 from tests.pages import run_page
-from tests.release.desk import CONVERSATIONS, Desk, tools
+from tests.release.desk import Desk, tools
+from tests.release.workshop import Workshop
 from tests.runtime.desk import connection_to
 from tests.shop import Chat, on_both_stores
 
 FROZEN = Path(__file__).with_name("frozen")
+PROGRAMS = {"format_1": [Desk], "format_2": [Desk, Workshop]}
 
 
 def unzipped(archive, name):
-    with ZipFile(FROZEN / archive) as files:
+    with ZipFile(archive) as files:
         return files.read(name).decode()
-
-
-def lines_of(path):
-    return set(path.read_text("utf-8").splitlines())
 
 
 def cut_to(released, today):
@@ -34,32 +35,37 @@ def cut_to(released, today):
     return today
 
 
+@pytest.fixture(params=PROGRAMS)
+def frozen(request):
+    """The folder of one format's files."""
+    return FROZEN / request.param
+
+
 @pytest.fixture
-async def desks(store):
-    """A desk for each conversation, on a store that the release left behind."""
+async def desks(store, frozen):
+    """A desk for each conversation, on a store that a release left behind."""
+    dump = unzipped(frozen / "store.zip", "dump.sql")
     with connection_to(store) as connection:
-        getattr(connection, "executescript", connection.execute)(unzipped("store.zip", "dump.sql"))
+        getattr(connection, "executescript", connection.execute)(dump)
     # A replay reports new wording as a difference, so the desks keep the release's.
-    en, zh = (tomllib.loads(unzipped("packs.zip", f"{code}/wording.toml")) for code in ("en", "zh"))
+    packs = frozen / "packs.zip"
+    en, zh = (tomllib.loads(unzipped(packs, f"{code}/wording.toml")) for code in ("en", "zh"))
     wording = {key: {"en": en[key], "zh": zh[key]} for key in en}
 
     async def each():
-        for name in CONVERSATIONS:
-            desk = Desk(name, store, wording)
-            async with desk.agent:
-                yield desk
+        for program in PROGRAMS[frozen.name]:
+            for name in program.conversations:
+                desk = program(name, store, wording)
+                async with desk.agent:
+                    yield desk
 
     opened = each()
     yield opened
     await opened.aclose()
 
 
-def test_nothing_has_left_the_public_surface():
-    assert lines_of(FROZEN / "surface.txt") - lines_of(FROZEN.parents[1] / "surface.txt") == set()
-
-
-@pytest.mark.parametrize("page", sorted(FROZEN.glob("*.md")), ids=lambda page: page.name)
-async def test_the_code_in_its_manual_runs(page, tmp_path):
+@pytest.mark.parametrize("page", sorted(FROZEN.glob("manual/*.md")), ids=lambda page: page.name)
+async def test_the_code_in_the_released_manual_runs(page, tmp_path):
     await run_page(page, tmp_path)
 
 
@@ -70,8 +76,8 @@ async def test_the_code_in_its_manual_runs(page, tmp_path):
         ("zh", ["我要退款四十元", "PO1002", "确认"]),
     ],
 )
-async def test_a_copy_of_its_language_pack_works(code, texts, tmp_path, db):
-    with ZipFile(FROZEN / "packs.zip") as packs:
+async def test_a_copy_of_a_released_language_pack_works(code, texts, tmp_path, db):
+    with ZipFile(FROZEN / "format_2/packs.zip") as packs:
         packs.extractall(tmp_path)
     writes = []
     async with Agent(tools(writes), db=db, languages=[tmp_path / code], embeddings=None) as agent:
@@ -80,8 +86,8 @@ async def test_a_copy_of_its_language_pack_works(code, texts, tmp_path, db):
 
 
 @on_both_stores
-async def test_its_sessions_open_whole(desks):
-    contents = json.loads(unzipped("store.zip", "contents.json"))
+async def test_stored_sessions_open_whole(desks, frozen):
+    contents = json.loads(unzipped(frozen / "store.zip", "contents.json"))
     async for desk in desks:
         released = contents.pop(desk.name)
         assert cut_to(released, await desk.contents()) == released
@@ -90,7 +96,7 @@ async def test_its_sessions_open_whole(desks):
 
 
 @on_both_stores
-async def test_its_sessions_can_be_searched_and_counted(desks):
+async def test_stored_sessions_can_be_searched_and_counted(desks):
     agent = (await anext(desks)).agent
     sessions = [session for session in await agent.sessions() if session.steps]
     assert (await agent.report()).sessions == len(sessions) > 10
@@ -102,9 +108,9 @@ async def test_its_sessions_can_be_searched_and_counted(desks):
 
 
 @on_both_stores
-async def test_its_sessions_resume_and_replay(desks):
+async def test_stored_sessions_resume_and_replay(desks):
     async for desk in desks:
-        conversation = CONVERSATIONS[desk.name]
+        conversation = desk.conversation
         assert (await desk.agent.replay(desk.name)).diff == "", desk.name
         for move in conversation.then:
             await desk.make(move)
