@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 import psycopg
 from psycopg.abc import PQGen
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.errors import ReadOnlySqlTransaction
 from psycopg.rows import dict_row
 from psycopg_pool import ConnectionPool
 
@@ -27,7 +28,8 @@ _NETWORK = {"connect_timeout": _WAIT_SECONDS, "tcp_user_timeout": 15_000, "keepa
 
 # A worker that stalls inside a transaction is cut off, so that it can't keep a session locked.
 _BEGIN = """
-    SELECT extract(epoch FROM clock_timestamp())::float8 AS now
+    SELECT extract(epoch FROM clock_timestamp())::float8 AS now,
+           current_setting('transaction_read_only')::boolean AS is_read_only
     FROM (
         SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))
         FROM (
@@ -46,6 +48,12 @@ class _Connection(psycopg.Connection[Any]):
     """Gives up on a silent server. TCP's own timeouts miss one behind a proxy that still lives."""
 
     is_patient = False
+
+    @property
+    def is_read_only(self) -> bool:
+        """What the server last reported of itself, which costs no query."""
+        settings = ("in_hot_standby", "default_transaction_read_only")
+        return "on" in map(self.info.parameter_status, settings)
 
     def wait(self, gen: PQGen[T], *args: Any, **options: Any) -> T:
         try:
@@ -71,7 +79,7 @@ class _ConnectionLost(StoreError):
 
 
 def _twice_if_lost(attempt: Callable[[], T]) -> T:
-    """Servers and firewalls drop idle connections, which shows only at their next use."""
+    """A connection that was dropped, or left on a former primary, shows that only when used."""
     try:
         return attempt()
     except _ConnectionLost:
@@ -89,6 +97,8 @@ class Postgres(Database):
             raise StoreError("db is not a valid postgresql:// URL") from None
         self._settings: dict[str, Any] = {
             **_NETWORK,
+            # Of several hosts, libpq would take the first that answers, even if it is a standby.
+            **({"target_session_attrs": "read-write"} if "," in str(given.get("host")) else {}),
             **given,
             "client_encoding": "utf8",
             "autocommit": True,
@@ -96,6 +106,7 @@ class Postgres(Database):
             "row_factory": dict_row,
         }
         self._pool: ConnectionPool[_Connection] | None = None
+        self._opened_read_only = False
         super().__init__(name)
 
     @contextmanager
@@ -112,7 +123,11 @@ class Postgres(Database):
     def rows(self, sql: str, *params: Any) -> list[Row]:
         def read() -> list[Row]:
             with self._connected() as connection:
-                return connection.execute(self._own(sql), params).fetchall()
+                rows = connection.execute(self._own(sql), params).fetchall()
+                if connection.is_read_only and not self._opened_read_only:
+                    # A former primary still answers, with rows that may be out of date.
+                    raise ReadOnlySqlTransaction("the server has become read-only")
+                return rows
 
         return _twice_if_lost(read)
 
@@ -143,16 +158,22 @@ class Postgres(Database):
         except psycopg.Error as error:
             cause = str(error).splitlines()[0] if str(error) else type(error).__name__
             problem = f"can't use the PostgreSQL store: {cause}"
-            if pool is None or (connection and not connection.closed):
+            is_demoted = isinstance(error, ReadOnlySqlTransaction)
+            if pool is None or (connection and not connection.closed and not is_demoted):
                 raise StoreError(problem) from error
             if pool is self._pool:
                 # After a restart every pooled connection is dead, and the pool would back off.
+                # After a switchover, every one leads to the wrong server.
                 self.close()
             raise _ConnectionLost(problem) from error
 
     def _open(self) -> ConnectionPool[_Connection]:
         # A direct connection first: a pool would hide the cause of a failure behind a timeout.
-        with _Connection.connect(**self._settings) as direct, self._locked(direct, "", True) as tx:
+        with (
+            _Connection.connect(**self._settings) as direct,
+            self._locked(direct, "", durable=True, must_write=False) as tx,
+        ):
+            self._opened_read_only = direct.is_read_only  # A report may be read from a replica.
             encoding = direct.info.parameter_status("server_encoding")
             if encoding not in ("UTF8", "SQL_ASCII"):
                 # A reply that it could not hold would block its session for good.
@@ -173,7 +194,9 @@ class Postgres(Database):
         )
 
     @contextmanager
-    def _locked(self, connection: _Connection, lock: str, durable: bool) -> Iterator[Transaction]:
+    def _locked(
+        self, connection: _Connection, lock: str, durable: bool, *, must_write: bool = True
+    ) -> Iterator[Transaction]:
         def execute(sql: str, params: Sequence[Any]) -> Any:
             return connection.execute(self._own(sql), params)
 
@@ -183,5 +206,7 @@ class Postgres(Database):
         # Under a stricter level, the snapshot would be older than the lock.
         connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
         with connection.transaction():
-            now = execute(_BEGIN, [f"{self._prefix[:-1]}:{lock}", durable]).fetchone()["now"]
-            yield Transaction(execute, take, now)
+            begun = execute(_BEGIN, [f"{self._prefix[:-1]}:{lock}", durable]).fetchone()
+            if must_write and begun["is_read_only"]:
+                raise ReadOnlySqlTransaction("the server is read-only")
+            yield Transaction(execute, take, begun["now"])

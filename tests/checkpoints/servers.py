@@ -42,6 +42,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
+@retry(stop=stop_after_delay(PATIENCE), wait=wait_fixed(0.05), reraise=True)
+def wait_until(url, condition):
+    assert sql(url, f"SELECT {condition}") == [(True,)]
+
+
 class Server:
     def __init__(self, folder):
         self.folder, self.port = Path(folder), free_port()
@@ -58,6 +63,25 @@ class Server:
     def crash(self):
         self.run("pg_ctl", "stop", "--mode", "immediate")
 
+    def fence(self):
+        """Refuse writes from now on, and keep the connections open."""
+        sql(self.url, "ALTER SYSTEM SET default_transaction_read_only = on")
+        sql(self.url, "SELECT pg_reload_conf()")
+        wait_until(self.url, "current_setting('transaction_read_only')::boolean")
+
+    def restart_as_standby(self):
+        self.run("pg_ctl", "stop", "--mode", "fast")
+        (self.folder / "data/standby.signal").touch()
+        self.start()
+
+    def catch_up_with(self, primary):
+        sql(primary.url, "CHECKPOINT")  # Only what is on the primary's disk is sent.
+        [(position,)] = sql(primary.url, "SELECT pg_current_wal_flush_lsn()")
+        wait_until(self.url, f"pg_last_wal_replay_lsn() >= '{position}'")
+
+    def promote(self):
+        self.run("pg_ctl", "promote")
+
     @contextmanager
     def pooler(self):
         port, settings = free_port(), self.folder / "pgbouncer.ini"
@@ -73,14 +97,17 @@ class Server:
 
 
 @contextmanager
-def own_server():
+def own_server(standby_of=None):
     program("initdb")
     # Not under pytest's folder, which only its owner may enter.
     with tempfile.TemporaryDirectory() as folder:
         if AS_USER:
             shutil.chown(folder, **AS_USER)
         server = Server(folder)
-        server.run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "-N")
+        if standby_of:
+            server.run("pg_basebackup", "-d", standby_of.url, "-c", "fast", "-R", "-N")
+        else:
+            server.run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "-N")
         server.start()
         try:
             yield server
