@@ -31,7 +31,7 @@ class Shop:
         self._db = connection
 
     def orders_of(self, customer: str) -> list[Order]:
-        sql = "SELECT * FROM orders WHERE customer = ? ORDER BY placed_on DESC, id"
+        sql = "SELECT * FROM orders WHERE customer = ? ORDER BY placed_on DESC, id DESC"
         return [Order(*row) for row in self._db.execute(sql, [customer])]
 
     def order(self, order_id: str) -> Order:

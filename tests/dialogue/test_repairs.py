@@ -314,7 +314,7 @@ async def test_greetings_and_thanks_are_returned_and_lose_nothing(me):
 
 
 async def test_a_request_out_of_scope_is_told_what_can_be_done(me):
-    await me.say("who won the cup final? | 昨晚的球赛是谁赢了")
+    await me.say("who won the cup final? | 球赛是谁赢了")
     assert me.was_told("out_of_scope")
     assert me.was_told("abilities")
 
