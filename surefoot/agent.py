@@ -47,7 +47,7 @@ from surefoot.runtime.arguments import (
 from surefoot.runtime.blocking import Blocking, blocking
 from surefoot.runtime.casework import CaseFile
 from surefoot.runtime.node import as_node
-from surefoot.runtime.sealing import sealed
+from surefoot.runtime.sealing import Sealer
 from surefoot.runtime.searches import checked_page, checked_time, inbox_filters, session_filters
 from surefoot.runtime.understand import understand
 from surefoot.runtime.upkeep import Swept
@@ -144,6 +144,7 @@ class Agent:
         self._limits = limits
         self._db = connect(db, optional_id("name", name))
         self._worker = Worker(services, self._db, on_escalation)
+        self._sealer = Sealer(self._worker)
 
     # The customer
 
@@ -433,7 +434,8 @@ class Agent:
     ) -> Fork:
         """What would have happened with another message, slot value or model. No tool is called."""
         recording = await self._recording(session)
-        text = None if text is None else checked_text(text, self._worker.services)
+        if text is not None:
+            text = await self._sealer.masked(checked_text(text, self._worker.services))
         return await fork(recording, at_step, text, slots or {}, model)
 
     async def drift(self, session: str, *, model: BaseChatModel | None = None) -> list[Drift]:
@@ -446,7 +448,8 @@ class Agent:
 
     async def understand(self, text: str) -> Reading:
         """How a first message would be read. Nothing is stored, and no tool is called."""
-        return await understand(self._worker.services, checked_text(text, self._worker.services))
+        text = await self._sealer.masked(checked_text(text, self._worker.services))
+        return await understand(self._worker.services, text)
 
     @property
     def graph(self) -> Graph:
@@ -521,7 +524,7 @@ class Agent:
         **fields: Any,
     ) -> Turn:
         session, user_id = checked_id("session", session), checked_id("user_id", user_id)
-        event = await sealed(self._worker, session, Event.new(kind, key, **fields))
+        event = await self._sealer.sealed(session, Event.new(kind, key, **fields))
         return await self._worker.submit(session, user_id, event, passed_on(config))
 
     async def _from_staff(

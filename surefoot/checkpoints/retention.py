@@ -10,6 +10,11 @@ from surefoot.errors import SessionBusy
 from surefoot.jsonable import canonical, digest
 from surefoot.state import Args, Outcome, Pending
 
+_DISPUTED = Outcome(status="unknown", code="late_result")
+"""The backend has contradicted how a write was settled. A forgotten row keeps no other outcome."""
+_SCREENED = 2
+"""Raised when `impersonal` grows stricter, so that rows are screened again."""
+
 
 def forget(db: Database, session_id: str, idle_since: float | None = None) -> bool:
     """Delete a session. With `idle_since`, only if it is that old and nothing in it waits."""
@@ -33,6 +38,8 @@ def forget(db: Database, session_id: str, idle_since: float | None = None) -> bo
                 _strip_case(tx, row)
             else:
                 tx.change("DELETE FROM surefoot_pendings WHERE id = ?", row["id"])
+        keys = [row["write_key"] for row in pauses if row["kind"] == "unknown_outcome"]
+        disputed = [key for key in keys if _is_disputed(tx, key)]
         for statement in (
             "DELETE FROM surefoot_sessions WHERE id = ?",
             "DELETE FROM surefoot_turns WHERE session_id = ?",
@@ -44,30 +51,37 @@ def forget(db: Database, session_id: str, idle_since: float | None = None) -> bo
             " WHERE session_id = ?",
         ):
             tx.change(statement, session_id)
+        for key in disputed:
+            _mark_disputed(tx, key)
         user = ledger.user_key(session["user_id"])
         tx.change("DELETE FROM surefoot_rates WHERE user_key = ?", user)
     return True
 
 
-def screen(db: Database, impersonal: Callable[[str, Args], Args]) -> bool:
+def screen(db: Database, impersonal: Callable[[str, Args], tuple[Args, bool]]) -> bool:
     """Take personal values out of some forgotten writes, and say whether there were any to do.
 
-    It also reaches the writes that an earlier release forgot.
+    `impersonal` gives the arguments that may stay, and whether those are all that the tool takes.
+    This also reaches the writes that an earlier release forgot.
     """
     with db.transaction("") as tx:
-        left = "surefoot_ledger.session_id IS NULL AND screened = 0"
+        left = f"surefoot_ledger.session_id IS NULL AND screened < {_SCREENED}"
         writes = tx.rows(f"SELECT * FROM surefoot_ledger WHERE {left} LIMIT 200")
         cases = tx.rows(
             "SELECT id, write_key, pending FROM surefoot_ledger JOIN surefoot_pendings"
             f" USING (write_key) WHERE {left}"
         )
         for write in writes:
-            key, args = write["write_key"], impersonal(write["tool"], from_json(write["args"]))
+            args, is_whole = impersonal(write["tool"], from_json(write["args"]))
+            # A phone number could be guessed from a digest. An unsettled write needs its own.
+            keeps_digest = is_whole or write["state"] not in ("done", "failed")
             tx.change(
-                "UPDATE surefoot_ledger SET args = ?, bare_args = ?, screened = 1"
+                "UPDATE surefoot_ledger SET args = ?, bare_args = ?, fingerprint = ?, screened = ?"
                 " WHERE write_key = ?",
                 *[canonical(args)] * 2,
-                key,
+                write["fingerprint"] if keeps_digest else "",
+                _SCREENED,
+                write["write_key"],
             )
         for case in cases:
             _strip_case(tx, case)
@@ -94,16 +108,7 @@ def escalate_overdue(db: Database, seconds: float) -> int:
         with db.transaction(key := row["write_key"]) as tx:
             if write := tx.row(f"SELECT * {overdue} AND write_key = ?", before, key):
                 ledger.mark(tx, key, Outcome(status="unknown"))
-                # The session's id is gone, and staff need one to settle by, so the key stands in.
-                case = Pending(
-                    id=f"{round(tx.now * 1e6):014x}{digest(key)[:16]}",
-                    session_id=f"forgotten-{key}",
-                    kind="unknown_outcome",
-                    tool=write["tool"],
-                    summary="",
-                )
-                pendings.insert(tx, case, key)
-                _strip_case(tx, tx.rows("SELECT * FROM surefoot_pendings WHERE id = ?", case.id)[0])
+                _open_case(tx, write)
                 opened += 1
     return opened
 
@@ -136,19 +141,55 @@ def forgotten_write(db: Database, session_id: str, pending_id: str) -> str | Non
 
 
 def settle_forgotten(db: Database, key: str, outcome: Outcome, by: str | None = None) -> bool:
-    """Record how a write ended, if its session is forgotten and so has no turn to do it in."""
+    """Record how a write ended, if its session is forgotten and so has no turn to do it in.
+
+    If the backend contradicts a settled write, as when a payment bounces, only staff can settle it.
+    """
     with db.transaction(key) as tx:
-        row = tx.row(
-            "SELECT state FROM surefoot_ledger WHERE write_key = ? AND session_id IS NULL", key
+        write = tx.row(
+            "SELECT * FROM surefoot_ledger WHERE write_key = ? AND session_id IS NULL", key
         )
-        if row is None:
+        if write is None:
             return False
+        state = ledger.state_after(outcome)
         if by:
             for case in tx.rows("SELECT * FROM surefoot_pendings WHERE write_key = ?", key):
                 pendings.check_claim(case, by)
             endings.note_settled(tx, key, by, tx.now)
-        if row["state"] != "done":
-            # No case can be reopened now, so a write in doubt counts against limits.
+        if write["state"] in ("done", "failed"):
+            if not by and state in ("done", "failed") and state != write["state"]:
+                _mark_disputed(tx, key)
+                _open_case(tx, write)
+                return True
+        elif by or not _is_disputed(tx, key):
             ledger.mark(tx, key, outcome)
+            tx.change("UPDATE surefoot_ledger SET screened = 0 WHERE write_key = ?", key)
+        else:
+            return True
         tx.change("DELETE FROM surefoot_pendings WHERE kind <> 'confirm' AND write_key = ?", key)
     return True
+
+
+def _open_case(tx: Transaction, write: Row) -> None:
+    """Ask staff what became of a forgotten write."""
+    key = write["write_key"]
+    # The session's id is gone, and staff need one to settle by, so the key stands in.
+    case = Pending(
+        id=f"{round(tx.now * 1e6):014x}{digest(key)[:16]}",
+        session_id=f"forgotten-{key}",
+        kind="unknown_outcome",
+        tool=write["tool"],
+        summary="",
+    )
+    pendings.insert(tx, case, key)
+    _strip_case(tx, tx.rows("SELECT * FROM surefoot_pendings WHERE id = ?", case.id)[0])
+
+
+def _is_disputed(tx: Transaction, key: str) -> bool:
+    outcome = ledger.find(tx, key).outcome
+    return outcome is not None and (outcome.status, outcome.code) == ("unknown", _DISPUTED.code)
+
+
+def _mark_disputed(tx: Transaction, key: str) -> None:
+    sql = "UPDATE surefoot_ledger SET state = 'unknown', outcome = ? WHERE write_key = ?"
+    tx.change(sql, _DISPUTED.model_dump_json(exclude_defaults=True), key)

@@ -71,7 +71,7 @@ class SessionMemory:
         memory, is_asked = state.memory, bool(state.question and state.question.is_secret)
         self._set(
             owes_secret=(is_asked or memory.owes_secret) and not state.input.is_from_customer,
-            left_secret=is_asked or (memory.left_secret and state.handoff is not None),
+            left_secret=is_asked or (memory.left_secret and bool(state.handoff or state.queued)),
         )
 
     def miss(self) -> None:

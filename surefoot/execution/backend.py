@@ -72,7 +72,8 @@ class Backend:
         if isinstance(said, Refuse):
             return Outcome(status="refused", code=clean(said.code), message=message)
         versions = said.message if isinstance(said.message, str) else dict(said.message)
-        who = Reviewers(queue=clean(said.queue), approvals=said.approvals, message=clean(versions))
+        versions = self.keeper.hidden(clean(versions))
+        who = Reviewers(queue=clean(said.queue), approvals=said.approvals, message=versions)
         own = None if who == Reviewers(message=message) else who
         return Outcome(status="held", code=clean(said.code), message=message, reviewers=own)
 

@@ -1,5 +1,6 @@
 """Handing a secret to the one call that it is for, and keeping it out of what comes back."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,6 +8,12 @@ from surefoot.jsonable import Json
 from surefoot.state import Outcome
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.secrets import SECRET
+from surefoot.understanding.secrets.pack import LETTER
+
+_RARE = 6
+"""From this length on, a number that equals a secret is no coincidence."""
+_UNIQUE = 8
+"""From this length on, neither is a secret with digits or symbols inside a longer text."""
 
 
 @dataclass(frozen=True)
@@ -28,14 +35,31 @@ class Keeper:
         """The outcome, with the secret masked in its result."""
         return outcome.but(result=self.hidden(outcome.result)) if self.value else outcome
 
-    def hidden(self, value: Json) -> Json:
-        """A JSON value, with the secret masked at any depth."""
-        if not self.value:
+    def hidden(self, value: Json, key: str = "") -> Json:
+        """A JSON value, with the secret masked at any depth. `key` is the field that holds it."""
+        if not (self.value and self.parameter):
             return value
         if isinstance(value, dict):
-            return {self.hidden(key): self.hidden(item) for key, item in value.items()}
+            return {
+                name if name.isidentifier() and self.value.isalpha() else self.hidden(name): (
+                    self.hidden(item, name)
+                )
+                for name, item in value.items()
+            }
         if isinstance(value, list):
-            return [self.hidden(item) for item in value]
+            return [self.hidden(item, key) for item in value]
         if isinstance(value, str):
-            return value.replace(self.value, SECRET)
-        return SECRET if str(value) == self.value else value
+            return _standing_alone(self.value).sub(SECRET, value)
+        # A sum that happens to equal a PIN must stay, or its mask would give the PIN away.
+        is_echo = len(self.value) >= _RARE or self.parameter.name in key.lower() or not key
+        return SECRET if is_echo and str(value) == (self.value.lstrip("0") or "0") else value
+
+
+def _standing_alone(secret: str) -> re.Pattern[str]:
+    """Matches a secret, but not the same characters inside an id, a date, a sum or a word."""
+    body = re.escape(secret)
+    if len(secret) >= _UNIQUE and not (secret.isalpha() or secret.isdigit()):
+        return re.compile(body, re.IGNORECASE)
+    part = rf"(?:{LETTER}|\d)"
+    before, after = rf"(?<!{part})(?<!{part}-)(?<!\d[.,:/])", rf"(?!-?{part}|[.,:/]\d)"
+    return re.compile(before + body + after, re.IGNORECASE)

@@ -101,7 +101,8 @@ class Writer:
 
         if await landed():
             return Outcome(status="ok", code=VERIFIED)
-        if not (contract.idempotent and await self._is_permitted(backend)):
+        # The first try may have used up a one-time code.
+        if contract.secret or not (contract.idempotent and await self._is_permitted(backend)):
             return unknown
         self.run.recorder.add_evidence(call.tool, call.args, unknown, write=True)
         # A refusal of the second try says nothing about the first.

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import conclude, tell_what_stands
+from surefoot.dialogue.procedures.running import send_secret_again
 from surefoot.execution.checks import check_result
 from surefoot.execution.run import Run
 from surefoot.execution.writes import VERIFIED
@@ -41,15 +42,33 @@ async def validate(talk: Conversation, run: Run, check: _Check = check_result) -
 
 
 def _recover_read(talk: Conversation, call: Call, outcome: Outcome) -> str:
+    if talk.tools[call.tool].secret and outcome.code != "empty_result":
+        return _recover_check(talk, call, outcome)
     if outcome.code in ("raised", "timeout") and not call.attempts:
         talk.agenda.update_call(call.but(attempts=1))
         return "retry"
     if backup := talk.tools[call.tool].backup:
-        args, stands_for = talk.tools[backup].usable(call.args), call.backup_for or call.tool
-        talk.agenda.update_call(
-            call.unapproved().but(tool=backup, args=args, attempts=0, backup_for=stands_for)
-        )
-        return "backup"
+        return _try_backup(talk, call, backup)
     key = "not_found" if outcome.code == "empty_result" else "read_failed"
     conclude(talk, outcome.but(message=talk.wording(key)))
     return outcome.code
+
+
+def _recover_check(talk: Conversation, call: Call, outcome: Outcome) -> str:
+    """A secret is never sent a second time, since the first may have used up a one-time code."""
+    if send_secret_again(talk, call):
+        talk.reply.say("secret_unchecked")
+        return "new_secret"
+    if backup := talk.tools[call.tool].backup:
+        if talk.tools[backup].secret:
+            talk.reply.say("secret_unchecked")
+        return _try_backup(talk, call, backup)
+    conclude(talk, outcome.but(message=talk.wording("secret_unchecked_ended")))
+    return outcome.code
+
+
+def _try_backup(talk: Conversation, call: Call, backup: str) -> str:
+    args, stands_for = talk.tools[backup].usable(call.args), call.backup_for or call.tool
+    other = call.unapproved().but(tool=backup, args=args, attempts=0, backup_for=stands_for)
+    talk.agenda.update_call(other.but(secret_turn=None))
+    return "backup"

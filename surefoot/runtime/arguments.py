@@ -12,14 +12,13 @@ from surefoot.errors import DefinitionError, InputTooLarge, SurefootError
 from surefoot.execution.services import Services
 from surefoot.grounding import ClaimWords
 from surefoot.jsonable import clean
-from surefoot.policies.cards import mask_cards
 from surefoot.policies.limits import Limits
 from surefoot.policies.results import unstorable
 from surefoot.state import Args, Attachment
 from surefoot.text.language import Language, load_language
 from surefoot.text.locales import conventions_of, zone_of
 from surefoot.tools.contract import explain
-from surefoot.understanding import consent, mail, talk, values
+from surefoot.understanding import consent, mail, secrets, talk, values
 
 _ID_CHARS = 256
 
@@ -34,6 +33,7 @@ def load_languages(packs: Sequence[str | Path]) -> list[Language]:
         talk.check_pack(language, REMARKS)
         values.check_pack(language)
         mail.check_pack(language)
+        secrets.check_pack(language)
         if language.has("claims"):
             language.section("claims", ClaimWords)
     return languages
@@ -72,7 +72,7 @@ def checked_place(time_zone: Any, locale: Any, error: type[SurefootError]) -> di
 
 
 def checked_text(text: Any, services: Services) -> str:
-    """A message as it is stored: clean, and with its card numbers masked."""
+    """A text that is clean and within its limit."""
     limits = services.limits
     if not isinstance(text, str):
         raise SurefootError(f"a message must be a string, not {type(text).__name__}")
@@ -81,8 +81,8 @@ def checked_text(text: Any, services: Services) -> str:
             f"the message has {len(text)} characters, "
             f"and Limits.max_message_chars is {limits.max_message_chars}"
         )
-    slots = (slot for tool in services.tools.values() for slot in tool.parameters.values())
-    return mask_cards(clean(text), slots)
+    cleaned: str = clean(text)
+    return cleaned
 
 
 def checked_context(context: Any, limits: Limits) -> Args | None:

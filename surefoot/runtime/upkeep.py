@@ -130,9 +130,10 @@ async def purge(worker: Worker, older_than: timedelta, ledger_older_than: timede
 async def _scrub(worker: Worker) -> None:
     """Remove what is left of forgotten sessions, or raise if some of it has to stay for now."""
 
-    def of_tool(tool: str, args: Args) -> Args:
+    def of_tool(tool: str, args: Args) -> tuple[Args, bool]:
         contract = worker.services.tools.get(tool)
-        return impersonal(args, contract.parameters if contract else {})
+        kept = impersonal(args, contract.parameters if contract else {})
+        return kept, contract is not None and kept.keys() >= contract.parameters.keys()
 
     while await worker.db.run(retention.screen, of_tool):
         pass

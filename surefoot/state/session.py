@@ -50,7 +50,7 @@ class Memory(Frozen):
     owes_secret: bool = False
     """A secret was asked for, and only staff or the host have been heard from since."""
     left_secret: bool = False
-    """The last turn before any handoff began at a secret's question."""
+    """The last turn before any handoff or digression began at a secret's question."""
     done: list[str] = Field(default_factory=list)
     recent: list[tuple[str, str]] = Field(default_factory=list)
     heard: str = ""

@@ -16,8 +16,8 @@ PAUSE, STOP, QUERY = ",", ".", "?"
 MARKS = frozenset([PAUSE, STOP, QUERY])
 
 # Thai, Lao, kana and Han put no space between words, so each character stands as one.
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
-_LETTER = rf"[^\W\d_{_UNSPACED}]"
+UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+_LETTER = rf"[^\W\d_{UNSPACED}]"
 _WORD = re.compile(
     r"[:;]-?\)|"
     rf"(?:(?<![a-z\d])[-.])?\d+(?:[.,:/]\d+)*|{_LETTER}+(?:['’`]{_LETTER}+)*|[^\s_#-]|\n|(?<= )-"

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from surefoot.dialogue import questions
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import offer_undo
-from surefoot.dialogue.procedures.asking import Form
+from surefoot.dialogue.procedures.asking import RESEND, Form
 from surefoot.dialogue.procedures.coroutines import Endless
 from surefoot.dialogue.procedures.corrections import start_again, take_correction
 from surefoot.dialogue.procedures.rerun import (
@@ -116,6 +116,24 @@ async def proceed(talk: Conversation, run: Run) -> bool:
             _fail(talk, "procedure_failed", f"it raised {type(error).__name__}: {error}")
         case _:
             assert_never(wanted)
+    return True
+
+
+def send_secret_again(talk: Conversation, call: Call) -> bool:
+    """Go back from a check to the question for its secret, if a new one may still be sent."""
+    log = talk.state.procedure
+    if log is None or not log.waits_on(call) or len(log.entries) < 2:
+        return False
+    *earlier, asked, _ = log.entries
+    if asked.answers != {"turn": call.secret_turn}:
+        return False
+    talk.agenda.set_log(log.but(entries=[*earlier, asked.but(is_open=True, answers=None)]))
+    position = talk.tools.position()
+    if not (position and isinstance(position.next, Form) and position.next.can_resend):
+        talk.agenda.set_log(log)
+        return False
+    talk.agenda.take_call()
+    talk.agenda.log_answers(RESEND)
     return True
 
 
