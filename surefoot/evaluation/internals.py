@@ -12,6 +12,7 @@ from surefoot.execution.services import Services
 from surefoot.graph.builder import Node
 from surefoot.graph.machine import Machine
 from surefoot.replay.recording import Recording
+from surefoot.runtime.sealing import Sealer
 from surefoot.runtime.worker import Worker
 from surefoot.understanding.intents.model import IntentModel
 
@@ -51,4 +52,5 @@ def rewired(
     other._db = db = db or agent._db
     other._worker = Worker(services, db, None)
     other._worker.machine = Machine(db, nodes)
+    other._sealer = Sealer(other._worker)
     return other

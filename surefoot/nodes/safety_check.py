@@ -18,6 +18,9 @@ async def safety_check(talk: Conversation, run: Run, gates: Sequence[Gate] = GAT
     state = talk.state
     if state.calls:
         await read_ahead(talk, run)
+        if state.calls[0].secret_turn and talk.services.is_write(state.calls[0]):
+            # Otherwise the rules would run again, and one of them may use a one-time code up.
+            await run.ledger.catch_up()
         if stopped := await first_stop(talk, run, gates):
             return stopped
         if talk.tools[state.calls[0].tool].is_procedure:

@@ -19,11 +19,12 @@ from surefoot.text.writing import split_words
 from surefoot.tools.contract import Contract
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.secrets import SECRET, Scan, Token, take_secret
-from surefoot.understanding.secrets.named import nearest_to_name, volunteered
+from surefoot.understanding.secrets.named import after_name, nearest_to_name, volunteered
 from surefoot.understanding.secrets.pack import any_of, names_of
 from surefoot.understanding.secrets.tokens import fits, has_a_form
 
-_REMEMBERED = 20_000
+_SESSIONS = 20_000
+_PER_SESSION = 8
 _SHORTEST = 4
 
 
@@ -55,8 +56,7 @@ class Sealer:
     def _seal(self, state: AgentState, text: str) -> tuple[str, str | None]:
         if not (state.question and state.question.is_secret):
             scan = self._scan(state, mask_cards(text, self._slots))
-            hidden = [*volunteered(scan, self._secrets), *self._unasked(state, scan)]
-            return scan.masked(hidden), None
+            return scan.masked(self._unasked(state, scan)), None
         asked, scan = ToolsInView(state, self._services).secret_asked(), self._scan(state, text)
         # A deploy may have taken the question away, while the customer is still answering it.
         text, secret = take_secret(
@@ -67,33 +67,34 @@ class Sealer:
         return mask_cards(text, self._slots), secret if asked else None
 
     def _unasked(self, state: AgentState, scan: Scan) -> Iterator[Token]:
-        """The host's secrets in a message that comes before or after their question."""
+        """The secrets in a message that comes before or after their question."""
+        named = list(volunteered(scan, self._secrets))
+        yield from named
         tools, memory = ToolsInView(state, self._services), state.memory
-        was_given = state.event is not None and SECRET in state.event.text
-        is_late = memory.owes_secret or (memory.left_secret and not was_given)
-        put_aside = list(tools.secrets_put_aside())
         in_hand = tools.get(state.tool_in_hand or "")
         if not self._secrets or (not memory.owes_secret and _is_an_answer(state, in_hand, scan)):
             return
-        yield from (token for token in scan.stretches() if self._given.has(state, token.text))
+        yield from self._given.repeats(state, scan)
+        was_given = state.event is not None and SECRET in state.event.text
+        put_aside = list(tools.secrets_put_aside())
+        is_late = memory.owes_secret or bool(put_aside) or (memory.left_secret and not was_given)
+        answers_a_model = state.question is not None and state.question.kind == "model"
         for secret in (*self._secrets, *put_aside):
-            is_awaited = is_late or bool(put_aside) or _was_named(state, secret)
+            is_awaited = is_late or _was_named(state, secret)
+            is_near = is_awaited or was_given or self._may_ask(in_hand)
             fitting = _candidates(scan, secret, is_awaited=is_awaited)
-            if not fitting:
+            by_name = list(nearest_to_name(scan, secret, fitting)) if has_a_form(secret) else []
+            yield from by_name
+            if not fitting or (not is_awaited and (by_name or named)):
                 continue
-            if has_a_form(secret):
-                yield from nearest_to_name(scan, secret, fitting)
-            is_open_answer = state.question is not None and state.question.kind == "model"
-            is_bare = has_a_form(secret) and not is_open_answer
-            if alone := [token for token in fitting if scan.is_alone(token)]:
-                if is_bare or is_awaited or was_given or self._may_ask(in_hand):
-                    yield from alone
-                continue
-            requested = self._requested(scan)
-            at_work = [*requested, *([in_hand] if in_hand and not is_awaited else [])]
-            is_near = is_awaited or was_given or any(map(self._may_ask, at_work))
-            if is_near and not _has_room(at_work, scan, fitting):
-                yield from fitting
+            if scan.is_alone(fitting[0]):
+                is_secret = is_near or (has_a_form(secret) and not answers_a_model)
+            else:
+                requested = self._requested(scan)
+                at_work = [*requested, *([in_hand] if in_hand and not is_awaited else [])]
+                is_near = is_near or any(map(self._may_ask, requested))
+                is_secret = is_near and not _has_room(at_work, scan, fitting)
+            yield from fitting if is_secret else ()
 
     def _requested(self, scan: Scan) -> list[Contract]:
         """The tools that the message seems to ask for. Only local code may read it yet."""
@@ -132,20 +133,26 @@ class _Given:
 
     def __init__(self) -> None:
         self._key, self._lock = os.urandom(32), threading.Lock()
-        self._digests: dict[bytes, None] = {}
+        self._digests: dict[str, list[bytes]] = {}
 
     def add(self, state: AgentState, secret: str) -> None:
         with self._lock:
-            self._digests[self._digest(state, secret)] = None
-            if len(self._digests) > _REMEMBERED:
+            earlier = self._digests.pop(state.session_id, [])
+            self._digests[state.session_id] = [*earlier, self._digest(secret)][-_PER_SESSION:]
+            if len(self._digests) > _SESSIONS:
                 del self._digests[next(iter(self._digests))]
 
-    def has(self, state: AgentState, typed: str) -> bool:
-        return state.event is not None and self._digest(state, typed) in self._digests
+    def repeats(self, state: AgentState, scan: Scan) -> list[Token]:
+        """The stretches of a message that were given as a secret earlier in its session."""
+        with self._lock:
+            if state.event is None:  # The id of a forgotten session may be used again.
+                self._digests.pop(state.session_id, None)
+            given = self._digests.get(state.session_id)
+        return [t for t in scan.stretches() if self._digest(t.text) in given] if given else []
 
-    def _digest(self, state: AgentState, typed: str) -> bytes:
+    def _digest(self, typed: str) -> bytes:
         plain = re.sub(r"[\s-]", "", fold(typed))
-        return blake2b(f"{state.session_id}\0{plain}".encode(), key=self._key).digest()
+        return blake2b(plain.encode(), key=self._key, digest_size=16).digest()
 
 
 def _is_an_answer(state: AgentState, in_hand: Contract | None, scan: Scan) -> bool:
@@ -167,29 +174,22 @@ def _was_named(state: AgentState, secret: Parameter) -> bool:
 
 
 def _candidates(scan: Scan, secret: Parameter, *, is_awaited: bool) -> list[Token]:
-    """What has the secret's form, in order. A plain word counts only while a secret is awaited."""
-    found = scan.fitting(secret) if has_a_form(secret) else _free_candidates(scan, is_awaited)
-    is_shouted = scan.text.isupper()
+    """What may be the secret, in order. A plain word needs more than the right form."""
+    is_formed, is_shouted = has_a_form(secret), scan.text.isupper()
+    found = scan.fitting(secret) if is_formed else scan.unknown
+    named = after_name(scan, secret) if is_formed else set()
 
     def counts(token: Token) -> bool:
-        if token.is_odd and not (" " in token.text and token.text.replace(" ", "").isalpha()):
-            return secret.slot.pattern is not None or len(token.text) >= _SHORTEST
-        if token.text.isupper() and (not is_shouted or scan.is_alone(token)):
+        if scan.is_contact(token) or scan.is_an_id(token):
+            return False
+        if token.start in named or (is_awaited and scan.is_offered(token)):
             return True
-        named = re.search(any_of(names_of(secret)), scan.folded)
-        return bool(named and has_a_form(secret)) or (is_awaited and scan.is_offered(token))
+        if token.text.replace(" ", "").isalpha() and (" " in token.text or not token.is_odd):
+            return is_formed and token.text.isupper() and (not is_shouted or scan.is_alone(token))
+        is_long = secret.slot.pattern is not None or len(token.text) >= _SHORTEST
+        return token.is_odd and is_long and (is_formed or not token.is_number)
 
     return sorted(filter(counts, found), key=lambda token: token.start)
-
-
-def _free_candidates(scan: Scan, is_awaited: bool) -> list[Token]:
-    """With no form to go by, a number or an address is taken for what it seems."""
-    return [
-        token
-        for token in scan.unknown
-        if not (scan.is_an_id(token) or scan.is_contact(token))
-        and (not token.is_number or (is_awaited and scan.is_offered(token)))
-    ]
 
 
 def _has_room(tools: list[Contract], scan: Scan, fitting: list[Token]) -> bool:

@@ -7,6 +7,7 @@ from typing import Annotated
 import pytest
 
 from surefoot import (
+    Accepted,
     Limits,
     Reading,
     SessionBusy,
@@ -226,3 +227,50 @@ async def test_forget_says_so_if_a_reader_keeps_it_from_scrubbing(desk, store, m
             await forgetting
     assert await agent.forget_user(USER) == 0
     assert b"Mill Lane" not in stored_bytes(store)
+
+
+async def test_personal_numbers_are_forgotten_whatever_their_type(desk, store):
+    @tool
+    def top_up(
+        amount: Decimal,
+        card_fee: Decimal,
+        mobile_data_gb: int,
+        mobile_number: Decimal,
+        recipient: int,
+        account_number: int,
+        zip_code: int,
+        latitude: float,
+        customer_id: str,
+    ) -> None:
+        """Use to top up."""
+
+    kept = {"amount": "25000000", "card_fee": "2", "mobile_data_gb": 5}
+    personal = {"mobile_number": "13812345678", "recipient": 7700900123, "account_number": 319268}
+    personal |= {"zip_code": 90210, "latitude": 51.5, "customer_id": "C77"}
+    reading = Reading(intent="top_up", slots=kept | personal)
+    await confirmed(agent := desk([top_up], understanding=lambda text, state: reading))
+    await agent.forget("s")
+    assert [write.args for write in await agent.writes()] == [kept]
+    assert sql(store, "SELECT fingerprint FROM surefoot_ledger") == [("",)]
+
+
+@pytest.mark.parametrize("first", [True, False])
+@pytest.mark.parametrize("is_forgotten_first", [True, False])
+async def test_a_bounce_goes_to_staff_though_its_session_is_gone(desk, first, is_forgotten_first):
+    @tool
+    def pay(amount: Decimal) -> Accepted:
+        """Use to pay."""
+        return Accepted("re_1")
+
+    reading = Reading(intent="pay", slots={"amount": "40"})
+    await confirmed(agent := desk([pay], understanding=lambda text, state: reading))
+    await agent.complete("re_1", ok=first)
+    if not is_forgotten_first:
+        await agent.complete("re_1", ok=not first)
+    await agent.forget("s")
+    for ok in (first, not first, not first, first):  # A webhook may be repeated, in any order.
+        await agent.complete("re_1", ok=ok)
+    (case,) = await agent.inbox()
+    assert (case.args, (await agent.writes())[0].state) == ({"amount": "40"}, "unknown")
+    await agent.settle(case.session_id, case.id, happened=False, by="kim")
+    assert (await agent.inbox(), (await agent.writes())[0].state) == ([], "failed")

@@ -6,11 +6,12 @@ from itertools import takewhile
 from surefoot.text.folding import narrow
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.secrets.named import introductions, volunteered
-from surefoot.understanding.secrets.pack import any_of, listed, names_of
-from surefoot.understanding.secrets.tokens import SECRET, Scan, Token, fits, has_a_form
+from surefoot.understanding.secrets.pack import listed, names_of
+from surefoot.understanding.secrets.tokens import SECRET, Scan, Token, fits, has_a_form, spelt
 from surefoot.understanding.talk import read_act, read_remark
 
 _SHORTEST_HIDDEN = 3
+_LONGEST_CODE = 33
 _REMARKS = ["not_received", "holds_on", "goes_back"]
 
 
@@ -21,8 +22,8 @@ def take_secret(scan: Scan, asked: Parameter, *, is_request: bool) -> tuple[str,
     """
     whole, act = scan.text.strip(), read_act(scan.text, scan.languages)
     is_remark = read_remark(scan.text, scan.languages, _REMARKS)
-    if not whole.strip("•") or ((act or is_remark) and not scan.unknown):
-        return scan.masked([]), None
+    if not whole.strip("•") or ((act or is_remark or SECRET in whole) and not scan.unknown):
+        return scan.text, None  # An exported session holds masks, and must play again.
     takes_a_sentence = len(scan.tokens) > 1 and fits(asked, whole)
     if has_a_form(asked) and not takes_a_sentence:
         return _by_form(scan, asked, is_request)
@@ -56,15 +57,15 @@ def _mistyped(scan: Scan, asked: Parameter, tokens: list[Token], is_request: boo
     digits = "".join(re.findall(r"\d", "".join(token.text for token in numbers)))
     if is_request and not any(fits(asked, digits + "0" * missing) for missing in (0, 1)):
         numbers = []
-    # With these patterns, a try may be nothing but letters.
-    takes_letters = any(fits(asked, letter * n) for letter in "aA" for n in range(1, 33))
     start = _introduced(scan, asked)
-    words = [
-        token
-        for token in tokens
-        if not token.is_number
-        and (token.is_odd or (takes_letters and (scan.is_alone(token) or 0 < start <= token.start)))
-    ]
+    # With some patterns, a try may be nothing but letters.
+    takes_letters = any(spelt(asked, "a" * length) for length in range(1, _LONGEST_CODE))
+
+    def is_a_try(word: Token) -> bool:
+        is_near = spelt(asked, word.core[1:]) or spelt(asked, word.core + word.core[-1:])
+        return bool(is_near and not is_request) or scan.is_alone(word) or 0 < start <= word.start
+
+    words = [t for t in tokens if not t.is_number and (t.is_odd or (takes_letters and is_a_try(t)))]
     return [
         *(token.trimmed() for token in numbers if len(digits) >= _SHORTEST_HIDDEN),
         *(token for token in words if len(token.core) >= _SHORTEST_HIDDEN),
@@ -91,10 +92,9 @@ def _free_answer(scan: Scan, asked: Parameter) -> Token:
 def _introduced(scan: Scan, asked: Parameter) -> int:
     """Where the answer starts, after "it is" or "my password is". With no such words, 0."""
     ends = [match.end() for match in introductions(scan, "gives", _names(scan, asked))]
-    opener = any_of(listed("openers", scan.languages))
-    for match in re.finditer(rf"{opener}(?:\W?\s|(?<![ -~]))", scan.folded):
-        if all(token.is_known for token in scan.between(0, match.start())):
-            ends.append(match.end())
+    opener = re.search(rf"{scan.opener.pattern}(?:\W?\s|(?<![ -~]))", scan.folded)
+    if opener and all(token.is_known for token in scan.between(0, opener.start())):
+        ends.append(opener.end())
     return min(ends, default=0)
 
 
@@ -104,4 +104,4 @@ def _names(scan: Scan, asked: Parameter) -> list[str]:
 
 
 def _is_within(token: Token, stretches: dict[Token, str]) -> bool:
-    return any(other.start < token.end and token.start < other.end for other in stretches)
+    return any(map(token.overlaps, stretches))

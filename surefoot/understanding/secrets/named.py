@@ -1,11 +1,12 @@
 """Finding a secret by its name, as in "my password is Plum7"."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from surefoot.tools.slots import Parameter
-from surefoot.understanding.secrets.pack import any_of, listed, names_of
+from surefoot.understanding.secrets.pack import any_of, listed, names_of, ordinary
 from surefoot.understanding.secrets.tokens import Scan, Token, has_a_form
 
 _QUOTED = re.compile(r"""\s*["'“«「]([^"'”»」\n]+)["'”»」]""")
@@ -29,10 +30,17 @@ def volunteered(scan: Scan, secrets: Sequence[Parameter]) -> Iterator[Token]:
 
 def nearest_to_name(scan: Scan, secret: Parameter, fitting: Sequence[Token]) -> Iterator[Token]:
     """For each mention of a secret, the first stretch after it with its form, or the one before."""
-    for name in re.finditer(any_of(names_of(secret)), scan.folded):
-        after = (token for token in fitting if token.start >= name.end())
-        before = (token for token in reversed(fitting) if token.end <= name.start())
-        yield from islice([*after, *before], 1)
+    starts = [token.start for token in fitting]
+    for name in re.finditer(any_of(names_of(secret)), scan.folded) if fitting else ():
+        yield fitting[min(bisect_left(starts, name.end()), len(fitting) - 1)]
+
+
+def after_name(scan: Scan, secret: Parameter) -> set[int]:
+    """The places where a value would start in "the code is ..." or "code ..."."""
+    names = names_of(secret)
+    matches = [*re.finditer(any_of(names), scan.folded), *introductions(scan, "gives", names)]
+    following = (islice(scan.between(match.end(), len(scan.text)), 1) for match in matches)
+    return {token.start for tokens in following for token in tokens}
 
 
 def introductions(scan: Scan, entry: str, names: Sequence[str]) -> Iterator[re.Match[str]]:
@@ -88,12 +96,15 @@ def _password(scan: Scan, tokens: list[Token], is_sure: bool) -> Token | None:
     if not is_sure:
         is_other = scan.is_an_id(first) or scan.is_contact(first)
         return first if first.is_odd and not is_other else None
+    if first.is_known and not rest and first.text.isascii():
+        is_ordinary = any(first.core.lower() in ordinary(each) for each in scan.languages)
+        return None if is_ordinary else first
     if first.is_known:
         # A passphrase may begin with an ordinary word, but does not go on like a sentence.
         is_phrase = len(rest) > 2 and not any(token.is_known for token in rest)
         return _joined(scan, tokens) if is_phrase else None
     if first.is_odd:
-        return first
+        return _joined(scan, [first, *takewhile(lambda t: t.is_odd and not scan.is_an_id(t), rest)])
     # Its end is where two ordinary words in a row, or a last one, take the sentence up again.
     known = [*(token.is_known or scan.is_an_id(token) for token in tokens), True, True]
     end = next(at for at in range(len(known)) if known[at] and known[at + 1])
@@ -102,8 +113,7 @@ def _password(scan: Scan, tokens: list[Token], is_sure: bool) -> Token | None:
 
 def _leading_groups(tokens: list[Token]) -> list[Token]:
     """The groups of a number that opens these tokens, as in "481 516"."""
-    count = next((at for at, token in enumerate(tokens) if not token.is_number), len(tokens))
-    return tokens[:count]
+    return list(takewhile(lambda token: token.is_number, tokens))
 
 
 def _joined(scan: Scan, tokens: list[Token]) -> Token:

@@ -53,8 +53,15 @@ def names_of(slot: Parameter) -> list[str]:
 
 
 @cache
+def ordinary(language: Language) -> frozenset[str]:
+    """The words that may be said of a password, and so are not taken for one after its name."""
+    words = split_words(language.section("secrets", Pack).ordinary, [language]).words
+    return common_words(language) | set(words)
+
+
+@cache
 def vocabulary(language: Language) -> frozenset[str]:
     """The words of a pack that are taken for talk, and never for a secret among other words."""
     tables = [language.table(name) for name in ("wording", "consent", "talk")]
-    text = " ".join([*map(str, leaves(tables)), language.section("secrets", Pack).ordinary])
-    return common_words(language) | set(split_words(text, [language]).words)
+    text = " ".join(map(str, leaves(tables)))
+    return ordinary(language) | set(split_words(text, [language]).words)

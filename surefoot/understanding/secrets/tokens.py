@@ -12,6 +12,7 @@ from surefoot.text.folding import fold, narrow
 from surefoot.text.language import Language
 from surefoot.text.writing import UNSPACED, split_words
 from surefoot.tools.slots import Parameter
+from surefoot.understanding.consent import read_consent
 from surefoot.understanding.secrets.pack import LETTER, Pack, any_of, listed, vocabulary
 
 SECRET = "••••••"
@@ -56,6 +57,9 @@ class Token:
         is_cased = core.isupper() or all(part[1:] == part[1:].lower() for part in parts)
         return not (self.is_known or (_WORD.fullmatch(core) and is_cased))
 
+    def overlaps(self, other: "Token") -> bool:
+        return self.start < other.end and other.start < self.end
+
     def trimmed(self) -> "Token":
         """The token cut down to its core."""
         start = self.start + self.text.index(self.core)
@@ -78,6 +82,9 @@ class Scan:
         self.folded = fold(self._plain)
         names = [*listed("passwords", languages), *listed("codes", languages)]
         self._name = re.compile(any_of(names))
+        self.opener = re.compile(any_of(listed("openers", languages)))
+        for label in re.finditer(f"{self._name.pattern}[:=]", self.folded):
+            self._plain = f"{self._plain[: label.end() - 1]} {self._plain[label.end() :]}"
         self.tokens = list(self.between(0, len(text)))
         self.unknown = [token for token in self.tokens if not token.is_known]
 
@@ -85,11 +92,14 @@ class Scan:
         """The tokens of a part of the message, less the quotes and stops around them."""
         for chunk in _CHUNK.finditer(self._plain, start, end):
             first, last = chunk.span()
-            while first < last and _is_mark(self._plain[first]):
+            # Brackets inside a password show that those at its ends belong to it too.
+            kept = "()" if re.search(r"\w[()]\w", chunk[0]) else ""
+            while first < last and _is_mark(self._plain[first], kept):
                 first += 1
-            while first < last and _is_mark(self._plain[last - 1]):
+            while first < last and _is_mark(self._plain[last - 1], kept):
                 last -= 1
-            if (token := self._token(first, last)).core:
+            token = self._token(first, last)
+            if token.core or (token.text.isascii() and len(set(token.text)) > _LONGEST_GROUP):
                 yield token
 
     def fitting(self, secret: Parameter, *, is_asked: bool = False) -> dict[Token, str]:
@@ -115,20 +125,22 @@ class Scan:
                 parts = [token.trimmed(), *(self._token(*piece.span()) for piece in pieces)]
                 # Symbols at its ends may belong to a password, but not to a number.
                 whole = [] if token.is_number else [token]
-                yield from (part for part in (*whole, *parts) if not part.is_known)
+                yield from (part for part in (*whole, *parts) if part.text and not part.is_known)
 
     def is_alone(self, token: Token) -> bool:
-        """Whether nothing else is said, but for an opener such as "it is"."""
-        rest = f"{self.folded[: token.start]} {self.folded[token.end :]}"
-        return not _CORE.search(re.sub(any_of(listed("openers", self.languages)), "", rest))
+        """Whether nothing else is said, but for a yes or an opener such as "it is"."""
+        if not all(map(token.overlaps, self.unknown[:1] + self.unknown[-1:])):
+            return False
+        rest = self.opener.sub("", f"{self.folded[: token.start]} {self.folded[token.end :]}")
+        return not _CORE.search(rest) or read_consent(rest, self.languages).verdict == "yes"
 
     def is_offered(self, token: Token) -> bool:
         """Whether it is the whole message, or the last unknown word and follows an opener."""
-        opener = any_of(listed("openers", self.languages))
-        is_opened = re.search(rf"{opener}\W*$", self.folded[: token.start])
-        return self.is_alone(token) or bool(
-            is_opened and self.unknown and token.end >= self.unknown[-1].trimmed().end
-        )
+        if not all(map(token.overlaps, self.unknown[-1:])):
+            return False
+        ends = [match.end() for match in self.opener.finditer(self.folded, 0, token.start)]
+        is_opened = ends and not _CORE.search(self.folded, ends[-1], token.start)
+        return bool(is_opened) or self.is_alone(token)
 
     def is_contact(self, token: Token) -> bool:
         """Whether it is an e-mail address or a link."""
@@ -149,14 +161,10 @@ class Scan:
         pieces, reached = list[str](), 0
         for token in sorted([*used, *hidden], key=lambda token: token.start):
             if token.start > reached or not pieces:
-                is_used = any(u.start < token.end and token.start < u.end for u in used)
-                pieces += [self._shown(reached, token.start), SECRET if is_used else HIDDEN]
+                is_used = any(map(token.overlaps, used))
+                pieces += [self.text[reached : token.start], SECRET if is_used else HIDDEN]
             reached = max(reached, token.end)
-        return "".join([*pieces, self._shown(reached, len(self.text))])
-
-    def _shown(self, start: int, end: int) -> str:
-        # A mask that the customer typed or pasted must not pass for a secret that was given.
-        return re.sub(f"{SECRET}•*", HIDDEN, self.text[start:end])
+        return "".join([*pieces, self.text[reached:]])
 
     def _token(self, start: int, end: int) -> Token:
         token = Token(start, end, self._plain[start:end])
@@ -199,8 +207,8 @@ def has_a_form(secret: Parameter) -> bool:
     return secret.slot.pattern is not None or secret.kind == "integer"
 
 
-def _is_mark(char: str) -> bool:
-    return bool(_MARK.search(unicodedata.name(char, "")))
+def _is_mark(char: str, but_for: str) -> bool:
+    return char not in but_for and bool(_MARK.search(unicodedata.name(char, "")))
 
 
 def _with_digits(text: str, languages: Sequence[Language]) -> str:
