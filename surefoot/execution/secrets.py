@@ -48,10 +48,11 @@ class Keeper:
             }
         if isinstance(value, list):
             return [self.hidden(item, key) for item in value]
-        if isinstance(value, str):
+        # An id or a sum that happens to equal a PIN must stay, or its mask would give the PIN away.
+        is_rare = len(self.value) >= _RARE or self.parameter.name in key.lower()
+        if isinstance(value, str) and (is_rare or key.lower().rpartition("_")[2] != "id"):
             return _standing_alone(self.value).sub(SECRET, value)
-        # A sum that happens to equal a PIN must stay, or its mask would give the PIN away.
-        is_echo = len(self.value) >= _RARE or self.parameter.name in key.lower() or not key
+        is_echo = is_rare or (not key and value == self.argument()[self.parameter.name])
         return SECRET if is_echo and str(value) == (self.value.lstrip("0") or "0") else value
 
 

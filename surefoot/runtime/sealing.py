@@ -148,7 +148,9 @@ class _Given:
             if state.event is None:  # The id of a forgotten session may be used again.
                 self._digests.pop(state.session_id, None)
             given = self._digests.get(state.session_id)
-        return [t for t in scan.stretches() if self._digest(t.text) in given] if given else []
+        if not given:
+            return []
+        return [t for t in (*scan.phrases(), *scan.stretches()) if self._digest(t.text) in given]
 
     def _digest(self, typed: str) -> bytes:
         plain = re.sub(r"[\s-]", "", fold(typed))

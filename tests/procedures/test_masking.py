@@ -52,6 +52,7 @@ async def last_said(chat):
         (None, "my password is blue dog runs", "my password is ••••••", "blue dog runs"),
         (None, "it's Plum7-K9, thanks", "it's ••••••, thanks", "Plum7-K9"),
         (None, "get me a person, it is swordfish", "get me a person, it is •••", None),
+        (None, "my password is money", "my password is ••••••", "money"),
         (None, "refund my order PO1001", "refund my order PO1001", None),
         (r"\d{6}", "refund 250 on PO1001", "refund 250 on PO1001", None),
         (None, "it is ••••••", "it is ••••••", None),
@@ -77,6 +78,7 @@ async def test_an_answer_is_masked_however_it_is_typed(chat_with, pattern, text,
         (PIN, [*ASKED, "4815", "thanks", "hello"], "did 4815 work?", "did ••• work?"),
         (PIN, [*ASKED, "never mind"], "oh, 4815 just came", "oh, ••• just came"),
         (PIN, [*ASKED, "refund my order", "get me a person"], "got 4815 now", "got ••• now"),
+        (None, [*ASKED, "purple hippo", "thanks"], "was purple hippo right?", "was ••• right?"),
         (None, [*ASKED, "swordfish"], "I said Swordfish already", "I said ••• already"),
         (None, [*ASKED, "get me a person"], "oh it's swordfish", "oh it's •••"),
         (None, [*ASKED, "get me a person"], "my jacket is torn", "my jacket is torn"),
@@ -138,6 +140,7 @@ async def test_what_staff_and_the_host_send_is_not_masked(chat_with, desk):
 
 async def test_a_pin_is_masked_in_a_result_only_where_it_stands_alone(chat_with):
     others = {"order": "PO2026", "ref": "A-2026", "day": "2026-01-02", "sum": "2026.50", "n": 2026}
+    others["order_id"] = "2026"
 
     @tool(examples=["unlock my account"])
     def unlock(pin: Annotated[str, Slot(pattern=PIN, secret=True)]) -> dict:

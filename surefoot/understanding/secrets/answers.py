@@ -27,6 +27,7 @@ def take_secret(scan: Scan, asked: Parameter, *, is_request: bool) -> tuple[str,
     takes_a_sentence = len(scan.tokens) > 1 and fits(asked, whole)
     if has_a_form(asked) and not takes_a_sentence:
         return _by_form(scan, asked, is_request)
+    is_request = is_request and len(scan.tokens) > 1 and not _introduced(scan, asked)
     if act or (is_request and all(map(scan.is_an_id, scan.unknown))):
         return scan.masked(t for t in scan.unknown if not scan.is_an_id(t)), None
     answer = _free_answer(scan, asked)

@@ -127,6 +127,11 @@ class Scan:
                 whole = [] if token.is_number else [token]
                 yield from (part for part in (*whole, *parts) if part.text and not part.is_known)
 
+    def phrases(self) -> Iterator[Token]:
+        """All that might be a passphrase: the whole message, and each run of unknown words."""
+        yield Token(0, len(self.text), self._plain)
+        yield from self._runs(lambda token: not token.is_known)
+
     def is_alone(self, token: Token) -> bool:
         """Whether nothing else is said, but for a yes or an opener such as "it is"."""
         if not all(map(token.overlaps, self.unknown[:1] + self.unknown[-1:])):
