@@ -12,7 +12,7 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from opentelemetry.metrics import MeterProvider
 from opentelemetry.trace import TracerProvider
 
-from surefoot.checkpoints import completions, evidence, inbox, ledger, retention, sessions
+from surefoot.checkpoints import arrivals, completions, evidence, inbox, ledger, retention, sessions
 from surefoot.checkpoints.connect import connect
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.ledger import WriteRecord
@@ -44,7 +44,7 @@ from surefoot.runtime.arguments import (
     load_languages,
     optional_id,
 )
-from surefoot.runtime.blocking import Blocking, blocking
+from surefoot.runtime.blocking import Blocking, blocking, blocking_stream
 from surefoot.runtime.casework import CaseFile
 from surefoot.runtime.node import as_node
 from surefoot.runtime.sealing import Sealer
@@ -485,7 +485,7 @@ class Agent:
 
     def as_node(self, messages_key: str = "messages") -> Runnable[Any, dict[str, Any]]:
         """A node for the host's own LangGraph graph. A question becomes the host's interrupt."""
-        return as_node(self, messages_key)
+        return as_node(self, lambda id: self._db.run(arrivals.message_ids, id), messages_key)
 
     @property
     def limits(self) -> Limits:
@@ -549,6 +549,7 @@ class SyncAgent(Blocking):
     confirm = blocking(Agent.confirm)
     decline = blocking(Agent.decline)
     messages = blocking(Agent.messages)
+    follow = blocking_stream(Agent.follow)
     notify = blocking(Agent.notify)
     identify = blocking(Agent.identify)
     complete = blocking(Agent.complete)

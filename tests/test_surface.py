@@ -86,7 +86,7 @@ def test_the_public_surface_is_the_pinned_one(agent):
 def test_sync_declares_each_async_method_for_type_checkers(agent):
     methods = inspect.getmembers(Agent, inspect.iscoroutinefunction)
     declared = {name for name in vars(type(agent.sync)) if not name.startswith("_")}
-    assert declared == {name for name, _ in methods if not name.startswith("_")}
+    assert declared == {name for name, _ in methods if not name.startswith("_")} | {"follow"}
     assert inspect.signature(agent.sync.send) == inspect.signature(agent.send)
 
 

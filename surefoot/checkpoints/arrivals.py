@@ -49,10 +49,19 @@ def arrive(db: Database, arrival: Arrival, terms: Terms) -> Turn | Lease | None:
         if session["user_id"] != arrival.event.user_id:  # A login may be repeated.
             check_owner(session, arrival.user_id)
         known = tx.row(
-            "SELECT reply FROM surefoot_turns WHERE session_id = ? AND event_key = ?",
+            "SELECT number, event, reply FROM surefoot_turns"
+            " WHERE session_id = ? AND event_key = ?",
             arrival.session_id,
             arrival.event.key,
         )
+        if known is not None and _is_a_new_login(session, known, arrival.event):
+            tx.change(
+                "UPDATE surefoot_turns SET event_key = ? WHERE session_id = ? AND number = ?",
+                f"{arrival.event.key}:{known['number']}",
+                arrival.session_id,
+                known["number"],
+            )
+            known = None
         if known is None:
             _record(tx, session, arrival, terms)
         elif known["reply"] is not None:
@@ -89,6 +98,20 @@ def withdraw(db: Database, arrival: Arrival) -> bool:
             )
             > 0
         )
+
+
+def message_ids(db: Database, session_id: str) -> list[str]:
+    """The `message_id` of each message that a session has been sent, oldest first."""
+    sql = "SELECT event_key FROM surefoot_turns WHERE session_id = ? ORDER BY number"
+    keys = (row["event_key"].partition(":") for row in db.rows(sql, session_id))
+    return [message_id for kind, _, message_id in keys if kind == "message"]
+
+
+def _is_a_new_login(session: Row, known: Row, event: Event) -> bool:
+    """Whether the session has gone back to its guest since a login like this one."""
+    if event.kind != "identify" or known["reply"] is None or session["user_id"] == event.user_id:
+        return False
+    return Event.model_validate_json(known["event"]).nonce != event.nonce
 
 
 def _session(tx: Transaction, session_id: str) -> Row | None:

@@ -27,9 +27,10 @@ class TwinOpened(Exception):
 def find(db: Database, state: AgentState, tool: str, fingerprint: str, since: float) -> Twins:
     """The last twin that went through since a time, and the writes that may be waiting twins."""
     rows = db.rows(
-        "SELECT at FROM surefoot_ledger WHERE user_key = ? AND fingerprint = ?"
-        " AND state = 'done' AND at >= ? ORDER BY number DESC LIMIT 1",
+        "SELECT at FROM surefoot_ledger WHERE (user_key = ? OR session_id = ?)"
+        " AND fingerprint = ? AND state = 'done' AND at >= ? ORDER BY at DESC LIMIT 1",
         user_key(state.user_id),
+        state.session_id,  # The user may have made it here as a guest.
         fingerprint,
         since,
     )

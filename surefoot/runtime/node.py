@@ -4,12 +4,12 @@ The host's graph runs this node again from the top at every resume. Each call in
 is the same every time, so a rerun only reads back the turns that already happened.
 """
 
-from collections.abc import Callable, Coroutine, Generator, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Mapping
 from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
 from itertools import count
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import AIMessage, HumanMessage, convert_to_messages
@@ -20,11 +20,15 @@ from langgraph.types import interrupt
 
 from surefoot.errors import InputTooLarge, StalePending, SurefootError
 from surefoot.graph.transitions import TRANSITIONS
-from surefoot.jsonable import digest
 from surefoot.runtime.blocking import wait_for
+from surefoot.runtime.unread import unread
 from surefoot.state import Turn
 
 _FORMS = "resume with the customer's text, True, False, {'confirm': id} or {'decline': id}"
+_DOUBLED = "that True may be the last one sent twice: resume with it again, or with {'confirm': id}"
+
+SentIds: TypeAlias = Callable[[str], Awaitable[list[str]]]
+"""Gives the id of each message that a session has been sent, oldest first."""
 
 
 class Desk(Protocol):
@@ -52,22 +56,22 @@ class _Progress(BaseCallbackHandler):
             self._context.run(self._write, {"surefoot": {"node": about["name"]}})
 
 
-def as_node(agent: Desk, messages_key: str) -> Runnable[Any, dict[str, Any]]:
-    """A runnable that sends the host's last human message, and returns the reply."""
+def as_node(agent: Desk, sent: SentIds, messages_key: str) -> Runnable[Any, dict[str, Any]]:
+    """A runnable that sends the host's new human messages, and returns the reply."""
 
     def update(turn: Turn) -> dict[str, Any]:
         reply = AIMessage(turn.text, response_metadata={"turn": turn.model_dump(mode="json")})
         return {messages_key: [reply]}
 
     def run(state: Any, config: RunnableConfig) -> dict[str, Any]:
-        calls = _calls(agent, state, config, messages_key)
+        calls = _calls(agent, sent, state, config, messages_key)
         turn = wait_for(next(calls))
         while turn.status == "need_user_input":
             turn = wait_for(calls.send(turn))
         return update(turn)
 
     async def run_async(state: Any, config: RunnableConfig) -> dict[str, Any]:
-        calls = _calls(agent, state, config, messages_key)
+        calls = _calls(agent, sent, state, config, messages_key)
         turn = await next(calls)
         while turn.status == "need_user_input":
             turn = await calls.send(turn)
@@ -77,22 +81,29 @@ def as_node(agent: Desk, messages_key: str) -> Runnable[Any, dict[str, Any]]:
 
 
 def _calls(
-    agent: Desk, state: Any, config: RunnableConfig, messages_key: str
+    agent: Desk, sent: SentIds, state: Any, config: RunnableConfig, messages_key: str
 ) -> Generator[Coroutine[Any, Any, Turn], Turn, None]:
     """The calls to make, in order. Each is sent the question that the last one ended with."""
     where = config.get("configurable", {})
     user_id = _first("user_id", where, get_runtime().context, state)
     messages = convert_to_messages(_first(messages_key, state) or [])
-    said = [message for message in messages if isinstance(message, HumanMessage)]
+    said = any(isinstance(message, HumanMessage) for message in messages)
     if not (where.get("thread_id") and user_id and said):
         raise SurefootError(
             "as_node() needs a thread_id in the config; a user_id in the config, context or state; "
             f"and a human message in the state's {messages_key!r}"
         )
-    session = str(where["thread_id"])
-    key = digest(said[-1].id or where["checkpoint_ns"])
+    session, key = str(where["thread_id"]), ""
     config = merge_configs(config, {"callbacks": [_Progress()]})
     send = partial(agent.send, session, user_id=user_id, config=config)
+
+    async def catch_up() -> Turn:
+        nonlocal key
+        turns = []
+        for message in unread(messages, await sent(session), where["checkpoint_ns"]):
+            key, shown = message.key, "none" if message.is_ahead else None
+            turns.append(await send(message.text, message_id=key, pending_id=shown))
+        return _as_one(turns)
 
     async def answer(asked: Turn, given: Any, message_id: str) -> Turn:
         shown = asked.pending.id if asked.pending else None
@@ -106,13 +117,29 @@ def _calls(
         # Raising would leave this answer in the host's thread for good. Ask afresh instead.
         return await send("", message_id=message_id, pending_id=None)
 
-    turn = yield send(str(said[-1].text), message_id=key, pending_id=None)
+    turn = yield catch_up()
+    has_agreed = False
     for number in count():
         question = turn.model_dump(mode="json")
         given = interrupt(question)
+        if given is True and has_agreed and turn.pending:
+            # LangGraph gives a resume that was sent twice to the next interrupt.
+            given = interrupt({**question, "error": _DOUBLED})
         while not _is_an_answer(given):
             given = interrupt({**question, "error": _FORMS})
+        has_agreed = given is True
         turn = yield answer(turn, given, f"{key}:{number}")
+
+
+def _as_one(turns: list[Turn]) -> Turn:
+    """The last turn, with what the others said and did. Their confirmations no longer stand."""
+    *earlier, last = turns
+    texts = []
+    for turn in earlier:
+        asked = turn.pending.summary if turn.pending and turn.pending.kind == "confirm" else ""
+        texts.append(turn.text.removesuffix(asked).strip())
+    text = "\n".join(filter(None, [*(text for text in texts if text != last.text), last.text]))
+    return last.but(text=text, receipts=[receipt for turn in turns for receipt in turn.receipts])
 
 
 def _is_an_answer(given: Any) -> bool:

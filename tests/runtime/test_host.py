@@ -1,5 +1,6 @@
 """What the host knows and does: notices, logins, the page in view, and files."""
 
+from contextlib import closing
 from typing import Annotated
 
 import httpx
@@ -84,6 +85,33 @@ async def test_a_guest_who_logs_in_keeps_the_conversation_and_confirms_again(age
     assert [write.user_id for write in await agent.writes(user_id="ann")] == ["ann"]
     assert (await agent.messages("s", user_id="ann"))[0].text == "dispute INV1"
     assert (await agent.replay("s")).diff == ""
+
+
+async def test_each_login_and_logout_counts_and_a_retry_does_not(agent):
+    await Chat(agent, user_id="guest").say("dispute INV1")
+    asked = set()
+    for user, previous in [("ann", "guest"), ("guest", "ann")] * 3:
+        turn = await agent.identify("s", user_id=user, previous=previous)
+        assert await agent.identify("s", user_id=user, previous=previous) == turn
+        assert [session.user_id for session in await agent.sessions()] == [user]
+        asked.add(turn.pending.id)
+    assert (len(asked), (await agent.replay("s")).diff) == (6, "")
+
+
+async def test_a_user_is_warned_of_a_write_that_they_made_as_a_guest(agent):
+    await Chat(agent, user_id="guest").say("dispute INV1", "yes")
+    await agent.identify("s", user_id="ann", previous="guest")
+    again = await Chat(agent, user_id="ann").say("dispute INV1")
+    first = await Chat(agent, "other", user_id="bob").say("dispute INV1")
+    assert again.text.endswith(f"\n{first.text}")
+
+
+def test_threaded_code_can_follow_a_session(agent):
+    with closing(agent.sync.follow("s", user_id="u1")) as news:
+        messages = (item.text for item in news if not isinstance(item, str))
+        for text in ("Your engineer is near.", "Your engineer is here."):
+            agent.sync.notify("s", text, user_id="u1")
+            assert next(messages) == text
 
 
 async def test_nothing_read_or_agreed_for_a_guest_is_kept(agent):
