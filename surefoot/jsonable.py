@@ -2,25 +2,35 @@
 
 import hashlib
 import json
+import math
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any, TypeAlias
 
 Json: TypeAlias = Any
 
+NUMBER_DIGITS = 40
+"""How far from the decimal point a number may begin. A 128-bit id has 39 digits."""
+_SIGNIFICANT_DIGITS = 100
+
 # PostgreSQL can't store a NUL, and UTF-8 can't hold half of a surrogate pair.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# Python refuses to write an int of more than 4,300 digits.
+_LONGEST_INT_BITS = 14_000
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 
 
 def clean(value: Json) -> Json:
-    """Replace the characters that can't be stored with U+FFFD, at any depth."""
+    """Replace what can't be stored, at any depth: a character by U+FFFD, a huge int by infinity."""
     if isinstance(value, str):
         return _UNSTORABLE.sub("\ufffd", value) if _UNSTORABLE.search(value) else value
     if isinstance(value, dict):
         return {clean(key): clean(item) for key, item in value.items()}
     if isinstance(value, list):
         return [clean(item) for item in value]
+    if isinstance(value, int) and value.bit_length() > _LONGEST_INT_BITS:
+        return math.inf
     return value
 
 
@@ -49,6 +59,17 @@ def deeper_than(value: Json, depth: int) -> bool:
         return False
     items = value.values() if isinstance(value, dict) else value
     return depth == 0 or any(deeper_than(item, depth - 1) for item in items)
+
+
+def is_absurd(value: Any) -> bool:
+    """Whether it is a number that is not finite, or is too long to write out in full."""
+    if isinstance(value, int):
+        return bool(abs(value) >= 10**NUMBER_DIGITS)
+    if not isinstance(value, float | Decimal):
+        return False
+    number = Decimal(str(value)) if isinstance(value, float) else value
+    is_in_range = number.is_finite() and -NUMBER_DIGITS <= number.adjusted() < NUMBER_DIGITS
+    return not is_in_range or len(number.as_tuple().digits) > _SIGNIFICANT_DIGITS
 
 
 def clip(text: str, length: int) -> str:

@@ -19,5 +19,10 @@ async def build_agent(db: str) -> Agent:
     )
     (credit,) = await client.get_tools()
     # It counts as a write, and so needs confirmation, unless you pass read_only=True.
-    wrapped = tool(credit, rules=[modest], examples=["credit my account", "add a credit"])
+    wrapped = tool(
+        credit,
+        supply={"user_id": lambda ctx: ctx.user_id},  # No model or customer can name another.
+        rules=[modest],
+        examples=["credit my account", "add a credit"],
+    )
     return Agent([wrapped], db=db)

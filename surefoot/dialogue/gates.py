@@ -99,7 +99,7 @@ async def has_what_it_needs(talk: Conversation, run: Run, call: Call) -> Decisio
             talk.agenda.add_call(first, first=True)
             stopped = await first_stop(talk, run, GATES)
             return stopped or Decision(verdict="execute", reason="needs_first")
-        if call.origin == "model" and not (needed.is_procedure or needed.internal):
+        if call.origin == "model" and needed.is_offered and not needed.is_procedure:
             return _stop(talk, "invalid", "skipped_step", "", f"call {needed.name} first")
         talk.agenda.wait_for(needed, shared)
         return Decision(verdict="route", reason="needs_first", alternative=needed.name)
@@ -164,7 +164,7 @@ def refuse(talk: Conversation, ruling: Ruling) -> Decision:
 
 def _may_call(talk: Conversation, contract: Contract, call: Call) -> bool:
     """Only the host's own code reaches an internal tool: a procedure, `needs`, `undo`, `backup`."""
-    if not contract.internal or call.backup_for or call.origin not in ("intent", "model"):
+    if contract.is_offered or call.backup_for or call.origin not in ("intent", "model"):
         return True
     return call.origin == "intent" and any(t.waits_for == call.tool for t in talk.state.queued)
 

@@ -85,7 +85,7 @@ class Services:
         chosen = [c for c in self.tools.values() if group is None or c.group in (group, None)]
         needed = {name for contract in chosen for name in contract.needs}
         return [
-            c for c in self.tools.values() if not c.internal and (c in chosen or c.name in needed)
+            c for c in self.tools.values() if c.is_offered and (c in chosen or c.name in needed)
         ]
 
     @cached_property

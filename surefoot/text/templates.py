@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from pydantic import BaseModel
 
+from surefoot.jsonable import is_absurd
 from surefoot.text.locales import is_currency, money
 
 Text: TypeAlias = str | Mapping[str, str]
@@ -78,7 +79,7 @@ def show(value: Any) -> str:
     if isinstance(value, list | tuple | set | frozenset):
         items = [show(item) for item in value]
         return ("; " if any(", " in item for item in items) else ", ").join(items)
-    if isinstance(value, Decimal):
+    if isinstance(value, Decimal) and not is_absurd(value):
         return f"{value:f}"
     return "" if value is None else str(value)
 
@@ -86,6 +87,9 @@ def show(value: Any) -> str:
 def format_value(value: Any, spec: str, locale: str = "en") -> str:
     """A value under a format spec. A currency's code, as in `{quote:USD}`, is a spec too."""
     value = value.value if isinstance(value, Labelled) else value
+    with suppress(ArithmeticError):
+        if isinstance(value, str | Decimal) and is_absurd(Decimal(value)):
+            return str(value)  # Written out, 1e999999 has a million digits.
     if is_currency(spec):
         return money(value, spec, locale)
     if isinstance(value, str):

@@ -20,10 +20,11 @@ from surefoot.text.templates import field_paths, versions
 from surefoot.tools.context import Context, name_of
 from surefoot.tools.contract import MESSAGE, Contract
 from surefoot.tools.definition import Options, Tool
-from surefoot.tools.hooks import RESERVED, Hook
+from surefoot.tools.hooks import RESERVED, Hook, Supplier
 from surefoot.tools.procedures import Procedure, ProcedureOptions
 from surefoot.tools.results import ResultType
 from surefoot.tools.slots import Parameter, Slot, unwrap
+from surefoot.tools.supply import check_key_is_passed, check_user_is_bound, suppliers_of
 from surefoot.tools.templates import check_texts
 from surefoot.tools.verdicts import Accepted, Refuse, Review
 
@@ -45,20 +46,24 @@ def compile_tool(tool: Tool[..., Any], write_rules: Sequence[Any] = ()) -> Contr
         raise DefinitionError(f"tool {tool.name!r} has an unusable signature: {cause}") from error
     check_texts(contract)
     _check_accepted(contract)
+    check_key_is_passed(tool, contract)
+    check_user_is_bound(tool, contract)
     return contract
 
 
 def with_slots(procedure: Contract, asked: Sequence[Parameter]) -> Contract:
     """A running procedure, with the questions that it has asked as further slots."""
     parameters = {**procedure.parameters, **{parameter.name: parameter for parameter in asked}}
-    return replace(procedure, parameters=parameters, **_slot_hooks(procedure.name, parameters))
+    return replace(procedure, parameters=parameters, **_slot_hooks(procedure.name, parameters, {}))
 
 
-def _slot_hooks(tool: str, parameters: Mapping[str, Parameter]) -> dict[str, Any]:
-    """A contract's functions for each slot. Each may take `ctx` and the other slots."""
+def _slot_hooks(
+    tool: str, parameters: Mapping[str, Parameter], suppliers: Mapping[str, Supplier]
+) -> dict[str, Any]:
+    """A contract's functions for each slot. Each may take `ctx` and the other arguments."""
     choices, parsers, describers = {}, {}, {}
     for name, parameter in parameters.items():
-        offered = ["ctx", *(other for other in parameters if other != name)]
+        offered = ["ctx", *(other for other in parameters if other != name), *suppliers]
         if parameter.slot.choices is not None:
             choices[name] = _choices(parameter, tool, offered)
         if parameter.slot.parse is not None:
@@ -69,22 +74,30 @@ def _slot_hooks(tool: str, parameters: Mapping[str, Parameter]) -> dict[str, Any
             raise DefinitionError(
                 f"currency of {name!r} in tool {tool!r} must be a code such as 'USD', not {code!r}"
             )
-    return {"choices": choices, "parsers": parsers, "describers": describers}
+    return {
+        role: {name: hook.supplying(suppliers) for name, hook in hooks.items()}
+        for role, hooks in (("choices", choices), ("parsers", parsers), ("describers", describers))
+    }
 
 
 def _contract(tool: Tool[..., Any], write_rules: Sequence[Any]) -> Contract:
     options, name = tool._options, tool.name
     hints = get_type_hints(tool._function, localns=dict(tool._scope), include_extras=True)
-    parameters, fields = _parameters(tool, hints)
+    suppliers = suppliers_of(tool)
+    parameters, fields = _parameters(tool, hints, suppliers)
     secret = _take_secret(tool, parameters, fields)
     is_procedure, hidden = isinstance(tool, Procedure), [secret.name] if secret else []
-    before = ["ctx", *parameters]
+    before = ["ctx", *parameters, *suppliers]
     priced = [*before, "quote"] if options.get("quote") else before
     after = [*priced, "result"]
 
     def optional(role: str, offered: Collection[str]) -> Hook | None:
         function = options.get(role)
-        return None if function is None else Hook.of(function, role, name, offered)
+        return (
+            None
+            if function is None
+            else Hook.of(function, role, name, offered).supplying(suppliers)
+        )
 
     # Pydantic warns of an argument called `json` or `copy`, which is harmless here.
     with warnings.catch_warnings(action="ignore"):
@@ -93,6 +106,7 @@ def _contract(tool: Tool[..., Any], write_rules: Sequence[Any]) -> Contract:
     first, judged = ["flow"] if is_procedure else [], [*priced, *hidden]
     is_write = not (is_procedure or options.get("read_only"))
     rules = [*options.get("rules", ()), *(write_rules if is_write else ())]
+    function = Hook.of(tool._function, "function", name, [*after, *hidden, *first])
     return Contract(
         name=name,
         description=inspect.getdoc(tool._function) or name.replace("_", " "),
@@ -103,9 +117,9 @@ def _contract(tool: Tool[..., Any], write_rules: Sequence[Any]) -> Contract:
         parameters=parameters,
         arguments=arguments,
         result=ResultType.of(hints.get("return", Any), options.get("fields", ())),
-        function=Hook.of(tool._function, "function", name, [*after, *hidden, *first]),
-        **_slot_hooks(name, parameters),
-        rules=tuple(Hook.of(rule, "rule", name, judged) for rule in rules),
+        function=function.supplying(suppliers, every=True),
+        **_slot_hooks(name, parameters, suppliers),
+        rules=tuple(Hook.of(rule, "rule", name, judged).supplying(suppliers) for rule in rules),
         quote=optional("quote", before),
         quote_type=ResultType.of(_returned_by(options.get("quote"))),
         check=optional("check", after),
@@ -114,18 +128,26 @@ def _contract(tool: Tool[..., Any], write_rules: Sequence[Any]) -> Contract:
         needs=tuple(map(name_of, options.get("needs", ()))),
         backup=None if backup is None else name_of(backup),
         undo=None if undo is None else name_of(undo),
-        idempotent=options.get("idempotent", False),
+        idempotent=bool(options.get("idempotent")),
         timeout=options.get("timeout"),
         group=options.get("group"),
         confirm=options.get("confirm"),
         reply=options.get("reply"),
         internal=options.get("internal", False),
+        direct=_is_direct(options),
         fallback=options.get("fallback", False),
         needs_consent=options.get("needs_consent", True),
         valid_for=options.get("valid_for"),
         secret=secret,
         is_procedure=is_procedure,
     )
+
+
+def _is_direct(options: Options) -> bool | None:
+    """What the host has said about a model or a customer asking for the tool itself."""
+    if "internal" in options:
+        return not options["internal"]
+    return True if options.get("examples") or options.get("fallback") else None
 
 
 def _take_secret(
@@ -144,7 +166,7 @@ def _take_secret(
 
 
 def _parameters(
-    tool: Tool[..., Any], hints: Mapping[str, Any]
+    tool: Tool[..., Any], hints: Mapping[str, Any], supplied: Collection[str]
 ) -> tuple[dict[str, Parameter], dict[str, Any]]:
     """Each argument as a slot, and as a field for `create_model`."""
     parameters, fields = {}, {}
@@ -152,7 +174,7 @@ def _parameters(
         where = f"argument {name!r} of tool {tool.name!r}"
         if declared.kind not in (declared.POSITIONAL_OR_KEYWORD, declared.KEYWORD_ONLY):
             raise DefinitionError(f"{where} can't be passed by name: list each argument plainly")
-        if name in RESERVED or (name == "flow" and isinstance(tool, Procedure)):
+        if name in RESERVED or name in supplied or (name == "flow" and isinstance(tool, Procedure)):
             continue
         if name not in hints:
             raise DefinitionError(f"{where} has no type: annotate it, as in `{name}: str`")
@@ -282,9 +304,11 @@ def _check_options(tool: Tool[..., Any]) -> None:
     for option in options.keys() - known.keys():
         near = get_close_matches(option, known, 1)
         raise refuse(f"has no option {option!r}" + (f": did you mean {near[0]!r}?" if near else ""))
-    for option in ("read_only", "idempotent", "internal", "fallback", "needs_consent"):
+    for option in ("read_only", "internal", "fallback", "needs_consent"):
         if not isinstance(options.get(option, False), bool):
             raise refuse(f"needs True or False for {option}")
+    if options.get("idempotent", False) not in (True, False, "naturally"):
+        raise refuse("needs True or False for idempotent, or 'naturally'")
     for option in ("rules", "needs", "fields"):
         if not isinstance(options.get(option, ()), list | tuple):
             raise refuse(f"needs a list for {option}")

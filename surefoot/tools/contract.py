@@ -17,6 +17,7 @@ from surefoot.jsonable import clean, digest
 from surefoot.state import Args
 from surefoot.text.templates import Text, pick, versions
 from surefoot.tools.hooks import Hook
+from surefoot.tools.numbers import validated
 from surefoot.tools.results import ResultType
 from surefoot.tools.slots import Parameter
 
@@ -54,6 +55,9 @@ class Contract:
     confirm: Text | None
     reply: Text | None
     internal: bool = False
+    """Whether the host has marked it so. To find who may call it, use `is_offered`."""
+    direct: bool | None = None
+    """Whether a model or a customer may ask for it. With `None` they may, and no procedure can."""
     fallback: bool = False
     needs_consent: bool = True
     valid_for: timedelta | None = None
@@ -78,7 +82,7 @@ class Contract:
         revived = dict(args)
         for name in args.keys() & self.parameters.keys():
             with suppress(ValidationError):
-                revived[name] = self.parameters[name].adapter.validate_python(args[name])
+                revived[name] = self.parameters[name].typed(args[name])
         return revived
 
     def usable(self, slots: Args) -> Args:
@@ -89,6 +93,11 @@ class Contract:
                 with suppress(ValidationError):
                     usable[name] = parameter.plain(slots[name])
         return usable
+
+    @property
+    def is_offered(self) -> bool:
+        """Whether a model or an intent can reach it, and not only the host's own code."""
+        return self.direct is not False
 
     @property
     def asks_for_consent(self) -> bool:
@@ -165,7 +174,8 @@ class Contract:
 
     def _validated(self, args: Args) -> BaseModel:
         # Through JSON, so that a value is read the same way before and after it is stored.
-        return self.arguments.model_validate_json(to_json(args, fallback=str))
+        validate = self.arguments.model_validate_json
+        return validated(lambda given: validate(to_json(given, fallback=str)), args)
 
 
 class _PlainSchema(GenerateJsonSchema):

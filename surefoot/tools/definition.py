@@ -8,6 +8,7 @@ from typing import (
     TYPE_CHECKING,
     Any,
     Generic,
+    Literal,
     ParamSpec,
     TypeAlias,
     TypedDict,
@@ -17,10 +18,13 @@ from typing import (
 )
 
 from surefoot.text.templates import Text
+from surefoot.tools.context import Context
 from surefoot.tools.hooks import Function, awaitable
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
+
+    from surefoot.tools.foreign import Wrapped
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -43,7 +47,8 @@ class Options(TypedDict, total=False):
     check: Function | None
     verify: Function | None
     recompute: Function | None
-    idempotent: bool
+    supply: Mapping[str, Callable[[Context], Any]]
+    idempotent: bool | Literal["naturally"]
     internal: bool
     fallback: bool
     needs_consent: bool
@@ -61,11 +66,14 @@ class Tool(Generic[P, R]):
 
     def __init__(self, function: Callable[P, R], options: Options, scope: Mapping[str, Any]):
         self._bare: Function = function
+        self._wrapped: Wrapped | None = None
         if hasattr(self._bare, "tool_call_schema"):
             # The import is here because LangChain's tools are slow to load.
-            from surefoot.tools.foreign import as_function
+            from surefoot.tools.foreign import wrap
 
-            function = as_function(self._bare, write=not options.get("read_only"))  # type: ignore[arg-type]
+            is_write = not options.get("read_only")
+            self._wrapped = wrap(self._bare, options.get("supply", {}), write=is_write)  # type: ignore[arg-type]
+            function = self._wrapped.function
             self._bare = awaitable(function)
         update_wrapper(self, function)
         self.name: str = options.get("name") or str(getattr(function, "__name__", ""))

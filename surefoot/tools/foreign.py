@@ -1,8 +1,10 @@
 """Turns a LangChain tool into a plain function, so that it gets a contract like any other."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from inspect import Parameter, Signature
 from keyword import iskeyword
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
@@ -17,46 +19,70 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from surefoot.errors import DefinitionError
+from surefoot.jsonable import leaves
 from surefoot.tools.context import Context
-from surefoot.tools.hooks import RESERVED, Function
+from surefoot.tools.hooks import RESERVED, Function, Supplier
 from surefoot.tools.json_schema import arguments_in
 from surefoot.tools.results import reports_failure
 from surefoot.tools.verdicts import ReportedError
 
-_Supplier = Callable[[Context], Any]
+_Injector = Callable[[Context], Any]
 _FROM_CONTEXT = ("user_id", "session_id", "idempotency_key", "deps", "language", "request")
+_KEY = re.compile(r"(x[_-])?idempotency[_-]?(key|token)", re.IGNORECASE)
 
 
-def as_function(foreign: BaseTool, *, write: bool) -> Function:
-    """A function with the tool's arguments and its real result. It is async if the tool is."""
-    arguments, suppliers = _arguments(foreign), _suppliers(foreign)
-    bare = _without_formatting(foreign, suppliers)
+@dataclass(frozen=True)
+class Wrapped:
+    """A LangChain tool as a function. That takes the supplied arguments too, but lists none."""
+
+    function: Function
+    suppliers: Mapping[str, Supplier]
+    is_given_key: bool
+    """Whether an injected argument carries the idempotency key."""
+
+
+def wrap(foreign: BaseTool, supply: Any, *, write: bool) -> Wrapped:
+    """Make a function with the tool's arguments and its real result. It is async if the tool is."""
+    arguments, injected = _arguments(foreign), _injected(foreign)
+    types = {name: kind for name, (kind, _) in arguments.items()} | dict.fromkeys(injected)
+    keys = {name: _key for name in arguments if write and _KEY.fullmatch(name)}
+    suppliers = Supplier.each_of(keys, foreign.name, types)
+    suppliers |= Supplier.each_of(supply, foreign.name, types)
+    injectors = _injectors(foreign, {k: v for k, v in injected.items() if k not in suppliers})
+    bare = _without_formatting(foreign, injected.keys() & {*injectors, *suppliers})
     takes_json = isinstance(foreign.args_schema, Mapping)
 
     def tool_input(given: dict[str, Any]) -> dict[str, Any]:
-        ctx = given.pop("ctx", None)
+        ctx: Any = given.pop("ctx", None) if injectors else None
         left_out = {name for name, (_, default) in arguments.items() if default is None}
         args = {k: v for k, v in given.items() if v is not None or k not in left_out}
-        supplied = {name: supply(ctx) for name, supply in suppliers.items()}
-        return (to_jsonable_python(args) if takes_json else args) | supplied
+        args |= {name: inject(ctx) for name, inject in injectors.items()}
+        return dict(to_jsonable_python(args)) if takes_json else args
 
     def call(**given: Any) -> Any:
-        with _reporting_errors(foreign):
+        with _hiding(suppliers, given), _reporting_errors(foreign):
             return _result(foreign, bare.invoke(tool_input(given)), write)
 
     async def call_async(**given: Any) -> Any:
-        with _reporting_errors(foreign):
+        with _hiding(suppliers, given), _reporting_errors(foreign):
             return _result(foreign, await bare.ainvoke(tool_input(given)), write)
 
     function: Any = call_async if _is_async(foreign) else call
-    declared = arguments | ({"ctx": (Context, Parameter.empty)} if suppliers else {})
+    declared = {name: each for name, each in arguments.items() if name not in suppliers}
+    _check_names(foreign, declared)
+    declared |= {"ctx": (Context, Parameter.empty)} if injectors else {}
     function.__name__, function.__doc__ = foreign.name, foreign.description
     function.__annotations__ = {name: kind for name, (kind, _) in declared.items()}
     function.__annotations__["return"] = _return_type(foreign)
     function.__signature__ = Signature(
         [Parameter(name, Parameter.KEYWORD_ONLY, default=d) for name, (_, d) in declared.items()]
     )
-    return function  # type: ignore[no-any-return]
+    # Those that are named after another field of the context get only that field.
+    is_given_key = any(
+        name == "idempotency_key" or name not in _FROM_CONTEXT or inject is _key
+        for name, inject in injectors.items()
+    )
+    return Wrapped(function, suppliers, is_given_key)
 
 
 def _is_async(foreign: BaseTool) -> bool:
@@ -66,13 +92,13 @@ def _is_async(foreign: BaseTool) -> bool:
     return type(foreign)._arun is not BaseTool._arun
 
 
-def _without_formatting(foreign: BaseTool, suppliers: Mapping[str, _Supplier]) -> BaseTool:
+def _without_formatting(foreign: BaseTool, injected: Collection[str]) -> BaseTool:
     """Copy the tool so that it returns and raises what its function does, not text for a model."""
     changes: dict[str, Any] = {"response_format": "content"}
     changes |= dict.fromkeys(("handle_tool_error", "handle_validation_error"), False)
-    if suppliers:
+    if injected:
         # Declared as injected, a call id can only be given together with the formatting.
-        fields: dict[str, Any] = dict.fromkeys(suppliers, (Any, ...))
+        fields: dict[str, Any] = dict.fromkeys(injected, (Any, ...))
         base: Any = foreign.get_input_schema()
         changes["args_schema"] = create_model(foreign.name, __base__=base, **fields)
     return foreign.model_copy(update=changes)
@@ -82,21 +108,22 @@ def _without_formatting(foreign: BaseTool, suppliers: Mapping[str, _Supplier]) -
 
 
 def _arguments(foreign: BaseTool) -> dict[str, tuple[Any, Any]]:
-    """Return the type and default of each argument that a customer or a model gives."""
+    """Return the type and default of each argument that the tool shows to a model."""
     schema: Any = foreign.tool_call_schema
     if isinstance(foreign, Tool) and foreign.args_schema is None:  # It takes one string.
         schema = {"properties": foreign.args, "required": list(foreign.args)}
     if isinstance(schema, Mapping):
-        arguments = arguments_in(schema)
-    else:
-        arguments = {name: _from_field(field) for name, field in schema.model_fields.items()}
+        return arguments_in(schema)
+    return {name: _from_field(field) for name, field in schema.model_fields.items()}
+
+
+def _check_names(foreign: BaseTool, arguments: Collection[str]) -> None:
     for name in arguments:
         if not name.isidentifier() or iskeyword(name) or name in RESERVED:
             raise DefinitionError(
                 f"tool {foreign.name!r} has an argument named {name!r}, which Surefoot can't "
                 "use: call the tool from a function of your own, with another name for it"
             )
-    return arguments
 
 
 def _from_field(field: FieldInfo) -> tuple[Any, Any]:
@@ -105,35 +132,43 @@ def _from_field(field: FieldInfo) -> tuple[Any, Any]:
     return Annotated[field.rebuild_annotation(), Field(description=field.description)], default
 
 
-def _suppliers(foreign: BaseTool) -> dict[str, _Supplier]:
-    """Return how each injected argument is got from the `Context`."""
+def _injected(foreign: BaseTool) -> dict[str, FieldInfo]:
+    """Return the arguments that the tool keeps from a model."""
     shown: Any = foreign.tool_call_schema
     if isinstance(shown, Mapping):
         return {}
-    suppliers = {}
-    for name, field in foreign.get_input_schema().model_fields.items():  # type: ignore[union-attr]
-        if name in shown.model_fields:
-            continue
-        if supplier := _supplier(name, field):
-            suppliers[name] = supplier
+    fields = foreign.get_input_schema().model_fields  # type: ignore[union-attr]
+    return {name: field for name, field in fields.items() if name not in shown.model_fields}
+
+
+def _injectors(foreign: BaseTool, injected: Mapping[str, FieldInfo]) -> dict[str, _Injector]:
+    """Return how each injected argument is got from the `Context`."""
+    injectors = {}
+    for name, field in injected.items():
+        if injector := _injector(name, field):
+            injectors[name] = injector
         elif field.is_required():
             raise DefinitionError(
                 f"tool {foreign.name!r} has the injected argument {name!r}, which Surefoot can't "
-                f"supply. It supplies a call id, a ToolRuntime[Context], and by name: ctx, "
-                f"{', '.join(_FROM_CONTEXT)}"
+                f"fill: pass supply={{{name!r}: lambda ctx: ...}}. By itself it fills a call id, a "
+                f"ToolRuntime[Context], and by name: ctx, {', '.join(_FROM_CONTEXT)}"
             )
-    return suppliers
+    return injectors
 
 
-def _supplier(name: str, field: FieldInfo) -> _Supplier | None:
+def _injector(name: str, field: FieldInfo) -> _Injector | None:
     kind = field.annotation
     if any(InjectedToolCallId in (note, type(note)) for note in field.metadata):
-        return lambda ctx: ctx.idempotency_key
+        return _key
     if ToolRuntime in (kind, get_origin(kind)):
         return _runtime if get_args(kind)[:1] in ((), (Context,), (None,), (Any,)) else None
     if name == "ctx":
         return lambda ctx: ctx
     return (lambda ctx: getattr(ctx, name)) if name in _FROM_CONTEXT else None
+
+
+def _key(ctx: Context) -> str:
+    return ctx.idempotency_key
 
 
 def _runtime(ctx: Context) -> ToolRuntime[Context, Any]:
@@ -200,6 +235,22 @@ def _parsed(value: Any) -> Any:
             if isinstance(parsed := json.loads(value), dict | list | bool):
                 return parsed
     return value
+
+
+@contextmanager
+def _hiding(supplied: Collection[str], given: Mapping[str, Any]) -> Iterator[None]:
+    """A model reads a reported error, and a server's error often quotes what it was sent."""
+    try:
+        yield
+    except ReportedError as error:
+        text = str(error)
+        for name in supplied:
+            for value in leaves(to_jsonable_python(given.get(name), fallback=str)):
+                if value:
+                    text = re.sub(
+                        rf"(?<!\w){re.escape(str(value))}(?!\w)", "[hidden]", text, flags=re.A
+                    )
+        raise ReportedError(text) from error.__cause__
 
 
 @contextmanager

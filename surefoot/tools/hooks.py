@@ -4,10 +4,12 @@ import asyncio
 import inspect
 import threading
 from collections.abc import Callable, Collection, Mapping
-from contextlib import AsyncExitStack, ExitStack
-from dataclasses import dataclass, replace
+from contextlib import AsyncExitStack, ExitStack, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeAlias
+
+from pydantic import TypeAdapter
 
 from surefoot.errors import DefinitionError
 from surefoot.tools.context import Context
@@ -20,6 +22,39 @@ RESERVED = ("ctx", "quote", "result")
 
 
 @dataclass(frozen=True)
+class Supplier:
+    """How the host fills one argument: a function of `ctx`, and the type that it must return."""
+
+    function: Function
+    adapter: TypeAdapter[Any] | None = None
+
+    @classmethod
+    def each_of(cls, supply: Any, tool: str, types: Mapping[str, Any]) -> dict[str, "Supplier"]:
+        """Check a `supply` option. `types` has each argument, with `None` for any type."""
+        example = "as in supply={'account': lambda ctx: ctx.user_id}"
+        if not isinstance(supply, Mapping):
+            raise DefinitionError(f"supply of tool {tool!r} must be a mapping, {example}")
+        for name, function in supply.items():
+            where = f"supply of tool {tool!r} names {name!r}"
+            if name not in types:
+                raise DefinitionError(
+                    f"{where}, but the tool's arguments are: {', '.join(types) or 'none'}"
+                )
+            try:
+                with suppress(ValueError):  # A built-in may have no signature.
+                    inspect.signature(function).bind("ctx")
+            except TypeError as error:
+                raise DefinitionError(
+                    f"{where}, which needs a function of ctx, {example}"
+                ) from error
+        return {n: cls(f, types[n] and TypeAdapter(types[n])) for n, f in supply.items()}
+
+    def fitted(self, value: Any) -> Any:
+        """The value in its argument's type. Raises `ValidationError`."""
+        return self.adapter.validate_python(value) if self.adapter else value
+
+
+@dataclass(frozen=True)
 class Hook:
     """A function of the host's, and the names of the values that it takes."""
 
@@ -28,6 +63,8 @@ class Hook:
     takes: tuple[str, ...]
     is_async: bool
     version: str = ""
+    supplied: Mapping[str, Supplier] = field(default_factory=dict)
+    """What it takes besides, which is worked out from `ctx` at each call and never stored."""
 
     @classmethod
     def of(cls, function: Any, role: str, tool: str, offered: Collection[str]) -> "Hook":
@@ -53,6 +90,13 @@ class Hook:
                 )
         is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
         return cls(function, str(name), tuple(takes), is_async, version_of(function))
+
+    def supplying(self, suppliers: Mapping[str, Supplier], *, every: bool = False) -> "Hook":
+        """The hook with those of these arguments that it takes, or with `every` one, supplied."""
+        own = {name: each for name, each in suppliers.items() if every or name in self.takes}
+        version = "+".join([self.version, *(version_of(each.function) for each in own.values())])
+        takes = tuple(name for name in self.takes if name not in own)
+        return replace(self, takes=takes, supplied=own, version=version)
 
     def can_run_on(self, names: Collection[str]) -> bool:
         """Whether these names are enough for all that the function takes."""
@@ -92,36 +136,50 @@ class Caller:
         gate: Gate | None = None,
     ) -> Any:
         """Return `keep(result)`, taken while `deps` is open, once `deps` has closed cleanly."""
-        factory = self._deps if "ctx" in hook.takes else None
+        factory = self._deps if "ctx" in hook.takes or hook.supplied else None
         lane = id(hook.function)
 
-        def invoke(deps: Any) -> Any:
+        def inside(deps: Any) -> Context:
+            return ctx if deps is None else replace(ctx, deps=deps)
+
+        def invoke(deps: Any, found: Mapping[str, Any]) -> Any:
+            # The gate comes after the suppliers, so a write whose supplier fails has not begun.
+            supplied = {name: hook.supplied[name].fitted(value) for name, value in found.items()}
             if gate:
                 gate.enter()
-            given = {**values, "ctx": ctx if deps is None else replace(ctx, deps=deps)}
-            return hook.function(**{name: given[name] for name in hook.takes})
+            given = {**values, "ctx": inside(deps)}
+            return hook.function(**{name: given[name] for name in hook.takes}, **supplied)
+
+        async def run(is_async: bool, bound: Callable[[], Any]) -> Any:
+            # A lane of its own, since `work` may be waiting for this from the function's lane.
+            result = bound() if is_async else await in_thread((lane, "inside deps"), bound)
+            return await result if inspect.isawaitable(result) else result
 
         async def invoke_async(deps: Any) -> Any:
-            # A lane of its own, since `work` may be waiting for this from the function's lane.
-            bound = partial(invoke, deps)
-            result = bound() if hook.is_async else await in_thread((lane, "inside deps"), bound)
-            return keep(await result if inspect.isawaitable(result) else result)
+            found = {
+                name: await run(False, partial(each.function, inside(deps)))
+                for name, each in hook.supplied.items()
+            }
+            return keep(await run(hook.is_async, partial(invoke, deps, found)))
 
         if hook.is_async or inspect.isasyncgenfunction(inspect.unwrap(factory or print)):
             return await _inside(_opened(factory, ctx.user_id), invoke_async)
         loop = asyncio.get_running_loop()
 
-        def on_loop(awaitable: Any) -> Any:
-            return asyncio.run_coroutine_threadsafe(_awaited(awaitable), loop).result()
+        def on_loop(result: Any) -> Any:
+            # A plain wrapper around an async function looks sync until it is called.
+            if not inspect.isawaitable(result):
+                return result
+            return asyncio.run_coroutine_threadsafe(_awaited(result), loop).result()
 
         def work() -> Any:
             manager = _opened(factory, ctx.user_id)
             if hasattr(manager, "__aenter__") and not hasattr(manager, "__enter__"):
                 return on_loop(_inside(manager, invoke_async))
             with ExitStack() as stack:
-                result = invoke(None if manager is None else stack.enter_context(manager))
-                # A plain wrapper around an async function looks sync until it is called.
-                return keep(on_loop(result) if inspect.isawaitable(result) else result)
+                deps = None if manager is None else stack.enter_context(manager)
+                found = {n: on_loop(s.function(inside(deps))) for n, s in hook.supplied.items()}
+                return keep(on_loop(invoke(deps, found)))
             raise RuntimeError(_SWALLOWED)
 
         return await in_thread(lane, work)

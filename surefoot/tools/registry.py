@@ -1,6 +1,7 @@
 """An agent's tools together: the allowlist, and the mistakes that only show between tools."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, TypeAlias
 
@@ -8,6 +9,7 @@ from surefoot.errors import DefinitionError
 from surefoot.tools.compile import compile_tool
 from surefoot.tools.contract import Contract
 from surefoot.tools.definition import Tool
+from surefoot.tools.reach import Reach, package_of
 
 Registry: TypeAlias = Mapping[str, Contract]
 
@@ -32,7 +34,21 @@ def register(tools: Iterable[Tool[..., Any]], write_rules: Sequence[Any] = ()) -
     except CycleError as error:
         circle = " -> ".join(error.args[1])
         raise DefinitionError(f"needs and backups go round in a circle: {circle}") from error
+    for name in _called_by_procedures(registry):
+        if name in registry and registry[name].direct is None:
+            registry[name] = replace(registry[name], direct=False)
     return registry
+
+
+def _called_by_procedures(registry: Registry) -> set[str]:
+    """As far as their code shows. A call that it does not show is refused when it is made."""
+    packages = {package_of(contract.function.function) for contract in registry.values()}
+    return {
+        name
+        for contract in registry.values()
+        if contract.is_procedure
+        for name in Reach(contract.function.function, packages).tools - {contract.name}
+    }
 
 
 def _check_links(contract: Contract, registry: Registry) -> None:
@@ -51,6 +67,12 @@ def _check_links(contract: Contract, registry: Registry) -> None:
             raise DefinitionError(f"{where}, which must be a read")
         if role == "undo" and other.read_only:
             raise DefinitionError(f"{where}, which must be a write")
+        for one, two in ((contract, other), (other, contract)) if role != "undo" else ():
+            for argument in one.function.supplied.keys() & two.parameters.keys():
+                raise DefinitionError(
+                    f"{where}, but only {one.name!r} has {argument!r} supplied, so the two calls "
+                    f"could be about different ones: supply it to {two.name!r} too"
+                )
         for argument in other.missing(dict(contract.parameters)):
             if role == "backup" or (role == "undo" and contract.result.lacks(argument)):
                 raise DefinitionError(f"{where}, whose argument {argument!r} nothing would supply")

@@ -14,6 +14,7 @@ from pydantic.fields import FieldInfo
 
 from surefoot.jsonable import Json
 from surefoot.text.templates import Text, pick
+from surefoot.tools.numbers import validated
 
 Kind: TypeAlias = Literal[
     "id", "integer", "money", "number", "date", "time", "datetime", "period", "enum", "boolean",
@@ -101,9 +102,13 @@ class Parameter:
         """The slot under the name that the customer knows."""
         return pick(self.slot.label, language) if self.slot.label else self.name.replace("_", " ")
 
+    def typed(self, value: Any) -> Any:
+        """The value as the function takes it. Raises `ValidationError`."""
+        return validated(self.adapter.validate_python, value)
+
     def plain(self, value: Any) -> Json:
         """The value as it is stored. Raises `ValidationError` if the parameter refuses it."""
-        return self.adapter.dump_python(self.adapter.validate_python(value), mode="json")
+        return self.adapter.dump_python(self.typed(value), mode="json")
 
 
 def unwrap(annotation: Any) -> tuple[Any, bool, list[Any]]:

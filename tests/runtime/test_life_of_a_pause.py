@@ -164,7 +164,7 @@ async def test_a_late_result_that_fails_its_check_still_reopens_the_case(desk, s
 
 
 async def test_a_late_refusal_of_one_try_does_not_settle_an_idempotent_write(desk, shop):
-    slow = SlowRefund(shop, Refuse("duplicate"), timeout=BLINK, idempotent=True)
+    slow = SlowRefund(shop, Refuse("duplicate"), timeout=BLINK, idempotent="naturally")
     agent = (await confirmed(desk(slow.tools))).agent
     slow.go.set()
     await agent.close()

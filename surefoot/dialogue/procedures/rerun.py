@@ -193,6 +193,11 @@ class _Rerun:
         self._calls[call.tool] = call
         if (contract := self._services.tools.get(call.tool)) is None:
             raise DefinitionError(f"flow.call names {call.tool!r}: add it to the agent's tools")
+        if contract.direct is None and contract is not self.position.stack[-1][0]:
+            raise DefinitionError(
+                f"flow.call names {call.tool!r}, which a model could also call and so go round the "
+                "procedure: give it internal=True, or internal=False to allow that"
+            )
         args, turn = dict(call.args), None
         if contract.secret and isinstance(args.get(contract.secret.name), Secret):
             turn = args.pop(contract.secret.name).turn

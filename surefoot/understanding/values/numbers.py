@@ -16,6 +16,7 @@ from surefoot.understanding.values.quantities import Quantity, read_quantity
 from surefoot.understanding.values.text_kinds import is_person
 from surefoot.understanding.values.wordlists import WORD, wordlist_of
 
+_DECIMAL_POINT = re.compile(r"[0-9]\.[0-9]")
 _ID_START = re.compile("[a-z]{1,6}-?[0-9]")
 _MONEY_NAMES = {"amount", "price", "total", "cost", "fee", "budget", "credit", "refund"}
 _TIME_UNITS = {"seconds", "minutes", "hours", "nights", "days", "weeks", "months", "years"}
@@ -37,7 +38,7 @@ def find(message: Message) -> None:
         number = read_quantity(message, start, end, spelled=spelled)
         if not (wanted := [p for p in parameters if _is_meant(message, p, number)]):
             continue
-        readings, last = number.readings, number.end
+        readings, last = [] if _is_cut(message, start, end) else number.readings, number.end
         if readings:
             meanings = {p.name: _meaning(message, p, readings, number.start, last) for p in wanted}
             meanings |= {p.name: fault for p in wanted if (fault := _foreign(message, p, number))}
@@ -45,6 +46,12 @@ def find(message: Message) -> None:
         elif not spelled:
             faults = {p.name: message.invalid(p, start, end, "bad_number") for p in wanted}
             message.take(start, end, faults, sure=number.is_money)
+
+
+def _is_cut(message: Message, start: int, end: int) -> bool:
+    """Whether digits go on across a decimal point, too many to have been left for a number."""
+    sides = message.folded[max(start - 2, 0) : start + 1], message.folded[end - 1 : end + 2]
+    return any(map(_DECIMAL_POINT.fullmatch, sides))
 
 
 def _is_meant(message: Message, parameter: Parameter, number: Quantity) -> bool:
