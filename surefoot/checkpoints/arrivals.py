@@ -143,7 +143,7 @@ def _record(tx: Transaction, session: Row, arrival: Arrival, terms: Terms) -> No
             raise TooManyMessages(f"the user is past Limits.user_messages_per_minute ({most})")
         # A yes can't answer a question that its sender was still waiting to be asked.
         if event.pending_id is None and session["asked_by"] not in arrival.unanswered:
-            event = event.but(pending_id=session["asked_id"])
+            event = event.but(pending_id=session["asked_id"], is_pending_assumed=True)
     tx.change(
         "UPDATE surefoot_sessions SET turns = turns + 1, minute_began = ?, minute_messages = ?"
         " WHERE id = ?",
@@ -201,10 +201,7 @@ def _take(tx: Transaction, session: Row, terms: Terms) -> Lease | None:
         # A write that was started can't wait: without its tool, it goes to staff.
         needed = set() if progress else pendings.tools_needed(tx, session, event)
         if missing := sorted(needed.difference(terms.tools)):
-            raise SessionBusy(
-                f"this worker lacks the tool {missing[0]!r}, which a pause in session "
-                f"{session['id']!r} needs. The pause stands until it is declined or expires."
-            )
+            raise SessionBusy.lacking(missing[0], session["id"])
         return _lease(tx, session, terms.lease_seconds, row, event, progress)
     return None
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 from surefoot.dialogue.memory import SessionMemory
 from surefoot.dialogue.reply import Reply
-from surefoot.policies.tasks import afresh, afresh_later, answered, without_twins
+from surefoot.policies.limits import Limits
+from surefoot.policies.tasks import afresh, afresh_later, answered, is_pending, without_twins
 from surefoot.state import (
     AgentState,
     Args,
@@ -21,8 +22,6 @@ from surefoot.state import (
 from surefoot.tools.contract import Contract
 from surefoot.tools.registry import Registry
 
-_MOST_QUEUED = 12
-
 
 class Agenda:
     """Owns the state's `request`, `intent`, `slots`, `missing_slots`, `halves`, `plan`,
@@ -31,8 +30,14 @@ class Agenda:
     """
 
     def __init__(
-        self, state: AgentState, tools: Registry, reply: Reply, memory: SessionMemory
+        self,
+        state: AgentState,
+        tools: Registry,
+        reply: Reply,
+        memory: SessionMemory,
+        limits: Limits,
     ) -> None:
+        self._limits = limits
         self._state, self._tools, self._reply, self._memory = state, tools, reply, memory
 
     # The request in hand
@@ -100,6 +105,7 @@ class Agenda:
         for task in self._state.queued:
             self.tell_what_stands(task.procedure.receipts if task.procedure else ())
         self._state.queued = []
+        self._state.parked = [task for task in self._state.parked if not task.waits_for]
 
     def begin_afresh(self) -> None:
         """Take back every confirmation, and start each procedure again from its arguments."""
@@ -162,6 +168,16 @@ class Agenda:
         self.put_aside()
         self.queue([task])
         self.take_up(quietly=True)
+
+    def release_checked(self) -> bool:
+        """Queue the parked requests whose needed step has ended. Returns whether there were any."""
+        state = self._state
+        running = {state.intent, *(call.tool for call in state.open_calls)}
+        running |= {task.intent for task in (*state.queued, *state.parked)}
+        free = [task for task in state.parked if task.waits_for and task.waits_for not in running]
+        state.parked = [task for task in state.parked if task not in free]
+        self.queue(free)
+        return bool(free)
 
     # Its calls
 
@@ -229,8 +245,16 @@ class Agenda:
     # The requests that wait
 
     def queue(self, tasks: Sequence[Task]) -> None:
-        """Put requests at the front of the queue."""
-        self._state.queued = [*tasks, *self._state.queued][:_MOST_QUEUED]
+        """Put requests at the front of the queue. The customer is told of any that don't fit."""
+        queued, most = [*tasks, *self._state.queued], self._limits.max_requests
+        self._state.queued, wording = queued[:most], self._reply.wording
+        if dropped := [
+            wording.action(task.tool, task.calls[0].args if task.calls else task.slots)
+            if task.tool
+            else task.request
+            for task in queued[most:]
+        ]:
+            self._reply.say("too_many_requests", requests=wording("list_separator").join(dropped))
 
     def replace_queued(self, position: int, *tasks: Task) -> None:
         """Change or remove a request that waits."""
@@ -267,13 +291,20 @@ class Agenda:
     def wait_for(self, needed: Contract, args: Args) -> None:
         """Put the request in hand aside, and begin a step that it needs."""
         self.put_aside(waits_for=needed.name)
-        self.set_intent(needed.name, needed.usable(args))
+        if not is_pending(self._state, needed, args):
+            self.set_intent(needed.name, needed.usable(args))
 
     def take_up(self, position: int = 0, *, quietly: bool = False) -> None:
         """Make a waiting request the one in hand, or tell the customer why it can't go on."""
         state, task = self._state, self._state.queued.pop(position)
         needed = self._tools.get(task.waits_for or "")
-        if needed and not self._memory.has_succeeded(needed, task.slots):
+        args = task.calls[0].args if task.calls and not task.procedure else task.slots
+        if needed and not self._memory.has_succeeded(needed, args):
+            if is_pending(state, needed, args):
+                title = self._reply.wording.title(task.tool or "")
+                self._reply.add_once(self._reply.wording("goes_on_later", action=title))
+                state.parked += [] if task in state.parked else [task]
+                return
             self._reply.say("needs_first", action=needed.title(state.language))
             self.tell_what_stands(task.procedure.receipts if task.procedure else ())
             return
@@ -288,6 +319,7 @@ class Agenda:
         state.calls, state.observations = list(task.calls), list(task.observations)
         if task.intent:
             self.set_intent(task.intent, task.slots)
+            self.keep_halves(task.halves)
 
     def _clear_intent(self) -> None:
         state = self._state
@@ -303,6 +335,7 @@ class Agenda:
             request=state.request,
             intent=state.intent,
             slots=state.slots,
+            halves=state.halves,
             calls=state.calls,
             plan=state.plan,
             procedure=state.procedure,

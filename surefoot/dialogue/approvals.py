@@ -32,7 +32,8 @@ def ask_for_consent(
     is_current = is_same and done_at <= call.twin_at
     if call.confirmed and is_current:
         # A code may be long in coming. Only a wait for staff outlasts the confirmation.
-        if call.was_held or not (asked and asked.expired(state.input.at)):
+        is_renewed = call.is_freshly_approved(state.input.at, talk.limits.confirm_ttl)
+        if is_renewed or not (asked and asked.expired(state.input.at)):
             return None
         talk.reply.say("confirm_expired")
     if asked and not is_same:

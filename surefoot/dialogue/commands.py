@@ -81,6 +81,11 @@ class Hedge(Command):
 
 
 @dataclass(frozen=True)
+class Crossed(Command):
+    """A yes or a no that may be meant for the question which this one has replaced."""
+
+
+@dataclass(frozen=True)
 class NearYes(Command):
     """An answer that begins by agreeing, and goes on beyond what code can read."""
 

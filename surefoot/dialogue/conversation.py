@@ -29,8 +29,8 @@ class Conversation:
         self.state, self.services, self.recorder = state, services, recorder
         self.tools, self.limits = ToolsInView(state, services), services.limits
         self.reply = Reply(state, services)
-        self.memory = SessionMemory(state)
-        self.agenda = Agenda(state, self.tools, self.reply, self.memory)
+        self.memory = SessionMemory(state, self.limits)
+        self.agenda = Agenda(state, self.tools, self.reply, self.memory, self.limits)
         self.cases = Cases(state, self.reply, self.new_id, self.limits.review_ttl)
         self.asked = state.question
         """The question that stood when the step began."""

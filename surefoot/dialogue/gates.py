@@ -16,6 +16,7 @@ from surefoot.execution.run import Run
 from surefoot.execution.sources import Sources
 from surefoot.policies.loops import ALREADY_DONE
 from surefoot.policies.results import unstorable
+from surefoot.policies.tasks import is_pending
 from surefoot.state import Call, Outcome
 from surefoot.tools.contract import Contract, explain
 
@@ -91,15 +92,17 @@ async def has_what_it_needs(talk: Conversation, run: Run, call: Call) -> Decisio
     """The tools in its `needs` have succeeded. If not, the first of them goes ahead of it."""
     for needed in map(talk.services.tools.__getitem__, talk.tools[call.tool].needs):
         # A check that held when the customer confirmed does not lapse while staff decide.
-        if talk.memory.has_succeeded(needed, call.args, ever=call.was_held):
+        is_renewed = call.is_freshly_approved(talk.state.input.at, talk.limits.confirm_ttl)
+        if talk.memory.has_succeeded(needed, call.args, ever=is_renewed):
             continue
         shared = needed.usable(call.args)
-        if not (needed.is_procedure or needed.missing(shared)):
+        can_go_first = not (needed.is_procedure or needed.missing(shared))
+        if can_go_first and not is_pending(talk.state, needed, shared):
             first = Call(id=f"needs.{needed.name}", tool=needed.name, args=shared, origin="needs")
             talk.agenda.add_call(first, first=True)
             stopped = await first_stop(talk, run, GATES)
             return stopped or Decision(verdict="execute", reason="needs_first")
-        if call.origin == "model" and needed.is_offered and not needed.is_procedure:
+        if call.origin == "model" and needed.is_offered and not (can_go_first or needed.is_procedure):
             return _stop(talk, "invalid", "skipped_step", "", f"call {needed.name} first")
         talk.agenda.wait_for(needed, shared)
         return Decision(verdict="route", reason="needs_first", alternative=needed.name)

@@ -3,11 +3,11 @@
 from typing import Any
 
 from surefoot.jsonable import clip
-from surefoot.state import AgentState, Args
+from surefoot.policies.limits import Limits
+from surefoot.state import AgentState, Args, Question
 from surefoot.tools.contract import Contract
 from surefoot.tools.procedures import UNNAMED
 
-MISSES_BEFORE_A_PERSON = 3
 _SUCCESSES = 16
 _DONE = 5
 _WHEN = "@"
@@ -17,8 +17,8 @@ _WHEN = "@"
 class SessionMemory:
     """Owns the state's `memory`."""
 
-    def __init__(self, state: AgentState) -> None:
-        self._state = state
+    def __init__(self, state: AgentState, limits: Limits) -> None:
+        self._state, self._limits = state, limits
 
     def fold(self, last_turn: int, summary: str) -> None:
         """Have a summary stand for the turns up to this one, in what a model is shown."""
@@ -43,6 +43,12 @@ class SessionMemory:
         now = {_WHEN: self._state.input.at.timestamp()}
         earlier = [other for other in succeeded.get(tool, []) if other | now != args | now]
         self._set(succeeded=succeeded | {tool: [*earlier, args | now][-_SUCCESSES:]})
+
+    def note_failure(self, tool: str, args: Args) -> None:
+        """Forget that a check has passed for these arguments, since it now says no."""
+        succeeded = self._state.memory.succeeded
+        left = [other for other in succeeded.get(tool, []) if not args.items() <= other.items()]
+        self._set(succeeded=succeeded | {tool: left})
 
     def has_succeeded(self, needed: Contract, args: Args, *, ever: bool = False) -> bool:
         """Whether `needed` has run for the same values of the arguments that it shares.
@@ -74,13 +80,22 @@ class SessionMemory:
             left_secret=is_asked or (memory.left_secret and bool(state.handoff or state.queued)),
         )
 
+    def note_unanswered(self, question: Question | None) -> None:
+        """Remember what the customer may be answering, in case this turn asks something else."""
+        if question and (question.kind != "open" or question.offers_person):
+            self._set(unanswered=self._state.memory.unanswered or question.text or question.kind)
+
+    def note_answered(self) -> None:
+        """The customer has spoken, so the question that they get next is the one they will see."""
+        self._set(unanswered="")
+
     def miss(self) -> None:
         """Count a message that brought the work no further."""
         self._set(misses=self._state.memory.misses + 1)
 
     def lose_patience(self) -> None:
         """Have the next question offer a person."""
-        self._set(misses=MISSES_BEFORE_A_PERSON)
+        self._set(misses=self._limits.max_misses)
 
     def progress(self) -> None:
         """End a run of misses."""

@@ -4,13 +4,19 @@ from surefoot.checkpoints.evidence import RESULT_CHARS
 from surefoot.dialogue import questions
 from surefoot.dialogue.conversation import Conversation
 from surefoot.jsonable import canonical, clip
+from surefoot.policies.disclosure import visible
 from surefoot.policies.loops import ALREADY_DONE
+from surefoot.policies.results import says_no
+from surefoot.policies.tasks import is_pending
 from surefoot.state import Call, Outcome, Receipt
 
 
 def conclude(talk: Conversation, outcome: Outcome) -> None:
     """Finish the next call: record it, tell the customer, and deal with a failure."""
     call = talk.agenda.take_call()
+    if outcome.status == "ok" and says_no(outcome.result) and _is_awaited(talk, call):
+        _note_check(talk, call, outcome)
+        outcome = Outcome(status="refused", code="check_failed", message=talk.wording("not_passed"))
     if outcome.status == "ok":
         record_success(talk, call, outcome)
     elif outcome.status in ("declined", "held", "unknown", "accepted"):
@@ -33,9 +39,8 @@ def record_success(talk: Conversation, call: Call, outcome: Outcome) -> None:
     """Remember a call that went well. A write gets its receipt."""
     state = talk.state
     if contract := talk.tools.get(call.tool):
-        talk.memory.focus_on(contract, call.args)
-    for tool in talk.services.needed.intersection([call.tool, call.backup_for]):
-        talk.memory.note_success(tool, call.args)
+        talk.memory.focus_on(contract, visible(talk.tools, call.tool, call.args))
+    _note_check(talk, call, outcome)
     if not talk.services.is_write(call):
         talk.agenda.log_outcome(call, outcome)
         return
@@ -73,7 +78,8 @@ def tell_outcome(talk: Conversation, call: Call, outcome: Outcome) -> Outcome:
     own = talk.tools.get(call.tool)
     tool = call.backup_for if call.backup_for and not (own and own.reply) else call.tool
     line = talk.wording.success(call.but(tool=tool), outcome.result)
-    talk.reply.add(line)
+    if line:
+        talk.reply.add(line)
     return outcome.but(message=line)
 
 
@@ -97,6 +103,23 @@ def offer_undo(talk: Conversation) -> None:
     if undos:
         talk.reply.say("offer_undo")
         talk.agenda.replace_calls(undos[::-1])
+
+
+def _is_awaited(talk: Conversation, call: Call) -> bool:
+    """Whether a call was made because another needs it."""
+    tool = call.backup_for or call.tool
+    is_waited_for = call.origin == "intent" and any(t.waits_for == tool for t in talk.state.queued)
+    return call.origin == "needs" or is_waited_for
+
+
+def _note_check(talk: Conversation, call: Call, outcome: Outcome) -> None:
+    """Remember whether a step that others need has passed. A guest's is not the user's."""
+    is_blank = outcome.result is None and not talk.services.is_write(call)
+    for tool in talk.services.needed.intersection([call.tool, call.backup_for]):
+        if is_blank or says_no(outcome.result):
+            talk.memory.note_failure(tool, call.args)
+        elif call.sent_for == talk.state.user_id:
+            talk.memory.note_success(tool, call.args)
 
 
 def _answer_procedure(talk: Conversation, call: Call, outcome: Outcome) -> None:
@@ -141,6 +164,12 @@ def _observe(talk: Conversation, call: Call, outcome: Outcome) -> None:
 
 
 def _stop_what_needed(talk: Conversation, needed: Call, outcome: Outcome) -> None:
+    contract = talk.tools.get(needed.tool)
+    if not talk.state.calls:  # It has come back from staff, and what needed it is parked.
+        return
+    if contract and is_pending(talk.state, contract, needed.args):
+        talk.agenda.put_aside(waits_for=needed.tool)
+        return
     status = "refused" if outcome.status in ("held", "unknown", "accepted") else outcome.status
     blocked = talk.wording("needs_first", action=talk.wording.title(needed.tool))
     message = blocked if _is_told_by_template(talk, needed, outcome) else outcome.message or blocked

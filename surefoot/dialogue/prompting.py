@@ -38,6 +38,7 @@ class Prompter:
         asking = self._talk.tools.open_question()
         note = prompts.state_note(
             state,
+            self._run.services.tools,
             self._run.services.local_time(state).strftime("%Y-%m-%d, %A"),
             now_see_to=None if is_whole_message else state.request,
             open_question=asking and asking[1],

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import islice
 
 from surefoot.dialogue.conversation import Conversation
-from surefoot.dialogue.memory import MISSES_BEFORE_A_PERSON
 from surefoot.execution.backend import Backend
 from surefoot.execution.run import Run
 from surefoot.execution.slot_functions import list_choices
@@ -14,7 +13,6 @@ from surefoot.tools.contract import Contract
 from surefoot.tools.slots import Parameter
 from surefoot.understanding.values import Problem
 
-_CHOICES_SHOWN = 12
 _ABILITIES_SHOWN = 8
 
 
@@ -26,7 +24,7 @@ def put(
     is_yes_no: bool = False,
 ) -> None:
     """Set a question. After several misses in a row, it also offers a person."""
-    if talk.state.memory.misses >= MISSES_BEFORE_A_PERSON and not question.offers_person:
+    if talk.state.memory.misses >= talk.limits.max_misses and not question.offers_person:
         # After a yes-or-no question, a second one would make "yes" ambiguous.
         offer = talk.wording("mention_person" if is_yes_no else "offer_person")
         text = offer if question.kind == "open" else f"{question.text}\n{offer}".strip()
@@ -52,7 +50,7 @@ async def ask_for_slot(talk: Conversation, run: Run) -> bool:
             return False
         choices, among = listed.get(slot, {}), state.question.choices if state.question else {}
         choices = {value: choices[value] for value in among if value in choices} or choices
-    shown = dict(islice(choices.items(), _CHOICES_SHOWN))
+    shown = dict(islice(choices.items(), talk.limits.max_choices))
     says_it_all = parameter.kind in ("date", "time", "datetime")
     listing = [
         f"{value}: {label}"

@@ -4,8 +4,10 @@ from typing import Any
 
 from surefoot.dialogue.wording import Wording
 from surefoot.execution.services import Services
+from surefoot.policies.disclosure import pending_for_customer, receipt_for_customer
 from surefoot.policies.routing import case_in_view
 from surefoot.state import AgentState, Receipt, Turn
+from surefoot.tools.registry import Registry
 
 
 class Reply:
@@ -47,18 +49,19 @@ class Reply:
         self._state.failed = True
 
 
-def turn_of(state: AgentState) -> Turn:
+def turn_of(state: AgentState, tools: Registry) -> Turn:
     """The answer to the event that has just been handled."""
     question = state.question
     # An event from staff that brings no news does not repeat the question.
     speaks = (state.lines or state.input.is_from_customer) and not state.staff_wrote
     lines = [*state.lines, question.text if question and speaks else ""]
     case = case_in_view(state) if state.status == "escalated" else None
+    pending = case.pending if case else state.pending_confirm
     return Turn(
         session_id=state.session_id,
         status=state.status,
         text="\n".join(filter(None, lines)),
-        pending=case.pending.for_customer() if case else state.pending_confirm,
+        pending=pending and pending_for_customer(tools, pending),
         choices=question.choices if question and not case else {},
-        receipts=state.receipts,
+        receipts=[receipt_for_customer(tools, receipt) for receipt in state.receipts],
     )

@@ -66,6 +66,7 @@ TABLE: dict[type[Command] | str, Row] = {
         with_staff=consent.decline,
     ),
     commands.Hedge: _customer(unclear.nudge, confirming=consent.ask_plainly),
+    commands.Crossed: _customer(consent.show_again),
     commands.NearYes: _customer(unclear.nudge, confirming=consent.weigh),
     commands.Cancel: _customer(
         repairs.cancel_latest, collecting=repairs.drop, confirming=consent.decline

@@ -6,6 +6,7 @@ from typing import Any
 
 from surefoot.execution.services import Services
 from surefoot.jsonable import Json, clip
+from surefoot.policies.disclosure import visible
 from surefoot.state import Args, Call, Labels
 from surefoot.text import locales
 from surefoot.text.templates import Labelled, Text, field_paths, fill, pick, show
@@ -21,6 +22,7 @@ class Wording:
     services: Services
     language: str
     locale: str | None = None
+    is_for_staff: bool = False
 
     def __call__(self, key: str, /, **values: Any) -> str:
         return self.services.phrasebook.say(self.language, key, **values)
@@ -45,6 +47,8 @@ class Wording:
         contract = self.services.tools.get(call.tool)
         if own := self.own_reply(call, result):
             return own
+        if contract and contract.internal and contract.read_only:
+            return ""
         if contract and contract.read_only:
             shown = clip(show(contract.result.trim(result)), _DEFAULT_RESULT_CHARS)
             return self("found", result=shown)
@@ -75,6 +79,7 @@ class Wording:
     def details(self, tool: str, args: Args, labels: Labels | None = None) -> str:
         """Arguments under the names that the customer knows, such as "order id: PO1001"."""
         contract = self.services.tools.get(tool)
+        args = args if self.is_for_staff else visible(self.services.tools, tool, args)
         if contract is None or len({self.slot_name(contract, k) for k in args}) < len(args):
             return show(args)
         return self.values(contract, args, labels)

@@ -76,6 +76,7 @@ class SessionModels:
         turns = (await self.run.effects.past()).turns[-_TURNS_FOR_A_READER:]
         note = prompts.state_note(
             state,
+            services.tools,
             str(services.local_time(state).date()),
             missing=state.missing_slots,
             ids_mentioned=state.memory.focus,

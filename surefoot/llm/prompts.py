@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from langchain_core.messages import SystemMessage
 
 from surefoot.jsonable import Json, canonical
+from surefoot.policies.disclosure import visible
 from surefoot.state import AgentState, Task
 from surefoot.tools.contract import Contract
+from surefoot.tools.registry import Registry
 
 NOTE, STATE = "Note from the desk:", "State of the desk:"
 
@@ -57,19 +59,19 @@ def objection(faults: Iterable[str]) -> str:
     )
 
 
-def state_note(state: AgentState, today: str, **more: Json) -> str:
+def state_note(state: AgentState, tools: Registry, today: str, **more: Json) -> str:
     """What code keeps, so that no summary can drop a missing slot, a confirmation or an id."""
     in_hand = Task(intent=state.intent, slots=state.slots, calls=state.calls)
     if state.procedure:
         in_hand = in_hand.but(request=state.request, procedure=state.procedure)
-    memory = state.memory
+    memory, under_way = state.memory, [write.call for write in state.under_way]
     view = {
         "user_id": state.user_id,
         "language": state.language,
         "today": today,
-        "agenda": [item for task in (in_hand, *state.queued) for item in _waiting(task)],
+        "agenda": [item for task in (in_hand, *state.queued) for item in _waiting(task, tools)],
         "with_staff": [case.pending.summary for case in state.cases],
-        "under_way": [{write.call.tool: write.call.args} for write in state.under_way],
+        "under_way": [{call.tool: visible(tools, call.tool, call.args)} for call in under_way],
         "context_from_the_host": state.context,
         "files_attached": [file.name or file.media_type or "a file" for file in state.attachments],
         # Until something is folded away, the conversation itself shows these.
@@ -85,10 +87,13 @@ def _system(role: str, instructions: str | None) -> SystemMessage:
     return SystemMessage(f"{role}\n\n{rank}\n{instructions}" if instructions else role)
 
 
-def _waiting(task: Task) -> list[Json]:
+def _waiting(task: Task, tools: Registry) -> list[Json]:
     if calls := [call for call in task.calls if call.origin != "procedure"]:
         return [
-            {"awaits_confirmation" if call.asked else "queued": call.tool, "arguments": call.args}
+            {
+                "awaits_confirmation" if call.asked else "queued": call.tool,
+                "arguments": visible(tools, call.tool, call.args),
+            }
             for call in calls
         ]
     if task.procedure:

@@ -12,7 +12,7 @@ from surefoot.execution.writes import Writer
 
 
 async def execute(talk: Conversation, run: Run) -> Decision:
-    call = talk.state.calls[0]
+    talk.agenda.update_call(call := talk.state.calls[0].but(sent_for=talk.state.user_id))
     if call.confirmed:
         outcome = await Writer(talk.state, run, call, partial(is_as_shown, talk, call)).send()
     elif talk.tools[call.tool].read_only:

@@ -32,6 +32,10 @@ async def perceive(talk: Conversation, run: Run) -> Decision:
                 is_for_agent = event.kind == "message" and reason not in _FOR_STAFF
                 if is_for_agent and state.question is talk.asked:
                     talk.agenda.ask_again()
+                if event.is_from_customer:
+                    talk.memory.note_answered()
+                else:
+                    talk.memory.note_unanswered(talk.asked)
                 decision = understood.decision(reason)
                 return decision.but(by="staff", person=event.by) if event.by else decision
     raise ValueError("the table took no reading of the event")

@@ -3,7 +3,15 @@
 from datetime import timedelta
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
 
 from surefoot.errors import DefinitionError
 from surefoot.tools.contract import explain
@@ -21,6 +29,11 @@ class Limits(BaseModel):
     max_calls_per_step: PositiveInt = 8
     max_procedure_actions: PositiveInt = 50
     max_parallel_reads: PositiveInt = 8
+    max_requests: PositiveInt = 50
+    max_choices: PositiveInt = 12
+    max_resends: NonNegativeInt = 2
+    max_attempts: PositiveInt = 3
+    max_misses: PositiveInt = 3
     context_tokens: PositiveInt = 32_000
     min_confidence: Share = 0.5
 

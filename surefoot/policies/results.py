@@ -61,3 +61,10 @@ def agreement(result: Json, recomputed: Any) -> Agreement:
 def is_sampled(seed: Json, rate: float) -> bool:
     """The same seed always gives the same answer, so a replay checks the same calls."""
     return int(digest(seed)[:8], 16) < rate * 16**8
+
+
+def says_no(result: Json) -> bool:
+    """Whether a check's result is a no, bare or as the only field of an object."""
+    if isinstance(result, dict) and len(result) == 1:
+        return says_no(*result.values())
+    return result is False or (isinstance(result, str) and result.strip().lower() == "false")

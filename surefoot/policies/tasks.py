@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 
-from surefoot.state import Args, Call, Outcome, ProcedureLog, Receipt, Task
+from surefoot.state import AgentState, Args, Call, Outcome, ProcedureLog, Receipt, Task
 from surefoot.tools.contract import Contract
 
 
 def afresh(task: Task) -> Task:
     """The request without its confirmations and approvals. A procedure begins again.
 
-    A write that the customer confirmed will answer for itself, if it comes up again.
+    A write that the customer confirmed will answer for itself if it comes up again, unless it
+    was part of a check: that has to be passed by the user who has logged in.
     """
     if log := task.procedure:
-        made = [entry for entry in (*log.entries, *log.spare) if entry.wrote and entry.was_asked]
+        entries = (*log.entries, *log.spare)
+        made = [e for e in entries if e.wrote and e.was_asked and not e.is_check]
         anew = ProcedureLog(spare=made, receipts=log.receipts) if made else None
         slots = task.slots if log.args is None else log.args
         return task.but(procedure=anew, calls=[], slots=slots)
@@ -22,9 +24,19 @@ def afresh(task: Task) -> Task:
 def afresh_later(task: Task) -> Task:
     """A parked procedure that will begin again once its write has ended."""
     log = task.procedure
+    if task.waits_for:
+        return afresh(task)
     if log is None or log.args is None:
         return task
     return task.but(procedure=log.but(args=None), slots=log.args)
+
+
+def is_pending(state: AgentState, needed: Contract, args: Args) -> bool:
+    """Whether a needed step has begun for these arguments, and waits for staff or the backend."""
+    calls = [*(case.call for case in state.cases if case.call), *(w.call for w in state.under_way)]
+    begun = [(c.tool, c.args) for c in calls] + [(t.intent, t.slots) for t in state.parked]
+    shared = needed.usable(args).items()
+    return any(tool == needed.name and shared <= own.items() for tool, own in begun)
 
 
 def without_twins(tasks: Sequence[Task], contract: Contract, done: Args) -> list[Task]:
@@ -49,5 +61,8 @@ def answered(
     """The log with the outcome of the call that it waits on. A confirmed write's receipt stays."""
     was_asked = bool(call.asked and call.asked.summary)
     receipts = [*log.receipts, receipt] if receipt and was_asked else log.receipts
-    log = log.closed(outcome=outcome, wrote=receipt is not None, was_asked=was_asked)
+    before = (call.proposed or {}).items() if outcome.status == "ok" else ()
+    changed = {k: (old, call.args.get(k)) for k, old in before if old != call.args.get(k)}
+    wrote = receipt is not None
+    log = log.closed(outcome=outcome, wrote=wrote, was_asked=was_asked, changed=changed)
     return log.but(receipts=receipts)

@@ -89,7 +89,7 @@ async def fork(
             break
         for key, outcome in recorder.marks.items():
             ledger.mark(key, outcome)
-        turns.append(turn_of(state))
+        turns.append(turn_of(state, services.tools))
         past, number = after_turn(past, event, recorder.steps, turns[-1]), recorder.step_number
     unrecorded, doubts = answers.unrecorded, answers.doubts
     return Fork(

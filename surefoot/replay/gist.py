@@ -9,6 +9,7 @@ from surefoot.checkpoints.journal import Step
 from surefoot.dialogue.reply import turn_of
 from surefoot.jsonable import Json
 from surefoot.state import AgentState
+from surefoot.tools.registry import Registry
 
 _IDS: dict[str, Any] = {
     "session_id": True,
@@ -17,7 +18,7 @@ _IDS: dict[str, Any] = {
 }
 
 
-def gist(step: Step, state: AgentState) -> dict[str, Json]:
+def gist(step: Step, state: AgentState, tools: Registry) -> dict[str, Json]:
     """A step and the state after it, less every private field and id."""
     verdict = step.decision.verdict
     found: dict[str, Json] = {
@@ -33,7 +34,7 @@ def gist(step: Step, state: AgentState) -> dict[str, Json]:
         "reply": state.lines and {"text": state.lines},
     }
     if verdict in ("ask_user", "escalate", "end"):
-        turn = turn_of(state)
+        turn = turn_of(state, tools)
         found["reply"] = turn.model_dump(mode="json", exclude=_IDS, exclude_defaults=True)
         found["reply"]["text"] = turn.text.splitlines()
     return {name: value for name, value in found.items() if value}

@@ -91,9 +91,8 @@ class Replaying:
         stop = Decision(verdict="stop", reason="not_recorded")
         step = self._recorder.end_step(recorded.node, stop, {}, 0)
         wanted = {asked.kind: asked.name, "given": None if asked.kind == "model" else asked.input}
-        raise Diverged(
-            step, recorded, gist(recorded, state), {"node": step.node, "no recording of": wanted}
-        )
+        as_recorded = gist(recorded, state, self.services.tools)
+        raise Diverged(step, recorded, as_recorded, {"node": step.node, "no recording of": wanted})
 
     async def past(self) -> Past:
         return self._past
@@ -101,8 +100,8 @@ class Replaying:
     def compare(self, step: Step, state: AgentState) -> None:
         """Raise `Diverged` if a step differs from the next recorded one."""
         if not _is_pause(step):
-            recorded, state_then = self._expected.pop(0)
-            if (then := gist(recorded, state_then)) != (now := gist(step, state)):
+            (recorded, state_then), tools = self._expected.pop(0), self.services.tools
+            if (then := gist(recorded, state_then, tools)) != (now := gist(step, state, tools)):
                 raise Diverged(step, recorded, then, now)
 
 

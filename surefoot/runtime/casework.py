@@ -38,7 +38,7 @@ class CaseFile(Frozen):
 def wording_for(services: Services, language: str | None) -> Wording:
     """A reader's language, such as `zh-CN`. One that the agent lacks gives its first."""
     wanted = (language or "").replace("_", "-").partition("-")[0].lower()
-    return Wording(services, services.languages_from(wanted)[0].code)
+    return Wording(services, services.languages_from(wanted)[0].code, is_for_staff=True)
 
 
 def reworded(case: Pending, wording: Wording) -> Pending:

@@ -16,9 +16,6 @@ from surefoot.graph.machine import Machine
 from surefoot.state import AgentState
 from surefoot.telemetry import traceparent
 
-ATTEMPTS = 3
-"""An event that has failed this often is only handed to a person."""
-
 
 async def run_and_commit(
     machine: Machine, db: Database, lease: Lease, turn: Invocation, host: RunnableConfig | None
@@ -38,7 +35,8 @@ async def run_and_commit(
         owner = lease.event.previous or lease.session["user_id"]
         before = state_in(lease.saved, lease.session_id, owner)
         after, held = await _run(machine, lease, turn, before, host)
-        reply, trace = turn_of(after), traceparent() if after.question or after.cases else None
+        reply = turn_of(after, turn.run.services.tools)
+        trace = traceparent() if after.question or after.cases else None
         finished = Finished(before, after, held, recorder, reply, trace)
         await db.run(commit, lease, finished)
         span.set_attribute("surefoot.status", after.status)
@@ -55,7 +53,7 @@ async def _run(
     machine: Machine, lease: Lease, turn: Invocation, state: AgentState, host: RunnableConfig | None
 ) -> tuple[AgentState, Held]:
     event, progress, paused = lease.event.but(secret=None), lease.progress, None
-    if lease.attempt > ATTEMPTS:
+    if lease.attempt > turn.run.services.limits.max_attempts:
         event = event.but(gave_up=True, call=progress.state.calls[0] if progress else event.call)
     elif progress:
         # Its write was started: go on from there, and never read consent or decide it anew.

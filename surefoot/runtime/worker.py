@@ -26,7 +26,7 @@ from surefoot.runtime.completions import deliver
 from surefoot.runtime.follow import Followers
 from surefoot.runtime.live import Live
 from surefoot.runtime.queues import Queues
-from surefoot.runtime.turn import ATTEMPTS, run_and_commit
+from surefoot.runtime.turn import run_and_commit
 from surefoot.state import Call, Event, Outcome, Pending, Turn
 
 T = TypeVar("T")
@@ -134,7 +134,11 @@ class Worker:
                 return found
             if isinstance(found, Lease):
                 is_own = found.event.key == arrival.event.key
-                turn = await self._attempt(found, host if is_own else None)
+                try:
+                    turn = await self._attempt(found, host if is_own else None)
+                except SessionBusy:
+                    await self.db.run(arrivals.withdraw, arrival)
+                    raise
                 if turn and is_own:
                     return turn
                 continue
@@ -158,13 +162,14 @@ class Worker:
             await self.db.run(release, lease, failed=False)
             return None
         except BaseException as error:
-            is_the_events_fault = isinstance(error, Exception) and not isinstance(error, StoreError)
+            is_the_workers_fault = isinstance(error, StoreError | SessionBusy)
+            is_the_events_fault = isinstance(error, Exception) and not is_the_workers_fault
             with suppress(StoreError):
                 await asyncio.shield(self.db.run(release, lease, failed=is_the_events_fault))
             if not is_the_events_fault:
                 raise
             self._telemetry.warn("a turn", error)
-            if lease.attempt > ATTEMPTS:
+            if lease.attempt > self._limits.max_attempts:
                 raise SurefootError(
                     f"session {lease.session_id!r} can't even be handed to a person"
                 ) from error

@@ -8,6 +8,7 @@ from fastapi.responses import FileResponse
 
 from surefoot import Agent, NotYourSession
 from surefoot.checkpoints import inbox
+from surefoot.policies.disclosure import pending_for_customer
 from surefoot.runtime.casework import wording_for
 from surefoot.runtime.searches import inbox_filters
 from surefoot.server.staff import InboxQuery
@@ -62,7 +63,8 @@ def add_console(routes: APIRouter, agent: Agent, customer: Any, staff: Any) -> N
         state = await agent.state(session)
         if state.user_id != user_id:
             raise NotYourSession
-        cases = [case.pending.for_customer() for case in state.cases]
+        tools = agent._worker.services.tools
+        cases = [pending_for_customer(tools, case.pending) for case in state.cases]
         return {"cases": cases, "wantsSecret": bool(state.question and state.question.is_secret)}
 
 

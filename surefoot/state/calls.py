@@ -1,7 +1,7 @@
 """A call on its way to the backend, and how it ended."""
 
 from collections.abc import Collection
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import Field
@@ -82,6 +82,10 @@ class Call(Frozen):
     """The host's context when it was proposed, so that a later page does not change it."""
     secret_turn: str | None = None
     """The nonce of the event that holds its secret. In any other turn, it has none."""
+    sent_for: str | None = None
+    """The user for whom it was sent. It may end after another has logged in."""
+    proposed: Args | None = None
+    """Its first arguments, if staff have changed them."""
 
     @property
     def key(self) -> str:
@@ -92,6 +96,10 @@ class Call(Frozen):
         """The different people who have approved all of these codes in a queue."""
         given = (a for a in self.approvals if a.queue == queue and set(codes) <= set(a.codes))
         return list(dict.fromkeys(approval.by for approval in given))
+
+    def is_freshly_approved(self, now: datetime, lifetime: timedelta) -> bool:
+        """Whether staff have just let it go ahead. Their approval renews the customer's yes."""
+        return self.was_held and any(now < given.at + lifetime for given in self.approvals[-1:])
 
     def unapproved(self) -> Self:
         """The call without what staff have allowed, since its terms are no longer those."""

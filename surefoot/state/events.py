@@ -27,6 +27,8 @@ class Event(Frozen):
     time_zone: str | None = None
     locale: str | None = None
     pending_id: str | None = None
+    is_pending_assumed: bool = False
+    """The host named no `pending_id`, so it is that of the confirmation which stood."""
     verdict: bool | None = None
     by: str | None = None
     args: Args | None = None

@@ -54,6 +54,10 @@ class Logged(Frozen):
     wrote: bool = False
     was_asked: bool = False
     """The customer answered a question or a confirmation for it."""
+    is_check: bool = False
+    """It is part of a step that others need, and so holds only for the user who made it."""
+    changed: dict[str, tuple[Any, Any]] = Field(default_factory=dict)
+    """The old and the new value of each argument that staff changed and the body has not seen."""
 
 
 class ProcedureLog(Frozen):
@@ -87,6 +91,7 @@ class Task(Frozen):
     request: str = ""
     intent: str | None = None
     slots: Args = Field(default_factory=dict)
+    halves: dict[str, str] = Field(default_factory=dict)
     calls: list[Call] = Field(default_factory=list)
     plan: Plan | None = None
     observations: list[Observation] = Field(default_factory=list)

@@ -51,6 +51,8 @@ class Memory(Frozen):
     """A secret was asked for, and only staff or the host have been heard from since."""
     left_secret: bool = False
     """The last turn before any handoff or digression began at a secret's question."""
+    unanswered: str = ""
+    """The question that the customer had not answered when staff or the host took a turn."""
     done: list[str] = Field(default_factory=list)
     recent: list[tuple[str, str]] = Field(default_factory=list)
     heard: str = ""
@@ -97,7 +99,7 @@ class AgentState(BaseModel):
     cases: list[Case] = Field(default_factory=list)
     under_way: list[UnderWay] = Field(default_factory=list)
     parked: list[Task] = Field(default_factory=list)
-    """Procedures whose write waits for staff or for the backend."""
+    """Requests that can't go on until staff or the backend have ended a write."""
 
     # This turn's reply, and the writes that stand from the message that began the work.
     lines: list[str] = Field(default_factory=list)
@@ -141,6 +143,15 @@ class AgentState(BaseModel):
         put_aside = [call for task in self.queued for call in task.calls]
         with_staff = [case.call for case in self.cases if case.call]
         return [*self.calls, *put_aside, *with_staff, *(write.call for write in self.under_way)]
+
+    @property
+    def may_answer_earlier_question(self) -> bool:
+        """Whether the question was replaced unasked, and the message does not name the new one."""
+        event, shown = self.input, self.pending_confirm
+        if shown and event.pending_id == shown.id and not event.is_pending_assumed:
+            return False
+        asked = self.question
+        return asked is not None and self.memory.unanswered not in ("", asked.text or asked.kind)
 
     def accepted(self, key: str | None) -> UnderWay | None:
         """The write with this key, if it is under way."""

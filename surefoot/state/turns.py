@@ -1,7 +1,7 @@
 """What the host is handed: a turn, with its pause and its receipts."""
 
 from datetime import datetime
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from pydantic import Field
 
@@ -59,10 +59,6 @@ class Pending(Frozen):
     opened_at: datetime | None = None
     owner: str | None = None
     unread: bool = False
-
-    def for_customer(self) -> Self:
-        """Without what only staff may see."""
-        return self.but(brief=None, queue=None, opened_at=None, owner=None, unread=False)
 
     def expired(self, now: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= now

@@ -1,8 +1,9 @@
 """Answers to a confirmation. A write gets its consent here, and nowhere else."""
 
-from surefoot.dialogue.commands import Cancel, GiveSecret, Hedge, NearYes, No, Yes
+from surefoot.dialogue.commands import Cancel, Crossed, GiveSecret, Hedge, NearYes, No, Yes
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import conclude
+from surefoot.errors import SessionBusy
 from surefoot.state import Call, Outcome, Pending, Plan
 
 
@@ -18,6 +19,9 @@ def confirm(talk: Conversation, command: Yes) -> str:
     if shown is None or command.pending_id != shown.id or is_typed_after_staff:
         talk.reply.say("check_again")
         return "yes_to_another_question"
+    for tool in (write.tool or "" for write in shown.calls or [shown]):
+        if tool not in talk.tools:
+            raise SessionBusy.lacking(tool, state.session_id)
     talk.recorder.count("confirmations", "confirmed")
     talk.memory.progress()
     talk.agenda.set_calls([c.but(confirmed=True) if _is_in(c, shown) else c for c in state.calls])
@@ -76,6 +80,12 @@ def ask_plainly(talk: Conversation, command: Hedge) -> str:
     """Ask for a plain yes or no."""
     talk.reply.say("yes_or_no")
     return "unclear"
+
+
+def show_again(talk: Conversation, command: Crossed) -> str:
+    """Put the question again, since the customer may not have seen it when they answered."""
+    talk.reply.say("check_again")
+    return "answer_to_another_question"
 
 
 def take_secret(talk: Conversation, command: GiveSecret) -> str:

@@ -56,7 +56,8 @@ def decide(talk: Conversation, command: Decide) -> str:
     if command.args:
         # Neither the customer nor any other colleague has agreed to these terms.
         origin = "intent" if call.origin == "model" else call.origin
-        call = call.unapproved().but(args=command.args, asked=None, confirmed=False, origin=origin)
+        call = call.unapproved().but(asked=None, confirmed=False, origin=origin)
+        call = call.but(args=command.args, proposed=call.proposed or call.args)
     queue, codes = case.pending.queue, brief.reasons
     approval = Approval(by=command.by, at=talk.state.input.at, queue=queue, codes=codes)
     call = call.but(approvals=[*call.approvals, approval])

@@ -18,13 +18,13 @@ async def take_correction(
 ) -> bool:
     """Act on the answers that the customer has changed. Returns whether there were any."""
     state, agenda, name = talk.state, talk.agenda, talk.state.intent or ""
-    places, given = _answered(talk, log, position)
+    places, given = answers_of(talk, log, position)
     changed = {s: at for s, at in places.items() if state.slots.get(s) != given.get(s)}
     if not changed:
         return False
     slots, at = state.slots, min(changed.values())
     ruling = await run_rules(Backend(state, run, talk.tools[name], slots), partly=True)
-    new = _with_answers(log, changed, slots)
+    new = with_answers(log, changed, slots)
     confirmed = [n for n, entry in enumerate(log.entries) if entry.wrote and entry.was_asked]
     last_write = max(confirmed, default=_OWN)
     taken_back = [s for s in state.missing_slots if changed.get(s, last_write) < last_write]
@@ -63,7 +63,7 @@ def start_again(talk: Conversation, log: ProcedureLog) -> None:
     talk.agenda.amend(log.args or {})
 
 
-def _answered(
+def answers_of(
     talk: Conversation, log: ProcedureLog, position: Position
 ) -> tuple[dict[str, int], Args]:
     """Where in the log each slot was answered, and with what."""
@@ -79,7 +79,7 @@ def _answered(
     return places, contract.usable(given)
 
 
-def _with_answers(log: ProcedureLog, changed: dict[str, int], slots: Args) -> ProcedureLog:
+def with_answers(log: ProcedureLog, changed: dict[str, int], slots: Args) -> ProcedureLog:
     """The log as if the new answers had been given from the start."""
 
     def mended(old: Args | None, place: int) -> Args | None:

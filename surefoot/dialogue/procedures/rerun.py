@@ -18,8 +18,6 @@ from surefoot.tools.results import to_json
 from surefoot.tools.slots import Parameter
 from surefoot.tools.verdicts import Refuse
 
-_MOST_RESENDS = 2
-
 
 @dataclass(frozen=True)
 class Proposed:
@@ -163,7 +161,8 @@ class _Rerun:
             raise DefinitionError("flow.ask takes `resend` only for a Slot(secret=True)")
         if not form.secret:
             self.position.slots |= {n: Asked(self.used, p) for n, p in form.parameters.items()}
-        form = replace(form, can_resend=bool(ask.resend) and self._resent < _MOST_RESENDS)
+        has_resends_left = self._resent < self._services.limits.max_resends
+        form = replace(form, can_resend=bool(ask.resend) and has_resends_left)
         answers = self._logged(form, form.outline).answers or {}
         if ask.resend and answers == RESEND:
             self._resend(ask.resend)

@@ -11,6 +11,7 @@ from surefoot.dialogue.outcomes import offer_undo
 from surefoot.dialogue.procedures.asking import RESEND, Form
 from surefoot.dialogue.procedures.coroutines import Endless
 from surefoot.dialogue.procedures.corrections import start_again, take_correction
+from surefoot.dialogue.procedures.new_terms import rests_on_old_terms, take_new_terms
 from surefoot.dialogue.procedures.rerun import (
     Broken,
     Changed,
@@ -57,7 +58,7 @@ def admit(talk: Conversation) -> None:
 
 
 def wake(talk: Conversation) -> bool:
-    """Resume a procedure that was parked on a write, once that write has ended.
+    """Resume a request that was parked on a write, once that write has ended.
 
     A confirmation that has been shown goes first, or its yes would land on another question.
     """
@@ -67,10 +68,11 @@ def wake(talk: Conversation) -> bool:
         return False
     waiting = {call.id for call in state.open_calls}
     for task in state.parked:
-        if task.procedure and task.procedure.entries[-1].call_id not in waiting:
+        log = None if task.waits_for else task.procedure
+        if log and log.entries[-1].call_id not in waiting:
             talk.agenda.unpark(task)
             return True
-    return False
+    return talk.agenda.release_checked()
 
 
 async def proceed(talk: Conversation, run: Run) -> bool:
@@ -83,7 +85,10 @@ async def proceed(talk: Conversation, run: Run) -> bool:
         return bool(state.missing_slots) and _checks_first(talk)
     wanted = position.next
     is_sound = not isinstance(wanted, Changed | Broken)
-    if is_sound and await take_correction(talk, run, log, position):
+    if take_new_terms(talk, log) or (is_sound and await take_correction(talk, run, log, position)):
+        return True
+    if rests_on_old_terms(log, wanted):
+        _fail(talk, "terms_changed", "staff changed a write, and what follows has the old values")
         return True
     if isinstance(wanted, Form | Proposed) and _needs_have_lapsed(talk, position):
         return True
@@ -212,7 +217,9 @@ def _propose(talk: Conversation, log: ProcedureLog, position: Position, wanted: 
         return True
     id = talk.new_id(f"procedure.{len(log.entries)}")
     call = Call(id=id, tool=wanted.contract.name, args=wanted.args, origin="procedure")
-    _append(talk, log, Logged(mark=position.mark, is_open=True, call_id=id))
+    names = [call.tool, *(running.name for running, _ in position.stack)]
+    is_check = not talk.services.needed.isdisjoint(names)
+    _append(talk, log, Logged(mark=position.mark, is_open=True, call_id=id, is_check=is_check))
     talk.agenda.add_call(call.but(secret_turn=wanted.secret_turn))
     return False
 

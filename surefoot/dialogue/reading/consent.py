@@ -78,6 +78,7 @@ class ConsentReader(Reader):
     def _may_model_agree(self) -> bool:
         event, shown = self.state.input, self._shown
         is_current = event.pending_id == shown.id and not shown.expired(event.at)
+        is_current = is_current and not self.state.may_answer_earlier_question
         has_model = self.models.has("strong_model") and not self.services.strict_consent
         return is_current and has_model and self.in_hand is not None
 

@@ -7,6 +7,7 @@ from surefoot.dialogue.commands import (
     AnswerStaff,
     ClearSlot,
     Command,
+    Crossed,
     OpenQuestion,
     Person,
     SetSlots,
@@ -31,6 +32,8 @@ class MessageReader(Reader):
         consent = ConsentReader(state, run, shown) if (shown := state.pending_confirm) else None
         if self._answers_staff(consent):
             yield Understood(AnswerStaff())
+        if state.may_answer_earlier_question and self._is_yes_or_no(consent):
+            yield Understood(Crossed())
         in_procedure = ProcedureReader(state, run)
         if answer := await in_procedure.answer():
             yield Understood(answer)
@@ -69,9 +72,12 @@ class MessageReader(Reader):
         state = self.state
         if state.staff_wrote != "statement" or not self.asked:
             return state.staff_wrote == "question"
+        return self._is_yes_or_no(consent)
+
+    def _is_yes_or_no(self, consent: ConsentReader | None) -> bool:
         if consent:
             return consent.is_an_answer
-        return read_consent(state.input.text, self.languages).verdict in ("yes", "no")
+        return read_consent(self.state.input.text, self.languages).verdict in ("yes", "no")
 
 
 def _taken_back(command: Command) -> str | None:

@@ -11,7 +11,6 @@ from surefoot.understanding.intents.vocabulary import Vocabulary, after_id, fold
 Judge: TypeAlias = Callable[[str], str | None]
 """Gives the intent that a text clearly has, if any."""
 
-_MAX_CLAUSES = 16
 _PAUSE = re.compile(r"[;!?\n。；！？]+|\.+\s|(?<!\d)[,，、]|[,，、](?!\d)")
 
 
@@ -39,8 +38,6 @@ def cut(text: str, vocabulary: Vocabulary) -> list[Clause]:
     joints = {found.start() for found in vocabulary.conjunction.finditer(text)}
     edges = [0]
     for edge in sorted(joints | {found.end() for found in _PAUSE.finditer(text)}):
-        if len(edges) == _MAX_CLAUSES:
-            break
         if all(_has_content(side, vocabulary) for side in (text[edges[-1] : edge], text[edge:])):
             edges.append(edge)
     return [_clause(text[start:end], vocabulary) for start, end in pairwise([*edges, len(text)])]

@@ -233,7 +233,8 @@ def _as_one(message: Message, parameter: Parameter, mentions: list[Mention]) -> 
         return next(iter(outcomes.values()))
     given = _quoted(message, mentions[0].start, max(mention.end for mention in mentions))
     means_each = parameter.kind == "id" and _is_a_list(message, mentions)
-    return Problem(name, "several", given, tuple(outcomes)[:_MOST_OPTIONS], means_each=means_each)
+    options = tuple(outcomes) if means_each else tuple(outcomes)[:_MOST_OPTIONS]
+    return Problem(name, "several", given, options, means_each=means_each)
 
 
 def _is_a_list(message: Message, mentions: Sequence[Mention]) -> bool:
