@@ -102,7 +102,11 @@ async def has_what_it_needs(talk: Conversation, run: Run, call: Call) -> Decisio
             talk.agenda.add_call(first, first=True)
             stopped = await first_stop(talk, run, GATES)
             return stopped or Decision(verdict="execute", reason="needs_first")
-        if call.origin == "model" and needed.is_offered and not (can_go_first or needed.is_procedure):
+        if (
+            call.origin == "model"
+            and needed.is_offered
+            and not (can_go_first or needed.is_procedure)
+        ):
             return _stop(talk, "invalid", "skipped_step", "", f"call {needed.name} first")
         talk.agenda.wait_for(needed, shared)
         return Decision(verdict="route", reason="needs_first", alternative=needed.name)

@@ -14,7 +14,8 @@ def visible(tools: Registry, tool: str | None, args: Args) -> Args:
     contract = tools.get(tool or "")
     if contract is None:  # A deploy has removed the tool, so nothing says what was private.
         return {}
-    if not contract.internal or (contract.asks_for_consent and not contract.confirm):
+    is_private = contract.internal or not (contract.is_offered or contract.asks_for_consent)
+    if not is_private or (contract.asks_for_consent and not contract.confirm):
         return args
     templates = versions(contract.confirm or "") if contract.asks_for_consent else ()
     shown = {path[0] for template in templates for path in field_paths(template)}
