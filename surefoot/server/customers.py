@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, Header
 from fastapi.sse import EventSourceResponse, ServerSentEvent
@@ -12,6 +12,8 @@ from pydantic import BaseModel
 from surefoot import Agent, Attachment, Message, SurefootError, Turn, UnknownSession
 from surefoot.server.guard import Body, PageSize
 from surefoot.server.shutdown import listen_for_shutdown, until_shutdown
+
+Shown = TypeVar("Shown", Turn, Message)
 
 
 class Send(Body):
@@ -47,22 +49,24 @@ def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any, context:
     @routes.post("/sessions/{session}/messages", tags=tags)
     async def send(session: str, body: Send, user_id: User, known: Annotated[Any, context]) -> Turn:
         """Send one message. A retry with the same `message_id` returns the first answer."""
-        return await agent.send(session, user_id=user_id, context=known, **body.model_dump())
+        turn = await agent.send(session, user_id=user_id, context=known, **body.model_dump())
+        return _without_results(turn)
 
     @routes.get("/sessions/{session}/messages", tags=tags)
     async def messages(session: str, user_id: User, after: int = 0) -> list[Message]:
         """The transcript, after the message with this id."""
-        return await agent.messages(session, user_id=user_id, after=after)
+        found = await agent.messages(session, user_id=user_id, after=after)
+        return [_without_results(message) for message in found]
 
     @routes.post("/sessions/{session}/confirm", tags=tags)
     async def confirm(session: str, body: Button, user_id: User) -> Turn:
         """Confirm a write. Repeating it returns the first answer."""
-        return await agent.confirm(session, body.pending_id, user_id=user_id)
+        return _without_results(await agent.confirm(session, body.pending_id, user_id=user_id))
 
     @routes.post("/sessions/{session}/decline", tags=tags)
     async def decline(session: str, body: Button, user_id: User) -> Turn:
         """Decline a write, withdraw one that waits for review, or leave a handoff."""
-        return await agent.decline(session, body.pending_id, user_id=user_id)
+        return _without_results(await agent.decline(session, body.pending_id, user_id=user_id))
 
     async def start(
         session: str, user_id: User, after: int = 0, last_event_id: Annotated[int, Header()] = 0
@@ -89,4 +93,10 @@ def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any, context:
 def _event(item: Message | str) -> ServerSentEvent:
     if isinstance(item, str):
         return ServerSentEvent(event="progress", data={"step": item})
-    return ServerSentEvent(event="message", id=str(item.id), data=item)
+    return ServerSentEvent(event="message", id=str(item.id), data=_without_results(item))
+
+
+def _without_results(shown: Shown) -> Shown:
+    """What a write returned is for the host. The customer has been told their part by `reply`."""
+    receipts = [receipt.but(result=None) for receipt in shown.receipts]
+    return shown.model_copy(update={"receipts": receipts})

@@ -184,3 +184,19 @@ async def test_over_http_the_context_is_the_hosts_and_never_the_bodys(agent):
         sent = await web.post(url, json=body | {"attachments": [{"url": PHOTO}]})
         assert (forged.status_code, sent.json()["pending"]["args"]) == (422, {"invoice_id": "INV7"})
         assert (await web.get(url)).json()[0]["attachments"][0]["url"] == PHOTO
+
+
+async def test_over_http_a_receipt_comes_without_what_the_backend_returned(build):
+    @tool(examples=["close my account"], reply="Closed on {result.day}.")
+    def close() -> dict:
+        return {"day": "Monday", "fraud_score": 97}
+
+    agent, app = build([close], embeddings=None), FastAPI()
+    app.include_router(router(agent, customer=lambda: "u1", staff=lambda: "kim"))
+    async with httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://d") as web:
+        url = "/sessions/s/messages"
+        asked = (await web.post(url, json={"text": "close my account"})).json()
+        done = await web.post("/sessions/s/confirm", json={"pending_id": asked["pending"]["id"]})
+        for seen in (done.json(), (await web.get(url)).json()[-1]):
+            assert (seen["text"], seen["receipts"][0]["result"]) == ("Closed on Monday.", None)
+    assert (await agent.writes())[0].result["fraud_score"] == 97
