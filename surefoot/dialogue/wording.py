@@ -34,7 +34,12 @@ class Wording:
         own = self._filled(contract.confirm, values)
         text = own or self._about("confirm", call)
         template = pick(contract.confirm or "", self.language) if own else ""
-        if quote is not None and not any(path[0] == "quote" for path in field_paths(template)):
+        named = {path[0] for path in field_paths(template)}
+        if own and call.origin == "model":
+            # The customer may never have heard of an option that the model has set.
+            extra = {k: v for k, v in contract.options_set(call.args).items() if k not in named}
+            text = "\n".join(filter(None, [text, self.values(contract, extra, call.labels)]))
+        if quote is not None and "quote" not in named:
             text = f"{text}\n{self('terms', quote=quote)}"
         return f"{call.notice}\n{text}" if call.notice else text
 
@@ -50,8 +55,9 @@ class Wording:
         if contract and contract.internal and contract.read_only:
             return ""
         if contract and contract.read_only:
-            shown = clip(show(contract.result.trim(result)), _DEFAULT_RESULT_CHARS)
-            return self("found", result=shown)
+            result = _named_in(pick(contract.reply or "", self.language), result, contract)
+            shown = clip(show(result), _DEFAULT_RESULT_CHARS)
+            return self("found", result=shown) if result != {} else self("found_nothing")
         return self._about("done", call)
 
     def own_reply(self, call: Call, result: Json) -> str:
@@ -151,3 +157,20 @@ class Wording:
         except (LookupError, ArithmeticError, AttributeError, TypeError, ValueError) as error:
             self.services.telemetry.warn("filling a tool's template", error)
             return None
+
+
+def _named_in(template: str, result: Json, contract: Contract) -> Json:
+    """A result for the default wording. A template that failed still says which fields to show."""
+    paths = [path[1:] for path in field_paths(template) if path[0] == "result"]
+    shown = contract.result.trim(result)
+    return _parts_at(paths, shown) if template else shown
+
+
+def _parts_at(paths: list[list[str]], value: Json) -> Json:
+    if [] in paths or not isinstance(value, dict | list):
+        return value
+    if isinstance(value, list):
+        inner = [path[1:] if path[0].isdigit() else path for path in paths]
+        return [_parts_at(inner, item) for item in value]
+    within = {key: [path[1:] for path in paths if path[0] == key] for key in value}
+    return {key: _parts_at(inner, value[key]) for key, inner in within.items() if inner}

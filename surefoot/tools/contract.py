@@ -117,6 +117,17 @@ class Contract:
         """Those of the arguments that are this tool's ids."""
         return {name: args[name] for name, p in self.parameters.items() if p.is_id and name in args}
 
+    def options_set(self, args: Args) -> Args:
+        """Those of a call's final arguments that are optional, and not at their default."""
+        required = {
+            name: args[name] for name, p in self.parameters.items() if p.required and name in args
+        }
+        try:
+            defaults = self.final(required)
+        except ValidationError:
+            defaults = required
+        return {name: value for name, value in args.items() if value != defaults.get(name)}
+
     def missing(self, slots: Args) -> list[str]:
         """The required arguments that these slots lack."""
         return [name for name, p in self.parameters.items() if p.required and name not in slots]
