@@ -5,7 +5,14 @@ from collections.abc import Callable, Sequence
 from surefoot.dialogue.memory import SessionMemory
 from surefoot.dialogue.reply import Reply
 from surefoot.policies.limits import Limits
-from surefoot.policies.tasks import afresh, afresh_later, answered, is_pending, without_twins
+from surefoot.policies.tasks import (
+    afresh,
+    afresh_later,
+    answered,
+    is_pending,
+    wait_is_over,
+    without_twins,
+)
 from surefoot.state import (
     AgentState,
     Args,
@@ -114,6 +121,7 @@ class Agenda:
         self.put_aside()
         state.queued = [afresh(task) for task in state.queued]
         state.parked = [afresh_later(task) for task in state.parked]
+        self.check_again()
         for task in (*state.queued, *state.parked):
             self.tell_what_stands(task.procedure.receipts if task.procedure else ())
         if has_begun:
@@ -172,12 +180,18 @@ class Agenda:
     def release_checked(self) -> bool:
         """Queue the parked requests whose needed step has ended. Returns whether there were any."""
         state = self._state
-        running = {state.intent, *(call.tool for call in state.open_calls)}
-        running |= {task.intent for task in (*state.queued, *state.parked)}
-        free = [task for task in state.parked if task.waits_for and task.waits_for not in running]
+        free = [task for task in state.parked if task.waits_for and wait_is_over(state, task)]
         state.parked = [task for task in state.parked if task not in free]
         self.queue(free)
         return bool(free)
+
+    def check_again(self) -> None:
+        """Have a needed step run anew for the user, where the one that has ended was a guest's."""
+        state = self._state
+        free = [t for t in (*state.queued, *state.parked) if t.waits_for and wait_is_over(state, t)]
+        tasks = [*state.queued, *(task for task in state.parked if task in free)]
+        state.queued, state.parked = [], [task for task in state.parked if task not in free]
+        self.queue([task.but(waits_for=None) if task in free else task for task in tasks])
 
     # Its calls
 

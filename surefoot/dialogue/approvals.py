@@ -10,6 +10,7 @@ from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import conclude
 from surefoot.execution.rules import Ruling
 from surefoot.jsonable import digest
+from surefoot.policies.tasks import has_next
 from surefoot.state import Call, Outcome, Pending, Question
 
 _JOINABLE = ("intent", "model")
@@ -151,4 +152,4 @@ def hold_for_review(talk: Conversation, call: Call, ruling: Ruling) -> Decision 
     if talk.state.calls or talk.state.queued:
         return Decision(verdict="route", reason=code)
     talk.agenda.set_plan(None)
-    return Decision(verdict="escalate", reason=code)
+    return Decision(verdict="route" if has_next(talk.state) else "escalate", reason=code)

@@ -173,7 +173,8 @@ def _may_call(talk: Conversation, contract: Contract, call: Call) -> bool:
     """Only the host's own code reaches an internal tool: a procedure, `needs`, `undo`, `backup`."""
     if contract.is_offered or call.backup_for or call.origin not in ("intent", "model"):
         return True
-    return call.origin == "intent" and any(t.waits_for == call.tool for t in talk.state.queued)
+    waiting = (*talk.state.queued, *talk.state.parked)
+    return call.origin == "intent" and any(task.waits_for == call.tool for task in waiting)
 
 
 def _stop(

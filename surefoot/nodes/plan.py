@@ -10,6 +10,7 @@ from surefoot.dialogue.reading.requests import RequestReader
 from surefoot.execution.run import Run
 from surefoot.llm import forms
 from surefoot.llm.client import Answer
+from surefoot.policies.tasks import has_next
 from surefoot.state import Call
 
 
@@ -38,7 +39,7 @@ async def plan(talk: Conversation, run: Run) -> Decision:
     reason = "model_called"
     if planner.plan.draft is not None:
         # With more work to come the turn won't end at `answer`, so this part is checked now.
-        reason = await planner.deliver_draft() if state.queued else "model_worded"
+        reason = await planner.deliver_draft() if has_next(state) else "model_worded"
     verdict: Verdict = "safety_check" if state.calls else "route"
     return Decision(verdict=verdict, reason=reason, by="strong_model")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from surefoot.state import AgentState, Args, Call, Outcome, ProcedureLog, Receipt, Task
+from surefoot.state import AgentState, Args, Call, Logged, Outcome, ProcedureLog, Receipt, Task
 from surefoot.tools.contract import Contract
 
 
@@ -10,15 +10,23 @@ def afresh(task: Task) -> Task:
     """The request without its confirmations and approvals. A procedure begins again.
 
     A write that the customer confirmed will answer for itself if it comes up again, unless it
-    was part of a check: that has to be passed by the user who has logged in.
+    was part of a check: that has to be passed by the user who has logged in. The answers that
+    led to it are kept, since other answers would make a second write for the one request.
     """
     if log := task.procedure:
         entries = (*log.entries, *log.spare)
         made = [e for e in entries if e.wrote and e.was_asked and not e.is_check]
-        anew = ProcedureLog(spare=made, receipts=log.receipts) if made else None
+        led_to_it = entries[: entries.index(made[-1])] if made else ()
+        answers = [e for e in led_to_it if _holds_a_value(e) and not e.is_check]
+        anew = ProcedureLog(spare=[*answers, *made], receipts=log.receipts) if made else None
         slots = task.slots if log.args is None else log.args
         return task.but(procedure=anew, calls=[], slots=slots)
     return task.but(calls=[c.unapproved().but(asked=None, confirmed=False) for c in task.calls])
+
+
+def _holds_a_value(entry: Logged) -> bool:
+    """A yes or no is an agreement, which the user who has logged in must give for themselves."""
+    return any(not isinstance(answer, bool) for answer in (entry.answers or {}).values())
 
 
 def afresh_later(task: Task) -> Task:
@@ -37,6 +45,20 @@ def is_pending(state: AgentState, needed: Contract, args: Args) -> bool:
     begun = [(c.tool, c.args) for c in calls] + [(t.intent, t.slots) for t in state.parked]
     shared = needed.usable(args).items()
     return any(tool == needed.name and shared <= own.items() for tool, own in begun)
+
+
+def wait_is_over(state: AgentState, task: Task) -> bool:
+    """Whether the step that a request needs, or else its procedure's own write, has ended."""
+    if task.waits_for:
+        running = [state.intent, *(other.intent for other in (*state.queued, *state.parked))]
+        return task.waits_for not in (*running, *(call.tool for call in state.open_calls))
+    waiting = {call.id for call in state.open_calls}
+    return task.procedure is not None and task.procedure.entries[-1].call_id not in waiting
+
+
+def has_next(state: AgentState) -> bool:
+    """Whether another request can be taken up once the one in hand has ended."""
+    return bool(state.queued) or any(wait_is_over(state, task) for task in state.parked)
 
 
 def without_twins(tasks: Sequence[Task], contract: Contract, done: Args) -> list[Task]:

@@ -64,6 +64,8 @@ class Sealer:
         )
         if secret and scan.unknown:
             self._given.add(state, secret)
+        rest, others = self._scan(state, text), [s for s in self._secrets if s != asked]
+        text = rest.masked([*_named(rest, others), *_crossed(state, rest, others)])
         return mask_cards(text, self._slots), secret if asked else None
 
     def _unasked(self, state: AgentState, scan: Scan) -> Iterator[Token]:
@@ -79,6 +81,7 @@ class Sealer:
         put_aside = list(tools.secrets_put_aside())
         is_late = memory.owes_secret or bool(put_aside) or (memory.left_secret and not was_given)
         answers_a_model = state.question is not None and state.question.kind == "model"
+        yield from _crossed(state, scan, [*self._secrets, *put_aside])
         for secret in (*self._secrets, *put_aside):
             is_awaited = is_late or _was_named(state, secret)
             is_near = is_awaited or was_given or self._may_ask(in_hand)
@@ -173,6 +176,19 @@ def _was_named(state: AgentState, secret: Parameter) -> bool:
     else:
         asked = " ".join(state.lines) if state.question and state.question.kind == "model" else ""
     return bool(re.search(any_of(names_of(secret)), fold(asked)))
+
+
+def _named(scan: Scan, secrets: list[Parameter]) -> Iterator[Token]:
+    """What the customer gives under the name of one of these secrets."""
+    yield from volunteered(scan, secrets)
+    for secret in filter(has_a_form, secrets):
+        yield from nearest_to_name(scan, secret, _candidates(scan, secret, is_awaited=False))
+
+
+def _crossed(state: AgentState, scan: Scan, secrets: list[Parameter]) -> Iterator[Token]:
+    """What may answer a secret's question that was replaced unasked, even if it is a plain word."""
+    for secret in filter(has_a_form, secrets) if state.memory.owes_secret else ():
+        yield from (token for token in scan.fitting(secret) if not scan.is_an_id(token))
 
 
 def _candidates(scan: Scan, secret: Parameter, *, is_awaited: bool) -> list[Token]:

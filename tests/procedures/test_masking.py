@@ -269,3 +269,22 @@ async def test_a_rule_checks_a_code_once(chat_with, desk):
 
     assert (await chat_with([unlock]).say(*ASKED, CODE)).receipts
     assert desk.tried == [CODE]
+
+
+async def test_one_secret_that_is_named_at_anothers_question_is_masked(chat_with):
+    @tool(examples=["freeze my card"])
+    def freeze(pin: Annotated[str, Slot(pattern=LETTERS, secret=True)]) -> None: ...
+
+    chat = chat_with([*bank(r"\d{8}", []), freeze])
+    for text in (*ASKED, "my PIN is QZKWXV"):
+        await chat.say(text)
+    assert "QZKWXV" not in await last_said(chat)
+
+
+async def test_small_letters_that_cross_with_a_login_are_masked(chat_with):
+    chat = chat_with(bank(LETTERS, []))
+    for text in ASKED:
+        await chat.say(text)
+    await chat.agent.identify("s", user_id="ann", previous="u1")
+    await chat.agent.send("s", "ok, qzkwxv I think", user_id="ann")
+    assert "qzkwxv" not in await last_said(chat)

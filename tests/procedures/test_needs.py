@@ -112,3 +112,87 @@ async def test_a_guests_check_is_not_the_users(build, how, by_procedure):
     await end_wait(agent, how, ok=True)
     turn = await agent.send("s", "close my account", user_id="ann")
     assert turn.text.endswith("Check your passport?")
+
+
+@pytest.mark.parametrize("by_procedure", [False, True])
+@pytest.mark.parametrize("how", ["review", "webhook", "settle"])
+async def test_a_guests_request_goes_on_with_the_users_own_check(build, how, by_procedure):
+    check, verified = passport_check(how, [])
+    tools = [check, verified, closing(verified if by_procedure else check, [])]
+    agent = build(tools, embeddings=None)
+    for text in ("close my account", "yes"):
+        await agent.send("s", text, user_id="guest")
+    turn = await agent.identify("s", user_id="ann", previous="guest")
+    if how != "review":  # A login withdraws a review.
+        turn = await end_wait(agent, how, ok=True)
+    assert turn.text.endswith("Check your passport?")
+
+
+async def test_a_request_goes_on_when_its_check_asks_more_after_waiting(chat_with):
+    check, _ = passport_check("webhook", [])
+
+    @procedure(internal=True)
+    async def verified(flow: Flow) -> bool:
+        await flow.call(check)
+        return await flow.ask("Is it your own?", bool)
+
+    chat = chat_with([check, verified, closing(verified, [])])
+    await chat.say("close my account")
+    await chat.say("yes")
+    await end_wait(chat.agent, "webhook", ok=True)
+    assert (await chat.say("yes")).text == "Close it?"
+
+
+async def test_small_talk_during_the_wait_does_not_hold_the_request_up(chat_with):
+    check, _ = passport_check("webhook", [])
+    chat = chat_with([check, closing(check, [])])
+    for text in ("close my account", "yes", "hello"):
+        await chat.say(text)
+    assert (await end_wait(chat.agent, "webhook", ok=True)).text.endswith("Close it?")
+
+
+async def test_a_request_goes_on_when_the_confirmation_ahead_of_it_goes_to_staff(chat_with):
+    @tool(examples=["raise my limit"], rules=[lambda: Review("limit", "A colleague decides.")])
+    def raise_limit() -> None: ...
+
+    check, _ = passport_check("webhook", [])
+    chat = chat_with([check, raise_limit, closing(check, [])])
+    for text in ("close my account", "yes", "raise my limit"):
+        await chat.say(text)
+    await end_wait(chat.agent, "webhook", ok=True)
+    assert (await chat.say("yes")).text.endswith("Close it?")
+
+
+async def test_a_login_does_not_ask_again_what_a_guests_write_rests_on(build):
+    paid = []
+
+    @tool(internal=True, confirm="Pay {amount}?", reply="Paid.")
+    def pay(amount: int) -> Accepted:
+        paid.append(amount)
+        return Accepted("re_1")
+
+    @procedure(examples=["I want a refund"])
+    async def refund(flow: Flow) -> None:
+        await flow.call(pay, amount=await flow.ask("How much?", int))
+        await flow.say("That is all.")
+
+    agent = build([pay, refund], embeddings=None)
+    for text in ("I want a refund", "40", "yes"):
+        await agent.send("s", text, user_id="guest")
+    await agent.identify("s", user_id="ann", previous="guest")
+    assert (await agent.complete("re_1", ok=True)).text == "Paid.\nThat is all."
+    assert paid == [40]
+
+
+async def test_a_request_goes_on_after_a_models_last_word_on_another(chat_with):
+    @tool(confirm="Raise it?", reply="Raised.")
+    def raise_limit() -> None:
+        """Use to raise the limit."""
+
+    check, _ = passport_check("webhook", [])
+    model = ScriptedModel([call("raise_limit"), "Is that enough?"])
+    chat = chat_with([check, raise_limit, closing(check, [])], model=model)
+    for text in ("close my account", "yes", "hmm, I could do with more headroom"):
+        await chat.say(text)
+    await end_wait(chat.agent, "webhook", ok=True)
+    assert (await chat.say("yes")).text.endswith("Close it?")

@@ -185,6 +185,8 @@ def _settled(talk: Conversation, case: Case | UnderWay, call: Call, outcome: Out
             talk.reply.say("not_completed", action=talk.wording.action(call.tool, call.args))
         talk.reply.add_once(note)
         _offer_undo_of_earlier(talk, case)
+    if call.sent_for != talk.state.user_id:
+        talk.agenda.check_again()
 
 
 def _offer_undo_of_earlier(talk: Conversation, case: Case | UnderWay) -> None:

@@ -24,6 +24,7 @@ from surefoot.execution.backend import Backend
 from surefoot.execution.rules import check_choices
 from surefoot.execution.run import Run
 from surefoot.jsonable import clean, clip
+from surefoot.policies.tasks import wait_is_over
 from surefoot.state import Args, Call, Logged, Outcome, ProcedureLog
 from surefoot.text.templates import Text, pick
 from surefoot.tools.contract import Contract
@@ -66,13 +67,15 @@ def wake(talk: Conversation) -> bool:
     ahead = state.calls if state.is_busy or not state.queued else state.queued[0].calls
     if state.handoff or state.plan or any(call.asked for call in ahead):
         return False
-    waiting = {call.id for call in state.open_calls}
     for task in state.parked:
-        log = None if task.waits_for else task.procedure
-        if log and log.entries[-1].call_id not in waiting:
+        if not task.waits_for and wait_is_over(state, task):
             talk.agenda.unpark(task)
             return True
-    return talk.agenda.release_checked()
+    if not talk.agenda.release_checked():
+        return False
+    if state.question and state.question.kind in ("open", "model"):
+        talk.agenda.ask_again()  # "What can I do for you?" must not hold the request up.
+    return True
 
 
 async def proceed(talk: Conversation, run: Run) -> bool:
@@ -163,6 +166,10 @@ def _runs_first(talk: Conversation, needed: Contract, args: Args) -> bool:
     return True
 
 
+def _is_a_check(talk: Conversation, position: Position) -> bool:
+    return any(running.name in talk.services.needed for running, _ in position.stack)
+
+
 def _since_last_question(log: ProcedureLog) -> list[Logged]:
     return [*takewhile(lambda entry: not entry.was_asked, reversed(log.entries))]
 
@@ -175,7 +182,8 @@ async def _ask(
         spare = log.spare_for(position.mark)
         if form.model and not spare:
             _say(talk, form.question)
-        _append(talk, log.without(spare), Logged(mark=position.mark, is_open=True))
+        asked = Logged(mark=position.mark, is_open=True, is_check=_is_a_check(talk, position))
+        _append(talk, log.without(spare), asked)
         others = {k: v for k, v in state.slots.items() if k not in form.parameters}
         agenda.set_intent(name, others | ((spare and spare.answers) or {}))
     elif form.secret:
@@ -217,8 +225,7 @@ def _propose(talk: Conversation, log: ProcedureLog, position: Position, wanted: 
         return True
     id = talk.new_id(f"procedure.{len(log.entries)}")
     call = Call(id=id, tool=wanted.contract.name, args=wanted.args, origin="procedure")
-    names = [call.tool, *(running.name for running, _ in position.stack)]
-    is_check = not talk.services.needed.isdisjoint(names)
+    is_check = call.tool in talk.services.needed or _is_a_check(talk, position)
     _append(talk, log, Logged(mark=position.mark, is_open=True, call_id=id, is_check=is_check))
     talk.agenda.add_call(call.but(secret_turn=wanted.secret_turn))
     return False
