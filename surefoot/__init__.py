@@ -23,13 +23,12 @@ if TYPE_CHECKING:
     from surefoot.policies.limits import Limits
     from surefoot.replay.fork import Fork
     from surefoot.replay.replay import Replay
-    from surefoot.state import AgentState, Attachment, Pending, Receipt, Turn
+    from surefoot.state import AgentState, Attachment, Pending, Reading, Receipt, Turn
     from surefoot.tools.context import Context
     from surefoot.tools.definition import Tool, tool
     from surefoot.tools.procedures import Flow, Stopped, procedure
     from surefoot.tools.slots import Slot
     from surefoot.tools.verdicts import Accepted, Refuse, Review
-    from surefoot.understanding.reading import Reading
 
 __all__ = [
     "Accepted",
@@ -77,11 +76,10 @@ _HOMES = (
     "tools.slots",
     "tools.definition",
     "tools.procedures",
-    "help_centre.tool",
     "policies.limits",
-    "understanding.reading",
     "checkpoints.journal",
     "agent",
+    "help_centre.tool",
 )
 
 if not TYPE_CHECKING:

@@ -3,8 +3,9 @@
 import os
 from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
@@ -19,11 +20,15 @@ from surefoot.checkpoints.ledger import WriteRecord
 from surefoot.checkpoints.report import Report, report
 from surefoot.checkpoints.sessions import Message, Session
 from surefoot.checkpoints.tallies import SessionOutcome
+from surefoot.dialogue.reading.models import ModelReader
+from surefoot.dialogue.reading.tiers import SmallTalkReader
 from surefoot.errors import DefinitionError, SurefootError, UnknownSession
 from surefoot.execution.services import Services
+from surefoot.execution.text_rules import HostRule
 from surefoot.graph.builder import Graph
 from surefoot.graph.host import passed_on
 from surefoot.graph.view import GraphView
+from surefoot.grounding.rule import Grounded
 from surefoot.jsonable import digest
 from surefoot.llm.client import Models, Prices
 from surefoot.policies.limits import Limits
@@ -47,7 +52,6 @@ from surefoot.runtime.arguments import (
 from surefoot.runtime.blocking import Blocking, blocking, blocking_stream
 from surefoot.runtime.casework import CaseFile
 from surefoot.runtime.node import as_node
-from surefoot.runtime.sealing import Sealer
 from surefoot.runtime.searches import checked_page, checked_time, inbox_filters, session_filters
 from surefoot.runtime.understand import understand
 from surefoot.runtime.upkeep import Swept
@@ -61,6 +65,7 @@ from surefoot.state import (
     EventKind,
     Outcome,
     Pending,
+    Reading,
     Turn,
 )
 from surefoot.telemetry import Telemetry
@@ -70,8 +75,9 @@ from surefoot.tools.definition import Tool
 from surefoot.tools.hooks import Caller
 from surefoot.tools.registry import register
 from surefoot.tools.results import to_json
-from surefoot.understanding.intents.model import IntentModel
-from surefoot.understanding.reading import Reading
+
+if TYPE_CHECKING:
+    from surefoot.local.plugin import LocalReading
 
 
 class Agent:
@@ -103,6 +109,8 @@ class Agent:
         strict_consent: bool = False,
         confirm_together: bool = False,
         rules: Sequence[Callable[..., Any]] = (),
+        message_rules: Sequence[Callable[..., Any]] = (),
+        reply_rules: Sequence[Callable[..., Any]] = (),
         on_escalation: Callable[[Pending], Any] | None = None,
         tracer_provider: TracerProvider | None = None,
         meter_provider: MeterProvider | None = None,
@@ -122,14 +130,22 @@ class Agent:
             "light_model": light_model,
             "fallback_model": fallback_model,
         }
+        self._local = local = cache(partial(_local_reading, registry, packs, embeddings))
+        has_examples = any(contract.examples for contract in registry.values())
+        # A mistake in a pack of the host's own has to show at once.
+        if has_examples or any(pack not in ("en", "zh") for pack in languages):
+            local()
         services = Services(
             tools=registry,
             limits=limits,
             caller=Caller(deps),
             languages=packs,
             phrasebook=Phrasebook(packs, wording or {}),
-            intent_model=IntentModel.of(registry, packs, embeddings),
-            custom_embeddings=embeddings not in ("default", None),
+            reader=ModelReader if understanding else local() if has_examples else SmallTalkReader,
+            answer_reader=lambda state, run: local()(state, run),
+            classify=lambda text: local().intents.read(text, limits.min_confidence),
+            message_rules=HostRule.each_of("message_rule", message_rules),
+            reply_rules=[Grounded(packs), *HostRule.each_of("reply_rule", reply_rules)],
             understanding=understanding,
             models=Models(models, prices or {}, limits, telemetry),
             instructions=instructions,
@@ -141,10 +157,9 @@ class Agent:
         )
         if limits.max_session_cost:
             services.models.require_prices()
-        self._limits = limits
+        self._limits, self._embeddings = limits, embeddings
         self._db = connect(db, optional_id("name", name))
         self._worker = Worker(services, self._db, on_escalation)
-        self._sealer = Sealer(self._worker)
 
     # The customer
 
@@ -435,7 +450,7 @@ class Agent:
         """What would have happened with another message, slot value or model. No tool is called."""
         recording = await self._recording(session)
         if text is not None:
-            text = await self._sealer.masked(checked_text(text, self._worker.services))
+            text = await self._worker.sealer.masked(checked_text(text, self._worker.services))
         return await fork(recording, at_step, text, slots or {}, model)
 
     async def drift(self, session: str, *, model: BaseChatModel | None = None) -> list[Drift]:
@@ -448,7 +463,7 @@ class Agent:
 
     async def understand(self, text: str) -> Reading:
         """How a first message would be read. Nothing is stored, and no tool is called."""
-        text = await self._sealer.masked(checked_text(text, self._worker.services))
+        text = await self._worker.sealer.masked(checked_text(text, self._worker.services))
         return await understand(self._worker.services, text)
 
     @property
@@ -505,7 +520,11 @@ class Agent:
     async def __aenter__(self) -> Self:
         # A wrong URL fails here, and not at the first message.
         await self._db.run(lambda db: db.now())
-        await warm_up(self._worker.services)
+        services = self._worker.services
+        if services.intents and services.understanding is None:
+            # The default encoder's download has a deadline of its own.
+            intents = self._local().intents
+            await warm_up(services, intents.prepare, is_bounded=intents.is_hosts_own)
         return self
 
     async def __aexit__(self, *error: object) -> None:
@@ -524,7 +543,7 @@ class Agent:
         **fields: Any,
     ) -> Turn:
         session, user_id = checked_id("session", session), checked_id("user_id", user_id)
-        event = await self._sealer.sealed(session, Event.new(kind, key, **fields))
+        event = Event.new(kind, key, **fields)
         return await self._worker.submit(session, user_id, event, passed_on(config))
 
     async def _from_staff(
@@ -532,6 +551,13 @@ class Agent:
     ) -> Turn:
         event = Event.new(kind, key, by=checked_id("by", by), **fields)
         return await self._worker.submit(checked_id("session", session), None, event)
+
+
+def _local_reading(*settings: Any) -> "LocalReading":
+    """It is large, and an agent whose model reads for it may never need it."""
+    from surefoot.local.plugin import LocalReading
+
+    return LocalReading(*settings)
 
 
 def _case_ids(session: str, pending_id: str, by: str) -> tuple[str, str, str]:

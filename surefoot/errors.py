@@ -28,14 +28,6 @@ class AlreadyClaimed(StalePending):
 class SessionBusy(SurefootError):
     """The session could not take the event now. Nothing was recorded: send it again."""
 
-    @classmethod
-    def lacking(cls, tool: str, session_id: str) -> "SessionBusy":
-        """The error for a yes that has reached a worker without the tool, as in a deploy."""
-        return cls(
-            f"this worker lacks the tool {tool!r}, which a pause in session {session_id!r} needs. "
-            "The pause stands until it is declined or expires."
-        )
-
 
 class TooManyMessages(SessionBusy):
     """The session is past `Limits.messages_per_minute`. Nothing was recorded."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from fastapi import FastAPI
 from pydantic import BaseModel
 
-from surefoot import Agent, AgentState, Context
+from surefoot import Agent, AgentState, Context, Reading
 from surefoot.checkpoints.endings import Ending
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Decision, Exchange
@@ -47,13 +47,14 @@ def members(name, value):
     yield name
     if value is AgentState:
         kept = (*STATE, "session_id", "user_id", "language")
-        yield from (f"{name}.{field}" for field in value.model_fields if field in kept)
+        yield from (f"{name}.{field}" for field in value().model_dump() if field in kept)
     elif inspect.isfunction(value):
         yield from parameters(name, value)
     elif is_dataclass(value):
         yield from (f"{name}.{field.name}" for field in fields(value) if field.name[0] != "_")
     elif issubclass(value, BaseModel) and "testing" not in name:
-        yield from (f"{name}.{field}" for field in value.model_fields)
+        private = {"by", "problems", "fitting", "is_unsure", "rest"} if value is Reading else set()
+        yield from (f"{name}.{field}" for field in value.model_fields.keys() - private)
 
 
 def surface(agent):

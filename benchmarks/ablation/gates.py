@@ -6,7 +6,7 @@ from functools import partial
 
 from surefoot import Agent
 from surefoot.checkpoints.journal import Decision, Exchange
-from surefoot.dialogue import gates
+from surefoot.dialogue import gating as gates
 from surefoot.dialogue.conversation import Conversation
 from surefoot.evaluation.internals import rewired, services_of
 from surefoot.execution import writes
@@ -17,7 +17,7 @@ from surefoot.execution.run import Run
 from surefoot.graph.builder import NODES, Node
 from surefoot.nodes.safety_check import safety_check
 from surefoot.nodes.validate import validate
-from surefoot.state import AgentState, Call, Outcome, Pending
+from surefoot.state import AgentState, Approval, Call, Outcome, Pending
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ async def _consent_assumed(talk: Conversation, run: Run, call: Call) -> Decision
     if not talk.tools[call.tool].read_only:
         # The write is checked against this before it is sent, so it holds what would be shown.
         twins = await writes.twins(talk.state, run, call)
-        call = call.but(labels=ruling.labels, twin_at=twins.done_at)
+        call = call.but(labels=ruling.labels).with_consent(twin_at=twins.done_at)
         unasked = Pending(
             id=talk.new_id("confirm"),
             session_id=talk.state.session_id,
@@ -59,9 +59,13 @@ async def _consent_assumed(talk: Conversation, run: Run, call: Call) -> Decision
             quote=ruling.quote,
             summary=talk.wording.confirmation(call, ruling.quote),
         )
-        talk.agenda.update_call(
-            call.but(asked=unasked, confirmed=True, waived=list(ruling.reviews))
-        )
+        given = [
+            Approval(by=str(n), at=talk.state.input.at, queue=who.queue, codes=[code])
+            for code, who in ruling.outstanding(call).items()
+            for n in range(who.approvals)
+        ]
+        call = call.with_review(waived=list(ruling.reviews), approvals=given)
+        talk.agenda.update_call(call.with_consent(asked=unasked, confirmed=True))
     return None
 
 
@@ -92,5 +96,5 @@ def variant(name: str, agent: Agent, **nodes: Node) -> Agent:
     """The agent, less the gate of this name, and with any other `nodes` exchanged."""
     services = services_of(agent)
     if name == _NO_REPLY_CHECK:
-        services = replace(services, check_reply=lambda *given: [])
+        services = replace(services, reply_rules=[])
     return rewired(agent, services, {**NODES, **VARIANTS[name], **nodes})

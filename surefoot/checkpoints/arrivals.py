@@ -1,6 +1,6 @@
 """Events are recorded in order of arrival, and the oldest is leased to one worker at a time."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -37,6 +37,7 @@ class Terms:
     lease_seconds: float
     session_messages_per_minute: int
     user_messages_per_minute: int
+    is_plain_yes: Callable[[str], bool]
 
 
 def arrive(db: Database, arrival: Arrival, terms: Terms) -> Turn | Lease | None:
@@ -200,8 +201,12 @@ def _take(tx: Transaction, session: Row, terms: Terms) -> Lease | None:
             continue
         # A write that was started can't wait: without its tool, it goes to staff.
         needed = set() if progress else pendings.tools_needed(tx, session, event)
-        if missing := sorted(needed.difference(terms.tools)):
-            raise SessionBusy.lacking(missing[0], session["id"])
+        missing = sorted(needed.difference(terms.tools))
+        if missing and (event.kind != "message" or terms.is_plain_yes(event.text)):
+            raise SessionBusy(
+                f"this worker lacks the tool {missing[0]!r}, which a pause in session "
+                f"{session['id']!r} needs. The pause stands until it is declined or expires."
+            )
         return _lease(tx, session, terms.lease_seconds, row, event, progress)
     return None
 

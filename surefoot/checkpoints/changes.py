@@ -15,18 +15,13 @@ from surefoot.jsonable import Json
 from surefoot.state import AgentState
 
 
-def snapshot(state: AgentState) -> dict[str, Any]:
-    """The state's fields as they are now. All that is inside its lists and dicts is frozen."""
-    return {k: v.copy() if type(v) in (list, dict) else v for k, v in vars(state).items()}
-
-
 def field_of(path: str) -> str:
     """The field of the state that a path begins with."""
     return path.partition(".")[0].partition("[")[0]
 
 
 def changes(before: Mapping[str, Any], after: Mapping[str, Any], at: str = "") -> dict[str, Json]:
-    """The new value at each path where two snapshots differ."""
+    """The new value at each path where two versions of the state's fields differ."""
     found: dict[str, Json] = {}
     for name, new in after.items():
         old = before[name]
@@ -48,7 +43,7 @@ def states(session_id: str, user_id: str, turns: Iterable[RecordedTurn]) -> Iter
     for event, step in ((turn.event, step) for turn in turns for step in turn.steps):
         document = state.model_dump(mode="json", include=set(map(field_of, step.changes)))
         for path, value in step.changes.items():
-            _apply(document, path, value)
+            apply_change(document, path, value)
         state = AgentState.model_validate(vars(state) | document | {"event": event})
         yield state
 
@@ -58,11 +53,11 @@ def replaced(steps: Iterable[Step]) -> dict[int, dict[str, Json]]:
     document, found = AgentState().model_dump(mode="json"), {}
     for step in steps:
         changed = deepcopy(step.changes).items()
-        found[step.number] = {path: _apply(document, path, value) for path, value in changed}
+        found[step.number] = {path: apply_change(document, path, value) for path, value in changed}
     return found
 
 
-def _apply(document: Json, path: str, value: Json) -> Json:
+def apply_change(document: Json, path: str, value: Json) -> Json:
     """Make one change, and return what it replaced. A field left at its default gives `None`."""
     *parents, last = path.split(".")
     name, _, start = last.partition("[")

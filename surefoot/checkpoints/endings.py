@@ -102,7 +102,7 @@ def last_handoff(tx: Transaction, session_id: str) -> str | None:
 
 
 def opened_at(case: Pending) -> datetime:
-    """Format 1 kept a case's time only at the start of its id, in hexadecimal microseconds."""
+    """A forgotten case has its time only at the start of its id, in hexadecimal microseconds."""
     return case.opened_at or datetime.fromtimestamp(int(case.id[:14], 16) / 1e6, UTC)
 
 

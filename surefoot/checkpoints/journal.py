@@ -10,20 +10,19 @@ from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.shown import Shown
 from surefoot.jsonable import Json
-from surefoot.state import AgentState, Event, Frozen, Outcome, Turn
+from surefoot.state import AgentState, Decider, Event, Frozen, Outcome, Turn
 
 NodeName: TypeAlias = Literal[
     "perceive", "route", "ask_user", "plan", "safety_check", "execute", "validate", "answer",
     "escalate",
 ]  # fmt: skip
 Verdict: TypeAlias = Literal[NodeName, "end", "pause", "stop"]
-Decider: TypeAlias = Literal[
-    "rule", "local", "custom", "cache", "light_model", "strong_model", "staff"
-]
+
 Check: TypeAlias = Literal["check", "verify", "recompute"]
 ExchangeKind: TypeAlias = Literal[
-    "tool", "rules", "choices", Check, "model", "understanding", "experience", "ledger"
-]
+    "tool", "rules", "choices", Check, "model", "understanding", "experience", "ledger",
+    "message_rule", "reply_rule",
+]  # fmt: skip
 
 
 class Decision(Frozen):
@@ -105,14 +104,12 @@ def recorded_turns(db: Database | Transaction, session_id: str) -> list[Recorded
 
     def turn(row: Row) -> RecordedTurn:
         event = Event.model_validate_json(row["event"])
-        first, *rest = (
+        steps = [
             step.but(evidence=by_step.get(step.number, []), exchanges=list(_whole(step, prompt)))
             for step in STEPS.validate_json(row["steps"])
-        )
-        if event.by:  # Format 1 kept the name only in the event.
-            first = first.but(decision=first.decision.but(person=event.by))
+        ]
         reply = Turn.model_validate_json(row["reply"])
-        return RecordedTurn(number=row["number"], event=event, steps=[first, *rest], reply=reply)
+        return RecordedTurn(number=row["number"], event=event, steps=steps, reply=reply)
 
     return [turn(row) for row in rows]
 

@@ -67,12 +67,9 @@ def check_claim(case: Row, by: str | None) -> None:
 
 
 def tools_needed(tx: Transaction, session: Row, event: Event) -> set[str]:
-    """The tools of the pauses that a button or an approval may carry out.
-
-    A message may be a no, or about something else, so only its turn can tell what it needs.
-    """
+    """The tools of the pauses that this event may carry out."""
     approved = event.pending_id if event.kind == "review" and event.verdict else None
-    if not approved and not (session["asked_id"] and event.kind == "confirm"):
+    if not approved and not (session["asked_id"] and event.kind in ("message", "confirm")):
         return set()
     rows = tx.rows(
         "SELECT pending FROM surefoot_pendings WHERE session_id = ?"

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from surefoot.checkpoints.backfill import backfill
 from surefoot.checkpoints.database import Row, Transaction
 from surefoot.errors import StoreError
 
@@ -169,6 +168,11 @@ MIGRATIONS = [
         PRIMARY KEY (reference, ok)
     )
     """,
+    """
+    DROP INDEX surefoot_ledger_unscreened;
+    CREATE INDEX surefoot_ledger_unscreened ON surefoot_ledger (write_key)
+        WHERE session_id IS NULL AND screened < 2
+    """,
 ]
 
 
@@ -190,6 +194,8 @@ def migrate(tx: Transaction, version: int) -> None:
     for script in MIGRATIONS[version:]:
         for statement in script.split(";"):
             tx.change(statement)
-    if version == 1:
-        backfill(tx)
+    if 0 < version < 3:
+        from surefoot.checkpoints.migrations import upgrade_documents
+
+        upgrade_documents(tx, version)
     tx.change("UPDATE surefoot_format SET version = ?", len(MIGRATIONS))

@@ -112,10 +112,7 @@ def state(db: Database, session_id: str) -> AgentState:
 def state_in(saved: CheckpointTuple | None, session_id: str, user_id: str) -> AgentState:
     """The state that a checkpoint holds, or a new one if there is none."""
     values = saved.checkpoint["channel_values"] if saved else {}
-    state = AgentState.model_validate({**values, "session_id": session_id, "user_id": user_id})
-    if state.event and state.event.kind == "reply" and not state.staff_wrote:
-        return state.model_copy(update={"staff_wrote": "statement"})  # Format 1 did not note it.
-    return state
+    return AgentState.model_validate({**values, "session_id": session_id, "user_id": user_id})
 
 
 def messages(db: Database, session_id: str, user_id: str | None, after: int) -> list[Message]:
@@ -132,7 +129,7 @@ def messages(db: Database, session_id: str, user_id: str | None, after: int) -> 
     return [message for message in found if message.id > after]
 
 
-def stirring(db: Database, since: float) -> set[tuple[str, int, int]]:
+def recently_active(db: Database, since: float) -> set[tuple[str, int, int]]:
     """The sessions that are in a turn, or ended one lately, each with a mark of its progress."""
     select = "SELECT id, fence, surefoot_sessions.steps FROM surefoot_sessions WHERE"
     rows = db.rows(

@@ -24,14 +24,20 @@ class Shown(Frozen):
     observation: Observation | None = None
     prompt: tuple[int, str] | None = None
     """The length and digest of a prompt that ended here."""
+    withholds_message: bool = False
+    """A message rule refused the turn's message, so no model may read it."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class ShownTurn:
     number: int
     event: Event
     shown: Sequence[Shown]
     reply: str
+
+    def __post_init__(self) -> None:
+        if any(item.withholds_message for item in self.shown):
+            self.event = self.event.but(text="[a message that the desk refused]", attachments=[])
 
 
 def turns_after(db: Database, session_id: str, number: int) -> list[ShownTurn]:

@@ -89,10 +89,10 @@ class Tally:
         """How a request ended in this turn, if one did, and the code of its refusal."""
         refusals = [found.code for found in self._objections if found.kind == "refusal"]
         calls = [e.output["status"] for s in self.steps for e in s.exchanges if e.kind == "tool"]
-        if self.after.receipts:
+        if self.after.reply.receipts:
             return "written", ""
         if refusals:
-            return "error" if self.after.failed else "refused", refusals[-1]
+            return "error" if self.after.reply.failed else "refused", refusals[-1]
         for step in self.steps:
             if outcome := _BY_REASON.get(step.decision.reason):
                 return outcome, ""

@@ -7,13 +7,13 @@ from surefoot.dialogue.reply import Reply
 from surefoot.jsonable import canonical, clip
 from surefoot.state import (
     ANSWER_TO_STAFF,
-    AgentState,
     Args,
     Brief,
     Call,
     Case,
     CaseKind,
     Outcome,
+    Owner,
     Pending,
     Reviewers,
     UnderWay,
@@ -22,13 +22,14 @@ from surefoot.state import (
 _ASKED_CHARS = 1000
 
 
-class Cases:
-    """Owns the state's `cases`, which enter the inbox when the turn commits, and `under_way`."""
+class Cases(Owner):
+    """The state's cases enter the inbox when the turn commits."""
 
-    def __init__(
-        self, state: AgentState, reply: Reply, new_id: Callable[[str], str], review_ttl: timedelta
-    ) -> None:
-        self._state, self._reply, self._new_id, self._review_ttl = state, reply, new_id, review_ttl
+    OWNS = {"cases", "under_way"}
+
+    def __init__(self, reply: Reply, new_id: Callable[[str], str], review_ttl: timedelta) -> None:
+        super().__init__(reply.state)
+        self._reply, self._new_id, self._review_ttl = reply, new_id, review_ttl
 
     def open(
         self,
@@ -37,17 +38,18 @@ class Cases:
         call: Call | None = None,
         outcome: Outcome | None = None,
         reviewers: Mapping[str, Reviewers] | None = None,
+        is_about_message: bool = False,
     ) -> None:
         """Open a case, about a call or else about the whole conversation.
 
         `reviewers` is what the host's rules ask for, by reason. They all name one queue.
         """
-        state, wanted = self._state, (reviewers or {}).items()
+        state, wanted = self.state, (reviewers or {}).items()
         queue = next((who.queue for _, who in wanted), None)
-        brief = self._brief(reasons, call, outcome).but(
+        brief = self._brief(reasons, call, outcome, is_about_message).but(
             messages={code: who.message for code, who in wanted if who.message},
             approvals=max((who.approvals for _, who in wanted if kind == "review"), default=1),
-            approved_by=call.approvers(reasons, queue) if call else [],
+            approved_by=call.review.approvers(reasons, queue) if call else [],
         )
         action = call and self._reply.wording.action(call.tool, call.args, call.labels)
         pending = Pending(
@@ -64,21 +66,21 @@ class Cases:
             opened_at=state.input.at,
             unread=True,
         )
-        state.cases.append(
-            Case(pending=pending, opened_by=state.input.nonce, call=call, earlier=state.completed)
-        )
+        earlier = state.request.completed
+        case = Case(pending=pending, opened_by=state.input.nonce, call=call, earlier=earlier)
+        self._assign(cases=[*state.cases, case])
 
     def close(self, case: Case) -> None:
         """Take a case out of the inbox."""
-        self._state.cases.remove(case)
+        self._assign(cases=[other for other in self.state.cases if other != case])
 
     def close_handoffs(self) -> None:
         """Take the conversation itself out of the inbox."""
-        self._state.cases = [case for case in self._state.cases if case.pending.kind != "handoff"]
+        self._assign(cases=[case for case in self.state.cases if case.pending.kind != "handoff"])
 
     def close_expired(self) -> None:
         """Close the reviews that nobody answered in time, and tell the customer."""
-        for case in [c for c in self._state.cases if c.pending.expired(self._state.input.at)]:
+        for case in [c for c in self.state.cases if c.pending.expired(self.state.input.at)]:
             self.close(case)
             self._reply.say("review_expired", action=case.pending.summary)
 
@@ -88,46 +90,51 @@ class Cases:
 
     def await_completion(self, call: Call, accepted: Outcome) -> Outcome:
         """Keep a write until the backend ends it. Returns its outcome, worded for the customer."""
-        state, wording = self._state, self._reply.wording
+        state, wording = self.state, self._reply.wording
         reference, action = accepted.reference or "", wording.action(call.tool, call.args)
-        state.under_way.append(UnderWay(call=call, reference=reference, earlier=state.completed))
+        write = UnderWay(call=call, reference=reference, earlier=state.request.completed)
+        self._assign(under_way=[*state.under_way, write])
         return accepted.but(message=accepted.message or wording("under_way", action=action))
 
     def end_wait(self, write: UnderWay) -> None:
         """Stop waiting for the backend."""
-        self._state.under_way.remove(write)
+        self._assign(under_way=[other for other in self.state.under_way if other != write])
 
     def mention(self, case: Case) -> None:
         """Make a case the one that this turn's reply is about."""
-        self._replace(case, case.but(opened_by=self._state.input.nonce))
+        self._replace(case, case.but(opened_by=self.state.input.nonce))
 
     def renew(self, case: Case) -> None:
         """Give a case a new id, because an answer to the old one has been used up."""
         self._replace(case, case.but(pending=case.pending.but(id=self._new_id("again"))))
 
     def _replace(self, old: Case, new: Case) -> None:
-        self._state.cases[self._state.cases.index(old)] = new
+        self._assign(cases=[new if case == old else case for case in self.state.cases])
 
-    def _brief(self, reasons: Sequence[str], call: Call | None, outcome: Outcome | None) -> Brief:
-        state = self._state
+    def _brief(
+        self, reasons: Sequence[str], call: Call | None, outcome: Outcome | None, quotes: bool
+    ) -> Brief:
+        state = self.state
         failed = [
             _failure(seen.tool, seen.args, seen.outcome)
-            for seen in state.observations
+            for seen in state.request.observations
             if seen.outcome.status in ("refused", "invalid", "failed", "unknown")
         ]
         if call and outcome:
             failed.append(_failure(call.tool, call.args, outcome))
         # The last message is news to staff only if it never became the request.
         is_news = {"customer_asked", "event_kept_failing", ANSWER_TO_STAFF} & {*reasons}
-        said = state.input.text if is_news else ""
+        said = state.input.text if is_news or quotes else ""
         return Brief(
             user_id=state.user_id,
             reasons=list(reasons),
-            asked=clip("\n".join(dict.fromkeys(filter(None, [state.request, said]))), _ASKED_CHARS),
+            asked=clip(
+                "\n".join(dict.fromkeys(filter(None, [state.request.text, said]))), _ASKED_CHARS
+            ),
             done=state.memory.done,
             failed=failed[-5:],
-            attachments=state.attachments,
-            repeat=call.notice if call else "",
+            attachments=state.host.attachments,
+            repeat=call.consent.duplicate_warning if call else "",
             idempotency_key=call.key if call and call.confirmed else None,
         )
 

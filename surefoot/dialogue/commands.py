@@ -3,14 +3,30 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from surefoot.state import Args, Call, Outcome, Task
-from surefoot.understanding.talk import Cues
-from surefoot.understanding.values import Problem
+from surefoot.checkpoints.journal import Decision
+from surefoot.state import Args, Call, Outcome, Problem, Reading, Request
+from surefoot.text.acts import Cues
 
 
 @dataclass(frozen=True)
 class Command:
     """The base of all commands."""
+
+    reading: Reading = field(default=Reading(), kw_only=True, compare=False)
+    """What it was made of, for the journal."""
+    is_miss: bool = field(default=False, kw_only=True, compare=False)
+    """No reader was sure of the message."""
+
+    def decision(self, reason: str) -> Decision:
+        """What the journal keeps of it."""
+        reading = self.reading
+        return Decision(
+            verdict="route",
+            reason=reason,
+            by=reading.by,
+            confidence=round(reading.confidence, 3),
+            alternative=next((n for n, _ in reading.ranked[:2] if n != reading.intent), None),
+        )
 
 
 # From the customer
@@ -23,7 +39,7 @@ class _Values(Command):
     text: str = ""
     problems: Sequence[Problem] = ()
     """The values that the customer gave and that could not be taken."""
-    later: Sequence[Task] = ()
+    later: Sequence[Request] = ()
     """Further requests in the same message."""
     cues: Cues = field(default_factory=Cues)
 
@@ -65,14 +81,14 @@ class Yes(Command):
     """Agreement. It is consent only if `pending_id` names the confirmation that stands."""
 
     pending_id: str | None = None
-    later: Sequence[Task] = ()
+    later: Sequence[Request] = ()
 
 
 @dataclass(frozen=True)
 class No(Command):
     """Disagreement."""
 
-    later: Sequence[Task] = ()
+    later: Sequence[Request] = ()
 
 
 @dataclass(frozen=True)
@@ -99,6 +115,13 @@ class Cancel(Command):
 
 
 @dataclass(frozen=True)
+class Screened(Command):
+    """One of the host's `message_rules` has stopped the message."""
+
+    verdict: Outcome
+
+
+@dataclass(frozen=True)
 class Attach(Command):
     """Files, with no words."""
 
@@ -110,10 +133,10 @@ class Restart(Command):
 
 @dataclass(frozen=True)
 class OpenQuestion(Command):
-    """A message for the model to plan. `hunch` is the intent that local reading leaned to."""
+    """A message for the model to plan. Local reading may have leaned to an intent."""
 
     text: str
-    hunch: str | None = None
+    likely_intent: str | None = None
     then_person: bool = False
 
 

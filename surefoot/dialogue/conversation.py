@@ -12,29 +12,31 @@ from surefoot.dialogue.reply import Reply
 from surefoot.dialogue.wording import Wording
 from surefoot.execution.services import Services
 from surefoot.jsonable import digest
-from surefoot.state import AgentState, Event, Observation, Reviewers
+from surefoot.state import AgentState, Event, Observation, Owner, Reviewers
 from surefoot.tools.contract import Contract
 from surefoot.tools.slots import Parameter
 
 
-class Conversation:
-    """Anyone may read `state`. It is changed only through `agenda`, `reply`, `cases` and
-    `memory`, and through this class, which owns `event`, `status`, `step_count` and what
-    the host has said: `user_id`, `time_zone`, `locale`, `context` and `attachments`.
+class Conversation(Owner):
+    """Anyone may read `state`. It is changed only through this class and its four parts:
+    `agenda`, `reply`, `cases` and `memory`.
 
     Nothing here does I/O, so a test can build one from a literal state.
     """
 
+    OWNS = {"event", "status", "step_count", "user_id", "host"}
+
     def __init__(self, state: AgentState, services: Services, recorder: Recorder) -> None:
-        self.state, self.services, self.recorder = state, services, recorder
+        super().__init__(state)
+        self.services, self.recorder = services, recorder
         self.tools, self.limits = ToolsInView(state, services), services.limits
         self.reply = Reply(state, services)
         self.memory = SessionMemory(state, self.limits)
-        self.agenda = Agenda(state, self.tools, self.reply, self.memory, self.limits)
-        self.cases = Cases(state, self.reply, self.new_id, self.limits.review_ttl)
+        self.agenda = Agenda(self.tools, self.reply, self.memory, self.limits)
+        self.cases = Cases(self.reply, self.new_id, self.limits.review_ttl)
         self.asked = state.question
         """The question that stood when the step began."""
-        self.last_lines = state.lines
+        self.last_lines = state.reply.lines
         """The reply as it stood when the step began. In `perceive`, it is the last turn's."""
 
     @property
@@ -61,18 +63,20 @@ class Conversation:
 
     def receive(self, event: Event) -> None:
         """Take the event that resumes a pause."""
-        self.state.event = event
+        self._assign(event=event)
 
     def begin_turn(self, language: str) -> None:
         """Clear what belonged to the last turn, and what has expired since."""
         state, event = self.state, self.state.input
-        state.status, state.step_count = "running", 0
-        state.time_zone = event.time_zone or state.time_zone
-        state.locale = event.locale or state.locale
-        state.user_id = event.user_id or state.user_id
-        state.context = state.context if event.context is None else event.context
-        files = dict.fromkeys([*state.attachments, *event.attachments])
-        state.attachments = [*files][-self.limits.max_attachments :]
+        files = dict.fromkeys([*state.host.attachments, *event.attachments])
+        host = state.host.but(
+            time_zone=event.time_zone or state.host.time_zone,
+            locale=event.locale or state.host.locale,
+            context=state.host.context if event.context is None else event.context,
+            attachments=[*files][-self.limits.max_attachments :],
+        )
+        user_id = event.user_id or state.user_id
+        self._assign(status="running", step_count=0, user_id=user_id, host=host)
         self.reply.begin(language)
         self.memory.note_turn()
         if not state.plan:
@@ -90,18 +94,21 @@ class Conversation:
 
     def count_step(self) -> None:
         """Count a step against `Limits.max_steps`."""
-        self.state.step_count = min(self.state.step_count + 1, self.limits.max_steps)
+        self._assign(step_count=min(self.state.step_count + 1, self.limits.max_steps))
 
     def end_step(self, going_to: Verdict) -> None:
         """Derive the status, and count what the step spent on models."""
-        self.state.status = status_of(self.state, going_to)
+        self._assign(status=status_of(self.state, going_to))
         self.memory.spend(self.recorder.notes.tokens, self.recorder.notes.cost)
 
-    def hand_over(self, reason: str, reviewers: Reviewers | None = None) -> None:
-        """Stop all work and give the session to a person."""
+    def hand_over(
+        self, reason: str, reviewers: Reviewers | None = None, *, is_about_message: bool = False
+    ) -> None:
+        """Stop all work and give the session to a person. The brief may quote the last message."""
         if self.state.handoff is None:
             self.cases.close_handoffs()
-            self.cases.open("handoff", [reason], reviewers={reason: reviewers or Reviewers()})
+            who = {reason: reviewers or Reviewers()}
+            self.cases.open("handoff", [reason], reviewers=who, is_about_message=is_about_message)
             self.reply.say("handoff")
         self.agenda.drop_all()
         self.memory.progress()

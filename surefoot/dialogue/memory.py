@@ -4,7 +4,7 @@ from typing import Any
 
 from surefoot.jsonable import clip
 from surefoot.policies.limits import Limits
-from surefoot.state import AgentState, Args, Question
+from surefoot.state import AgentState, Args, Owner, Question
 from surefoot.tools.contract import Contract
 from surefoot.tools.procedures import UNNAMED
 
@@ -14,11 +14,12 @@ _WHEN = "@"
 """Beside the arguments of a success, its time. No argument can have this name."""
 
 
-class SessionMemory:
-    """Owns the state's `memory`."""
+class SessionMemory(Owner):
+    OWNS = {"memory"}
 
     def __init__(self, state: AgentState, limits: Limits) -> None:
-        self._state, self._limits = state, limits
+        super().__init__(state)
+        self._limits = limits
 
     def fold(self, last_turn: int, summary: str) -> None:
         """Have a summary stand for the turns up to this one, in what a model is shown."""
@@ -27,11 +28,11 @@ class SessionMemory:
     def focus_on(self, contract: Contract, args: Args) -> None:
         """Remember the ids among these arguments, for "that order"."""
         if ids := {k: v for k, v in contract.ids(args).items() if not k.startswith(UNNAMED)}:
-            self._set(focus=self._state.memory.focus | ids)
+            self._set(focus=self.state.memory.focus | ids)
 
     def forget_id(self, slot: str) -> None:
         """Stop taking "that order" for a value that has been refused."""
-        self._set(focus={k: v for k, v in self._state.memory.focus.items() if k != slot})
+        self._set(focus={k: v for k, v in self.state.memory.focus.items() if k != slot})
 
     def note_request(self, intent: str | None) -> None:
         """Remember the request last taken up, or that the model has the last word."""
@@ -39,14 +40,14 @@ class SessionMemory:
 
     def note_success(self, tool: str, args: Args) -> None:
         """Remember that a tool which others need has run with these arguments."""
-        succeeded = self._state.memory.succeeded
-        now = {_WHEN: self._state.input.at.timestamp()}
+        succeeded = self.state.memory.succeeded
+        now = {_WHEN: self.state.input.at.timestamp()}
         earlier = [other for other in succeeded.get(tool, []) if other | now != args | now]
         self._set(succeeded=succeeded | {tool: [*earlier, args | now][-_SUCCESSES:]})
 
     def note_failure(self, tool: str, args: Args) -> None:
         """Forget that a check has passed for these arguments, since it now says no."""
-        succeeded = self._state.memory.succeeded
+        succeeded = self.state.memory.succeeded
         left = [other for other in succeeded.get(tool, []) if not args.items() <= other.items()]
         self._set(succeeded=succeeded | {tool: left})
 
@@ -56,11 +57,11 @@ class SessionMemory:
         Unless `ever` will do, it must have run within its `valid_for`.
         """
         shared, lifetime = needed.usable(args).items(), None if ever else needed.valid_for
-        since = (self._state.input.at - lifetime).timestamp() if lifetime else 0
+        since = (self.state.input.at - lifetime).timestamp() if lifetime else 0
         return any(
             all(earlier.get(name) == value for name, value in shared)
             and earlier.get(_WHEN, 0) >= since
-            for earlier in self._state.memory.succeeded.get(needed.name, [])
+            for earlier in self.state.memory.succeeded.get(needed.name, [])
         )
 
     def forget_successes(self) -> None:
@@ -69,11 +70,11 @@ class SessionMemory:
 
     def note_done(self, action: str) -> None:
         """Remember a write that went through, in words."""
-        self._set(done=[*self._state.memory.done, clip(action, 200)][-_DONE:])
+        self._set(done=[*self.state.memory.done, clip(action, 200)][-_DONE:])
 
     def note_turn(self) -> None:
         """Remember a secret's question, since its answer may come after it has been replaced."""
-        state = self._state
+        state = self.state
         memory, is_asked = state.memory, bool(state.question and state.question.is_secret)
         self._set(
             owes_secret=(is_asked or memory.owes_secret) and not state.input.is_from_customer,
@@ -83,7 +84,7 @@ class SessionMemory:
     def note_unanswered(self, question: Question | None) -> None:
         """Remember what the customer may be answering, in case this turn asks something else."""
         if question and (question.kind != "open" or question.offers_person):
-            self._set(unanswered=self._state.memory.unanswered or question.text or question.kind)
+            self._set(unanswered=self.state.memory.unanswered or question.text or question.kind)
 
     def note_answered(self) -> None:
         """The customer has spoken, so the question that they get next is the one they will see."""
@@ -91,7 +92,7 @@ class SessionMemory:
 
     def miss(self) -> None:
         """Count a message that brought the work no further."""
-        self._set(misses=self._state.memory.misses + 1)
+        self._set(misses=self.state.memory.misses + 1)
 
     def lose_patience(self) -> None:
         """Have the next question offer a person."""
@@ -108,8 +109,8 @@ class SessionMemory:
     def spend(self, tokens: int, cost: float) -> None:
         """Count a step's model calls against the session's budget."""
         if tokens or cost:
-            memory = self._state.memory
+            memory = self.state.memory
             self._set(tokens=memory.tokens + tokens, cost=memory.cost + cost)
 
     def _set(self, **changes: Any) -> None:
-        self._state.memory = self._state.memory.but(**changes)
+        self._assign(memory=self.state.memory.but(**changes))

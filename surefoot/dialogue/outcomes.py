@@ -6,8 +6,8 @@ from surefoot.dialogue.conversation import Conversation
 from surefoot.jsonable import canonical, clip
 from surefoot.policies.disclosure import visible
 from surefoot.policies.loops import ALREADY_DONE
+from surefoot.policies.requests import is_pending
 from surefoot.policies.results import says_no
-from surefoot.policies.tasks import is_pending
 from surefoot.state import Call, Outcome, Receipt
 
 
@@ -21,15 +21,15 @@ def conclude(talk: Conversation, outcome: Outcome) -> None:
         record_success(talk, call, outcome)
     elif outcome.status in ("declined", "held", "unknown", "accepted"):
         talk.agenda.drop_twins(call)
-    if call.origin == "procedure":
+    if call.is_from_procedure:
         _answer_procedure(talk, call, outcome)
         return
     if _is_told_by_template(talk, call, outcome):
         outcome = tell_outcome(talk, call, outcome)
     _observe(talk, call, outcome)
-    if call.origin == "intent":
+    if call.is_from_intent:
         talk.agenda.finish_intent(talk.services.ids_among(call.tool, call.args))
-    if call.origin == "needs" and outcome.status != "ok":
+    if call.is_prerequisite and outcome.status != "ok":
         _stop_what_needed(talk, call, outcome)
     elif outcome.status in ("refused", "failed") and outcome.code != ALREADY_DONE:
         _recover(talk, call, outcome)
@@ -60,15 +60,15 @@ def record_success(talk: Conversation, call: Call, outcome: Outcome) -> None:
     talk.reply.attach(receipt)
     talk.agenda.drop_twins(call)
     talk.memory.note_done(receipt.summary)
-    if call.origin not in ("undo", "procedure"):
-        talk.agenda.set_completed([*state.completed, receipt])
+    if not (call.undoes or call.is_from_procedure):
+        talk.agenda.set_completed([*state.request.completed, receipt])
 
 
 def tell_outcome(talk: Conversation, call: Call, outcome: Outcome) -> Outcome:
     """Tell the customer how a call ended. A success keeps those words as its `message`."""
     if outcome.status != "ok":
         state, line = talk.state, outcome.message or talk.wording("refused")
-        is_among_others = talk.services.confirm_together and (state.calls or state.lines)
+        is_among_others = talk.services.confirm_together and (state.calls or state.reply.lines)
         if is_among_others and call.confirmed and outcome.status in ("refused", "held", "unknown"):
             action = talk.wording.action(call.tool, call.args, call.labels)
             line = talk.wording("detail", name=action, value=line)
@@ -76,7 +76,11 @@ def tell_outcome(talk: Conversation, call: Call, outcome: Outcome) -> Outcome:
         add(line)
         return outcome
     own = talk.tools.get(call.tool)
-    tool = call.backup_for if call.backup_for and not (own and own.reply) else call.tool
+    tool = (
+        call.attempt.backup_for
+        if call.attempt.backup_for and not (own and own.reply)
+        else call.tool
+    )
     line = talk.wording.success(call.but(tool=tool), outcome.result)
     if line:
         talk.reply.add(line)
@@ -85,14 +89,14 @@ def tell_outcome(talk: Conversation, call: Call, outcome: Outcome) -> Outcome:
 
 def tell_what_stands(talk: Conversation) -> None:
     """Remind the customer of this request's earlier writes."""
-    talk.agenda.tell_what_stands(talk.state.completed)
+    talk.agenda.tell_what_stands(talk.state.request.completed)
 
 
 def offer_undo(talk: Conversation) -> None:
     """A later write of the request has failed: say what stands, and offer to reverse it."""
     tell_what_stands(talk)
     undos = []
-    for receipt in talk.state.completed:
+    for receipt in talk.state.request.completed:
         done = talk.tools.get(receipt.tool)
         if done and done.undo:
             fields = receipt.result if isinstance(receipt.result, dict) else {}
@@ -107,18 +111,18 @@ def offer_undo(talk: Conversation) -> None:
 
 def _is_awaited(talk: Conversation, call: Call) -> bool:
     """Whether a call was made because another needs it."""
-    tool = call.backup_for or call.tool
-    is_waited_for = call.origin == "intent" and any(t.waits_for == tool for t in talk.state.queued)
-    return call.origin == "needs" or is_waited_for
+    tool = call.attempt.backup_for or call.tool
+    is_waited_for = call.is_from_intent and any(t.waits_for == tool for t in talk.state.queued)
+    return call.is_prerequisite or is_waited_for
 
 
 def _note_check(talk: Conversation, call: Call, outcome: Outcome) -> None:
     """Remember whether a step that others need has passed. A guest's is not the user's."""
     is_blank = outcome.result is None and not talk.services.is_write(call)
-    for tool in talk.services.needed.intersection([call.tool, call.backup_for]):
+    for tool in talk.services.needed.intersection([call.tool, call.attempt.backup_for]):
         if is_blank or says_no(outcome.result):
             talk.memory.note_failure(tool, call.args)
-        elif call.sent_for == talk.state.user_id:
+        elif call.attempt.sent_for == talk.state.user_id:
             talk.memory.note_success(tool, call.args)
 
 
@@ -143,9 +147,9 @@ def _answer_procedure(talk: Conversation, call: Call, outcome: Outcome) -> None:
 
 def _is_told_by_template(talk: Conversation, call: Call, outcome: Outcome) -> bool:
     # A model words its own reads and hears of its own mistakes. It never words a write's fate.
-    if outcome.code == ALREADY_DONE or (outcome.status == "invalid" and call.origin == "model"):
+    if outcome.code == ALREADY_DONE or (outcome.status == "invalid" and call.is_from_model):
         return False
-    return talk.services.is_write(call) or call.origin == "intent"
+    return talk.services.is_write(call) or call.is_from_intent
 
 
 def _observe(talk: Conversation, call: Call, outcome: Outcome) -> None:
@@ -155,9 +159,7 @@ def _observe(talk: Conversation, call: Call, outcome: Outcome) -> None:
     if len(text := canonical(result)) > RESULT_CHARS:
         result = clip(text, RESULT_CHARS)
     talk.agenda.observe(seen := call.ended(outcome.but(result=result)))
-    if call.origin == "model" or not (
-        call.origin == "procedure" or (contract and contract.internal)
-    ):
+    if call.is_from_model or not (call.is_from_procedure or (contract and contract.internal)):
         talk.show(seen)
     if outcome.status == "refused":
         talk.recorder.count("refusals", call.tool if contract else "unknown")
@@ -177,12 +179,12 @@ def _stop_what_needed(talk: Conversation, needed: Call, outcome: Outcome) -> Non
 
 
 def _recover(talk: Conversation, call: Call, outcome: Outcome) -> None:
-    if call.origin == "undo":
+    if call.undoes:
         talk.hand_over("undo_failed")
     elif talk.services.is_write(call):
         offer_undo(talk)
     is_last = not (talk.state.calls or talk.state.queued)
-    if outcome.status == "failed" and call.origin == "intent" and is_last:
+    if outcome.status == "failed" and call.is_from_intent and is_last:
         if outcome.code == "rule_error":
             talk.reply.fail()
         else:

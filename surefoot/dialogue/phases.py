@@ -25,10 +25,10 @@ def status_of(state: AgentState, going_to: Verdict) -> Status:
     """The status after a step that goes on to this node."""
     if going_to == "ask_user":
         # A model's "anything else?" does not make a finished write unfinished.
-        is_courtesy = state.receipts and state.question and state.question.kind == "model"
+        is_courtesy = state.reply.receipts and state.question and state.question.kind == "model"
         return "done" if is_courtesy else "need_user_input"
     if going_to == "escalate":
         return "escalated"
     if going_to == "end":
-        return "error" if state.failed else "done"
+        return "error" if state.reply.failed else "done"
     return state.status if going_to == "pause" else "running"

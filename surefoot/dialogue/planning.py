@@ -10,15 +10,13 @@ from surefoot.dialogue.prompting import Prompter
 from surefoot.dialogue.proposals import take_proposals
 from surefoot.execution.models import SessionModels
 from surefoot.execution.run import Run
-from surefoot.execution.sources import Sources
-from surefoot.grounding import Claim, without_claims
 from surefoot.jsonable import Json
 from surefoot.llm import forms, prompts
 from surefoot.llm.client import Answer, Proposal
 from surefoot.llm.finished import is_other_language
 from surefoot.llm.plan_cache import next_calls, shape_of
 from surefoot.policies.loops import by_model, model_call_id
-from surefoot.state import Call, Frozen, Plan, Question
+from surefoot.state import Call, Frozen, Outcome, Plan, Question
 
 _QUESTION = re.compile(r"(?:^|(?<=[.!] )|(?<=[。！]))(?:[^.!?。！？\n]|\.(?=\S))*[?？]\s*", re.M)
 _SECOND_TRIES = {
@@ -41,7 +39,7 @@ class Planner:
 
     def __init__(self, talk: Conversation, run: Run) -> None:
         self._talk, self._state, self._run, self._services = talk, talk.state, run, run.services
-        self._prompter, self._sources = Prompter(talk, run), Sources(talk.state, run)
+        self._prompter = Prompter(talk, run)
         self._languages = run.services.languages_from(talk.state.language)
 
     @property
@@ -57,7 +55,7 @@ class Planner:
             most = self._talk.limits.max_calls_per_step
             if calls := [Proposal(**call) for call in next_calls(path, state)[:most]]:
                 return Recalled(call=calls[0], beside=calls[1:])
-            return Recalled(reflections=experience.reflections(self.plan.hunch))
+            return Recalled(reflections=experience.reflections(self.plan.likely_intent))
 
         return await self._run.ask("experience", "recall", None, Recalled, act)
 
@@ -66,7 +64,7 @@ class Planner:
         state = self._state
         if not self.plan.rounds:
             group = await SessionModels(state, self._run).choose_group(
-                state.request, self.plan.hunch
+                state.request.text, self.plan.likely_intent
             )
             self._talk.agenda.set_plan(self.plan.but(group=group))
         await self._prompter.note_state(lessons)
@@ -91,7 +89,9 @@ class Planner:
         plan = self.plan.but(rounds=rounds, is_final=forms.END in names and not is_reply)
         self._talk.agenda.set_plan(plan.but(draft=answer.text) if is_reply else plan)
         has_write = not self._services.writes.isdisjoint(names)
-        take_proposals(self._talk, proposals, await self._preface(answer.text) if has_write else "")
+        preface = await self._preface(answer.text) if has_write else ""
+        if not self._state.handoff:
+            take_proposals(self._talk, proposals, preface)
 
     async def deliver_draft(self) -> str:
         """Add the model's reply to the turn, or something true in its place. Returns a reason."""
@@ -104,8 +104,10 @@ class Planner:
                 talk.memory.progress()
                 if any(mark in text for mark in "?？"):
                     questions.put(talk, Question(kind="model"))
-        elif not self._tell_what_is_known():
-            has_looked = any(seen.outcome.status == "ok" for seen in by_model(state.observations))
+        elif not (state.handoff or self._tell_what_is_known()):
+            has_looked = any(
+                seen.outcome.status == "ok" for seen in by_model(state.request.observations)
+            )
             self._ask_for_more("cannot_vouch" if reason == "reply_replaced" or has_looked else None)
         return reason
 
@@ -126,51 +128,53 @@ class Planner:
         own = [contract.schema for contract in services.tools_of(self.plan.group)]
         return [*own, *(forms.FOR_WRITES if services.writes else ()), services.reading_form]
 
-    def _may_say(self, text: str) -> bool:
-        return bool(text) and not self._services.strict_replies and self._sources.can_check(text)
-
-    def _is_foreign(self, text: str) -> bool:
-        return is_other_language(text, self._languages[0], self._languages)
+    async def _faults(self, text: str, *, confirming: bool = False) -> list[Outcome]:
+        """What the reply rules have against a model's words."""
+        if not text or self._services.strict_replies:
+            return [Outcome(status="failed")]
+        rules, state = self._services.reply_rules, self._state
+        found = [await rule.judge(state, self._run, text, confirming=confirming) for rule in rules]
+        if is_other_language(text, self._languages[0], self._languages):
+            why = f"It is not in the customer's language, {state.language}."
+            found.append(Outcome(status="refused", message=why))
+        return [fault for fault in found if fault]
 
     async def _preface(self, text: str) -> str:
         """The words beside a write, less any false claim, and any question that a yes could fit."""
         text = _QUESTION.sub("", text).strip()
-        if not self._may_say(text) or self._is_foreign(text):
-            return ""
-        faults = await self._sources.false_claims(text, confirming=True)
-        return await self._trimmed(text, faults, confirming=True) if faults else text
+        faults = await self._faults(text, confirming=True)
+        return await self._trimmed(faults, confirming=True) if faults else text
 
     async def _vetted(self, draft: str) -> tuple[str, str]:
-        if not self._may_say(draft):
-            return "", "template"
-        faults = await self._sources.false_claims(draft)
-        objections = [f"{claim.text}: {claim.why}" for claim in faults]
-        if self._is_foreign(draft):
-            objections.append(f"It is not in the customer's language, {self._state.language}.")
-        if not objections:
+        if not (faults := await self._faults(draft)):
             return draft, "reply_supported"
-        again = await self._prompter.ask(self._tools(), prompts.objection(objections))
-        if again.text and not again.calls:
-            self._prompter.keep(again)
-            draft, faults = again.text, await self._sources.false_claims(again.text)
-        if self._is_foreign(draft):
-            return "", "reply_replaced"
-        if not faults:
-            return draft, "reply_rewritten"
-        rest = await self._trimmed(draft, faults)
+        if all(fault.status == "refused" for fault in faults):
+            note = prompts.objection(fault.message or fault.code for fault in faults)
+            again = await self._prompter.ask(self._tools(), note)
+            if again.text and not again.calls:
+                self._prompter.keep(again)
+                if not (faults := await self._faults(again.text)):
+                    return again.text, "reply_rewritten"
+        elif all(fault.status != "held" for fault in faults):
+            return "", "template"
+        rest = await self._trimmed(faults)
         return rest, "reply_trimmed" if rest else "reply_replaced"
 
-    async def _trimmed(self, text: str, faults: list[Claim], *, confirming: bool = False) -> str:
-        """The text without its failing sentences, if the rest stands alone."""
-        rest = without_claims(text, faults, self._sources.words)
-        return (
-            "" if rest and await self._sources.false_claims(rest, confirming=confirming) else rest
-        )
+    async def _trimmed(self, faults: list[Outcome], *, confirming: bool = False) -> str:
+        """The words without their failing sentences, if the rest stands alone.
+
+        A rule that asks for a person has the session handed over.
+        """
+        for held in (fault for fault in faults if fault.status == "held"):
+            self._talk.reply.add_once(held.message)
+            self._talk.hand_over(held.code, held.reviewers, is_about_message=True)
+        rest: str = faults[0].result if len(faults) == 1 else ""
+        return "" if not rest or await self._faults(rest, confirming=confirming) else rest
 
     def _tell_what_is_known(self) -> bool:
         """Say how the plan's reads ended. A result is told only through its tool's template."""
         talk = self._talk
-        for seen in by_model(self._state.observations):
+        for seen in by_model(self._state.request.observations):
             outcome, contract = seen.outcome, talk.tools.get(seen.tool)
             if not (contract and contract.read_only):
                 continue
@@ -179,13 +183,17 @@ class Planner:
                 talk.reply.add_once(talk.wording.own_reply(call, outcome.result))
             elif outcome.status in ("refused", "failed"):
                 talk.reply.add_once(outcome.message)
-        return bool(self._state.lines)
+        return bool(self._state.reply.lines)
 
     def _ask_for_more(self, apology: str | None) -> None:
         talk, state = self._talk, self._state
         if apology or state.queued:
             talk.reply.say(apology or "not_understood")
         if not state.queued:  # Otherwise, the question that was put aside comes next.
-            asks = [s.outcome.message for s in state.observations if s.outcome.status == "invalid"]
+            asks = [
+                s.outcome.message
+                for s in state.request.observations
+                if s.outcome.status == "invalid"
+            ]
             text = next(filter(None, reversed(asks)), talk.wording("say_more"))
             questions.put(talk, Question(kind="open", text=text))

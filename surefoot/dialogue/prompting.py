@@ -34,13 +34,13 @@ class Prompter:
         plan = state.plan
         if plan and plan.rounds:
             return
-        is_whole_message = state.request == state.input.text and not shown
+        is_whole_message = state.request.text == state.input.text and not shown
         asking = self._talk.tools.open_question()
         note = prompts.state_note(
             state,
             self._run.services.tools,
             self._run.services.local_time(state).strftime("%Y-%m-%d, %A"),
-            now_see_to=None if is_whole_message else state.request,
+            now_see_to=None if is_whole_message else state.request.text,
             open_question=asking and asking[1],
             choices=await self._choices(),
             mistakes_on_similar_requests=lessons,
@@ -97,7 +97,8 @@ class Prompter:
         """The live choices of each slot, as far as they can be listed now."""
         state, found = self._state, dict[str, dict[str, str]]()
         begun = {
-            task.tool: task.calls[0].args if task.calls else task.slots for task in state.queued
+            request.tool: request.calls[0].args if request.calls else request.slots
+            for request in state.queued
         }
         offered = self._run.services.tools_of(state.plan.group if state.plan else None)
         for contract in sorted(offered, key=lambda contract: contract.name not in begun):

@@ -4,8 +4,9 @@ from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.handlers.consent import confirm_repeated
 from surefoot.llm import forms
 from surefoot.llm.client import Proposal
-from surefoot.state import Call, Outcome, Task
-from surefoot.understanding.talk import read_cues
+from surefoot.policies.repeats import same_write
+from surefoot.state import Call, Outcome, Request
+from surefoot.text.acts import read_cues
 
 
 def take_proposals(talk: Conversation, proposals: dict[str, Proposal], preface: str) -> None:
@@ -13,6 +14,7 @@ def take_proposals(talk: Conversation, proposals: dict[str, Proposal], preface: 
     most = talk.limits.max_calls_per_step
     for position, (id, proposal) in enumerate(proposals.items()):
         call = Call(id=id, tool=proposal.name, args=proposal.args, origin="model")
+        is_write = talk.services.is_write(call)
         if position == most:
             fault = f"only {most} calls of one message are run; this and later ones were not"
             _reject(talk, call, "too_many_calls", fault)
@@ -22,16 +24,14 @@ def take_proposals(talk: Conversation, proposals: dict[str, Proposal], preface: 
             talk.show(call.ended(Outcome(status="ok", result="noted")))
         elif call.tool == forms.WITHDRAW:
             talk.show(call.ended(_withdraw(talk)))
-        elif talk.services.is_write(call) and any(
-            _is_twin(talk, c, call) for c in talk.state.calls
-        ):
+        elif is_write and any(same_write(talk.tools, call, other) for other in talk.state.calls):
             talk.show(call.ended(Outcome(status="ok", result="merged with the same call above")))
         else:
             is_first = not any(map(talk.services.is_write, talk.state.calls))
-            call = _adopted(talk, call).but(preface=preface if is_first else "")
+            call = _adopted(talk, call).with_consent(preface=preface if is_first else "")
             talk.agenda.add_call(call)
             if call.confirmed:  # No question is coming for these words to stand above.
-                talk.reply.add_once(call.preface)
+                talk.reply.add_once(call.consent.preface)
     _drop_superseded(talk)
 
 
@@ -41,18 +41,18 @@ def _reject(talk: Conversation, call: Call, code: str, fault: str) -> None:
     talk.show(seen)
 
 
-def _is_open_to_model(task: Task) -> bool:
+def _is_open_to_model(request: Request) -> bool:
     """Whether it was put aside, and is one that a model may carry on, replace or withdraw."""
-    is_plain = all(call.origin in ("intent", "model") for call in task.calls)
-    return task.is_suspended and is_plain and task.procedure is None
+    is_plain = all(call.is_requested for call in request.calls)
+    return request.is_suspended and is_plain and request.procedure is None
 
 
 def _withdraw(talk: Conversation) -> Outcome:
-    for task in filter(_is_open_to_model, talk.state.queued[:1]):
+    for request in filter(_is_open_to_model, talk.state.queued[:1]):
         talk.agenda.replace_queued(0)
-        for call in task.calls:
+        for call in request.calls:
             talk.agenda.drop_twins(call)
-        if any(call.asked for call in task.calls):
+        if any(call.asked for call in request.calls):
             talk.recorder.count("confirmations", "declined")
         talk.reply.say("declined")
         return Outcome(status="ok", message=talk.wording("declined"))
@@ -62,32 +62,30 @@ def _withdraw(talk: Conversation) -> Outcome:
 def _adopted(talk: Conversation, call: Call) -> Call:
     """A write that is proposed again is the one that waits, with its confirmation."""
     state = talk.state
-    for position, task in enumerate(state.queued if talk.services.is_write(call) else ()):
-        for waiting in task.calls if _is_open_to_model(task) else ():
-            if _is_twin(talk, waiting, call):
-                _keep_only(talk, position, [c for c in task.calls if c is not waiting])
-                talk.agenda.set_completed([*(task.completed or []), *state.completed])
+    for position, request in enumerate(state.queued if talk.services.is_write(call) else ()):
+        for waiting in request.calls if _is_open_to_model(request) else ():
+            if same_write(talk.tools, waiting, call):
+                _keep_only(talk, position, [c for c in request.calls if c is not waiting])
+                talk.agenda.set_completed([*request.completed, *state.request.completed])
                 return confirm_repeated(talk, waiting.but(id=call.id, origin="model"))
     return call
-
-
-def _is_twin(talk: Conversation, old: Call, new: Call) -> bool:
-    return old.tool == new.tool and talk.tools[new.tool].would_be_same(old.args, new.args)
 
 
 def _drop_superseded(talk: Conversation) -> None:
     """A new call to the tool that was put aside corrects it, unless it is asked for as well."""
     state = talk.state
     new = [call for call in state.calls if call.asked is None]
-    for task in filter(_is_open_to_model, state.queued[:1]):
-        cues = read_cues(state.request, talk.services.languages_from(state.language))
-        is_added = cues.adds or any(call.near_yes == state.input.nonce for call in task.calls)
-        is_corrected = not is_added and any(call.tool == task.tool for call in new)
-        left = [old for old in task.calls if not any(_is_about(talk, old, call) for call in new)]
-        if len(left) < len(task.calls):
+    for request in filter(_is_open_to_model, state.queued[:1]):
+        cues = read_cues(state.request.text, talk.services.languages_from(state.language))
+        is_added = cues.adds or any(
+            call.consent.near_yes == state.input.nonce for call in request.calls
+        )
+        is_corrected = not is_added and any(call.tool == request.tool for call in new)
+        left = [old for old in request.calls if not any(_is_about(talk, old, call) for call in new)]
+        if len(left) < len(request.calls):
             _keep_only(talk, 0, left)
         elif is_corrected and not any(call.asked for call in state.calls):
-            _keep_only(talk, 0, task.calls[1:])
+            _keep_only(talk, 0, request.calls[1:])
 
 
 def _is_about(talk: Conversation, old: Call, new: Call) -> bool:
@@ -96,7 +94,7 @@ def _is_about(talk: Conversation, old: Call, new: Call) -> bool:
     After an "also" they are two requests, unless the new call has added to the old one's list.
     """
     first, other = (list(talk.services.ids_among(c.tool, c.args).items())[:1] for c in (old, new))
-    is_added = read_cues(talk.state.request, talk.services.languages).adds
+    is_added = read_cues(talk.state.request.text, talk.services.languages).adds
     lists = [(items, new.args.get(k)) for k, items in old.args.items() if isinstance(items, list)]
     has_grown = any(
         isinstance(more, list) and all(i in more for i in items) for items, more in lists
@@ -105,5 +103,6 @@ def _is_about(talk: Conversation, old: Call, new: Call) -> bool:
 
 
 def _keep_only(talk: Conversation, position: int, calls: list[Call]) -> None:
-    task = talk.state.queued[position].but(calls=calls, intent=None, plan=None, completed=[])
-    talk.agenda.replace_queued(position, *([task] if calls else []))
+    request = talk.state.queued[position].but(calls=calls, intent=None, plan=None, completed=[])
+    request = request.but(slots={}, missing_slots=[])
+    talk.agenda.replace_queued(position, *([request] if calls else []))

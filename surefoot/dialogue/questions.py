@@ -7,11 +7,10 @@ from surefoot.dialogue.conversation import Conversation
 from surefoot.execution.backend import Backend
 from surefoot.execution.run import Run
 from surefoot.execution.slot_functions import list_choices
-from surefoot.state import Pending, Question
+from surefoot.state import Pending, Problem, Question
 from surefoot.text.templates import pick
 from surefoot.tools.contract import Contract
 from surefoot.tools.slots import Parameter
-from surefoot.understanding.values import Problem
 
 _ABILITIES_SHOWN = 8
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 from surefoot.checkpoints.journal import Exchange
 from surefoot.checkpoints.recorder import Notes
 from surefoot.dialogue.conversation import Conversation
-from surefoot.dialogue.gates import GATES, first_stop
+from surefoot.dialogue.gating import first_stop
 from surefoot.execution.backend import Backend
 from surefoot.execution.run import Run
 from surefoot.execution.sending import send_call
@@ -19,21 +19,18 @@ async def read_ahead(talk: Conversation, run: Run) -> None:
 
     def is_independent(call: Call) -> bool:
         contract = talk.tools.get(call.tool)
-        return bool(
-            call.origin == "model" and contract and contract.read_only and not contract.needs
-        )
+        return bool(call.is_from_model and contract and contract.read_only and not contract.needs)
 
     if run.ahead:
         reads = list(takewhile(is_independent, talk.state.calls))[: talk.limits.max_parallel_reads]
-        copy = AgentState.model_validate(vars(talk.state)) if reads[1:] else talk.state
-        await run.ahead.turn_to(reads, partial(_fetch, copy, run))
+        await run.ahead.turn_to(reads, partial(_fetch, talk.state.model_copy(), run))
 
 
 async def _fetch(state: AgentState, run: Run, call: Call) -> list[Exchange]:
     """Take a read through the gates and send it, on a copy of the state that is thrown away."""
     recorder = replace(run.recorder, notes=Notes(), counts=[])
-    state = AgentState.model_validate(vars(state) | {"calls": [call]})
+    state = state.but(request=state.request.but(calls=[call]))
     run = replace(run, recorder=recorder, ahead=None)
-    if not await first_stop(Conversation(state, run.services, recorder), run, GATES):
+    if not await first_stop(Conversation(state, run.services, recorder), run):
         await send_call(Backend.of(state, run, state.calls[0]), state.calls[0])
     return recorder.notes.exchanges

@@ -6,34 +6,34 @@ from surefoot.dialogue.wording import Wording
 from surefoot.execution.services import Services
 from surefoot.policies.disclosure import pending_for_customer, receipt_for_customer
 from surefoot.policies.routing import case_in_view
-from surefoot.state import AgentState, Receipt, Turn
+from surefoot.state import AgentState, Draft, Owner, Receipt, Turn
 from surefoot.tools.registry import Registry
 
 
-class Reply:
-    """Owns the state's `language`, `lines`, `receipts` and `failed`."""
+class Reply(Owner):
+    OWNS = {"language", "reply"}
 
     def __init__(self, state: AgentState, services: Services) -> None:
-        self._state, self._services = state, services
+        super().__init__(state)
+        self._services = services
 
     @property
     def wording(self) -> Wording:
         """The agent's words in the reply's language."""
-        state = self._state
-        return Wording(self._services, state.language, state.locale or self._services.locale)
+        locale = self.state.host.locale or self._services.locale
+        return Wording(self._services, self.state.language, locale)
 
     def begin(self, language: str) -> None:
         """Start an empty reply."""
-        state = self._state
-        state.language, state.lines, state.receipts, state.failed = language, [], [], False
+        self._assign(language=language, reply=Draft())
 
     def add(self, *lines: str) -> None:
         """Add lines that are already worded."""
-        self._state.lines += lines
+        self._change(lines=[*self.state.reply.lines, *lines])
 
     def add_once(self, line: str) -> None:
         """Add a line unless it is empty or the reply already holds it."""
-        if line and line not in self._state.lines:
+        if line and line not in self.state.reply.lines:
             self.add(line)
 
     def say(self, key: str, /, **values: Any) -> None:
@@ -42,19 +42,22 @@ class Reply:
 
     def attach(self, receipt: Receipt) -> None:
         """Hand the host a write's receipt with this reply."""
-        self._state.receipts.append(receipt)
+        self._change(receipts=[*self.state.reply.receipts, receipt])
 
     def fail(self) -> None:
         """End the turn with the status `error`."""
-        self._state.failed = True
+        self._change(failed=True)
+
+    def _change(self, **changes: Any) -> None:
+        self._assign(reply=self.state.reply.but(**changes))
 
 
 def turn_of(state: AgentState, tools: Registry) -> Turn:
     """The answer to the event that has just been handled."""
     question = state.question
     # An event from staff that brings no news does not repeat the question.
-    speaks = (state.lines or state.input.is_from_customer) and not state.staff_wrote
-    lines = [*state.lines, question.text if question and speaks else ""]
+    speaks = (state.reply.lines or state.input.is_from_customer) and not state.waiting.staff_wrote
+    lines = [*state.reply.lines, question.text if question and speaks else ""]
     case = case_in_view(state) if state.status == "escalated" else None
     pending = case.pending if case else state.pending_confirm
     return Turn(
@@ -63,5 +66,5 @@ def turn_of(state: AgentState, tools: Registry) -> Turn:
         text="\n".join(filter(None, lines)),
         pending=pending and pending_for_customer(tools, pending),
         choices=question.choices if question and not case else {},
-        receipts=[receipt_for_customer(tools, receipt) for receipt in state.receipts],
+        receipts=[receipt_for_customer(tools, receipt) for receipt in state.reply.receipts],
     )

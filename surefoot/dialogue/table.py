@@ -8,7 +8,7 @@ from surefoot.dialogue.commands import Command, SmallTalk
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.handlers import consent, host, repairs, requests, staff, unclear
 from surefoot.dialogue.phases import phase_of
-from surefoot.understanding.reading import Act
+from surefoot.state import Act
 
 Handler: TypeAlias = Callable[[Conversation, Any], str | None]
 """Applies a command, and returns a reason code. `None` asks for another reading of the message."""
@@ -71,6 +71,7 @@ TABLE: dict[type[Command] | str, Row] = {
     commands.Cancel: _customer(
         repairs.cancel_latest, collecting=repairs.drop, confirming=consent.decline
     ),
+    commands.Screened: _customer(requests.refuse_message),
     commands.Attach: _customer(host.note_attachments),
     commands.Restart: _customer(repairs.restart),
     commands.OpenQuestion: _customer(requests.plan),

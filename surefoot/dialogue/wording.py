@@ -41,7 +41,9 @@ class Wording:
             text = "\n".join(filter(None, [text, self.values(contract, extra, call.labels)]))
         if quote is not None and "quote" not in named:
             text = f"{text}\n{self('terms', quote=quote)}"
-        return f"{call.notice}\n{text}" if call.notice else text
+        return (
+            f"{call.consent.duplicate_warning}\n{text}" if call.consent.duplicate_warning else text
+        )
 
     def repeat(self, seconds_ago: float) -> str:
         """The notice that the same write has gone through before."""

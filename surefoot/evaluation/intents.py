@@ -7,7 +7,7 @@ from surefoot.agent import Agent
 from surefoot.errors import SurefootError
 from surefoot.evaluation.internals import retrained, services_of
 from surefoot.evaluation.trial.results import Guess
-from surefoot.understanding.reading import Reading
+from surefoot.state import Reading
 
 _FOLDS = 5
 
@@ -44,7 +44,7 @@ async def cross_validate(agent: Agent, tick: Callable[[], object]) -> list[Guess
             name: [text for n, text in enumerate(texts) if n % _FOLDS != fold]
             for name, texts in examples.items()
         }
-        model = retrained(services_of(agent), rest)
+        model = retrained(agent, rest)
         for label, texts in examples.items():
             for text in texts[fold::_FOLDS]:
                 readings = await asyncio.to_thread(model.read, text, agent.limits.min_confidence)

@@ -11,10 +11,9 @@ from surefoot.checkpoints.database import Database
 from surefoot.execution.services import Services
 from surefoot.graph.builder import Node
 from surefoot.graph.machine import Machine
+from surefoot.local.intents.model import IntentModel
 from surefoot.replay.recording import Recording
-from surefoot.runtime.sealing import Sealer
 from surefoot.runtime.worker import Worker
-from surefoot.understanding.intents.model import IntentModel
 
 
 def services_of(agent: Agent) -> Services:
@@ -39,9 +38,13 @@ def with_spare_models(services: Services, spares: Mapping[str, BaseChatModel]) -
     return replace(services, models=services.models.with_spares(spares))
 
 
-def retrained(services: Services, examples: Mapping[str, Sequence[str]]) -> IntentModel:
+def has_own_embeddings(agent: Agent) -> bool:
+    return agent._embeddings not in ("default", None)
+
+
+def retrained(agent: Agent, examples: Mapping[str, Sequence[str]]) -> IntentModel:
     """An intent model like the agent's, trained on these examples instead."""
-    return IntentModel(examples, services.languages, services.intent_model._embeddings)
+    return IntentModel(examples, services_of(agent).languages, agent._embeddings)
 
 
 def rewired(
@@ -52,5 +55,4 @@ def rewired(
     other._db = db = db or agent._db
     other._worker = Worker(services, db, None)
     other._worker.machine = Machine(db, nodes)
-    other._sealer = Sealer(other._worker)
     return other

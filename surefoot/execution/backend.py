@@ -29,17 +29,7 @@ class Backend:
         self.values = contract.typed(args) if key else contract.revive(args)
         self.timeout = contract.timeout or run.services.limits.tool_timeout
         self.keeper = Keeper()
-        self.ctx = Context(
-            state.user_id,
-            state.session_id,
-            key,
-            language=state.language,
-            request=state.request,
-            context=deepcopy(state.context),
-            attachments=tuple(state.attachments),
-            tool=contract.name,
-            _granted=partial(_granted, state, run, key),
-        )
+        self.ctx = context_of(state, run, key, contract.name)
 
     @classmethod
     def of(cls, state: AgentState, run: Run, call: Call) -> "Backend":
@@ -48,7 +38,7 @@ class Backend:
         backend = cls(state, run, contract, call.args, call.key)
         backend.values["result"] = None
         backend.ctx = replace(backend.ctx, context=deepcopy(call.context or {}))
-        if contract.secret and call.secret_turn == state.input.nonce:
+        if contract.secret and call.attempt.secret_turn == state.input.nonce:
             backend.keeper = Keeper(contract.secret, run.secret)
         if call.asked and contract.quote:
             backend.values["quote"] = contract.quote_type.revive(call.asked.quote)
@@ -64,18 +54,7 @@ class Backend:
 
     def refusal(self, said: Any) -> Outcome:
         """A `Refuse` or a `Review` as an outcome. Anything else is the host's mistake."""
-        if not isinstance(said, Refuse | Review):
-            raise DefinitionError(
-                f"it must return None, Refuse or Review, not {type(said).__name__}"
-            )
-        message = self.worded(said.message)
-        if isinstance(said, Refuse):
-            return Outcome(status="refused", code=clean(said.code), message=message)
-        versions = said.message if isinstance(said.message, str) else dict(said.message)
-        versions = self.keeper.hidden(clean(versions))
-        who = Reviewers(queue=clean(said.queue), approvals=said.approvals, message=versions)
-        own = None if who == Reviewers(message=message) else who
-        return Outcome(status="held", code=clean(said.code), message=message, reviewers=own)
+        return outcome_of(said, self.state.language, self.keeper)
 
     def labelled(self, choices: Any) -> dict[str, str]:
         """Each of a slot's choices, with its label in the customer's language."""
@@ -106,6 +85,35 @@ class Backend:
         detail = clip(f"{hook.name} raised {type(error).__name__}: {said}", 300)
         told = clip(said, 1000) if isinstance(error, ReportedError) else ""
         return Outcome(status="failed", code="raised", detail=detail, reported=told)
+
+
+def context_of(state: AgentState, run: Run, key: str = "", tool: str = "") -> Context:
+    """The `ctx` that the host's functions are given."""
+    return Context(
+        state.user_id,
+        state.session_id,
+        key,
+        language=state.language,
+        request=state.request.text,
+        context=deepcopy(state.host.context),
+        attachments=tuple(state.host.attachments),
+        tool=tool,
+        _granted=partial(_granted, state, run, key),
+    )
+
+
+def outcome_of(said: Any, language: str, keeper: Keeper | None = None) -> Outcome:
+    """A `Refuse` or a `Review` as an outcome. Anything else is the host's mistake."""
+    if not isinstance(said, Refuse | Review):
+        raise DefinitionError(f"it must return None, Refuse or Review, not {type(said).__name__}")
+    versions = clean(said.message if isinstance(said.message, str) else dict(said.message))
+    versions = keeper.hidden(versions) if keeper else versions
+    message = pick(versions, language)
+    if isinstance(said, Refuse):
+        return Outcome(status="refused", code=clean(said.code), message=message)
+    who = Reviewers(queue=clean(said.queue), approvals=said.approvals, message=versions)
+    own = None if who == Reviewers(message=message) else who
+    return Outcome(status="held", code=clean(said.code), message=message, reviewers=own)
 
 
 def _granted(

@@ -20,7 +20,7 @@ async def check_result(state: AgentState, run: Run, call: Call, outcome: Outcome
     contract = run.services.tools[call.tool]
     code = fault_in(outcome.result, contract)
     # To a procedure, "there is none" is an answer to branch on.
-    if code and (code, call.origin) != ("empty_result", "procedure"):
+    if code and not (code == "empty_result" and call.is_from_procedure):
         return outcome.but(status="failed" if contract.read_only else "unknown", code=code)
     seed = [state.input.nonce, call.id]
     is_thorough = not contract.read_only or is_sampled(seed, run.services.limits.read_check_rate)

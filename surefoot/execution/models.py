@@ -85,13 +85,13 @@ class SessionModels:
         messages = [system, *words_only(turns), HumanMessage(note), HumanMessage(text)]
         return await self.ask(tier, messages, [form], must_call=True)
 
-    async def choose_group(self, text: str, hunch: str | None) -> str | None:
+    async def choose_group(self, text: str, likely_intent: str | None) -> str | None:
         """Among many tools, the group that a request belongs to. `None` leaves them all in."""
         services, tools = self.run.services, self.run.services.tools
         if not services.groups:
             return None
-        if hunch and hunch in tools and tools[hunch].group:
-            return tools[hunch].group
+        if likely_intent and likely_intent in tools and tools[likely_intent].group:
+            return tools[likely_intent].group
         members = {g: [n for n, c in tools.items() if c.group == g] for g in services.groups}
         listing = "\n".join(f"- {group}: {', '.join(names)}" for group, names in members.items())
         tier: Tier = "light_model" if services.models.has("light_model") else "strong_model"

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from surefoot.execution.backend import Backend
 from surefoot.jsonable import Json, clean, leaves
+from surefoot.policies.consent import outstanding
 from surefoot.state import Args, Call, Frozen, Labels, Outcome, Reviewers
 from surefoot.text.templates import pick, show
 from surefoot.tools.contract import MESSAGE, Contract
@@ -29,15 +30,8 @@ class Ruling(Frozen):
     def outstanding(self, call: Call) -> dict[str, Reviewers]:
         """The reviews that the right people have not yet given for a call."""
 
-        def is_given(code: str, who: Reviewers) -> bool:
-            # Format 1 kept a waiver without its approver.
-            is_enough = (
-                not call.approvals or len(call.approvers([code], who.queue)) >= who.approvals
-            )
-            return code in call.waived and is_enough
-
         wanted = {c: self.reviewers.get(c) or Reviewers(message=m) for c, m in self.reviews.items()}
-        return {code: who for code, who in wanted.items() if not is_given(code, who)}
+        return outstanding(wanted, call)
 
 
 async def run_rules(backend: Backend, *, partly: bool = False) -> Ruling:

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from surefoot.checkpoints.journal import Exchange, ExchangeKind
 from surefoot.checkpoints.recorder import Recorder
@@ -10,6 +10,8 @@ from surefoot.execution.ahead import Ahead
 from surefoot.execution.protocols import Effects, Ledger, Model, Unrecorded
 from surefoot.execution.services import Services
 from surefoot.jsonable import Json
+from surefoot.state import AgentState, Args, Outcome, Reading
+from surefoot.tools.contract import Contract
 
 T = TypeVar("T")
 
@@ -61,3 +63,47 @@ class Run:
         """Run work whose time grows with a text, so that other sessions need not wait for it."""
         done: T = await self.services.caller.in_thread(work, *args)
         return done
+
+
+class Reader(Protocol):
+    """Makes sense of a message with no help from the planner. One is made for each message.
+
+    The local reader is one implementation, and `Agent(understanding=)` gives another.
+    """
+
+    async def read(self, text: str) -> Reading:
+        """What the text means, or a reading that is not clear."""
+
+
+class AnswerReader(Reader, Protocol):
+    """Reads the answers to Surefoot's own questions, whoever read the request."""
+
+    async def pick(self, text: str) -> Reading | None:
+        """The request or the slot that the text picks from the list on the screen."""
+
+    async def values(
+        self, contract: Contract, text: str, filled: Args, asked: str | None = None
+    ) -> Reading:
+        """The text as values for a tool. It is unsure if the text holds anything else."""
+
+    async def mends(self, text: str) -> bool:
+        """Whether a no is only about one value of the request in hand."""
+
+    def is_value(self, text: str, topic: str) -> bool:
+        """Whether what looks like small talk on a topic is the value that was asked for."""
+
+
+class TextRule(Protocol):
+    """A check on a customer's message, or on a model's words."""
+
+    @property
+    def name(self) -> str: ...
+
+    async def judge(
+        self, state: AgentState, run: Run, text: str, *, confirming: bool = False
+    ) -> Outcome | None:
+        """`None` passes the text. It is `refused`, `held` for a person, or the rule has `failed`.
+
+        `confirming` says that a model's words stand above a confirmation. The `result` of a
+        refusal may be the part of those words that could stand alone.
+        """

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from surefoot.jsonable import Json
+from surefoot.policies.secrets import SECRET
+from surefoot.policies.secrets.pack import LETTER
 from surefoot.state import Outcome
 from surefoot.tools.slots import Parameter
-from surefoot.understanding.secrets import SECRET
-from surefoot.understanding.secrets.pack import LETTER
 
 _RARE = 6
 """From this length on, a number that equals a secret is no coincidence."""

@@ -4,17 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from surefoot.grounding import Claim, check_reply
 from surefoot.jsonable import Json
 from surefoot.llm.client import Models
 from surefoot.llm.forms import ANSWER, group_form, reading_form
 from surefoot.llm.plan_cache import Experience
 from surefoot.policies.limits import Limits
-from surefoot.state import AgentState, Args, Call
+from surefoot.state import AgentState, Args, Call, Reading
 from surefoot.telemetry import Telemetry
 from surefoot.text.language import Language
 from surefoot.text.locales import Conventions, conventions_of, zone_of
@@ -22,7 +21,9 @@ from surefoot.text.phrasebook import Phrasebook
 from surefoot.tools.contract import Contract
 from surefoot.tools.hooks import Caller
 from surefoot.tools.registry import Registry
-from surefoot.understanding.intents.model import IntentModel
+
+if TYPE_CHECKING:
+    from surefoot.execution.run import AnswerReader, Reader, Run, TextRule
 
 _TOOLS_AT_ONCE = 15
 
@@ -36,8 +37,12 @@ class Services:
     caller: Caller
     languages: Sequence[Language]
     phrasebook: Phrasebook
-    intent_model: IntentModel
-    custom_embeddings: bool
+    reader: "Callable[[AgentState, Run], Reader]"
+    answer_reader: "Callable[[AgentState, Run], AnswerReader]"
+    classify: Callable[[str], list[Reading]]
+    """The requests that the tools' examples find in a text. It blocks."""
+    message_rules: "Sequence[TextRule]"
+    reply_rules: "Sequence[TextRule]"
     understanding: Callable[[str, AgentState], Any] | None
     models: Models
     instructions: str | None
@@ -48,7 +53,6 @@ class Services:
     time_zone: str | None = None
     locale: str | None = None
     experience: Experience = field(default_factory=Experience)
-    check_reply: Callable[..., list[Claim]] = check_reply
 
     def languages_from(self, code: str) -> list[Language]:
         """The agent's languages, with this one first."""
@@ -56,13 +60,13 @@ class Services:
 
     def local_time(self, state: AgentState) -> datetime:
         """When the event came, by the customer's clock. With no zone known, it is naive."""
-        if zone := state.time_zone or self.time_zone:
+        if zone := state.host.time_zone or self.time_zone:
             return state.input.at.astimezone(zone_of(zone))
         return state.input.at.astimezone().replace(tzinfo=None)
 
     def conventions(self, state: AgentState) -> Conventions:
         """How the customer writes numbers and dates."""
-        return conventions_of(state.locale or self.locale)
+        return conventions_of(state.host.locale or self.locale)
 
     def ids_among(self, tool: str | None, args: Args) -> Args:
         """Those of a tool's arguments that name a record."""

@@ -10,6 +10,7 @@ from surefoot.execution.checks import examine
 from surefoot.execution.rules import Ruling, run_rules
 from surefoot.execution.run import Run
 from surefoot.execution.sending import send_call
+from surefoot.policies.repeats import fingerprint, same_values
 from surefoot.state import AgentState, Call, Outcome
 
 VERIFIED = "verified"
@@ -28,8 +29,8 @@ async def twins(state: AgentState, run: Run, call: Call) -> Twins:
     since = (state.input.at - run.services.limits.repeat_window).timestamp()
 
     async def act() -> Twins:
-        found = await run.ledger.twins(state, call.tool, contract.fingerprint(call.args), since)
-        return found.but(waiting=[a for a in found.waiting if contract.is_same(a, call.args)])
+        found = await run.ledger.twins(state, call.tool, fingerprint(contract, call.args), since)
+        return found.but(waiting=[a for a in found.waiting if same_values(contract, a, call.args)])
 
     return await run.ask("ledger", "twins", None, Twins, act, optional=True)
 
@@ -76,8 +77,8 @@ class Writer:
     async def _start(self, backend: Backend) -> Entry:
         state, run, call = self.state, self.run, self.call
         contract, args = run.services.tools[call.tool], call.args
-        bare, fingerprint = contract.bare(args), contract.fingerprint(args)
-        row = Write(call.key, call.tool, args, bare, fingerprint, call.approvals)
+        bare, approvals = contract.bare(args), call.review.approvals
+        row = Write(call.key, call.tool, args, bare, fingerprint(contract, args), approvals)
         while True:
             entry = await run.ask(
                 "ledger", "start", None, Entry, lambda: run.ledger.start(state, row)
@@ -86,7 +87,7 @@ class Writer:
                 return entry
             # Another session of this user wrote since the rules ran, so they must see that write.
             await run.ledger.catch_up()
-            is_repeat = (await twins(state, run, call)).done_at > call.twin_at
+            is_repeat = (await twins(state, run, call)).done_at > call.consent.twin_at
             if is_repeat or not await self._is_permitted(backend):
                 return entry
 

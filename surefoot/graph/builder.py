@@ -12,7 +12,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from surefoot.checkpoints.changes import changes, field_of, snapshot
+from surefoot.checkpoints.changes import changes, field_of
 from surefoot.checkpoints.journal import Decision, NodeName, Step
 from surefoot.dialogue.conversation import Conversation
 from surefoot.execution.run import Run
@@ -72,7 +72,7 @@ def _journalled(name: NodeName, node: Node) -> Any:
             # This is the second half of the step that paused. It only hands the event on.
             turn.is_resuming = False
             return Command(goto=(await node(talk, run)).verdict, update={"event": state.event})
-        started, before = time.perf_counter(), snapshot(state)
+        started, before = time.perf_counter(), dict(vars(state))
         decision, interrupts = await _traced(name, node, talk, run)
         talk.end_step(decision.verdict)
         ms = (time.perf_counter() - started) * 1000

@@ -30,7 +30,7 @@ class Machine:
 
         Returns the last state, and what the saver holds back until the turn commits.
         """
-        given: Any = {name: value for name, value in state if value != _BLANK[name]}
+        given: Any = {name: value for name, value in vars(state).items() if value != _BLANK[name]}
         if saved:
             # The stored JSON is parsed once here, or LangGraph would parse it at every step.
             saved.checkpoint["channel_values"].update(given)

@@ -58,7 +58,8 @@ class GraphView(CompiledStateGraph[AgentState, Any, Any, Any]):
     def get_state(self, config: RunnableConfig, **options: Any) -> StateSnapshot:
         """The state as it stands, or after the step that a snapshot's config names."""
         earlier = self.get_state_history(config) if address_of(config)[2] else iter(())
-        return next(earlier, None) or super().get_state(config, **options)
+        found = next(earlier, None) or super().get_state(config, **options)
+        return found._replace(values=found.values and dict(AgentState(**found.values)))
 
     async def aget_state(self, config: RunnableConfig, **options: Any) -> StateSnapshot:
         """The same as `get_state`."""

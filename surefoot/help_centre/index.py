@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from sqlite_utils import Database
 
 from surefoot.help_centre.files import Passage, sentences_of
+from surefoot.local.intents.encoder import Encoder, default_encoder
 from surefoot.text.language import Table, load_language
 from surefoot.text.writing import both_ends, split_words
-from surefoot.understanding.intents.encoder import Encoder, default_encoder
 
 _LANGUAGES = ("en", "zh")
 _HAN = re.compile("[\u3400-\u9fff]+")

@@ -46,10 +46,6 @@ class Answer(Frozen):
     tokens: int = 0
     cost: float = 0
 
-    # Format 1 kept reasoning in these two, with no note of its model, so it is never sent again.
-    blocks: list[Json] = Field(default_factory=list)
-    extras: dict[str, Json] = Field(default_factory=dict)
-
     def as_message(self) -> AIMessage:
         """The model's message as it came, with exactly the calls in `calls`."""
         # Keys are sorted so that a prompt reads the same before and after the answer is stored.

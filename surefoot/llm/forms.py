@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from surefoot.jsonable import Json
 from surefoot.llm.client import Answer
-from surefoot.understanding.reading import Reading
+from surefoot.state import Reading
 
 READING = "report_reading"
 GROUP = "report_group"

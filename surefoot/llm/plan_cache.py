@@ -24,14 +24,14 @@ _REFLECTIONS = 200
 
 def shape_of(state: AgentState) -> str:
     """Equal for requests that differ only in their ids and numbers."""
-    words = re.findall(r"\w+", _VALUE.sub("0", state.request).casefold())
-    plan = state.plan and [state.plan.hunch, state.plan.follows_up]
+    words = re.findall(r"\w+", _VALUE.sub("0", state.request.text).casefold())
+    plan = state.plan and [state.plan.likely_intent, state.plan.follows_up]
     return digest([plan, words, state.language, bool(state.queued), bool(state.cases)])
 
 
 def path_of(state: AgentState, tools: Registry) -> Path | None:
     """The plan's calls as references, if all were good reads and none rested on a judgement."""
-    calls = by_model(state.observations)
+    calls = by_model(state.request.observations)
     path: Path = []
     for position, seen in enumerate(calls):
         if seen.outcome.status != "ok" or not tools[seen.tool].read_only:
@@ -49,7 +49,7 @@ def path_of(state: AgentState, tools: Registry) -> Path | None:
 
 def next_calls(path: Path, state: AgentState) -> list[dict[str, Json]]:
     """The path's next calls whose values are known, while the plan has kept to the path."""
-    done = by_model(state.observations)
+    done = by_model(state.request.observations)
     kept = all(
         s.tool == c["tool"] and s.outcome.status == "ok" for s, c in zip(done, path, strict=False)
     )
@@ -62,7 +62,7 @@ def next_calls(path: Path, state: AgentState) -> list[dict[str, Json]]:
 
 
 def _sources(state: AgentState, earlier: Sequence[Observation]) -> dict[str, Json]:
-    sources = {f"said.{n}": value for n, value in enumerate(_VALUE.findall(state.request))}
+    sources = {f"said.{n}": value for n, value in enumerate(_VALUE.findall(state.request.text))}
     sources["user"] = state.user_id
     for position, seen in enumerate(earlier):
         # Named fields only: picking one item of a list is a judgement about this customer's data.
@@ -93,7 +93,7 @@ class Experience:
             self._paths[shape_of(state)] = path
             if len(self._paths) > _PATHS:
                 self._paths.popitem(last=False)
-        for seen in state.observations:
+        for seen in state.request.observations:
             if seen.outcome.status in ("invalid", "failed", "refused"):
                 reflection = _reflection(state, seen, tools)
                 if reflection not in list(self._reflections):
@@ -106,7 +106,7 @@ def _reflection(state: AgentState, seen: Observation, tools: Registry) -> dict[s
     given = [name for name in (contract.parameters if contract else ()) if name in seen.args]
     is_plain_code = re.fullmatch(r"[a-z_]{1,40}", seen.outcome.code)
     return {
-        "goal": (state.plan and state.plan.hunch) or "other",
+        "goal": (state.plan and state.plan.likely_intent) or "other",
         "action": f"{seen.tool}({', '.join(given)})" if contract else "a tool that does not exist",
         "observation": seen.outcome.status,
         "cause": seen.outcome.code if is_plain_code else "other",

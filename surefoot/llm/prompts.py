@@ -6,7 +6,7 @@ from langchain_core.messages import SystemMessage
 
 from surefoot.jsonable import Json, canonical
 from surefoot.policies.disclosure import visible
-from surefoot.state import AgentState, Task
+from surefoot.state import AgentState, Request
 from surefoot.tools.contract import Contract
 from surefoot.tools.registry import Registry
 
@@ -61,19 +61,21 @@ def objection(faults: Iterable[str]) -> str:
 
 def state_note(state: AgentState, tools: Registry, today: str, **more: Json) -> str:
     """What code keeps, so that no summary can drop a missing slot, a confirmation or an id."""
-    in_hand = Task(intent=state.intent, slots=state.slots, calls=state.calls)
-    if state.procedure:
-        in_hand = in_hand.but(request=state.request, procedure=state.procedure)
+    in_hand = state.request if state.procedure else state.request.but(text="")
     memory, under_way = state.memory, [write.call for write in state.under_way]
     view = {
         "user_id": state.user_id,
         "language": state.language,
         "today": today,
-        "agenda": [item for task in (in_hand, *state.queued) for item in _waiting(task, tools)],
+        "agenda": [
+            item for request in (in_hand, *state.queued) for item in _waiting(request, tools)
+        ],
         "with_staff": [case.pending.summary for case in state.cases],
         "under_way": [{call.tool: visible(tools, call.tool, call.args)} for call in under_way],
-        "context_from_the_host": state.context,
-        "files_attached": [file.name or file.media_type or "a file" for file in state.attachments],
+        "context_from_the_host": state.host.context,
+        "files_attached": [
+            file.name or file.media_type or "a file" for file in state.host.attachments
+        ],
         # Until something is folded away, the conversation itself shows these.
         "ids_mentioned": memory.folded and memory.focus,
         "done": memory.folded and memory.done,
@@ -87,8 +89,8 @@ def _system(role: str, instructions: str | None) -> SystemMessage:
     return SystemMessage(f"{role}\n\n{rank}\n{instructions}" if instructions else role)
 
 
-def _waiting(task: Task, tools: Registry) -> list[Json]:
-    if calls := [call for call in task.calls if call.origin != "procedure"]:
+def _waiting(request: Request, tools: Registry) -> list[Json]:
+    if calls := [call for call in request.calls if not call.is_from_procedure]:
         return [
             {
                 "awaits_confirmation" if call.asked else "queued": call.tool,
@@ -96,8 +98,8 @@ def _waiting(task: Task, tools: Registry) -> list[Json]:
             }
             for call in calls
         ]
-    if task.procedure:
-        return [{"request_that_the_desk_is_leading": task.request}]
-    if task.intent:
-        return [{"request": task.intent, "arguments_so_far": task.slots}]
-    return [{"queued_request": task.request}] if task.request and not task.is_suspended else []
+    if request.procedure:
+        return [{"request_that_the_desk_is_leading": request.text}]
+    if request.intent:
+        return [{"request": request.intent, "arguments_so_far": request.slots}]
+    return [{"queued_request": request.text}] if request.text and not request.is_suspended else []

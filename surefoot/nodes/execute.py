@@ -3,7 +3,7 @@
 from functools import partial
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.dialogue.approvals import is_as_shown
+from surefoot.dialogue.confirming import is_as_shown
 from surefoot.dialogue.conversation import Conversation
 from surefoot.execution.backend import Backend
 from surefoot.execution.run import Run
@@ -12,7 +12,7 @@ from surefoot.execution.writes import Writer
 
 
 async def execute(talk: Conversation, run: Run) -> Decision:
-    talk.agenda.update_call(call := talk.state.calls[0].but(sent_for=talk.state.user_id))
+    talk.agenda.update_call(call := talk.state.calls[0].with_attempt(sent_for=talk.state.user_id))
     if call.confirmed:
         outcome = await Writer(talk.state, run, call, partial(is_as_shown, talk, call)).send()
     elif talk.tools[call.tool].read_only:

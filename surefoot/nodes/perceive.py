@@ -8,8 +8,8 @@ from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.reading.events import read_event
 from surefoot.execution.run import Run
 from surefoot.state import ANSWER_TO_STAFF
-from surefoot.understanding.mail import own_words
-from surefoot.understanding.talk import detect_language
+from surefoot.text.acts import detect_language
+from surefoot.text.mail import own_words
 
 _FOR_STAFF = (ANSWER_TO_STAFF, "with_staff")
 
@@ -18,17 +18,15 @@ async def perceive(talk: Conversation, run: Run) -> Decision:
     state, event = talk.state, talk.state.input
     language = state.language
     if event.kind == "message" and not event.gave_up:
-        event = event.but(text=own_words(event.text, run.services.languages))
+        text = own_words(event.text, run.services.languages)
         languages = run.services.languages_from(language)
-        language = detect_language(event.text, languages, is_first=state.status == "init").code
+        language = detect_language(text, languages, is_first=state.status == "init").code
     talk.begin_turn(language)
-    # Readers are shown no signature and no quoted history. The transcript keeps both.
-    to_read = state.model_copy(update={"event": event})
-    async with aclosing(read_event(to_read, run)) as readings:
-        async for understood in readings:
-            if understood.is_miss:
+    async with aclosing(read_event(state.model_copy(), run)) as commands:
+        async for command in commands:
+            if command.is_miss:
                 talk.memory.miss()
-            if reason := table.apply(talk, understood.command):
+            if reason := table.apply(talk, command):
                 is_for_agent = event.kind == "message" and reason not in _FOR_STAFF
                 if is_for_agent and state.question is talk.asked:
                     talk.agenda.ask_again()
@@ -36,6 +34,6 @@ async def perceive(talk: Conversation, run: Run) -> Decision:
                     talk.memory.note_answered()
                 else:
                     talk.memory.note_unanswered(talk.asked)
-                decision = understood.decision(reason)
+                decision = command.decision(reason)
                 return decision.but(by="staff", person=event.by) if event.by else decision
     raise ValueError("the table took no reading of the event")

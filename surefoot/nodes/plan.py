@@ -1,17 +1,18 @@
 """`plan`: name the next call: from the intent, else the plan cache, else the model."""
 
+from dataclasses import replace
+
 from surefoot.checkpoints.journal import Decision, Verdict
 from surefoot.dialogue import table
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.planning import Planner
 from surefoot.dialogue.reading.models import ModelReader
-from surefoot.dialogue.reading.reader import UNSURE, Heard, Understood
 from surefoot.dialogue.reading.requests import RequestReader
 from surefoot.execution.run import Run
 from surefoot.llm import forms
 from surefoot.llm.client import Answer
-from surefoot.policies.tasks import has_next
-from surefoot.state import Call
+from surefoot.policies.requests import has_next
+from surefoot.state import UNSURE, Call, Reading
 
 
 async def plan(talk: Conversation, run: Run) -> Decision:
@@ -30,8 +31,8 @@ async def plan(talk: Conversation, run: Run) -> Decision:
         if planner.plan.rounds or not (run.services.intents or run.services.understanding):
             talk.hand_over("model_unavailable")
         else:
-            ranked = [(planner.plan.hunch, 1)] if planner.plan.hunch else []
-            _follow(talk, run, Heard(UNSURE.but(ranked=ranked), "rule"))
+            ranked = [(planner.plan.likely_intent, 1)] if planner.plan.likely_intent else []
+            _follow(talk, run, UNSURE.but(ranked=ranked))
         return Decision(verdict="route", reason="model_unavailable")
     if form := forms.filled(answer, forms.READING):
         return _follow(talk, run, await ModelReader(state, run).from_form(form, "strong_model"))
@@ -44,11 +45,13 @@ async def plan(talk: Conversation, run: Run) -> Decision:
     return Decision(verdict=verdict, reason=reason, by="strong_model")
 
 
-def _follow(talk: Conversation, run: Run, heard: Heard) -> Decision:
+def _follow(talk: Conversation, run: Run, reading: Reading) -> Decision:
     """End the plan with a reading of the request, which goes through the table like any other."""
     talk.agenda.set_plan(None)
-    reader, text = RequestReader(talk.state, run), talk.state.request
+    reader, text = RequestReader(talk.state, run), talk.state.request.text
     command = (
-        reader.understand(heard, text).command if heard.is_clear else reader.unclear(heard, text)
+        reader.understand(reading, text) if reading.is_clear else reader.unclear(reading, text)
     )
-    return Understood(command, heard).decision(table.apply(talk, command) or "not_understood")
+    return replace(command, reading=reading).decision(
+        table.apply(talk, command) or "not_understood"
+    )

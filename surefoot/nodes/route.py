@@ -13,7 +13,7 @@ from surefoot.policies.routing import choose_route
 async def route(talk: Conversation, run: Run) -> Decision:
     state, halted = talk.state, None
     if state.plan and not state.calls:
-        halted = why_plan_ends(state.plan, state.observations, run.services.writes)
+        halted = why_plan_ends(state.plan, state.request.observations, run.services.writes)
         if halted:
             Planner(talk, run).halt(halted)
     decision = await _next_move(talk, run)

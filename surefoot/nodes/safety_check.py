@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue import questions
 from surefoot.dialogue.conversation import Conversation
-from surefoot.dialogue.gates import GATES, Gate, first_stop, refuse
+from surefoot.dialogue.gating import GATES, Gate, first_stop, refuse
 from surefoot.dialogue.procedures.running import admit
 from surefoot.dialogue.read_ahead import read_ahead
 from surefoot.execution.backend import Backend
@@ -18,7 +18,7 @@ async def safety_check(talk: Conversation, run: Run, gates: Sequence[Gate] = GAT
     state = talk.state
     if state.calls:
         await read_ahead(talk, run)
-        if state.calls[0].secret_turn and talk.services.is_write(state.calls[0]):
+        if state.calls[0].attempt.secret_turn and talk.services.is_write(state.calls[0]):
             # Otherwise the rules would run again, and one of them may use a one-time code up.
             await run.ledger.catch_up()
         if stopped := await first_stop(talk, run, gates):

@@ -44,8 +44,8 @@ async def validate(talk: Conversation, run: Run, check: _Check = check_result) -
 def _recover_read(talk: Conversation, call: Call, outcome: Outcome) -> str:
     if talk.tools[call.tool].secret and outcome.code != "empty_result":
         return _recover_check(talk, call, outcome)
-    if outcome.code in ("raised", "timeout") and not call.attempts:
-        talk.agenda.update_call(call.but(attempts=1))
+    if outcome.code in ("raised", "timeout") and not call.attempt.retries:
+        talk.agenda.update_call(call.with_attempt(retries=1))
         return "retry"
     if backup := talk.tools[call.tool].backup:
         return _try_backup(talk, call, backup)
@@ -68,7 +68,7 @@ def _recover_check(talk: Conversation, call: Call, outcome: Outcome) -> str:
 
 
 def _try_backup(talk: Conversation, call: Call, backup: str) -> str:
-    args, stands_for = talk.tools[backup].usable(call.args), call.backup_for or call.tool
-    other = call.unapproved().but(tool=backup, args=args, attempts=0, backup_for=stands_for)
-    talk.agenda.update_call(other.but(secret_turn=None))
+    args, stands_for = talk.tools[backup].usable(call.args), call.attempt.backup_for or call.tool
+    other = call.unapproved().but(tool=backup, args=args)
+    talk.agenda.update_call(other.with_attempt(retries=0, backup_for=stands_for, secret_turn=None))
     return "backup"

@@ -36,7 +36,11 @@ def why_plan_ends(
         return "out_of_the_models_hands"
     if plan.is_final and all(_wrote(seen, writes) for seen in of_round(proposed, last)):
         return "request_complete" if of_round(proposed, last) else None
-    if len(proposed) == 1 and proposed[0].tool == plan.hunch and _wrote(proposed[0], writes):
+    if (
+        len(proposed) == 1
+        and proposed[0].tool == plan.likely_intent
+        and _wrote(proposed[0], writes)
+    ):
         # The model and local understanding named the same single write: a template can answer.
         return "known_request"
     return None

@@ -11,7 +11,7 @@ def choose_route(state: AgentState) -> Decision:
 
 
 def _route(state: AgentState) -> tuple[Verdict, str]:
-    if state.staff_wrote and state.input.kind == "message":
+    if state.waiting.staff_wrote and state.input.kind == "message":
         return "escalate", "handoff" if state.handoff else ANSWER_TO_STAFF
     if state.question:
         return "ask_user", f"{state.question.kind}_question"
@@ -34,6 +34,6 @@ def _route(state: AgentState) -> tuple[Verdict, str]:
 def case_in_view(state: AgentState) -> Case | None:
     """The case that this turn is about: one it opened or spoke of, or any if it had no news."""
     for case in reversed(state.cases):
-        if case.opened_by == state.input.nonce or not (state.lines or state.plan):
+        if case.opened_by == state.input.nonce or not (state.reply.lines or state.plan):
             return case
     return state.handoff

@@ -72,6 +72,8 @@ class BackendToday:
     def lacks_write_for(self, question: Question) -> bool:
         """Whether the fork has done to a rule's record what the session never did to it."""
         asked = question.exchange
+        if not question.ids:
+            return False
         listings = {hook.name for hook in self.services.tools[asked.name].choices.values()}
         if listings.issuperset(rule_names(asked, self.services)):
             return False  # A write seldom changes whose record it is.

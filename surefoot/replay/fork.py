@@ -135,7 +135,7 @@ def _set_slots(talk: Conversation, slots: Mapping[str, Any], step: int) -> None:
         agenda.update_call(
             Call(id=old.id, tool=old.tool, args=old.args | changed, origin=old.origin)
         )
-        if state.observations and state.observations[-1].call_id == old.id:
+        if state.request.observations and state.request.observations[-1].call_id == old.id:
             agenda.take_observation()
     if state.intent:
         agenda.set_intent(state.intent, state.slots | changed)

@@ -31,7 +31,7 @@ def gist(step: Step, state: AgentState, tools: Registry) -> dict[str, Json]:
         "slots": state.slots,
         "missing_slots": state.missing_slots,
         "calls": [{call.tool: call.args} for call in state.calls],
-        "reply": state.lines and {"text": state.lines},
+        "reply": state.reply.lines and {"text": state.reply.lines},
     }
     if verdict in ("ask_user", "escalate", "end"):
         turn = turn_of(state, tools)

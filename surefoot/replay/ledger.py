@@ -9,6 +9,7 @@ from surefoot.checkpoints.ledger import Entry, Write, WriteRecord
 from surefoot.checkpoints.recorder import Recorder
 from surefoot.checkpoints.repeats import Twins
 from surefoot.execution.protocols import NoLedger
+from surefoot.policies.repeats import fingerprint as fingerprint_of
 from surefoot.replay.recording import Recording
 from surefoot.state import AgentState, Call, Outcome, Pending, Receipt
 from surefoot.tools.registry import Registry
@@ -98,7 +99,7 @@ class LedgerThen(NoLedger):
 
     def _twins(self, tool: str, fingerprint: str, since: float) -> list[WriteRecord]:
         rows = self._rows(tool, since)
-        return [row for row in rows if self.tools[tool].fingerprint(row.args) == fingerprint]
+        return [row for row in rows if fingerprint_of(self.tools[tool], row.args) == fingerprint]
 
     def _rows(self, tool: str | None = None, since: float = 0) -> list[WriteRecord]:
         step = self.recorder.step_number if self.recorder else 0

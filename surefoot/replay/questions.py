@@ -9,7 +9,8 @@ from surefoot.execution.services import Services
 from surefoot.jsonable import Json, canonical, leaves
 from surefoot.state import AgentState, Args
 
-RULES = ("rules", "choices")
+TEXT_RULES = ("message_rule", "reply_rule")
+RULES = ("rules", "choices", *TEXT_RULES)
 """The kinds of question that run the host's code, and only read."""
 
 
@@ -42,7 +43,7 @@ class Question:
         """`state` is the state as the step began, with its turn's event."""
         name, given = _essence(asked, services, state)
         ids = _ids(services, asked.name, given) if isinstance(given, dict) else frozenset()
-        words = state.request, state.input.text
+        words = state.request.text, state.input.text
         key = canonical([asked.kind, name, given])
         return cls(asked, key, ids, turn, tuple(sent), state.language, words)
 
@@ -74,6 +75,8 @@ def rule_names(asked: Exchange, services: Services) -> list[str]:
     """The host's functions that a question runs."""
     if asked.kind == "rules":
         return [asked.input["rule"]]
+    if asked.kind in TEXT_RULES:
+        return [asked.name]
     contract = services.tools.get(asked.name) if asked.kind == "choices" else None
     hooks = contract.choices if contract else {}
     return [hook.name for slot, hook in hooks.items() if slot in asked.input]
@@ -95,7 +98,8 @@ def _essence(asked: Exchange, services: Services, state: AgentState) -> tuple[Js
     """Who is asked, and what they are given. A rule is given only the arguments that it takes."""
     if asked.kind == "model":
         return asked.name, asked.input["messages"][1:]  # The system message may be reworded.
-    if asked.kind not in RULES or (contract := services.tools.get(asked.name)) is None:
+    contract = services.tools.get(asked.name)
+    if asked.kind not in ("rules", "choices") or contract is None:
         return asked.name, asked.input
     names = rule_names(asked, services)
     used = [hook for hook in contract.judges if hook.name in names]
@@ -104,7 +108,7 @@ def _essence(asked: Exchange, services: Services, state: AgentState) -> tuple[Js
     takes = {name for hook in used for name in hook.takes}
     who = [names, [hook.version for hook in used]]
     if asked.kind == "choices":
-        return [who, asked.input], {k: v for k, v in state.slots_in_hand.items() if k in takes}
+        return [who, asked.input], {k: v for k, v in state.request.values.items() if k in takes}
     takes |= {slot for slot, hook in contract.choices.items() if hook in used}
     args = asked.input["args"]
     return who, args if "quote" in takes else {k: v for k, v in args.items() if k in takes}

@@ -18,7 +18,6 @@ from surefoot.replay.ledger import LedgerThen
 from surefoot.replay.questions import rule_names, takes_a_secret
 from surefoot.replay.recording import Recording, after_turn, recorder_after
 from surefoot.state import AgentState, Event, Frozen
-from surefoot.tools.registry import Registry
 from surefoot.tools.versions import is_same_code
 
 Cause: TypeAlias = Literal["code", "backend", "unknown"]
@@ -110,7 +109,7 @@ async def replay(
 ) -> Replay:
     """Run a session again from a step, until it ends or first differs."""
     services, ledger = recording.services(), await LedgerThen.load(recording)
-    fresh = _rule_names(services.tools, fresh_rules)
+    fresh = _rule_names(services, fresh_rules)
     if not recording.turns:
         return Replay(steps=[])
     start, state = recording.position_of(from_step), recording.state_before(from_step)
@@ -139,16 +138,17 @@ async def replay(
 
 
 def is_same_answer(then: BaseModel, today: BaseModel) -> bool:
-    """Whether a rule answers as it did. Format 1 recorded no `reviewers` and no `labels`."""
-    unsaid = {"reviewers", "labels"} - then.model_fields_set
-    return then.model_dump(exclude=unsaid) == today.model_dump(exclude=unsaid)
+    """Whether a rule gives the verdict that it did, however it now labels the values."""
+    return then.model_dump(exclude={"labels"}) == today.model_dump(exclude={"labels"})
 
 
 def _aimed(turn: RecordedTurn, then: AgentState, today: AgentState) -> Event:
     """A recorded event, with the ids that today's code gave to the same pauses and writes."""
     event, ids = turn.event, dict(zip(_ids(then), _ids(today), strict=False))
     if event.call and (asked := event.call.asked):
-        event = event.but(call=event.call.but(asked=asked.but(id=ids.get(asked.id, asked.id))))
+        event = event.but(
+            call=event.call.with_consent(asked=asked.but(id=ids.get(asked.id, asked.id)))
+        )
     elif event.call:
         event = event.but(call=event.call.but(id=ids.get(event.call.id, event.call.id)))
     return event.but(pending_id=ids.get(event.pending_id or "", event.pending_id))
@@ -166,8 +166,9 @@ def _is_pause(step: Step) -> bool:
     return step.decision.verdict == "pause"
 
 
-def _rule_names(tools: Registry, wanted: bool | Collection[str]) -> set[str]:
-    known = {hook.name for contract in tools.values() for hook in contract.judges}
+def _rule_names(services: Services, wanted: bool | Collection[str]) -> set[str]:
+    known = {hook.name for contract in services.tools.values() for hook in contract.judges}
+    known |= {rule.name for rule in (*services.message_rules, *services.reply_rules)}
     if isinstance(wanted, bool):
         return known if wanted else set()
     names = {wanted} if isinstance(wanted, str) else set(wanted)

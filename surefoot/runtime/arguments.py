@@ -10,15 +10,15 @@ from pydantic_core import to_jsonable_python
 from surefoot.dialogue.table import REMARKS
 from surefoot.errors import DefinitionError, InputTooLarge, SurefootError
 from surefoot.execution.services import Services
-from surefoot.grounding import ClaimWords
 from surefoot.jsonable import clean
+from surefoot.policies import secrets
 from surefoot.policies.limits import Limits
 from surefoot.policies.results import unstorable
 from surefoot.state import Args, Attachment
+from surefoot.text import acts, consent, mail
 from surefoot.text.language import Language, load_language
 from surefoot.text.locales import conventions_of, zone_of
 from surefoot.tools.contract import explain
-from surefoot.understanding import consent, mail, secrets, talk, values
 
 _ID_CHARS = 256
 
@@ -30,12 +30,9 @@ def load_languages(packs: Sequence[str | Path]) -> list[Language]:
     languages = [load_language(pack) for pack in packs]
     for language in languages:
         consent.check_pack(language)
-        talk.check_pack(language, REMARKS)
-        values.check_pack(language)
+        acts.check_pack(language, REMARKS)
         mail.check_pack(language)
         secrets.check_pack(language)
-        if language.has("claims"):
-            language.section("claims", ClaimWords)
     return languages
 
 

@@ -17,6 +17,7 @@ from surefoot.execution.protocols import NoLedger
 from surefoot.execution.rules import run_rules
 from surefoot.execution.run import Run
 from surefoot.execution.services import Services
+from surefoot.policies.repeats import same_values
 from surefoot.runtime.worker import Worker
 from surefoot.state import Args, Event, Frozen, Pending, Receipt
 from surefoot.text.templates import pick
@@ -121,7 +122,7 @@ async def new_terms(
         args = contract.final({**case.args, **changes})
     except ValidationError as error:
         raise SurefootError(f"{contract.name} can't take that {explain(error)}") from error
-    if contract.is_same(args, case.args):
+    if same_values(contract, args, case.args):
         return None
     if ending is None:
         state = await worker.db.run(sessions.state, session_id)

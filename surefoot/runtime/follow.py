@@ -46,7 +46,7 @@ class _Audience:
             changed = None
             with suppress(StoreError):
                 now = await db.run(lambda db: db.now())
-                after = await db.run(sessions.stirring, (since or now) - _POLL_SECONDS)
+                after = await db.run(sessions.recently_active, (since or now) - _POLL_SECONDS)
                 if since and since <= now:
                     changed = {session_id for session_id, *_ in before ^ after}
                 since, before = now, after

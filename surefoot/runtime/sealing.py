@@ -9,19 +9,20 @@ from functools import cached_property
 from hashlib import blake2b
 
 from surefoot.checkpoints import sessions
+from surefoot.checkpoints.database import Database
 from surefoot.dialogue.procedures.view import ToolsInView
 from surefoot.errors import UnknownSession
+from surefoot.execution.services import Services
 from surefoot.policies.cards import mask_cards
-from surefoot.runtime.worker import Worker
+from surefoot.policies.secrets import SECRET, Scan, Token, take_secret
+from surefoot.policies.secrets.named import after_name, nearest_to_name, volunteered
+from surefoot.policies.secrets.pack import any_of, names_of
+from surefoot.policies.secrets.tokens import fits, has_a_form
 from surefoot.state import AgentState, Event
 from surefoot.text.folding import fold
 from surefoot.text.writing import split_words
 from surefoot.tools.contract import Contract
 from surefoot.tools.slots import Parameter
-from surefoot.understanding.secrets import SECRET, Scan, Token, take_secret
-from surefoot.understanding.secrets.named import after_name, nearest_to_name, volunteered
-from surefoot.understanding.secrets.pack import any_of, names_of
-from surefoot.understanding.secrets.tokens import fits, has_a_form
 
 _SESSIONS = 20_000
 _PER_SESSION = 8
@@ -31,8 +32,8 @@ _SHORTEST = 4
 class Sealer:
     """Masks one agent's messages."""
 
-    def __init__(self, worker: Worker) -> None:
-        self._db, self._services = worker.db, worker.services
+    def __init__(self, services: Services, db: Database) -> None:
+        self._db, self._services = db, services
         contracts = self._services.tools.values()
         self._secrets = [contract.secret for contract in contracts if contract.secret]
         self._slots = [slot for contract in contracts for slot in contract.parameters.values()]
@@ -102,11 +103,11 @@ class Sealer:
     def _requested(self, scan: Scan) -> list[Contract]:
         """The tools that the message seems to ask for. Only local code may read it yet."""
         services = self._services
-        if len(scan.unknown) == len(scan.tokens):
+        if len(scan.unknown) == len(scan.tokens) or not services.intents:
             return []
         # The host's own embeddings may be a remote service, so they get only ordinary words.
         text = " ".join(token.text for token in scan.tokens if token.is_known)
-        readings = services.intent_model.read(text, services.limits.min_confidence)
+        readings = services.classify(text)
         return [services.tools[reading.intent] for reading in readings if reading.intent]
 
     def _may_ask(self, tool: Contract | None) -> bool:
@@ -171,10 +172,12 @@ def _is_an_answer(state: AgentState, in_hand: Contract | None, scan: Scan) -> bo
 
 def _was_named(state: AgentState, secret: Parameter) -> bool:
     """Whether a model or a colleague has just asked something about this secret."""
-    if state.event and state.staff_wrote:
+    if state.event and state.waiting.staff_wrote:
         asked = state.event.text
     else:
-        asked = " ".join(state.lines) if state.question and state.question.kind == "model" else ""
+        asked = (
+            " ".join(state.reply.lines) if state.question and state.question.kind == "model" else ""
+        )
     return bool(re.search(any_of(names_of(secret)), fold(asked)))
 
 

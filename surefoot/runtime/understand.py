@@ -5,10 +5,9 @@ from surefoot.dialogue.reading.tiers import interpret
 from surefoot.execution.protocols import NoLedger
 from surefoot.execution.run import Run
 from surefoot.execution.services import Services
-from surefoot.state import AgentState, Event
-from surefoot.understanding.mail import own_words
-from surefoot.understanding.reading import Reading
-from surefoot.understanding.talk import detect_language
+from surefoot.state import AgentState, Event, Reading
+from surefoot.text.acts import detect_language
+from surefoot.text.mail import own_words
 
 
 async def understand(services: Services, text: str) -> Reading:
@@ -17,12 +16,12 @@ async def understand(services: Services, text: str) -> Reading:
     text = own_words(text, services.languages)
     language = detect_language(text, services.languages, is_first=True).code
     state = AgentState(language=language, event=Event.new("message", text=text))
-    heard = await interpret(state, run, text)
-    if not heard.is_clear and text.strip() and services.models.has("strong_model"):
-        second = await ModelReader(state, run).ask("strong_model", text, heard.hunch)
-        heard = second if second.is_clear else heard
+    reading = await interpret(state, run, text)
+    if not reading.is_clear and text.strip() and services.models.has("strong_model"):
+        second = await ModelReader(state, run).ask("strong_model", text, reading.likely_intent)
+        reading = second if second.is_clear else reading
     first, *also = (
         r.but(slots=services.tools[r.intent].revive(r.slots)) if r.intent else r
-        for r in (heard.reading, *heard.reading.also)
+        for r in (Reading(**part.model_dump(exclude={"also"})) for part in (reading, *reading.also))
     )
     return first.but(also=also)

@@ -5,6 +5,7 @@ import inspect
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from langchain_core.runnables import RunnableConfig
@@ -26,8 +27,10 @@ from surefoot.runtime.completions import deliver
 from surefoot.runtime.follow import Followers
 from surefoot.runtime.live import Live
 from surefoot.runtime.queues import Queues
+from surefoot.runtime.sealing import Sealer
 from surefoot.runtime.turn import run_and_commit
 from surefoot.state import Call, Event, Outcome, Pending, Turn
+from surefoot.text.consent import read_consent
 
 T = TypeVar("T")
 
@@ -47,13 +50,14 @@ class Worker:
         self.watchers: list[Callable[[str, Step], None]] = []
         self._limits, self._telemetry = services.limits, services.telemetry
         self.on_escalation = on_escalation
-        self.followers = Followers(db)
+        self.followers, self.sealer = Followers(db), Sealer(services, db)
         limits = services.limits
         self._terms = Terms(
             services.tools,
             limits.lease_timeout,
             limits.messages_per_minute,
             limits.user_messages_per_minute or 3 * limits.messages_per_minute,
+            lambda text: read_consent(text, services.languages).verdict == "yes",
         )
         self._sessions, self._users = Queues(), Queues()
         self._unanswered: dict[str, list[str]] = {}
@@ -121,9 +125,13 @@ class Worker:
 
     async def _see_through(self, arrival: Arrival, host: RunnableConfig | None) -> Turn:
         patience, began, pause = self._limits.busy_timeout, time.monotonic(), 0.002
+        is_sealed = False
         while True:
             # The lock keeps this process's events in order.
             async with self._sessions[arrival.session_id]:
+                if not is_sealed:
+                    event = await self.sealer.sealed(arrival.session_id, arrival.event)
+                    arrival, is_sealed = replace(arrival, event=event), True
                 try:
                     found = await self.db.admit(arrivals.arrive, arrival, self._terms)
                 except SessionBusy:
@@ -134,11 +142,7 @@ class Worker:
                 return found
             if isinstance(found, Lease):
                 is_own = found.event.key == arrival.event.key
-                try:
-                    turn = await self._attempt(found, host if is_own else None)
-                except SessionBusy:
-                    await self.db.run(arrivals.withdraw, arrival)
-                    raise
+                turn = await self._attempt(found, host if is_own else None)
                 if turn and is_own:
                     return turn
                 continue
@@ -162,8 +166,7 @@ class Worker:
             await self.db.run(release, lease, failed=False)
             return None
         except BaseException as error:
-            is_the_workers_fault = isinstance(error, StoreError | SessionBusy)
-            is_the_events_fault = isinstance(error, Exception) and not is_the_workers_fault
+            is_the_events_fault = isinstance(error, Exception) and not isinstance(error, StoreError)
             with suppress(StoreError):
                 await asyncio.shield(self.db.run(release, lease, failed=is_the_events_fault))
             if not is_the_events_fault:

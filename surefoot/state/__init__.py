@@ -7,13 +7,15 @@ a migration.
 from surefoot.state.calls import COMPLETED, Approval, Call, Labels, Observation, Outcome, Reviewers
 from surefoot.state.events import Event, EventKind
 from surefoot.state.frozen import Frozen
-from surefoot.state.requests import Logged, Plan, ProcedureLog, Question, Task
-from surefoot.state.session import ANSWER_TO_STAFF, AgentState, Case, Memory, UnderWay
+from surefoot.state.readings import UNPLACED, UNSURE, Act, Decider, Problem, Reading
+from surefoot.state.requests import Logged, Plan, ProcedureLog, Question, Request
+from surefoot.state.session import ANSWER_TO_STAFF, AgentState, Case, Draft, Owner, UnderWay
 from surefoot.state.turns import Args, Attachment, Brief, CaseKind, Pending, Receipt, Status, Turn
 
 __all__ = [
-    "ANSWER_TO_STAFF", "COMPLETED", "AgentState", "Approval", "Args", "Attachment", "Brief", "Call",
-    "Case", "CaseKind", "Event", "EventKind", "Frozen", "Labels", "Logged", "Memory", "Observation",
-    "Outcome", "Pending", "Plan", "ProcedureLog", "Question", "Receipt", "Reviewers", "Status",
-    "Task", "Turn", "UnderWay",
+    "ANSWER_TO_STAFF", "COMPLETED", "UNPLACED", "UNSURE", "Act", "AgentState", "Approval", "Args",
+    "Attachment", "Brief", "Call", "Case", "CaseKind", "Decider", "Draft", "Event", "EventKind",
+    "Frozen", "Labels", "Logged", "Observation", "Outcome", "Owner", "Pending", "Plan", "Problem",
+    "ProcedureLog", "Question", "Reading", "Receipt", "Request", "Reviewers", "Status", "Turn",
+    "UnderWay",
 ]  # fmt: skip

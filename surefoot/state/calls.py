@@ -1,7 +1,7 @@
 """A call on its way to the backend, and how it ended."""
 
 from collections.abc import Collection
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import Field
@@ -49,27 +49,15 @@ class Outcome(Frozen):
     """A wrapped tool's own account of its failure, which was written for a model."""
 
 
-class Call(Frozen):
-    """A proposed call, with what it has gathered on its way to the backend."""
+class Consent(Frozen):
+    """What the customer was asked about a write, and what they answered."""
 
-    id: str
-    tool: str
-    args: Args
-    origin: Literal["intent", "model", "needs", "undo", "procedure"] = "intent"
     asked: Pending | None = None
     confirmed: bool = False
-    waived: list[str] = Field(default_factory=list)
-    approvals: list[Approval] = Field(default_factory=list)
-    was_held: bool = False
-    """It has waited for staff, and the customer has not been asked about it since."""
-    attempts: int = 0
-    backup_for: str | None = None
-    undoes: Receipt | None = None
     twin_at: float = 0
-    """When the same write had last gone through, when the customer was asked."""
-    notice: str = ""
+    """When the same write had last gone through, at the time that the customer was asked."""
+    duplicate_warning: str = ""
     """The line that told them so."""
-    labels: Labels = Field(default_factory=dict)
     preface: str = ""
     """A model's checked words, to be shown above the confirmation."""
     checked_in: str | None = None
@@ -78,32 +66,98 @@ class Call(Frozen):
     """The nonce of a message that began by agreeing to it, but was no plain yes."""
     is_unopposed: bool = False
     """Code found nothing in that message against the write."""
-    context: Args | None = None
-    """The host's context when it was proposed, so that a later page does not change it."""
-    secret_turn: str | None = None
-    """The nonce of the event that holds its secret. In any other turn, it has none."""
-    sent_for: str | None = None
-    """The user for whom it was sent. It may end after another has logged in."""
+
+
+class StaffReview(Frozen):
+    """What staff have allowed for a call."""
+
+    waived: list[str] = Field(default_factory=list)
+    approvals: list[Approval] = Field(default_factory=list)
+    was_held: bool = False
+    """It has waited for staff, and the customer has not been asked about it since."""
     proposed: Args | None = None
     """Its first arguments, if staff have changed them."""
-
-    @property
-    def key(self) -> str:
-        """A write's idempotency key is its confirmation's id, so one consent is one write."""
-        return self.asked.id if self.asked else self.id
 
     def approvers(self, codes: Collection[str], queue: str | None) -> list[str]:
         """The different people who have approved all of these codes in a queue."""
         given = (a for a in self.approvals if a.queue == queue and set(codes) <= set(a.codes))
         return list(dict.fromkeys(approval.by for approval in given))
 
-    def is_freshly_approved(self, now: datetime, lifetime: timedelta) -> bool:
-        """Whether staff have just let it go ahead. Their approval renews the customer's yes."""
-        return self.was_held and any(now < given.at + lifetime for given in self.approvals[-1:])
+
+class Attempt(Frozen):
+    """The circumstances in which a call is sent."""
+
+    retries: int = 0
+    backup_for: str | None = None
+    secret_turn: str | None = None
+    """The nonce of the event that holds its secret. In any other turn, it has none."""
+    sent_for: str | None = None
+    """The user for whom it was sent. It may end after another has logged in."""
+
+
+class Call(Frozen):
+    """A proposed call, with what it has gathered on its way to the backend."""
+
+    id: str
+    tool: str
+    args: Args
+    origin: Literal["intent", "model", "needs", "undo", "procedure"] = "intent"
+    context: Args | None = None
+    """The host's context when it was proposed, so that a later page does not change it."""
+    labels: Labels = Field(default_factory=dict)
+    undoes: Receipt | None = None
+    consent: Consent = Consent()
+    review: StaffReview = StaffReview()
+    attempt: Attempt = Attempt()
+
+    @property
+    def asked(self) -> Pending | None:
+        return self.consent.asked
+
+    @property
+    def confirmed(self) -> bool:
+        return self.consent.confirmed
+
+    @property
+    def key(self) -> str:
+        """A write's idempotency key is its confirmation's id, so one consent is one write."""
+        return self.asked.id if self.asked else self.id
+
+    @property
+    def is_from_intent(self) -> bool:
+        """Whether it is the request in hand itself, whose values the customer gave."""
+        return self.origin == "intent"
+
+    @property
+    def is_from_model(self) -> bool:
+        return self.origin == "model"
+
+    @property
+    def is_from_procedure(self) -> bool:
+        return self.origin == "procedure"
+
+    @property
+    def is_prerequisite(self) -> bool:
+        """Whether it runs because the next call `needs` it."""
+        return self.origin == "needs"
+
+    @property
+    def is_requested(self) -> bool:
+        """Whether it serves the customer's request directly, so that they may still change it."""
+        return self.is_from_intent or self.is_from_model
+
+    def with_consent(self, **changes: Any) -> Self:
+        return self.but(consent=self.consent.but(**changes))
+
+    def with_review(self, **changes: Any) -> Self:
+        return self.but(review=self.review.but(**changes))
+
+    def with_attempt(self, **changes: Any) -> Self:
+        return self.but(attempt=self.attempt.but(**changes))
 
     def unapproved(self) -> Self:
         """The call without what staff have allowed, since its terms are no longer those."""
-        return self.but(waived=[], approvals=[])
+        return self.with_review(waived=[], approvals=[])
 
     def ended(self, outcome: Outcome) -> "Observation":
         """The record of how this call ended."""

@@ -32,7 +32,7 @@ class Plan(Frozen):
 
     rounds: list[dict[str, Any]] = Field(default_factory=list)
     """One entry for each of the model's messages that called tools."""
-    hunch: str | None = None
+    likely_intent: str | None = None
     """The intent that local understanding leaned to."""
     group: str | None = None
     draft: str | None = None
@@ -85,32 +85,38 @@ class ProcedureLog(Frozen):
         return self.but(entries=[*self.entries[:-1], self.entries[-1].but(is_open=False, **answer)])
 
 
-class Task(Frozen):
-    """A request that waits its turn: asked for later in a message, or put aside for another."""
+class Request(Frozen):
+    """Something that the customer has asked for: in hand, waiting its turn, or put aside."""
 
-    request: str = ""
+    text: str = ""
+    """The customer's words."""
     intent: str | None = None
     slots: Args = Field(default_factory=dict)
-    halves: dict[str, str] = Field(default_factory=dict)
-    calls: list[Call] = Field(default_factory=list)
+    missing_slots: list[str] = Field(default_factory=list)
+    partial_datetimes: dict[str, str] = Field(default_factory=dict)
+    """For a slot that takes a day and a time, the one of them that has been given."""
     plan: Plan | None = None
-    observations: list[Observation] = Field(default_factory=list)
-    completed: list[Receipt] | None = None
-    """`None` for a later part of a message, which carries on from the part before."""
-    waits_for: str | None = None
-    wants_person: bool = False
     procedure: ProcedureLog | None = None
+    calls: list[Call] = Field(default_factory=list)
+    observations: list[Observation] = Field(default_factory=list)
+    completed: list[Receipt] = Field(default_factory=list)
+    """The writes that stand from the message that began it. A later failure offers to undo them."""
+    is_suspended: bool = False
+    """It had begun, and was put aside."""
+    waits_for: str | None = None
+    """The tool that has to succeed before it can go on."""
+    wants_person: bool = False
 
     @property
     def tool(self) -> str | None:
         return self.calls[0].tool if self.calls and not self.procedure else self.intent
 
     @property
+    def values(self) -> Args:
+        """The arguments of `tool` that are known so far."""
+        return self.calls[0].args if self.calls and not self.procedure else self.slots
+
+    @property
     def is_one_call(self) -> bool:
         """Whether its slots are all there is to it: no model or procedure is in mid-course."""
         return bool(self.intent) and len(self.calls) <= 1 and not (self.plan or self.procedure)
-
-    @property
-    def is_suspended(self) -> bool:
-        """Whether it had begun, and was put aside."""
-        return self.completed is not None

@@ -1,13 +1,14 @@
 """The whole state of a session, with its cases and its memory."""
 
-from typing import Literal
+from collections.abc import Generator
+from typing import Any, ClassVar, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field, computed_field
 
 from surefoot.state.calls import Call, Observation
 from surefoot.state.events import Event
 from surefoot.state.frozen import Frozen
-from surefoot.state.requests import Plan, ProcedureLog, Question, Task
+from surefoot.state.requests import Plan, ProcedureLog, Question, Request
 from surefoot.state.turns import Args, Attachment, Pending, Receipt, Status
 
 ANSWER_TO_STAFF = "answer_to_staff"
@@ -54,9 +55,7 @@ class Memory(Frozen):
     unanswered: str = ""
     """The question that the customer had not answered when staff or the host took a turn."""
     done: list[str] = Field(default_factory=list)
-    recent: list[tuple[str, str]] = Field(default_factory=list)
-    heard: str = ""
-    """`recent` and `heard` are unused. Journals of format 1 change them."""
+
     summary: str = ""
     folded: int = 0
     """The last turn that `summary` stands for."""
@@ -64,49 +63,99 @@ class Memory(Frozen):
     cost: float = 0.0
 
 
-class AgentState(BaseModel):
-    """All that a session remembers between steps. The transcript is in the journal."""
+class HostFacts(Frozen):
+    """What the host has said about the customer's surroundings."""
 
-    session_id: str = ""
-    user_id: str = ""
-    language: str = "en"
     time_zone: str | None = None
     locale: str | None = None
     context: Args = Field(default_factory=dict)
     attachments: list[Attachment] = Field(default_factory=list)
-    status: Status = "init"
-    step_count: int = 0
-    event: Event | None = None
 
-    # The request in hand.
-    request: str = ""
-    intent: str | None = None
-    slots: Args = Field(default_factory=dict)
-    missing_slots: list[str] = Field(default_factory=list)
-    halves: dict[str, str] = Field(default_factory=dict)
-    """For a slot that takes a day and a time, the one of them that has been given."""
-    plan: Plan | None = None
-    procedure: ProcedureLog | None = None
-    calls: list[Call] = Field(default_factory=list)
-    observations: list[Observation] = Field(default_factory=list)
 
-    # What waits: for the customer, for its turn, for staff.
+class Waiting(Frozen):
+    """The question that waits for the customer, and the requests that wait their turn."""
+
     question: Question | None = None
-    pending_confirm: Pending | None = None
+    confirmation: Pending | None = None
     staff_wrote: Literal["statement", "question"] | None = None
     """What staff have written since the agent last put its question."""
-    queued: list[Task] = Field(default_factory=list)
-    cases: list[Case] = Field(default_factory=list)
-    under_way: list[UnderWay] = Field(default_factory=list)
-    parked: list[Task] = Field(default_factory=list)
+    queued: list[Request] = Field(default_factory=list)
+    parked: list[Request] = Field(default_factory=list)
     """Requests that can't go on until staff or the backend have ended a write."""
 
-    # This turn's reply, and the writes that stand from the message that began the work.
+
+class Draft(Frozen):
+    """This turn's reply so far."""
+
     lines: list[str] = Field(default_factory=list)
     receipts: list[Receipt] = Field(default_factory=list)
     failed: bool = False
-    completed: list[Receipt] = Field(default_factory=list)
-    memory: Memory = Field(default_factory=Memory)
+
+
+class AgentState(Frozen):
+    """All that a session remembers between steps. The transcript is in the journal.
+
+    Each field is a channel of the graph, and is changed only by its `Owner`.
+    """
+
+    session_id: str = ""
+    user_id: str = ""
+    language: str = "en"
+    status: Status = "init"
+    step_count: int = 0
+    event: Event | None = None
+    host: HostFacts = HostFacts()
+    request: Request = Request()
+    waiting: Waiting = Waiting()
+    cases: list[Case] = Field(default_factory=list)
+    under_way: list[UnderWay] = Field(default_factory=list)
+    reply: Draft = Draft()
+    memory: Memory = Memory()
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def intent(self) -> str | None:
+        return self.request.intent
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def slots(self) -> Args:
+        return self.request.slots
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def missing_slots(self) -> list[str]:
+        return self.request.missing_slots
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def pending_confirm(self) -> Pending | None:
+        return self.waiting.confirmation
+
+    def __iter__(self) -> Generator[tuple[str, Any], None, None]:
+        """`dict(state)` holds the public fields too, as `model_dump` does."""
+        yield from super().__iter__()
+        yield from ((name, getattr(self, name)) for name in AgentState.model_computed_fields)
+
+    @property
+    def calls(self) -> list[Call]:
+        return self.request.calls
+
+    @property
+    def plan(self) -> Plan | None:
+        return self.request.plan
+
+    @property
+    def procedure(self) -> ProcedureLog | None:
+        return self.request.procedure
+
+    @property
+    def question(self) -> Question | None:
+        return self.waiting.question
+
+    @property
+    def queued(self) -> list[Request]:
+        return self.waiting.queued
 
     @property
     def input(self) -> Event:
@@ -128,19 +177,13 @@ class AgentState(BaseModel):
     @property
     def tool_in_hand(self) -> str | None:
         """The tool whose arguments the customer may still give or correct."""
-        if self.calls and not self.procedure:
-            return self.calls[0].tool if self.calls[0].origin in ("intent", "model") else None
-        return self.intent
-
-    @property
-    def slots_in_hand(self) -> Args:
-        """The arguments of `tool_in_hand` that are known so far."""
-        return self.calls[0].args if self.calls and not self.procedure else self.slots
+        is_hosts_own = self.calls and not self.procedure and not self.calls[0].is_requested
+        return None if is_hosts_own else self.request.tool
 
     @property
     def open_calls(self) -> list[Call]:
         """Every call that has not ended: in hand, put aside, with staff, or under way."""
-        put_aside = [call for task in self.queued for call in task.calls]
+        put_aside = [call for request in self.queued for call in request.calls]
         with_staff = [case.call for case in self.cases if case.call]
         return [*self.calls, *put_aside, *with_staff, *(write.call for write in self.under_way)]
 
@@ -160,7 +203,7 @@ class AgentState(BaseModel):
     @property
     def setback(self) -> Observation | None:
         """The last call, if it was declined or refused and no request has begun since."""
-        ended = (seen for seen in self.observations[-1:] if seen.tool == self.memory.last_intent)
+        ended = (s for s in self.request.observations[-1:] if s.tool == self.memory.last_intent)
         return next((s for s in ended if s.outcome.status in ("declined", "refused")), None)
 
     def case(self, pending_id: str | None) -> Case:
@@ -174,3 +217,17 @@ class AgentState(BaseModel):
         """The case that asks staff whether the write with this key took place."""
         doubts = (case for case in self.cases if case.pending.kind == "unknown_outcome")
         return next((case for case in doubts if case.call and case.call.key == key), None)
+
+
+class Owner:
+    """Changes the fields of the state that its class lists. To change any other is an error."""
+
+    OWNS: ClassVar[set[str]]
+
+    def __init__(self, state: AgentState) -> None:
+        self.state = state
+
+    def _assign(self, **values: Any) -> None:
+        if others := values.keys() - self.OWNS:
+            raise PermissionError(f"{type(self).__name__} does not own {min(others)!r}")
+        vars(self.state).update(values)

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema, to_json
 
-from surefoot.jsonable import clean, digest
+from surefoot.jsonable import clean
 from surefoot.state import Args
 from surefoot.text.templates import Text, pick, versions
 from surefoot.tools.hooks import Hook
@@ -131,25 +130,6 @@ class Contract:
     def missing(self, slots: Args) -> list[str]:
         """The required arguments that these slots lack."""
         return [name for name, p in self.parameters.items() if p.required and name not in slots]
-
-    def fingerprint(self, args: Args) -> str:
-        """Equal for the same write, whether its amount is spelt 40 or 40.00."""
-        plain = {
-            name: str(value.normalize()) if isinstance(value, Decimal) else args[name]
-            for name, value in self.revive(args).items()
-        }
-        return digest([self.name, plain])
-
-    def is_same(self, args: Args, other: Args) -> bool:
-        """Whether two sets of arguments make the same call."""
-        return self.fingerprint(args) == self.fingerprint(other)
-
-    def would_be_same(self, args: Args, other: Args) -> bool:
-        """The same for proposed arguments, which may lack their defaults or not fit at all."""
-        try:
-            return self.is_same(self.final(args), self.final(other))
-        except ValidationError:
-            return False
 
     def bare(self, args: Args) -> Args:
         """What a limit can depend on, and so outlives `forget`: no free text or contact details."""

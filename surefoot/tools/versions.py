@@ -26,7 +26,7 @@ def version_of(function: Any) -> str:
 
 
 def is_same_code(version: str, other: str) -> bool | None:
-    """`None` if that can't be told: format 1 kept no version, and each Python has its bytecode."""
+    """`None` if that can't be told: a version may be missing, and each Python has its bytecode."""
     is_comparable = version.partition(":")[0] == other.partition(":")[0] != ""
     return version == other if is_comparable else None
 

@@ -63,7 +63,7 @@ async def test_idle_followers_share_one_poll_and_still_hear_another_worker(desk,
         return await run(work, *args)
 
     async def has_polled_thrice():
-        return reads.count(sessions.stirring) > 3
+        return reads.count(sessions.recently_active) > 3
 
     monkeypatch.setattr(follow, "_POLL_SECONDS", 0.02)
     agent, reads = desk(), []

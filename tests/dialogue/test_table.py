@@ -1,6 +1,5 @@
 import ast
 import inspect
-from collections import defaultdict
 from pathlib import Path
 from typing import get_args
 
@@ -14,8 +13,7 @@ from surefoot.dialogue import commands, table
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.phases import Phase
 from surefoot.evaluation.internals import services_of
-from surefoot.state import Call, Event
-from surefoot.understanding.reading import Act
+from surefoot.state import Act, Call, Event, Request
 
 PACKAGE = Path(surefoot.__file__).parent
 CHANGES_A_LIST = {"append", "insert", "pop", "remove", "extend", "clear", "update"}
@@ -35,7 +33,7 @@ def test_the_table_decides_every_pair_of_phase_and_command():
 
 def test_a_handler_is_tested_with_literals(agent):
     slots = {"order_id": "PO1001", "amount": "40"}
-    state = AgentState(event=Event.new("message"), intent="refund", slots=slots)
+    state = AgentState(event=Event.new("message"), request=Request(intent="refund", slots=slots))
     talk = Conversation(state, services_of(agent), Recorder(1, 0, 0))
     assert table.apply(talk, commands.ClearSlot("amount")) == "corrected"
     assert (state.slots, state.missing_slots) == ({"order_id": "PO1001"}, ["amount"])
@@ -50,17 +48,33 @@ def written(node):
     return []
 
 
-def test_each_field_of_the_state_has_one_owner():
-    writers = defaultdict(set)
-    for file in PACKAGE.rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-            for target in written(node):
-                if isinstance(target, ast.Attribute) and ast.unparse(target.value).endswith(
-                    "state"
-                ):
-                    writers[target.attr].add(file.stem)
-    fields = AgentState.model_fields.keys() - {"session_id"}
-    assert {field: len(writers[field]) for field in fields} == dict.fromkeys(fields, 1)
+def test_each_field_of_the_state_has_one_owner(agent):
+    state = AgentState(event=Event.new("message"))
+    talk = Conversation(state, services_of(agent), Recorder(1, 0, 0))
+    owners = [talk, talk.agenda, talk.reply, talk.cases, talk.memory]
+    owned = sorted(field for owner in owners for field in owner.OWNS)
+    assert owned == sorted(AgentState.model_fields.keys() - {"session_id"})
+
+    with pytest.raises(PermissionError, match="Reply does not own 'cases'"):
+        talk.reply._assign(cases=[])
+    for record, field in [(state, "cases"), (state, "calls"), (state.request, "calls")]:
+        with pytest.raises(ValidationError, match="frozen"):
+            setattr(record, field, [])
+
+
+def test_no_list_or_dict_of_the_state_is_changed_in_place():
+    state = AgentState()
+    records = [state, state.host, state.request, state.waiting, state.reply, state.memory]
+    fields = {k for record in records for k, value in record if isinstance(value, list | dict)}
+    changed = [
+        f"{file.name}: {ast.unparse(node)}"
+        for layer in ("dialogue", "nodes", "policies", "execution", "runtime", "graph")
+        for file in (PACKAGE / layer).rglob("*.py")
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        for target in written(node)
+        if getattr(target, "attr", "") in fields and ast.unparse(target).count("self.") == 0
+    ]
+    assert changed == []
 
 
 def test_a_copy_with_a_wrong_name_or_value_is_an_error():

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from surefoot.cli import main
-from surefoot.understanding.intents.encoder import default_encoder
+from surefoot.local.intents.encoder import default_encoder
 
 GOOD = "name: good\nuser: alice\nsteps:\n  - customer: cancel order PO1002\n    pause: confirm\n"
 BAD = 'name: <script>bad\nsteps:\n  - customer: "<img src=x>\\e[2J"\n    says: never this\n'

@@ -3,9 +3,9 @@ import asyncio
 import pytest
 
 from surefoot import Limits, SessionBusy
-from surefoot.dialogue.reading import reader
 from surefoot.evaluation.internals import rewired, services_of
 from surefoot.graph.builder import NODES
+from surefoot.local import values_in_view as reader
 from tests.runtime.desk import Bank, SlowRefund, asked, confirmed, eventually, sql
 from tests.runtime.processes import race
 from tests.shop import Chat, on_both_stores

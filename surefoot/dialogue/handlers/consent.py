@@ -1,38 +1,34 @@
 """Answers to a confirmation. A write gets its consent here, and nowhere else."""
 
+from typing import Any
+
 from surefoot.dialogue.commands import Cancel, Crossed, GiveSecret, Hedge, NearYes, No, Yes
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import conclude
-from surefoot.errors import SessionBusy
+from surefoot.policies.consent import is_agreed_again, is_shown_in, why_no_consent
 from surefoot.state import Call, Outcome, Pending, Plan
 
 
 def confirm(talk: Conversation, command: Yes) -> str:
     """Let the write go ahead, if the yes answers the confirmation that stands."""
     state, shown = talk.state, talk.state.pending_confirm
-    is_typed_after_staff = state.staff_wrote and state.input.kind == "message"
+    fault = why_no_consent(state, command.pending_id)
     talk.agenda.ask_again()
     _queue_rest(talk, command)
-    if shown and shown.expired(state.input.at):
-        talk.reply.say("confirm_expired")
-        return "confirmation_expired"
-    if shown is None or command.pending_id != shown.id or is_typed_after_staff:
-        talk.reply.say("check_again")
-        return "yes_to_another_question"
-    for tool in (write.tool or "" for write in shown.calls or [shown]):
-        if tool not in talk.tools:
-            raise SessionBusy.lacking(tool, state.session_id)
+    if fault or shown is None:
+        talk.reply.say("confirm_expired" if fault == "confirmation_expired" else "check_again")
+        return fault or "yes_to_another_question"
+
     talk.recorder.count("confirmations", "confirmed")
     talk.memory.progress()
-    talk.agenda.set_calls([c.but(confirmed=True) if _is_in(c, shown) else c for c in state.calls])
+    _mark(talk, shown, confirmed=True)
     return "confirmed"
 
 
 def weigh(talk: Conversation, command: NearYes) -> str:
     """Leave a wordy yes to the model, or else put the question again."""
     state, shown = talk.state, talk.state.pending_confirm
-    mark = {"near_yes": state.input.nonce, "is_unopposed": command.is_unopposed}
-    talk.agenda.set_calls([c.but(**mark) if _is_in(c, shown) else c for c in state.calls])
+    _mark(talk, shown, near_yes=state.input.nonce, is_unopposed=command.is_unopposed)
     if not command.to_model:
         return "near_yes"
     talk.agenda.begin(state.input.text)
@@ -43,21 +39,21 @@ def weigh(talk: Conversation, command: NearYes) -> str:
 def confirm_repeated(talk: Conversation, call: Call) -> Call:
     """A model has proposed the waiting write again. After an unopposed yes, that is consent."""
     state = talk.state
-    # Behind another question, the write would run after the customer may have thought again.
-    is_next = all(other.confirmed or not talk.services.is_write(other) for other in state.calls)
-    if not (call.is_unopposed and call.near_yes == state.input.nonce and is_next):
+    if not is_agreed_again(state, call, list(filter(talk.services.is_write, state.calls))):
         # The model took the message for a yes, so the customer is told why they are asked again.
-        return call.but(near_yes=state.input.nonce if call.asked else None, is_unopposed=False)
+        nonce = state.input.nonce if call.asked else None
+        return call.with_consent(near_yes=nonce, is_unopposed=False)
     talk.recorder.count("confirmations", "confirmed")
     talk.memory.progress()
-    return call.but(confirmed=True, near_yes=None)
+    return call.with_consent(confirmed=True, near_yes=None)
 
 
 def decline(talk: Conversation, command: No | Cancel) -> str:
     """Drop the writes that the confirmation shows."""
     talk.recorder.count("confirmations", "declined")
     talk.memory.progress()
-    if isinstance(command, Cancel) and talk.state.procedure:  # It can catch a no, but not this.
+    # A procedure can handle a decline, but not a cancel.
+    if isinstance(command, Cancel) and talk.state.procedure:
         talk.reply.say("cancelled")
         talk.agenda.drop()
         return "cancel"
@@ -65,7 +61,7 @@ def decline(talk: Conversation, command: No | Cancel) -> str:
     declined = Outcome(status="declined", message=talk.wording("declined"))
     # At a secret's question, the other writes of the same yes have not run yet.
     first, *others = talk.state.calls
-    refused = [first, *(call for call in others if call.confirmed or _is_in(call, shown))]
+    refused = [first, *(call for call in others if call.confirmed or is_shown_in(call, shown))]
     for _ in refused:
         conclude(talk, declined)
     if isinstance(command, Cancel):
@@ -97,20 +93,22 @@ def take_secret(talk: Conversation, command: GiveSecret) -> str:
         return "invalid_secret"
     talk.memory.progress()
     if state.calls:
-        talk.agenda.update_call(state.calls[0].but(secret_turn=state.input.nonce))
+        talk.agenda.update_call(state.calls[0].with_attempt(secret_turn=state.input.nonce))
     else:
         talk.agenda.log_answers({"turn": state.input.nonce})
     return "secret_given"
 
 
-def _is_in(call: Call, shown: Pending | None) -> bool:
-    return bool(shown and call.asked and call.asked.id in [p.id for p in shown.calls or [shown]])
+def _mark(talk: Conversation, shown: Pending | None, **answer: Any) -> None:
+    """Note the customer's answer on each write that the confirmation shows."""
+    calls = talk.state.calls
+    talk.agenda.set_calls([c.with_consent(**answer) if is_shown_in(c, shown) else c for c in calls])
 
 
 def _queue_rest(talk: Conversation, command: Yes) -> None:
     """A model that is still at work on the request will see the rest of the message itself."""
     later, plan = command.later, talk.state.plan
-    if plan and any(task.plan for task in later):
-        talk.agenda.set_plan(plan.but(hunch=None, is_final=False))
-        later = [task for task in later if not task.plan]
+    if plan and any(request.plan for request in later):
+        talk.agenda.set_plan(plan.but(likely_intent=None, is_final=False))
+        later = [request for request in later if not request.plan]
     talk.agenda.queue(later)

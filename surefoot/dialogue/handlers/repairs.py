@@ -11,7 +11,6 @@ from surefoot.dialogue.handlers.staff import hand_back
 from surefoot.dialogue.handlers.unclear import still_waiting
 from surefoot.dialogue.procedures.asking import RESEND, Form
 from surefoot.text.templates import pick
-from surefoot.understanding.values import takes_prose
 
 
 def hand_over(talk: Conversation, command: Person) -> str:
@@ -199,11 +198,8 @@ def wait(talk: Conversation, command: SmallTalk) -> str:
     return command.topic
 
 
-def apologise(talk: Conversation, command: SmallTalk) -> str | None:
+def apologise(talk: Conversation, command: SmallTalk) -> str:
     """Answer a complaint, and offer a person."""
-    asked = talk.parameter_asked
-    if asked and takes_prose(asked):  # It may be the reason that was asked for.
-        return None
     talk.reply.say("apology")
     talk.memory.lose_patience()
     if not talk.state.is_busy:

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+from surefoot.checkpoints.shown import Shown
 from surefoot.dialogue import questions
-from surefoot.dialogue.commands import ClearSlot, OpenQuestion, SetSlots, Start
+from surefoot.dialogue.commands import ClearSlot, OpenQuestion, Screened, SetSlots, Start
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.handlers.unclear import hint
-from surefoot.state import Plan, Task
-from surefoot.understanding.values.found import UNPLACED
+from surefoot.policies.repeats import same_values
+from surefoot.state import UNPLACED, Plan, Request
 
 
 def start(talk: Conversation, command: Start) -> str:
@@ -17,7 +18,7 @@ def start(talk: Conversation, command: Start) -> str:
         talk.agenda.take_up(waiting.index(command.intent), quietly=True)
     ids = talk.tools[command.intent].ids(command.slots)
     is_same = command.intent == talk.state.tool_in_hand
-    if is_same and not command.is_about_another(ids, talk.state.slots_in_hand):
+    if is_same and not command.is_about_another(ids, talk.state.request.values):
         return set_slots(talk, command)
     return switch(talk, command)
 
@@ -25,7 +26,7 @@ def start(talk: Conversation, command: Start) -> str:
 def switch(talk: Conversation, command: Start) -> str:
     """Begin a request. It replaces the one in hand, or that one waits for it."""
     state, contract, cues = talk.state, talk.tools[command.intent], command.cues
-    known, slots = state.slots_in_hand, command.slots
+    known, slots = state.request.values, command.slots
     waiting = [(task.waits_for, task.tool) for task in state.queued]
     if state.procedure and (state.intent, command.intent) in waiting:
         return _amend_waiting(talk, command, waiting.index((state.intent, command.intent)))
@@ -48,18 +49,18 @@ def switch(talk: Conversation, command: Start) -> str:
 
 def set_slots(talk: Conversation, command: SetSlots | Start) -> str:
     """Fill or correct slots. A slot with a value that could not be taken is asked for again."""
-    state, contract, known = talk.state, talk.tools[command.intent], talk.state.slots_in_hand
+    state, contract, known = talk.state, talk.tools[command.intent], talk.state.request.values
     unplaced = [problem for problem in command.problems if problem.reason == UNPLACED]
     if len(unplaced) > 1:
         others = [problem for problem in command.problems if problem not in unplaced]
         if others or command.slots or command.later:
             set_slots(talk, replace(command, problems=others))
-        talk.agenda.amend(state.slots_in_hand)  # A yes must not confirm the old value.
+        talk.agenda.amend(state.request.values)  # A yes must not confirm the old value.
         questions.ask_which_slot(talk, unplaced[0].given, [problem.slot for problem in unplaced])
         return "which_slot"
     doubted = {problem.slot for problem in command.problems}
     merged = {name: v for name, v in (known | command.slots).items() if name not in doubted}
-    if contract.is_same(merged, known):
+    if same_values(contract, merged, known):
         _take_the_rest(talk, command)
         if not (command.problems or command.later):
             hint(talk, command.cues)
@@ -84,16 +85,30 @@ def set_slots(talk: Conversation, command: SetSlots | Start) -> str:
 
 def clear_slot(talk: Conversation, command: ClearSlot) -> str:
     """Ask for one slot again."""
-    talk.agenda.amend({k: v for k, v in talk.state.slots_in_hand.items() if k != command.slot})
+    talk.agenda.amend({k: v for k, v in talk.state.request.values.items() if k != command.slot})
     return "corrected"
+
+
+def refuse_message(talk: Conversation, command: Screened) -> str:
+    """Answer a message that one of the host's rules has stopped. No model is shown it later."""
+    verdict = command.verdict
+    if verdict.status == "held":
+        talk.reply.add_once(verdict.message)
+        talk.hand_over(verdict.code, verdict.reviewers, is_about_message=True)
+    else:
+        talk.recorder.show(Shown(withholds_message=True))
+        talk.reply.add(verdict.message or talk.wording("refused"))
+    return verdict.code
 
 
 def plan(talk: Conversation, command: OpenQuestion) -> str:
     """Leave the message to the model. The request in hand waits."""
     talk.agenda.begin(command.text)
-    talk.agenda.set_plan(Plan(hunch=command.hunch, follows_up=talk.asked is not None))
+    talk.agenda.set_plan(
+        Plan(likely_intent=command.likely_intent, follows_up=talk.asked is not None)
+    )
     if command.then_person:
-        talk.agenda.queue([Task(request=command.text, wants_person=True)])
+        talk.agenda.queue([Request(text=command.text, wants_person=True)])
     else:
         talk.memory.note_request(None)
     return "needs_planning"
@@ -104,7 +119,7 @@ def _amend_waiting(talk: Conversation, command: Start, position: int) -> str:
     task, contract = talk.state.queued[position], talk.tools[command.intent]
     merged = task.slots | command.slots
     is_another = command.is_about_another(contract.ids(command.slots), task.slots)
-    if not task.is_one_call or is_another or contract.is_same(merged, task.slots):
+    if not task.is_one_call or is_another or same_values(contract, merged, task.slots):
         talk.reply.say("needs_first", action=talk.wording.title(talk.state.intent or ""))
         return "needs_first"
     talk.agenda.replace_queued(position, task.but(slots=merged, calls=[]))
@@ -114,9 +129,9 @@ def _amend_waiting(talk: Conversation, command: Start, position: int) -> str:
 
 def _take_the_rest(talk: Conversation, command: SetSlots | Start) -> None:
     """Queue the message's other requests, and say why any of its values was not taken."""
-    request = talk.state.request
-    talk.agenda.queue([task.but(request=task.request or request) for task in command.later])
-    talk.agenda.keep_halves({problem.slot: problem.half for problem in command.problems})
+    text = talk.state.request.text
+    talk.agenda.queue([later.but(text=later.text or text) for later in command.later])
+    talk.agenda.keep_partial_datetimes({problem.slot: problem.half for problem in command.problems})
     explained = set()
     for problem in command.problems:
         # Half of a time, as in "book me in tomorrow", needs no remark until its slot is asked for.

@@ -16,7 +16,9 @@ def stay_silent(talk: Conversation, command: Command) -> str:
 def note_message(talk: Conversation, command: Command) -> str:
     """Staff have written. The transcript holds their words."""
     state = talk.state
-    asks = state.staff_wrote == "question" or any(mark in state.input.text for mark in "?？")
+    asks = state.waiting.staff_wrote == "question" or any(
+        mark in state.input.text for mark in "?？"
+    )
     told = state.input.expects_answer
     talk.agenda.yield_to_staff(is_question=asks if told is None else told)
     return "staff_replied"
@@ -55,18 +57,18 @@ def decide(talk: Conversation, command: Decide) -> str:
         return "rejected"
     if command.args:
         # Neither the customer nor any other colleague has agreed to these terms.
-        origin = "intent" if call.origin == "model" else call.origin
-        call = call.unapproved().but(asked=None, confirmed=False, origin=origin)
-        call = call.but(args=command.args, proposed=call.proposed or call.args)
+        origin = "intent" if call.is_from_model else call.origin
+        call = call.unapproved().with_review(proposed=call.review.proposed or call.args)
+        call = call.with_consent(asked=None, confirmed=False).but(args=command.args, origin=origin)
     queue, codes = case.pending.queue, brief.reasons
     approval = Approval(by=command.by, at=talk.state.input.at, queue=queue, codes=codes)
-    call = call.but(approvals=[*call.approvals, approval])
-    if not command.args and len(so_far := call.approvers(codes, queue)) < brief.approvals:
+    call = call.with_review(approvals=[*call.review.approvals, approval])
+    if not command.args and len(so_far := call.review.approvers(codes, queue)) < brief.approvals:
         talk.cases.note_approval(case, call, brief.but(approved_by=so_far))
         return "approved_in_part"
     talk.cases.close(case)
     talk.agenda.begin(brief.asked)
-    talk.agenda.add_call(call.but(waived=[*call.waived, *codes], was_held=True))
+    talk.agenda.add_call(call.with_review(waived=[*call.review.waived, *codes], was_held=True))
     talk.agenda.set_completed(case.earlier)
     talk.reply.say("other_terms" if command.args else "approved", action=case.pending.summary)
     _tell_reason(talk, command)
@@ -85,7 +87,9 @@ def take_late_result(talk: Conversation, command: LateResult) -> str:
     """Settle a write with its own late answer. If staff said otherwise, reopen its case."""
     call, outcome, recorder = command.call, command.outcome, talk.recorder
     if write := talk.state.accepted(call.key):
-        if outcome.code != COMPLETED:  # It is a first try's answer, and the second has been heard.
+        if (
+            outcome.code != COMPLETED
+        ):  # It is a first try's answer, and the second has been reading.
             return "late_result_agrees"
         talk.cases.end_wait(write)
         _settled(talk, write, write.call, outcome)
@@ -185,13 +189,13 @@ def _settled(talk: Conversation, case: Case | UnderWay, call: Call, outcome: Out
             talk.reply.say("not_completed", action=talk.wording.action(call.tool, call.args))
         talk.reply.add_once(note)
         _offer_undo_of_earlier(talk, case)
-    if call.sent_for != talk.state.user_id:
+    if call.attempt.sent_for != talk.state.user_id:
         talk.agenda.check_again()
 
 
 def _offer_undo_of_earlier(talk: Conversation, case: Case | UnderWay) -> None:
     # A procedure is resumed with the failure, and decides for itself.
-    if case.earlier and not talk.state.handoff and case.call and case.call.origin != "procedure":
+    if case.earlier and not talk.state.handoff and case.call and not case.call.is_from_procedure:
         talk.agenda.put_aside()
         talk.agenda.set_completed(case.earlier)
         offer_undo(talk)

@@ -4,7 +4,7 @@ from surefoot.dialogue import questions
 from surefoot.dialogue.commands import Command, No, Unclear, Yes
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.procedures.rerun import Changed
-from surefoot.understanding.talk import Cues
+from surefoot.text.acts import Cues
 
 
 def clarify(talk: Conversation, command: Unclear) -> str:
@@ -12,7 +12,7 @@ def clarify(talk: Conversation, command: Unclear) -> str:
     if talk.state.queued:
         return nudge(talk, command)
     if command.likely:
-        talk.agenda.set_request(command.text)
+        talk.agenda.set_text(command.text)
         questions.ask_which_request(talk, command.likely)
         return "low_confidence"
     if talk.state.cases:

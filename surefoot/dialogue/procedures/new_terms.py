@@ -9,6 +9,7 @@ from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.procedures.corrections import answers_of, with_answers
 from surefoot.dialogue.procedures.rerun import Ended, Next, Proposed, Succeeded, rerun
 from surefoot.jsonable import Json, leaves
+from surefoot.policies.repeats import same_write
 from surefoot.state import Args, Logged, ProcedureLog
 from surefoot.tools.procedures import HandOver, Say
 
@@ -28,7 +29,7 @@ def take_new_terms(talk: Conversation, log: ProcedureLog) -> bool:
         before = trial.entries[:-1]
         found = rerun(talk.services, talk.services.tools[name], trial.but(entries=before))
         wanted = found.next
-        if isinstance(wanted, Proposed) and wanted.contract.would_be_same(wanted.args, made.args):
+        if isinstance(wanted, Proposed) and same_write(talk.tools, wanted, made):
             talk.agenda.set_log(trial.but(entries=[*before, last.but(mark=found.mark, changed={})]))
             talk.agenda.set_intent(name, talk.state.slots | news)
             return True

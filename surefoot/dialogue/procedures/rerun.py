@@ -27,6 +27,10 @@ class Proposed:
     args: Args
     secret_turn: str | None
 
+    @property
+    def tool(self) -> str:
+        return self.contract.name
+
 
 @dataclass(frozen=True)
 class Succeeded:

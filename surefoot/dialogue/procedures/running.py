@@ -24,7 +24,7 @@ from surefoot.execution.backend import Backend
 from surefoot.execution.rules import check_choices
 from surefoot.execution.run import Run
 from surefoot.jsonable import clean, clip
-from surefoot.policies.tasks import wait_is_over
+from surefoot.policies.requests import wait_is_over
 from surefoot.state import Args, Call, Logged, Outcome, ProcedureLog
 from surefoot.text.templates import Text, pick
 from surefoot.tools.contract import Contract
@@ -38,20 +38,20 @@ _MOST_RESTARTS = 2
 def admit(talk: Conversation) -> None:
     """Start the procedure whose call has passed the gates."""
     state, agenda, call = talk.state, talk.agenda, talk.agenda.take_call()
-    if call.origin == "procedure":
+    if call.is_from_procedure:
         agenda.log_outcome(call, _STARTED)
         return
-    if call.origin == "model":
+    if call.is_from_model:
         agenda.observe(seen := call.ended(_STARTED.but(result=_FOR_A_MODEL)))
         talk.show(seen)
     agenda.replace_calls([])
     ids = talk.services.ids_among(call.tool, call.args).items()
-    for position, task in enumerate(() if state.procedure else state.queued):
-        if task.procedure and task.intent == call.tool and ids <= task.slots.items():
+    for position, request in enumerate(() if state.procedure else state.queued):
+        if request.procedure and request.intent == call.tool and ids <= request.slots.items():
             # It was put aside, and has been asked for again. It goes on, with any new values.
-            agenda.replace_queued(position, task.but(slots=task.slots | call.args))
+            agenda.replace_queued(position, request.but(slots=request.slots | call.args))
             agenda.drop()
-            if not task.waits_for:
+            if not request.waits_for:
                 agenda.take_up(position, quietly=True)
             return
     agenda.set_intent(call.tool, call.args)
@@ -67,9 +67,9 @@ def wake(talk: Conversation) -> bool:
     ahead = state.calls if state.is_busy or not state.queued else state.queued[0].calls
     if state.handoff or state.plan or any(call.asked for call in ahead):
         return False
-    for task in state.parked:
-        if not task.waits_for and wait_is_over(state, task):
-            talk.agenda.unpark(task)
+    for request in state.waiting.parked:
+        if not request.waits_for and wait_is_over(state, request):
+            talk.agenda.unpark(request)
             return True
     if not talk.agenda.release_checked():
         return False
@@ -133,7 +133,7 @@ def send_secret_again(talk: Conversation, call: Call) -> bool:
     if log is None or not log.waits_on(call) or len(log.entries) < 2:
         return False
     *earlier, asked, _ = log.entries
-    if asked.answers != {"turn": call.secret_turn}:
+    if asked.answers != {"turn": call.attempt.secret_turn}:
         return False
     talk.agenda.set_log(log.but(entries=[*earlier, asked.but(is_open=True, answers=None)]))
     position = talk.tools.position()
@@ -227,7 +227,7 @@ def _propose(talk: Conversation, log: ProcedureLog, position: Position, wanted: 
     call = Call(id=id, tool=wanted.contract.name, args=wanted.args, origin="procedure")
     is_check = call.tool in talk.services.needed or _is_a_check(talk, position)
     _append(talk, log, Logged(mark=position.mark, is_open=True, call_id=id, is_check=is_check))
-    talk.agenda.add_call(call.but(secret_turn=wanted.secret_turn))
+    talk.agenda.add_call(call.with_attempt(secret_turn=wanted.secret_turn))
     return False
 
 
@@ -238,7 +238,7 @@ def _end(talk: Conversation, log: ProcedureLog, stopped: Stopped | None) -> None
     agenda.finish_intent(talk.services.ids_among(name, log.args or {}))
     if stopped:
         message = _say(talk, stopped.message)
-        if not state.lines:
+        if not state.reply.lines:
             talk.reply.say("refused")
         outcome = Outcome(status="refused", code=str(clean(stopped.code)), message=message)
         if stopped.code == "declined":
@@ -246,7 +246,7 @@ def _end(talk: Conversation, log: ProcedureLog, stopped: Stopped | None) -> None
         agenda.observe(Call(id="intent", tool=name, args=log.args or {}).ended(outcome))
         agenda.set_completed(log.receipts)
         offer_undo(talk)
-    elif not (state.lines or state.queued) and state.input.is_from_customer:
+    elif not (state.reply.lines or state.queued) and state.input.is_from_customer:
         questions.ask_what_next(talk)
 
 

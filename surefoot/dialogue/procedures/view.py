@@ -8,7 +8,7 @@ from surefoot.dialogue.procedures.rerun import Broken, Changed, Position, rerun
 from surefoot.execution.services import Services
 from surefoot.jsonable import Json
 from surefoot.llm.forms import ANSWER, READING
-from surefoot.state import AgentState, ProcedureLog, Task
+from surefoot.state import AgentState, ProcedureLog
 from surefoot.tools.compile import with_slots
 from surefoot.tools.contract import Contract
 from surefoot.tools.results import to_json
@@ -53,8 +53,8 @@ class ToolsInView(Mapping[str, Contract]):
 
     def secrets_put_aside(self) -> Iterator[Parameter]:
         """The secrets that waiting procedures have asked for."""
-        for task in self._state.queued:
-            contract, log = self._services.tools.get(task.intent or ""), task.procedure
+        for request in self._state.queued:
+            contract, log = self._services.tools.get(request.intent or ""), request.procedure
             if contract and contract.is_procedure and log and log.args is not None:
                 step = rerun(self._services, contract, log).next
                 if isinstance(step, Form) and step.secret:
@@ -63,26 +63,27 @@ class ToolsInView(Mapping[str, Contract]):
     def open_question(self) -> tuple[str, Json] | None:
         """The procedure that the customer was last answering, and its slots as a model is told."""
         state = self._state
-        in_hand = Task(intent=state.intent, slots=state.slots, procedure=state.procedure)
-        task = in_hand if state.intent else next(iter(state.queued), in_hand)
-        if not (task.procedure and task.intent and task.intent in self._services.tools):
+        request = state.queued[0] if state.queued and not state.intent else state.request
+        if not (request.procedure and request.intent and request.intent in self._services.tools):
             return None
         slots = {
             name: {
                 "question": parameter.slot.ask or name,
                 "kind": parameter.kind,
                 "one_of": parameter.fixed_choices or parameter.options or None,
-                "answer_so_far": task.slots.get(name),
+                "answer_so_far": request.slots.get(name),
             }
-            for name, parameter in self[task.intent].parameters.items()
+            for name, parameter in self[request.intent].parameters.items()
         }
         how = f"If the customer answers or corrects one, call {READING} with {ANSWER} and slots."
-        return (task.intent, to_json({"slots": slots, "how": how})) if slots else None
+        return (request.intent, to_json({"slots": slots, "how": how})) if slots else None
 
     def _log_of(self, name: str) -> ProcedureLog | None:
         if self._state.intent == name:
             return self._state.procedure
-        return next((task.procedure for task in self._state.queued if task.intent == name), None)
+        return next(
+            (request.procedure for request in self._state.queued if request.intent == name), None
+        )
 
     def _rerun(
         self, contract: Contract, log: ProcedureLog

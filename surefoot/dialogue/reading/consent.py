@@ -1,17 +1,17 @@
 """Reading the answer to a confirmation. Code alone does it: no model can make a yes."""
 
 from surefoot.dialogue.commands import Command, Hedge, NearYes, No, SetSlots, Yes
-from surefoot.dialogue.reading.local import LocalReader
 from surefoot.dialogue.reading.models import ModelReader
-from surefoot.dialogue.reading.reader import Reader, Understood
 from surefoot.dialogue.reading.requests import RequestReader
+from surefoot.dialogue.reading.scene import Scene
 from surefoot.dialogue.reading.tiers import interpret
 from surefoot.execution.run import Run
-from surefoot.state import AgentState, Args, Pending, Plan, Task
-from surefoot.understanding.consent import read_consent
+from surefoot.policies.repeats import same_values
+from surefoot.state import AgentState, Pending, Plan, Request
+from surefoot.text.consent import read_consent
 
 
-class ConsentReader(Reader):
+class ConsentReader(Scene):
     def __init__(self, state: AgentState, run: Run, shown: Pending) -> None:
         super().__init__(state, run)
         self._shown, self._text = shown, state.input.text
@@ -34,9 +34,7 @@ class ConsentReader(Reader):
         verdict = self._consent.verdict
         if verdict == "yes" and not await self._is_vetoed():
             return Yes(self.state.input.pending_id, await self._rest())
-        if verdict in ("no", "unclear") and await LocalReader(self.state, self.run).mends(
-            self._text
-        ):
+        if verdict in ("no", "unclear") and self.in_hand and await self.answers.mends(self._text):
             return None
         if verdict == "no":
             return No(await self._rest())
@@ -44,15 +42,15 @@ class ConsentReader(Reader):
             return NearYes(to_model=True, is_unopposed=True)
         return Hedge() if verdict == "unclear" else None
 
-    def near_yes(self, understood: Understood) -> NearYes | None:
+    def near_yes(self, command: Command) -> NearYes | None:
         """A near-yes in which no reader found anything new."""
-        command, known = understood.command, self.state.slots_in_hand
+        known = self.state.request.values
         is_restated = (
             isinstance(command, SetSlots)
-            and self.tools[command.intent].is_same(known | command.slots, known)
+            and same_values(self.tools[command.intent], known | command.slots, known)
             and not (command.problems or command.later)
         )
-        if self._consent.near_yes and (understood.is_miss or is_restated):
+        if self._consent.near_yes and (command.is_miss or is_restated):
             return NearYes(to_model=self.models.has("strong_model"))
         return None
 
@@ -82,17 +80,16 @@ class ConsentReader(Reader):
         has_model = self.models.has("strong_model") and not self.services.strict_consent
         return is_current and has_model and self.in_hand is not None
 
-    async def _rest(self) -> list[Task]:
+    async def _rest(self) -> list[Request]:
         """The requests that follow a yes or a no in the same message."""
         shown, rest = self._shown, self._consent.rest
         if not rest:
             return []
         # It is read as a message of its own, with nothing in hand that it could correct.
-        empty: Args = {"calls": [], "slots": {}} | dict.fromkeys(
-            ["intent", "procedure", "question"]
-        )
-        heard = await interpret(self.state.model_copy(update=empty), self.run, rest)
-        reading, cues = heard.reading, self.cues(rest)
+        state = self.state
+        request = state.request.but(calls=[], slots={}, intent=None, procedure=None)
+        idle = state.but(request=request, waiting=state.waiting.but(question=None))
+        reading, cues = await interpret(idle, self.run, rest), self.cues(rest)
         is_no, asks = self._consent.verdict == "no", cues.question or cues.request
         is_write = reading.intent in self.services.writes
         is_other_write = is_write and reading.intent != shown.tool
@@ -101,24 +98,26 @@ class ConsentReader(Reader):
         if reading.intent:
             # A question after a yes, or a request after a no, is about the same order.
             is_related = (is_no or not is_write) and reading.intent != shown.tool
-            if is_related and not (cues.widens or heard.problems):
+            if is_related and not (cues.widens or reading.problems):
                 ids = self.services.ids_among(shown.tool, shown.args)
                 reading = reading.but(slots=ids | reading.slots)
             return RequestReader(self.state, self.run).tasks([reading, *reading.also], rest)
         if reading.act == "person":
-            return [Task(request=rest, wants_person=True)]
-        plan = Plan(hunch=heard.hunch) if self.models.has("strong_model") else None
-        return [Task(request=rest, plan=plan)] if asks and not reading.act else []
+            return [Request(text=rest, wants_person=True)]
+        plan = (
+            Plan(likely_intent=reading.likely_intent) if self.models.has("strong_model") else None
+        )
+        return [Request(text=rest, plan=plan)] if asks and not reading.act else []
 
     async def _is_vetoed(self) -> bool:
         """The host's understanding may take a yes for a change or a no, and never the reverse."""
         shown, contract = self._shown, self.tools.get(self._shown.tool or "")
         if self.services.understanding is None or contract is None:
             return False
-        heard = await ModelReader(self.state, self.run).ask_custom(self._text)
-        if heard.reading.act in ("cancel", "restart"):
+        reading = await ModelReader(self.state, self.run).ask_custom(self._text)
+        if reading.act in ("cancel", "restart"):
             return True
-        if heard.reading.intent not in (None, contract.name) or self._consent.rest:
+        if reading.intent not in (None, contract.name) or self._consent.rest:
             return False
-        is_same = contract.is_same(shown.args, shown.args | heard.reading.slots)
-        return not is_same or bool(heard.problems)
+        is_same = same_values(contract, shown.args, shown.args | reading.slots)
+        return not is_same or bool(reading.problems)

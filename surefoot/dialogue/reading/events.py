@@ -7,26 +7,34 @@ from surefoot.dialogue import commands
 from surefoot.dialogue.commands import Command
 from surefoot.dialogue.reading.message import MessageReader
 from surefoot.dialogue.reading.procedures import ProcedureReader
-from surefoot.dialogue.reading.reader import Understood
 from surefoot.execution import writes
 from surefoot.execution.checks import check_result
 from surefoot.execution.run import Run
 from surefoot.state import COMPLETED, AgentState
+from surefoot.text.mail import own_words
 
 
-async def read_event(state: AgentState, run: Run) -> AsyncGenerator[Understood, None]:
+async def read_event(state: AgentState, run: Run) -> AsyncGenerator[Command, None]:
     """What the event may mean, likeliest first. The table takes the first that makes sense."""
-    if command := await _command(state, run):
-        yield Understood(command)
+    typed = state.input.text
+    if state.input.kind == "message" and "\n" in typed:
+        # Readers are shown no signature and no quoted history. The transcript keeps both.
+        state = state.but(event=state.input.but(text=own_words(typed, run.services.languages)))
+    if command := await _command(state, run, typed):
+        yield command
         return
-    async for understood in MessageReader(state, run).read():
-        yield understood
+    async for command in MessageReader(state, run).read():
+        yield command
 
 
-async def _command(state: AgentState, run: Run) -> Command | None:
+async def _command(state: AgentState, run: Run, typed: str) -> Command | None:
     event = state.input
     if event.gave_up:
         return commands.GiveUp()
+    if event.kind == "message" and not state.handoff:
+        for rule in run.services.message_rules:
+            if verdict := await rule.judge(state, run, typed):
+                return commands.Screened(verdict)
     match event.kind:
         case "message" if event.attachments and not event.text.strip():
             return commands.Attach()

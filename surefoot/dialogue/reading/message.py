@@ -17,61 +17,59 @@ from surefoot.dialogue.commands import (
 )
 from surefoot.dialogue.reading.consent import ConsentReader
 from surefoot.dialogue.reading.procedures import ProcedureReader
-from surefoot.dialogue.reading.reader import Reader, Understood
 from surefoot.dialogue.reading.requests import RequestReader
+from surefoot.dialogue.reading.scene import Scene
 from surefoot.dialogue.reading.tiers import interpret
 from surefoot.dialogue.table import REMARKS
-from surefoot.understanding.consent import read_consent
-from surefoot.understanding.talk import read_remark
+from surefoot.state import Reading
+from surefoot.text.acts import read_remark
+from surefoot.text.consent import read_consent
 
 
-class MessageReader(Reader):
-    async def read(self) -> AsyncIterator[Understood]:
+class MessageReader(Scene):
+    async def read(self) -> AsyncIterator[Command]:
         """What the message may mean, likeliest first."""
         state, run, text = self.state, self.run, self.state.input.text
         consent = ConsentReader(state, run, shown) if (shown := state.pending_confirm) else None
         if self._answers_staff(consent):
-            yield Understood(AnswerStaff())
+            yield AnswerStaff()
         if state.may_answer_earlier_question and self._is_yes_or_no(consent):
-            yield Understood(Crossed())
-        in_procedure = ProcedureReader(state, run)
-        if answer := await in_procedure.answer():
-            yield Understood(answer)
+            yield Crossed()
+        is_in_procedure = state.procedure or (self.asked and self.asked.is_secret)
+        if is_in_procedure and (answer := await ProcedureReader(state, run).answer()):
+            yield answer
         if consent and (answer := await consent.answer()):
-            yield Understood(answer)
+            yield answer
         if self.asked and self.asked.offers_person:
             offer = read_consent(text, self.languages)
             if offer.verdict == "yes":
-                yield Understood(Person("offer_accepted"))
+                yield Person("offer_accepted")
             if offer.verdict == "no" and not offer.rest:
-                yield Understood(SmallTalk("declines_person"))
-        if remark := read_remark(text, self.languages, REMARKS):
-            yield Understood(SmallTalk(remark))
-        heard = await interpret(state, run, text)
-        understood = RequestReader(state, run).understand(heard, text)
-        if consent and (near_yes := consent.near_yes(understood)):
-            understood = Understood(near_yes, heard)
-        elif slot := _taken_back(command := understood.command):
-            understood = Understood(ClearSlot(slot), heard)
-        elif (
-            consent
-            and consent.wants_a_change
-            and isinstance(command, Start)
-            and not command.cues.adds
-        ):
-            understood = Understood(replace(command, replaces=True), heard)
-        is_unread = isinstance(understood.command, Unclear | OpenQuestion)
-        if is_unread and (
-            repair := await in_procedure.correction_behind() or in_procedure.second_thoughts()
-        ):
-            understood = Understood(repair, heard)
-        yield understood
+                yield SmallTalk("declines_person")
+        remark = read_remark(text, self.languages, REMARKS)
+        if remark and not self.is_the_value(text, remark):
+            yield SmallTalk(remark)
+        reading = await interpret(state, run, text)
+        yield replace(await self._request(reading, consent), reading=reading)
+
+    async def _request(self, reading: Reading, consent: ConsentReader | None) -> Command:
+        command = RequestReader(self.state, self.run).understand(reading, self.state.input.text)
+        if consent and (near_yes := consent.near_yes(command)):
+            return near_yes
+        if slot := _taken_back(command):
+            return ClearSlot(slot)
+        if consent and consent.wants_a_change and isinstance(command, Start):
+            return replace(command, replaces=not command.cues.adds)
+        if self.state.procedure and isinstance(command, Unclear | OpenQuestion):
+            repairs = ProcedureReader(self.state, self.run)
+            return await repairs.correction_behind() or repairs.second_thoughts() or command
+        return command
 
     def _answers_staff(self, consent: ConsentReader | None) -> bool:
         """Whether staff asked something, or else wrote what a yes or a no may be meant for."""
         state = self.state
-        if state.staff_wrote != "statement" or not self.asked:
-            return state.staff_wrote == "question"
+        if state.waiting.staff_wrote != "statement" or not self.asked:
+            return state.waiting.staff_wrote == "question"
         return self._is_yes_or_no(consent)
 
     def _is_yes_or_no(self, consent: ConsentReader | None) -> bool:

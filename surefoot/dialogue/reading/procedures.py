@@ -3,15 +3,15 @@
 import re
 
 from surefoot.dialogue.commands import ClearSlot, Command, GiveSecret, Hedge, SetSlots, Start
-from surefoot.dialogue.reading.reader import Reader
-from surefoot.understanding.consent import read_consent
-from surefoot.understanding.secrets import HIDDEN, SECRET
-from surefoot.understanding.talk import read_act
+from surefoot.dialogue.reading.scene import Scene
+from surefoot.policies.secrets import HIDDEN, SECRET
+from surefoot.text.acts import read_act
+from surefoot.text.consent import read_consent
 
 _QUESTION = re.compile(r"(?:[^.!?。！？\n]|\.(?=\S))+[?？]")
 
 
-class ProcedureReader(Reader):
+class ProcedureReader(Scene):
     async def answer(self) -> Command | None:
         """The secret or the yes or no that was asked for."""
         return self.secret() or await self._yes_or_no()
@@ -31,9 +31,9 @@ class ProcedureReader(Reader):
         contract = self.tools.get(task.intent or "") if task and task.is_one_call else None
         if not (state.procedure and task and contract) or self.cues(text).question:
             return None
-        found = await self.values_in(contract, text, task.slots)
-        if found.values and found.is_bare and not found.problems:
-            return Start(contract.name, found.values, text, cues=self.cues(text))
+        found = await self.answers.values(contract, text, task.slots)
+        if found.slots and not (found.is_unsure or found.problems):
+            return Start(contract.name, found.slots, text, cues=self.cues(text))
         return None
 
     def secret(self) -> Command | None:
@@ -59,7 +59,7 @@ class ProcedureReader(Reader):
         if parameter is None or parameter.kind != "boolean" or act in ("person", "restart"):
             return None
         name = parameter.name
-        said = (await self.values_in(contract, text, state.slots, name)).values.get(name)
+        said = (await self.answers.values(contract, text, state.slots, name)).slots.get(name)
         # The sentences that lead up to an offer may name the very thing that it is to prevent.
         question = " ".join(_QUESTION.findall(asked.text)) or asked.text
         consent = read_consent(text, self.languages, question=question)

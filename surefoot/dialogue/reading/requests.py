@@ -6,12 +6,11 @@ from dataclasses import replace
 
 from surefoot.dialogue import commands
 from surefoot.dialogue.commands import Command, SetSlots, Start
-from surefoot.dialogue.reading.reader import LIKELY, Heard, Reader, Understood
-from surefoot.state import Plan, Task
+from surefoot.dialogue.reading.scene import Scene
+from surefoot.state import Act, Plan, Reading, Request
+from surefoot.text.acts import read_act
+from surefoot.text.consent import read_consent
 from surefoot.text.writing import both_ends, split_words
-from surefoot.understanding.consent import read_consent
-from surefoot.understanding.reading import Act, Reading
-from surefoot.understanding.talk import read_act
 
 _MOST_REQUESTS_OFFERED = 5
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s|(?<=[。！？；\n])")
@@ -23,40 +22,41 @@ _ACTS: dict[Act, Command] = {
 }
 
 
-class RequestReader(Reader):
-    def understand(self, heard: Heard, text: str) -> Understood:
+class RequestReader(Scene):
+    def understand(self, reading: Reading, text: str) -> Command:
         """The command that a reading of this text stands for."""
-        act = heard.reading.act
-        if act == "person" and self._asks_for_more(text):
-            return Understood(commands.OpenQuestion(text, then_person=True), heard)
-        if act and not heard.reading.intent:
-            return Understood(_ACTS.get(act) or commands.SmallTalk(act), heard)
-        if heard.is_clear:
-            return Understood(self._request(heard, text), heard)
-        if text.strip() and self.models.has("strong_model"):
-            return Understood(commands.OpenQuestion(text, heard.hunch), heard, is_miss=True)
-        unclear = self.unclear(heard, text)
-        if isinstance(unclear, commands.Unclear) and (fallback := self._fallback(unclear)):
-            return Understood(Start(fallback, {}, text, [], [], unclear.cues), heard)
-        return Understood(unclear, heard, is_miss=True)
+        return replace(self._command(reading, text), reading=reading)
 
-    def unclear(self, heard: Heard, text: str) -> Command:
+    def _command(self, reading: Reading, text: str) -> Command:
+        if reading.act == "person" and self._asks_for_more(text):
+            return commands.OpenQuestion(text, then_person=True)
+        if reading.act and not reading.intent:
+            return _ACTS.get(reading.act) or commands.SmallTalk(reading.act)
+        if reading.is_clear:
+            return self._request(reading, text)
+        if text.strip() and self.models.has("strong_model"):
+            return commands.OpenQuestion(text, reading.likely_intent, is_miss=True)
+        unclear = self.unclear(reading, text)
+        if isinstance(unclear, commands.Unclear) and (fallback := self._fallback(unclear)):
+            return Start(fallback, {}, text, [], [], unclear.cues)
+        return replace(unclear, is_miss=True)
+
+    def unclear(self, reading: Reading, text: str) -> Command:
         """What is left when nothing is sure and no model can help."""
-        ranked = heard.reading.ranked[:2]
-        likely = [intent for intent, share in ranked if share >= LIKELY and intent in self.tools]
-        if len(heard.fitting) <= _MOST_REQUESTS_OFFERED:
-            likely = likely or heard.fitting
+        likely = [intent for intent in reading.likely_intents if intent in self.tools]
+        if len(reading.fitting) <= _MOST_REQUESTS_OFFERED:
+            likely = likely or reading.fitting
         answer = read_consent(text, self.languages)
         if answer.verdict in ("yes", "no") and not (answer.rest or self.state.calls):
             return commands.Yes() if answer.verdict == "yes" else commands.No()
         return commands.Unclear(text, likely, self.cues(text))
 
-    def tasks(self, readings: Sequence[Reading], request: str = "") -> list[Task]:
+    def tasks(self, readings: Sequence[Reading], request: str = "") -> list[Request]:
         """Further requests, to be queued. A model plans those that no intent covers."""
         return [
-            Task(request=reading.text or request, plan=Plan())
+            Request(text=reading.text or request, plan=Plan())
             if reading.intent is None and self.models.has("strong_model")
-            else Task(request=request, intent=reading.intent, slots=reading.slots)
+            else Request(text=request, intent=reading.intent, slots=reading.slots)
             for reading in readings
         ]
 
@@ -68,32 +68,32 @@ class RequestReader(Reader):
         has_words = sum(map(str.isalpha, unclear.text)) > 1 and not unclear.cues.shrugs
         return name if is_aside and has_words and unclear.likely[:1] in ([], [name]) else None
 
-    def _request(self, heard: Heard, text: str) -> Command:
+    def _request(self, reading: Reading, text: str) -> Command:
         state = self.state
-        intent = heard.reading.intent or state.tool_in_hand or ""
-        if self.asked and self.asked.kind == "intent" and heard.reading.text == state.request:
-            text = state.request  # This message only said which request that one was.
-        heard = self._one_for_each_id(heard, intent)
-        slots, later = heard.reading.slots, self.tasks(heard.reading.also)
-        given = intent, slots, text, heard.problems, later, self.cues(text)
+        intent = reading.intent or state.tool_in_hand or ""
+        if self.asked and self.asked.kind == "intent" and reading.text == state.request.text:
+            text = state.request.text  # This message only said which request that one was.
+        reading = self._one_for_each_id(reading, intent)
+        slots, later = reading.slots, self.tasks(reading.also)
+        given = intent, slots, text, reading.problems, later, self.cues(text)
         is_another = Start(*given).is_about_another(
-            self.tools[intent].ids(slots), state.slots_in_hand
+            self.tools[intent].ids(slots), state.request.values
         )
         return Start(*given) if intent != state.tool_in_hand or is_another else SetSlots(*given)
 
-    def _one_for_each_id(self, heard: Heard, intent: str) -> Heard:
+    def _one_for_each_id(self, reading: Reading, intent: str) -> Reading:
         """Two ids make two requests. A sum of money is never doubled: it is asked for each."""
-        listed = next((problem for problem in heard.problems if problem.means_each), None)
+        listed = next((problem for problem in reading.problems if problem.means_each), None)
         if listed is None:
-            return heard
-        parameters, reading = self.tools[intent].parameters, heard.reading
+            return reading
+        parameters = self.tools[intent].parameters
         shared = {k: v for k, v in reading.slots.items() if parameters[k].kind != "money"}
         first, *later = (
             reading.but(intent=intent, slots=shared | {listed.slot: value}, also=[])
             for value in listed.options
         )
-        problems = [problem for problem in heard.problems if problem is not listed]
-        return replace(heard, reading=first.but(also=[*later, *reading.also]), problems=problems)
+        problems = [problem for problem in reading.problems if problem is not listed]
+        return first.but(also=[*later, *reading.also], problems=problems)
 
     def _asks_for_more(self, text: str) -> bool:
         """Whether a long message wants work done as well as a person, and a model can do it."""

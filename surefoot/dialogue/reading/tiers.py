@@ -1,62 +1,41 @@
-"""Who reads a request: the host's understanding, phrase rules, local reading, a light model."""
+"""Who reads a request: the agent's reader, then a light model, and else the planner."""
 
-from dataclasses import replace
-
-from surefoot.dialogue.reading.local import LocalReader
 from surefoot.dialogue.reading.models import ModelReader
-from surefoot.dialogue.reading.reader import UNSURE, Heard
+from surefoot.dialogue.reading.scene import Scene
 from surefoot.execution.run import Run
-from surefoot.state import AgentState
-from surefoot.understanding.reading import Reading
-from surefoot.understanding.talk import read_act
-from surefoot.understanding.values import names_a_part_of_the_day
+from surefoot.state import UNSURE, AgentState, Reading
 
 
-async def interpret(state: AgentState, run: Run, text: str) -> Heard:
+async def interpret(state: AgentState, run: Run, text: str) -> Reading:
     """The first clear reading of a text, or else the best guess."""
     if not text.strip():
-        return Heard(UNSURE, "rule")
-    local, model, asked = LocalReader(state, run), ModelReader(state, run), state.question
-    heard = await model.ask_custom(text) if run.services.understanding else None
-    if heard and heard.is_clear:
-        return heard
-    is_a_time = asked and asked.kind == "slot" and names_a_part_of_the_day(text, local.languages)
-    is_for_model = asked and asked.kind == "model" and model.models.has("strong_model")
-    act = None if is_a_time else read_act(text, local.languages)
-    # After a model's "anything else?", "不用了" cancels nothing.
-    if act and not (act == "cancel" and is_for_model):
-        talk = Heard(Reading(act=act), "rule")
-        return await local.weigh_act(text, talk) if heard is None and _is_idle(state) else talk
-    if is_for_model:
-        # Only the model that asked knows what the answer means. The ranking is kept as a hunch.
-        return heard or Heard(UNSURE.but(ranked=await local.ranking(text)), "rule")
-    if asked and asked.kind == "intent" and (picked := await local.pick_request(text, asked)):
-        return picked
-    if asked and asked.unplaced and (picked := await local.pick_slot(text, asked)):
-        return picked
-    heard = heard or await local.read(text)
-    # A model chose these values from its look-ups, so it knows best what is wrong with them.
-    is_models = bool(state.calls) and state.calls[0].origin == "model"
-    ids = run.services.ids_among(state.tool_in_hand, heard.reading.slots)
-    is_other_id = (
-        heard.reading.intent == state.tool_in_hand
-        and state.slots_in_hand | ids != state.slots_in_hand
-    )
-    if is_models and (heard.problems or is_other_id):
-        heard = replace(heard, is_unsure=True)
-    if local.gives_up(text, heard):
-        return Heard(Reading(act="cancel"), "rule")
-    if (heard.is_unsure or not heard.is_clear) and model.models.has("light_model"):
-        second = await model.ask("light_model", text, heard.hunch)
+        return UNSURE
+    reading, model = await run.services.reader(state, run).read(text), ModelReader(state, run)
+    if (reading.is_clear and reading.by != "local") or model.answers_model:
+        return reading
+    is_unsure = reading.is_unsure or _faults_models_values(state, run, reading)
+    if (is_unsure or not reading.is_clear) and model.models.has("light_model"):
+        second = await model.ask("light_model", text, reading.likely_intent)
         if second.is_clear:
             return second
-    if heard.is_unsure and model.models.has("strong_model"):
-        return Heard(UNSURE.but(ranked=heard.reading.ranked), "local")
-    return heard
+    if is_unsure and model.models.has("strong_model"):
+        return UNSURE.but(ranked=reading.ranked, by="local")
+    return reading
 
 
-def _is_idle(state: AgentState) -> bool:
-    """Nothing stands that a "cancel" or a "why?" could be about."""
-    asked = state.question
-    is_asking = asked is not None and (asked.kind != "open" or asked.offers_person)
-    return not (is_asking or state.is_busy or state.queued or state.cases or state.setback)
+def _faults_models_values(state: AgentState, run: Run, reading: Reading) -> bool:
+    """A model chose its values from its look-ups, so it knows best what is wrong with them."""
+    known = state.request.values
+    ids = run.services.ids_among(state.tool_in_hand, reading.slots)
+    is_other_id = reading.intent == state.tool_in_hand and known | ids != known
+    return any(c.is_from_model for c in state.calls[:1]) and bool(reading.problems or is_other_id)
+
+
+class SmallTalkReader(Scene):
+    """The reader of an agent with no `examples`. It leaves every new request to a model."""
+
+    async def read(self, text: str) -> Reading:
+        if self.in_hand or self.state.memory.last_intent:
+            return await self.answers.read(text)
+        act = self.act_in(text)
+        return Reading(act=act) if act else UNSURE

@@ -83,7 +83,7 @@ def setbacks(step: Step) -> list[Observation]:
     """The calls that this step stopped or found wanting. One that never ran has no evidence."""
     if step.node not in ("safety_check", "validate"):
         return []
-    changed = (seen for key, seen in step.changes.items() if key.startswith("observations"))
+    changed = (seen for key, seen in step.changes.items() if key.startswith("request.observations"))
     found = (Observation.model_validate(one) for seen in changed for one in seen)
     return [seen for seen in found if seen.outcome.status != "ok"]
 

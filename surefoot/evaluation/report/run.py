@@ -10,15 +10,15 @@ from typing import Literal
 
 from pydantic import ValidationError
 
+from surefoot.agent import Agent
 from surefoot.errors import SurefootError
-from surefoot.evaluation.internals import models_of, services_of
+from surefoot.evaluation.internals import has_own_embeddings, models_of, services_of
 from surefoot.evaluation.report.metrics import Metrics, measure
 from surefoot.evaluation.scenario.keys import Scenario
 from surefoot.evaluation.scenario.names import check_names
 from surefoot.evaluation.trial.play import run_trial
 from surefoot.evaluation.trial.results import Trial
 from surefoot.evaluation.trial.sandbox import Target, built
-from surefoot.execution.services import Services
 from surefoot.jsonable import Json, clip, digest
 from surefoot.llm import prompts
 from surefoot.state import Frozen
@@ -59,7 +59,7 @@ async def evaluate(
         return trial
 
     trials = await asyncio.gather(*(one(scenario, n) for scenario in scenarios for n in seeds))
-    record = {"seeds": list(seeds), **_settings(services)}
+    record = {"seeds": list(seeds), **_settings(agent)}
     record |= {f"scenario.{s.name}": digest(s.model_dump(mode="json"))[:12] for s in scenarios}
     return Report(started=started, record=record, metrics=measure(trials), trials=trials)
 
@@ -72,7 +72,8 @@ def load_report(path: Path) -> Report:
         raise SurefootError(f"{path} is not the JSON of an evaluation: {cause}") from None
 
 
-def _settings(services: Services) -> dict[str, Json]:
+def _settings(agent: Agent) -> dict[str, Json]:
+    services = services_of(agent)
     record: dict[str, Json] = {"version.python": platform.python_version()}
     record |= {f"version.{name}": version(name) for name in _PACKAGES}
     # A model's name and class only: its other fields may hold a key.
@@ -89,7 +90,7 @@ def _settings(services: Services) -> dict[str, Json]:
     record["languages"] = [language.code for language in services.languages]
     record["strict_replies"] = services.strict_replies
     record["custom_understanding"] = services.understanding is not None
-    record["custom_embeddings"] = services.custom_embeddings
+    record["custom_embeddings"] = has_own_embeddings(agent)
     for name, tool in services.tools.items():
         record[f"tool.{name}"] = {
             "description": tool.description,

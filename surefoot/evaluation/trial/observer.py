@@ -64,10 +64,14 @@ class Observer:
     def _watched(self, name: str, node: Node) -> Node:
         async def watched(talk: Conversation, run: Run) -> Decision:
             state = talk.state
-            call, before = next(iter(state.calls), None), list(state.observations)
+            call, before = next(iter(state.calls), None), list(state.request.observations)
             staged = _Staged(self._stage, run.effects, partial(self._sent, run, call))
             decision = await node(talk, replace(run, effects=staged, ahead=None))
-            new = [seen for seen in state.observations if not any(seen is old for old in before)]
+            new = [
+                seen
+                for seen in state.request.observations
+                if not any(seen is old for old in before)
+            ]
             if name == "perceive":
                 self.read_as, self.first_call = (state.intent, decision), None
             elif name == "plan":

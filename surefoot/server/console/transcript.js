@@ -28,9 +28,8 @@ function decision(message) {
     message.text && html("p.text", { dir: "auto" }, html("q", {}, message.text)), message.args && fields(message.args));
 }
 
-function receipt({ id, tool, args, summary }) {
-  // A receipt of format 1 has no summary.
-  return html("div.receipt", {}, html("strong", {}, say("Receipt")), html("p", {}, summary || tool), !summary && fields(args), html("code", {}, id));
+function receipt({ id, summary }) {
+  return html("div.receipt", {}, html("strong", {}, say("Receipt")), html("p", {}, summary), html("code", {}, id));
 }
 
 /** Runs `change`, and keeps the newest line in view unless the reader has scrolled up. */

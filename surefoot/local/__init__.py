@@ -1,0 +1,1 @@
+"""The reader that needs no model: intents from the tools' examples, and values by their types."""

@@ -1,0 +1,145 @@
+"""What the words of a message say about a slot's choices: a word, a number, a state or a time."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import islice
+
+from surefoot.local.values.dates import Dated
+from surefoot.local.values.labels import (
+    NUMBER,
+    Label,
+    states_in,
+    terms_in,
+)
+from surefoot.local.values.message import CLAUSE_END, NUMERIC, TEMPORAL, Message
+from surefoot.local.values.moments import Moments
+
+_MOST_CLUES = 10
+_MOST_JOINT = 12
+_WEEKS_OFFERED = 8
+
+
+@dataclass(frozen=True)
+class Clue:
+    """A stretch of the message, and the choices that it is true of."""
+
+    start: int
+    end: int
+    fits: frozenset[str]
+
+
+def by_date(
+    message: Message,
+    labels: Mapping[str, Label],
+    dated: list[Dated],
+    terms: list[Clue],
+    asked: bool,
+) -> Iterator[Clue]:
+    """Only "last month's order" describes one, not "it should have come yesterday"."""
+    words, text = message.pack.choices, message.folded
+    if message.asks_for(*TEMPORAL) or not any(label.days for label in labels.values()):
+        return
+    for when in dated[:_MOST_CLUES]:
+        start, end = when.start, when.end
+        fits = _dated(message, labels, when)
+        introduced = words.before_date.ending_at(text, start)
+        pointed = introduced or words.after_date.starting_at(text, end)
+        qualifies = any(_qualifies(message, when, fits, term) for term in terms)
+        if pointed or qualifies or (asked and message.is_clause(start, end)):
+            dated.remove(when)
+            yield Clue(start, end, fits)
+
+
+def by_timetable(message: Message, labels: Mapping[str, Label], moments: Moments) -> Iterator[Clue]:
+    """Among times to pick from, every day and every time that is named is a clue."""
+    if message.asks_for(*TEMPORAL) and not message.shown:
+        return
+    for when in moments.dates[:_MOST_CLUES] if any(label.days for label in labels.values()) else ():
+        periods = when.readings(message.pack, message.today, past=False)
+        if when.parts.keys() == {"weekday"}:  # "Tuesday" fits any Tuesday that is offered.
+            weeks = (timedelta(weeks=n) for n in range(-1, _WEEKS_OFFERED))
+            periods = [(first + by, last + by) for by in weeks for first, last in periods]
+        moments.dates.remove(when)
+        yield Clue(when.start, when.end, frozenset(k for k in labels if labels[k].is_in(periods)))
+    for at in (
+        moments.clocks[:_MOST_CLUES] if any(label.clocks for label in labels.values()) else ()
+    ):
+        moments.clocks.remove(at)
+        yield Clue(at.start, at.end, frozenset(k for k in labels if labels[k].is_at(at)))
+
+
+def by_number(message: Message, labels: Mapping[str, Label], asked: bool) -> Iterator[Clue]:
+    """The 500 of "Fibre 500". Where it could be a sum, it must follow a word of its label."""
+    if not any(label.numbers for label in labels.values()):
+        return
+    words = terms_in(message.rest, message.pack)
+    for match in islice(NUMBER.finditer(message.rest), _MOST_CLUES):
+        fits = frozenset(key for key in labels if match[0] in labels[key].numbers)
+        before = {term for term, _, end in words if 0 <= match.start() - end <= 1}
+        named = [key for key in labels if labels[key].numbers and before & labels[key].terms]
+        is_free = asked or not message.wanting(*NUMERIC)
+        if fits.intersection(named) or (is_free and (named or (fits and len(match[0]) > 1))):
+            yield Clue(*match.span(), fits)
+
+
+def _dated(message: Message, labels: Mapping[str, Label], when: Dated) -> frozenset[str]:
+    """The choices of that date. In a label, a month such as "May" may have passed for a word."""
+    word = message.folded[when.start : when.end]
+    for past in (True, False):  # Labels may hold days to come, such as delivery dates.
+        periods = when.readings(message.pack, message.today, past=past)
+        fits = [key for key, label in labels.items() if label.is_in(periods) or word in label.terms]
+        if fits:
+            return frozenset(fits)
+    return frozenset()
+
+
+def _qualifies(message: Message, when: Dated, fits: frozenset[str], term: Clue) -> bool:
+    """Whether a date beside a word of the labels says which of them is meant."""
+    joint = message.folded[min(when.end, term.end) : max(when.start, term.start)]
+    if not when.names_a_month or len(joint) > _MOST_JOINT or CLAUSE_END.search(joint):
+        return False
+    if when.end <= term.start and not joint.strip() and "day" not in when.parts:
+        return True  # "The December fee" can't be another month's.
+    # "I got the lamp in December" may be about something else, so it can only settle a tie.
+    return message.is_filler(joint) and bool(term.fits & fits) and bool(term.fits - fits)
+
+
+def by_state(message: Message, labels: Mapping[str, Label], asked: bool) -> Iterator[Clue]:
+    """Only "the cancelled one" describes an order, not "I want it cancelled"."""
+    words, text = message.pack.choices, message.rest
+    if not any(label.states for label in labels.values()):
+        return
+    for state, start, end in islice(states_in(text, message.pack), _MOST_CLUES):
+        introduced = words.before_state.ending_at(text, start)
+        pointed = introduced or words.after_state.starting_at(text, end)
+        if pointed or (asked and text.strip(" .!。") == text[start:end]):
+            fits = frozenset(key for key, label in labels.items() if state in label.states)
+            yield Clue(start, end, fits)
+
+
+def by_term(message: Message, labels: Mapping[str, Label]) -> Iterator[Clue]:
+    """A clue for each word of the message that some choice's label has too."""
+    known = frozenset().union(*(label.terms for label in labels.values()))
+    seen = set()
+    for term, start, end in terms_in(message.rest, message.pack, singles=True):
+        if term in known and term not in seen:
+            seen.add(term)
+            yield Clue(start, end, frozenset(k for k in labels if term in labels[k].terms))
+
+
+def is_any_request(message: Message, labels: Mapping[str, Label], terms: list[Clue]) -> bool:
+    """Whether the words are all from the tool's examples, and are only a part of any label.
+
+    With the example "is my bike back?", "bike" does not pick "Cargo bike" over "Tandem".
+    """
+    pack = message.pack
+    said = {
+        term
+        for clue in terms
+        for term, _, _ in terms_in(message.folded[clue.start : clue.end], pack)
+    }
+    if not said or len(said) < len(terms) or any(label.terms == said for label in labels.values()):
+        return False
+    usual = (terms_in(pack.fold(example), pack) for example in message.examples)
+    return said <= {term for found in usual for term, _, _ in found}

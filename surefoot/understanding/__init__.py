@@ -1,1 +1,0 @@
-"""Reading what customers write, locally or with a model."""

@@ -1,7 +1,0 @@
-"""Taking a secret out of a message before anything else reads, stores or shows it."""
-
-from surefoot.understanding.secrets.answers import take_secret
-from surefoot.understanding.secrets.pack import check_pack
-from surefoot.understanding.secrets.tokens import HIDDEN, SECRET, Scan, Token
-
-__all__ = ["HIDDEN", "SECRET", "Scan", "Token", "check_pack", "take_secret"]
