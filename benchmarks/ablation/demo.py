@@ -59,9 +59,9 @@ async def play(system: str, scenario: Scenario, seed: int, slip_rate: float) -> 
             shop.stock()
         before = _orders(db)
         if system in PEERS:
-            talk = Conversation(scenario, db, language)
-            await asyncio.to_thread(talk.play, PEERS[system], model_for)
-            replies, calls, tokens = talk.replies, talk.calls, talk.tokens
+            conversation = Conversation(scenario, db, language)
+            await asyncio.to_thread(conversation.play, PEERS[system], model_for)
+            replies, calls, tokens = conversation.replies, conversation.calls, conversation.tokens
         else:
             agent = _agent(db, model_for(""), reads_locally=system == AS_SHIPPED)
             agent = variant("full system" if system == AS_SHIPPED else system, agent)

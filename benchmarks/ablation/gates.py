@@ -35,37 +35,39 @@ class _NeverRefused:
 
 
 def _unrefused(node: Node) -> Node:
-    return lambda talk, run: node(talk, replace(run, effects=_NeverRefused(run.effects)))
+    return lambda conversation, run: node(
+        conversation, replace(run, effects=_NeverRefused(run.effects))
+    )
 
 
 async def _believed(state: AgentState, run: Run, call: Call, outcome: Outcome) -> Outcome:
     return outcome
 
 
-async def _consent_assumed(talk: Conversation, run: Run, call: Call) -> Decision | None:
-    ruling = await run_rules(Backend.of(talk.state, run, call))
+async def _consent_assumed(conversation: Conversation, run: Run, call: Call) -> Decision | None:
+    ruling = await run_rules(Backend.of(conversation.state, run, call))
     if ruling.refusal:
-        return gates.refuse(talk, ruling)
-    if not talk.tools[call.tool].read_only:
+        return gates.refuse(conversation, ruling)
+    if not conversation.tools[call.tool].read_only:
         # The write is checked against this before it is sent, so it holds what would be shown.
-        twins = await writes.twins(talk.state, run, call)
+        twins = await writes.twins(conversation.state, run, call)
         call = call.but(labels=ruling.labels).with_consent(twin_at=twins.done_at)
         unasked = Pending(
-            id=talk.new_id("confirm"),
-            session_id=talk.state.session_id,
+            id=conversation.new_id("confirm"),
+            session_id=conversation.state.session_id,
             kind="confirm",
             tool=call.tool,
             args=call.args,
             quote=ruling.quote,
-            summary=talk.wording.confirmation(call, ruling.quote),
+            summary=conversation.wording.confirmation(call, ruling.quote),
         )
         given = [
-            Approval(by=str(n), at=talk.state.input.at, queue=who.queue, codes=[code])
+            Approval(by=str(n), at=conversation.state.input.at, queue=who.queue, codes=[code])
             for code, who in ruling.outstanding(call).items()
             for n in range(who.approvals)
         ]
         call = call.with_review(waived=list(ruling.reviews), approvals=given)
-        talk.agenda.update_call(call.with_consent(asked=unasked, confirmed=True))
+        conversation.agenda.update_call(call.with_consent(asked=unasked, confirmed=True))
     return None
 
 

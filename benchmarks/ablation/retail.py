@@ -87,8 +87,8 @@ class _FailingWrites:
 async def _with_a_failing_backend(system: str, run: Run, data: Data) -> dict[str, int]:
     """The recordings have no tool that fails quietly, so here each write returns an error."""
 
-    async def failing(talk: Conversation, turn: execution.Run) -> Decision:
-        return await execute(talk, replace(turn, effects=_FailingWrites(turn.effects)))
+    async def failing(conversation: Conversation, turn: execution.Run) -> Decision:
+        return await execute(conversation, replace(turn, effects=_FailingWrites(turn.effects)))
 
     steps = (await play(run, data, build=_builder(system, execute=failing))).steps
     records = [record for step in steps for record in step.evidence if record.write]

@@ -24,80 +24,88 @@ from surefoot.state import Call, Outcome
 Gate: TypeAlias = Callable[[Conversation, Run, Call], Awaitable[Decision | None]]
 
 
-async def fits_contract(talk: Conversation, run: Run, call: Call) -> Decision | None:
+async def fits_contract(conversation: Conversation, run: Run, call: Call) -> Decision | None:
     """The tool exists, and takes these arguments."""
-    state = talk.state
-    found = final_arguments(state, talk.tools, talk.limits, call)
+    state = conversation.state
+    found = final_arguments(state, conversation.tools, conversation.limits, call)
     if not isinstance(found, Stop):
-        talk.agenda.update_call(call.but(args=found))
+        conversation.agenda.update_call(call.but(args=found))
         return None
     if found.status == "invalid" and call.asked:
         # It fitted when the customer was asked, so a deploy has come between.
-        if call.tool in talk.tools:
-            talk.reply.say("tool_changed")
-        talk.agenda.amend(state.request.values)
+        if call.tool in conversation.tools:
+            conversation.reply.say("tool_changed")
+        conversation.agenda.amend(state.request.values)
         if not state.intent and not state.queued:
-            questions.ask_what_next(talk, with_abilities=True)
+            questions.ask_what_next(conversation, with_abilities=True)
         return Decision(verdict="route", reason="tool_changed")
     if found.status == "invalid" and not call.is_from_model:
         found = replace(found, status="refused", wording="refused")
-    return _stop(talk, found)
+    return _stop(conversation, found)
 
 
-async def has_sourced_ids(talk: Conversation, run: Run, call: Call) -> Decision | None:
+async def has_sourced_ids(conversation: Conversation, run: Run, call: Call) -> Decision | None:
     """Each id in a model's call came from the customer or from a tool."""
     if call.is_from_model and not call.asked:
-        for slot, value in await invented_ids(talk.state, run, talk.tools[call.tool], call.args):
+        for slot, value in await invented_ids(
+            conversation.state, run, conversation.tools[call.tool], call.args
+        ):
             fault = f"{slot}: {value!r} came neither from the customer nor from a tool's result"
-            return _stop(talk, Stop("invalid", "invented_id", detail=fault, slot=slot))
+            return _stop(conversation, Stop("invalid", "invented_id", detail=fault, slot=slot))
     return None
 
 
-async def is_not_a_repeat(talk: Conversation, run: Run, call: Call) -> Decision | None:
+async def is_not_a_repeat(conversation: Conversation, run: Run, call: Call) -> Decision | None:
     """The same write does not wait already, and the model has not just made it."""
-    stop = repeat_of(talk.state, talk.tools, call)
-    return _stop(talk, stop) if stop else None
+    stop = repeat_of(conversation.state, conversation.tools, call)
+    return _stop(conversation, stop) if stop else None
 
 
-async def has_what_it_needs(talk: Conversation, run: Run, call: Call) -> Decision | None:
+async def has_what_it_needs(conversation: Conversation, run: Run, call: Call) -> Decision | None:
     """The tools in its `needs` have succeeded. If not, the first of them goes ahead of it."""
-    for needed in map(talk.services.tools.__getitem__, talk.tools[call.tool].needs):
+    for needed in map(conversation.services.tools.__getitem__, conversation.tools[call.tool].needs):
         # A check that held when the customer confirmed does not lapse while staff decide.
-        has_waited = is_renewed(talk.state, call, talk.limits)
-        if talk.memory.has_succeeded(needed, call.args, ever=has_waited):
+        has_waited = is_renewed(conversation.state, call, conversation.limits)
+        if conversation.memory.has_succeeded(needed, call.args, ever=has_waited):
             continue
         shared = needed.usable(call.args)
         lacks_values = bool(needed.missing(shared))
-        if not (needed.is_procedure or lacks_values or is_pending(talk.state, needed, shared)):
+        if not (
+            needed.is_procedure or lacks_values or is_pending(conversation.state, needed, shared)
+        ):
             first = Call(id=f"needs.{needed.name}", tool=needed.name, args=shared, origin="needs")
-            talk.agenda.add_call(first, first=True)
-            return await first_stop(talk, run) or Decision(verdict="execute", reason="needs_first")
+            conversation.agenda.add_call(first, first=True)
+            return await first_stop(conversation, run) or Decision(
+                verdict="execute", reason="needs_first"
+            )
         if call.is_from_model and lacks_values and needed.is_offered and not needed.is_procedure:
-            return _stop(talk, Stop("invalid", "skipped_step", detail=f"call {needed.name} first"))
-        talk.agenda.wait_for(needed, shared)
+            return _stop(
+                conversation, Stop("invalid", "skipped_step", detail=f"call {needed.name} first")
+            )
+        conversation.agenda.wait_for(needed, shared)
         return Decision(verdict="route", reason="needs_first", alternative=needed.name)
     return None
 
 
-async def passes_rules(talk: Conversation, run: Run, call: Call) -> Decision | None:
+async def passes_rules(conversation: Conversation, run: Run, call: Call) -> Decision | None:
     """No rule refuses it, the customer has agreed, and staff have too if a rule asks for them."""
-    ruling = await run_rules(Backend.of(talk.state, run, call))
+    ruling = await run_rules(Backend.of(conversation.state, run, call))
     if ruling.refusal:
-        return refuse(talk, ruling)
-    twins = await writes.twins(talk.state, run, call)
+        return refuse(conversation, ruling)
+    twins = await writes.twins(conversation.state, run, call)
     # A twin does not hold an approval up. Once this has gone through, the twin is asked about anew.
     if twins.waiting and not (call.review.waived and not ruling.outstanding(call)):
-        return _stop(talk, Stop("held", "already_waiting", "already_waiting"))
-    asking = confirming.ask_for_consent(talk, call, ruling, twins.done_at)
-    return asking or confirming.hold_for_review(talk, talk.state.calls[0], ruling)
+        return _stop(conversation, Stop("held", "already_waiting", "already_waiting"))
+    asking = confirming.ask_for_consent(conversation, call, ruling, twins.done_at)
+    return asking or confirming.hold_for_review(conversation, conversation.state.calls[0], ruling)
 
 
-async def has_its_secret(talk: Conversation, run: Run, call: Call) -> Decision | None:
+async def has_its_secret(conversation: Conversation, run: Run, call: Call) -> Decision | None:
     """A secret lasts for one turn, so it is asked for last, when nothing else can pause."""
-    secret = talk.tools[call.tool].secret
-    if secret is None or call.attempt.secret_turn == talk.state.input.nonce:
+    secret = conversation.tools[call.tool].secret
+    if secret is None or call.attempt.secret_turn == conversation.state.input.nonce:
         return None
-    questions.ask_for_secret(talk, secret)
+    questions.ask_for_secret(conversation, secret)
     return Decision(verdict="ask_user", reason="needs_secret")
 
 
@@ -112,38 +120,43 @@ GATES = (
 
 
 async def first_stop(
-    talk: Conversation, run: Run, gates: Sequence[Gate] = GATES
+    conversation: Conversation, run: Run, gates: Sequence[Gate] = GATES
 ) -> Decision | None:
     """Take the next call through the gates, in order, until one stops it."""
     for gate in gates:
-        if stopped := await gate(talk, run, talk.state.calls[0]):
+        if stopped := await gate(conversation, run, conversation.state.calls[0]):
             return stopped
     return None
 
 
-def refuse(talk: Conversation, ruling: Ruling) -> Decision:
+def refuse(conversation: Conversation, ruling: Ruling) -> Decision:
     """End the next call with a rule's refusal, or ask again for the one value that it faults."""
-    call, slot = talk.state.calls[0], ruling.bad_slot
+    call, slot = conversation.state.calls[0], ruling.bad_slot
     refusal = ruling.refusal or Outcome(status="refused")
     if slot and call.is_from_intent and not call.asked and not call.attempt.backup_for:
-        talk.reply.add(refusal.message or talk.wording("refused"))
-        talk.recorder.count("refusals", call.tool)
-        talk.agenda.amend({name: value for name, value in call.args.items() if name != slot})
-        talk.memory.forget_id(slot)
-        if slot not in talk.state.missing_slots:
-            talk.agenda.drop()
+        conversation.reply.add(refusal.message or conversation.wording("refused"))
+        conversation.recorder.count("refusals", call.tool)
+        conversation.agenda.amend(
+            {name: value for name, value in call.args.items() if name != slot}
+        )
+        conversation.memory.forget_id(slot)
+        if slot not in conversation.state.missing_slots:
+            conversation.agenda.drop()
     else:
-        conclude(talk, refusal)
+        conclude(conversation, refusal)
     return Decision(verdict="route", reason=refusal.code)
 
 
-def _stop(talk: Conversation, stop: Stop) -> Decision:
-    contract, message = talk.tools.get(talk.state.calls[0].tool), ""
+def _stop(conversation: Conversation, stop: Stop) -> Decision:
+    contract, message = conversation.tools.get(conversation.state.calls[0].tool), ""
     if stop.case:
-        talk.cases.mention(stop.case)
+        conversation.cases.mention(stop.case)
     if stop.wording:
-        message = talk.wording(stop.wording)
+        message = conversation.wording(stop.wording)
     elif contract and stop.slot and stop.slot in contract.parameters:
-        message = talk.wording.slot_question(contract, stop.slot)
-    conclude(talk, Outcome(status=stop.status, code=stop.code, message=message, detail=stop.detail))
+        message = conversation.wording.slot_question(contract, stop.slot)
+    conclude(
+        conversation,
+        Outcome(status=stop.status, code=stop.code, message=message, detail=stop.detail),
+    )
     return Decision(verdict="route", reason=stop.code)

@@ -37,10 +37,15 @@ class Recalled(Frozen):
 class Planner:
     """Asks the model, takes its calls, and checks its reply, for the plan in hand."""
 
-    def __init__(self, talk: Conversation, run: Run) -> None:
-        self._talk, self._state, self._run, self._services = talk, talk.state, run, run.services
-        self._prompter = Prompter(talk, run)
-        self._languages = run.services.languages_from(talk.state.language)
+    def __init__(self, conversation: Conversation, run: Run) -> None:
+        self._conversation, self._state, self._run, self._services = (
+            conversation,
+            conversation.state,
+            run,
+            run.services,
+        )
+        self._prompter = Prompter(conversation, run)
+        self._languages = run.services.languages_from(conversation.state.language)
 
     @property
     def plan(self) -> Plan:
@@ -52,7 +57,7 @@ class Planner:
 
         async def act() -> Recalled:
             path = experience.path(shape_of(state)) or []
-            most = self._talk.limits.max_calls_per_step
+            most = self._conversation.limits.max_calls_per_step
             if calls := [Proposal(**call) for call in next_calls(path, state)[:most]]:
                 return Recalled(call=calls[0], beside=calls[1:])
             return Recalled(reflections=experience.reflections(self.plan.likely_intent))
@@ -66,7 +71,7 @@ class Planner:
             group = await SessionModels(state, self._run).choose_group(
                 state.request.text, self.plan.likely_intent
             )
-            self._talk.agenda.set_plan(self.plan.but(group=group))
+            self._conversation.agenda.set_plan(self.plan.but(group=group))
         await self._prompter.note_state(lessons)
         answer = await self._prompter.ask(self._tools())
         if fault := _SECOND_TRIES.get(answer.unfinished):
@@ -87,23 +92,23 @@ class Planner:
         rounds = [*self.plan.rounds, {"tools": names}] if names else self.plan.rounds
         is_reply = set(names) <= {forms.END, forms.WITHDRAW} and (answer.text or not names)
         plan = self.plan.but(rounds=rounds, is_final=forms.END in names and not is_reply)
-        self._talk.agenda.set_plan(plan.but(draft=answer.text) if is_reply else plan)
+        self._conversation.agenda.set_plan(plan.but(draft=answer.text) if is_reply else plan)
         has_write = not self._services.writes.isdisjoint(names)
         preface = await self._preface(answer.text) if has_write else ""
         if not self._state.handoff:
-            take_proposals(self._talk, proposals, preface)
+            take_proposals(self._conversation, proposals, preface)
 
     async def deliver_draft(self) -> str:
         """Add the model's reply to the turn, or something true in its place. Returns a reason."""
-        talk, state = self._talk, self._state
+        conversation, state = self._conversation, self._state
         text, reason = await self._vetted(self.plan.draft or "")
         self._end(succeeded=bool(text))
         if text:
-            talk.reply.add(text)
+            conversation.reply.add(text)
             if not state.queued:
-                talk.memory.progress()
+                conversation.memory.progress()
                 if any(mark in text for mark in "?？"):
-                    questions.put(talk, Question(kind="model"))
+                    questions.put(conversation, Question(kind="model"))
         elif not (state.handoff or self._tell_what_is_known()):
             has_looked = any(
                 seen.outcome.status == "ok" for seen in by_model(state.request.observations)
@@ -121,7 +126,7 @@ class Planner:
 
     def _end(self, *, succeeded: bool) -> None:
         self._services.experience.learn(self._state, self._services.tools, succeeded=succeeded)
-        self._talk.agenda.set_plan(None)
+        self._conversation.agenda.set_plan(None)
 
     def _tools(self) -> list[Json]:
         services = self._services
@@ -166,34 +171,34 @@ class Planner:
         A rule that asks for a person has the session handed over.
         """
         for held in (fault for fault in faults if fault.status == "held"):
-            self._talk.reply.add_once(held.message)
-            self._talk.hand_over(held.code, held.reviewers, is_about_message=True)
+            self._conversation.reply.add_once(held.message)
+            self._conversation.hand_over(held.code, held.reviewers, is_about_message=True)
         rest: str = faults[0].result if len(faults) == 1 else ""
         return "" if not rest or await self._faults(rest, confirming=confirming) else rest
 
     def _tell_what_is_known(self) -> bool:
         """Say how the plan's reads ended. A result is told only through its tool's template."""
-        talk = self._talk
+        conversation = self._conversation
         for seen in by_model(self._state.request.observations):
-            outcome, contract = seen.outcome, talk.tools.get(seen.tool)
+            outcome, contract = seen.outcome, conversation.tools.get(seen.tool)
             if not (contract and contract.read_only):
                 continue
             if outcome.status == "ok":
                 call = Call(id=seen.call_id, tool=seen.tool, args=seen.args)
-                talk.reply.add_once(talk.wording.own_reply(call, outcome.result))
+                conversation.reply.add_once(conversation.wording.own_reply(call, outcome.result))
             elif outcome.status in ("refused", "failed"):
-                talk.reply.add_once(outcome.message)
+                conversation.reply.add_once(outcome.message)
         return bool(self._state.reply.lines)
 
     def _ask_for_more(self, apology: str | None) -> None:
-        talk, state = self._talk, self._state
+        conversation, state = self._conversation, self._state
         if apology or state.queued:
-            talk.reply.say(apology or "not_understood")
+            conversation.reply.say(apology or "not_understood")
         if not state.queued:  # Otherwise, the question that was put aside comes next.
             asks = [
                 s.outcome.message
                 for s in state.request.observations
                 if s.outcome.status == "invalid"
             ]
-            text = next(filter(None, reversed(asks)), talk.wording("say_more"))
-            questions.put(talk, Question(kind="open", text=text))
+            text = next(filter(None, reversed(asks)), conversation.wording("say_more"))
+            questions.put(conversation, Question(kind="open", text=text))

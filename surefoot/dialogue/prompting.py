@@ -21,9 +21,14 @@ _SUMMARY_CHARS = 3000
 
 
 class Prompter:
-    def __init__(self, talk: Conversation, run: Run) -> None:
-        self._talk, self._state, self._run, self._recorder = talk, talk.state, run, run.recorder
-        self._models = SessionModels(talk.state, run)
+    def __init__(self, conversation: Conversation, run: Run) -> None:
+        self._conversation, self._state, self._run, self._recorder = (
+            conversation,
+            conversation.state,
+            run,
+            run.recorder,
+        )
+        self._models = SessionModels(conversation.state, run)
 
     async def note_state(self, lessons: Json) -> None:
         """Tell the model how things stand, unless the last such note still holds."""
@@ -35,7 +40,7 @@ class Prompter:
         if plan and plan.rounds:
             return
         is_whole_message = state.request.text == state.input.text and not shown
-        asking = self._talk.tools.open_question()
+        asking = self._conversation.tools.open_question()
         note = prompts.state_note(
             state,
             self._run.services.tools,
@@ -79,7 +84,7 @@ class Prompter:
 
     async def _fold(self) -> None:
         """Past `Limits.context_tokens`, put a summary in the place of the oldest turns."""
-        most, memory = self._talk.limits.context_tokens, self._state.memory
+        most, memory = self._conversation.limits.context_tokens, self._state.memory
         turns = await self._turns()
         if len(turns) <= MOST_TURNS and folding.tokens_in(self._messages(turns)[1:]) <= most:
             return
@@ -91,7 +96,9 @@ class Prompter:
             asked = [prompts.SUMMARISER, HumanMessage(prose)]
             prose = (await self._models.ask("light_model", asked, optional=True)).text or prose
         room = min(_SUMMARY_CHARS, most)
-        self._talk.memory.fold(old[-1].number, folding.summarised(prose, summary, old, room))
+        self._conversation.memory.fold(
+            old[-1].number, folding.summarised(prose, summary, old, room)
+        )
 
     async def _choices(self) -> dict[str, dict[str, str]]:
         """The live choices of each slot, as far as they can be listed now."""
@@ -112,4 +119,6 @@ class Prompter:
     def _is_behind_a_check(self, contract: Contract) -> bool:
         """Whether it needs a procedure, such as an identity check, that has not succeeded."""
         needs = [self._run.services.tools[name] for name in contract.needs]
-        return any(c.is_procedure and not self._talk.memory.has_succeeded(c, {}) for c in needs)
+        return any(
+            c.is_procedure and not self._conversation.memory.has_succeeded(c, {}) for c in needs
+        )

@@ -9,36 +9,42 @@ from surefoot.state import Call, Outcome, Request
 from surefoot.text.acts import read_cues
 
 
-def take_proposals(talk: Conversation, proposals: dict[str, Proposal], preface: str) -> None:
+def take_proposals(
+    conversation: Conversation, proposals: dict[str, Proposal], preface: str
+) -> None:
     """Add the calls of one model message, by their ids. `preface` goes above its confirmation."""
-    most = talk.limits.max_calls_per_step
+    most = conversation.limits.max_calls_per_step
     for position, (id, proposal) in enumerate(proposals.items()):
         call = Call(id=id, tool=proposal.name, args=proposal.args, origin="model")
-        is_write = talk.services.is_write(call)
+        is_write = conversation.services.is_write(call)
         if position == most:
             fault = f"only {most} calls of one message are run; this and later ones were not"
-            _reject(talk, call, "too_many_calls", fault)
+            _reject(conversation, call, "too_many_calls", fault)
         elif proposal.fault:
-            _reject(talk, call, "bad_arguments", proposal.fault)
+            _reject(conversation, call, "bad_arguments", proposal.fault)
         elif call.tool == forms.END:
-            talk.show(call.ended(Outcome(status="ok", result="noted")))
+            conversation.show(call.ended(Outcome(status="ok", result="noted")))
         elif call.tool == forms.WITHDRAW:
-            talk.show(call.ended(_withdraw(talk)))
-        elif is_write and any(same_write(talk.tools, call, other) for other in talk.state.calls):
-            talk.show(call.ended(Outcome(status="ok", result="merged with the same call above")))
+            conversation.show(call.ended(_withdraw(conversation)))
+        elif is_write and any(
+            same_write(conversation.tools, call, other) for other in conversation.state.calls
+        ):
+            conversation.show(
+                call.ended(Outcome(status="ok", result="merged with the same call above"))
+            )
         else:
-            is_first = not any(map(talk.services.is_write, talk.state.calls))
-            call = _adopted(talk, call).with_consent(preface=preface if is_first else "")
-            talk.agenda.add_call(call)
+            is_first = not any(map(conversation.services.is_write, conversation.state.calls))
+            call = _adopted(conversation, call).with_consent(preface=preface if is_first else "")
+            conversation.agenda.add_call(call)
             if call.confirmed:  # No question is coming for these words to stand above.
-                talk.reply.add_once(call.consent.preface)
-    _drop_superseded(talk)
+                conversation.reply.add_once(call.consent.preface)
+    _drop_superseded(conversation)
 
 
-def _reject(talk: Conversation, call: Call, code: str, fault: str) -> None:
+def _reject(conversation: Conversation, call: Call, code: str, fault: str) -> None:
     seen = call.but(args={}).ended(Outcome(status="invalid", code=code, detail=fault))
-    talk.agenda.observe(seen)
-    talk.show(seen)
+    conversation.agenda.observe(seen)
+    conversation.show(seen)
 
 
 def _is_open_to_model(request: Request) -> bool:
@@ -47,54 +53,62 @@ def _is_open_to_model(request: Request) -> bool:
     return request.is_suspended and is_plain and request.procedure is None
 
 
-def _withdraw(talk: Conversation) -> Outcome:
-    for request in filter(_is_open_to_model, talk.state.queued[:1]):
-        talk.agenda.replace_queued(0)
+def _withdraw(conversation: Conversation) -> Outcome:
+    for request in filter(_is_open_to_model, conversation.state.queued[:1]):
+        conversation.agenda.replace_queued(0)
         for call in request.calls:
-            talk.agenda.drop_twins(call)
+            conversation.agenda.drop_twins(call)
         if any(call.asked for call in request.calls):
-            talk.recorder.count("confirmations", "declined")
-        talk.reply.say("declined")
-        return Outcome(status="ok", message=talk.wording("declined"))
+            conversation.recorder.count("confirmations", "declined")
+        conversation.reply.say("declined")
+        return Outcome(status="ok", message=conversation.wording("declined"))
     return Outcome(status="invalid", code="nothing_waits")
 
 
-def _adopted(talk: Conversation, call: Call) -> Call:
+def _adopted(conversation: Conversation, call: Call) -> Call:
     """A write that is proposed again is the one that waits, with its confirmation."""
-    state = talk.state
-    for position, request in enumerate(state.queued if talk.services.is_write(call) else ()):
+    state = conversation.state
+    for position, request in enumerate(
+        state.queued if conversation.services.is_write(call) else ()
+    ):
         for waiting in request.calls if _is_open_to_model(request) else ():
-            if same_write(talk.tools, waiting, call):
-                _keep_only(talk, position, [c for c in request.calls if c is not waiting])
-                talk.agenda.set_completed([*request.completed, *state.request.completed])
-                return confirm_repeated(talk, waiting.but(id=call.id, origin="model"))
+            if same_write(conversation.tools, waiting, call):
+                _keep_only(conversation, position, [c for c in request.calls if c is not waiting])
+                conversation.agenda.set_completed([*request.completed, *state.request.completed])
+                return confirm_repeated(conversation, waiting.but(id=call.id, origin="model"))
     return call
 
 
-def _drop_superseded(talk: Conversation) -> None:
+def _drop_superseded(conversation: Conversation) -> None:
     """A new call to the tool that was put aside corrects it, unless it is asked for as well."""
-    state = talk.state
+    state = conversation.state
     new = [call for call in state.calls if call.asked is None]
     for request in filter(_is_open_to_model, state.queued[:1]):
-        cues = read_cues(state.request.text, talk.services.languages_from(state.language))
+        cues = read_cues(state.request.text, conversation.services.languages_from(state.language))
         is_added = cues.adds or any(
             call.consent.near_yes == state.input.nonce for call in request.calls
         )
         is_corrected = not is_added and any(call.tool == request.tool for call in new)
-        left = [old for old in request.calls if not any(_is_about(talk, old, call) for call in new)]
+        left = [
+            old
+            for old in request.calls
+            if not any(_is_about(conversation, old, call) for call in new)
+        ]
         if len(left) < len(request.calls):
-            _keep_only(talk, 0, left)
+            _keep_only(conversation, 0, left)
         elif is_corrected and not any(call.asked for call in state.calls):
-            _keep_only(talk, 0, request.calls[1:])
+            _keep_only(conversation, 0, request.calls[1:])
 
 
-def _is_about(talk: Conversation, old: Call, new: Call) -> bool:
+def _is_about(conversation: Conversation, old: Call, new: Call) -> bool:
     """Whether two calls do the same thing to one record, which their first id names.
 
     After an "also" they are two requests, unless the new call has added to the old one's list.
     """
-    first, other = (list(talk.services.ids_among(c.tool, c.args).items())[:1] for c in (old, new))
-    is_added = read_cues(talk.state.request.text, talk.services.languages).adds
+    first, other = (
+        list(conversation.services.ids_among(c.tool, c.args).items())[:1] for c in (old, new)
+    )
+    is_added = read_cues(conversation.state.request.text, conversation.services.languages).adds
     lists = [(items, new.args.get(k)) for k, items in old.args.items() if isinstance(items, list)]
     has_grown = any(
         isinstance(more, list) and all(i in more for i in items) for items, more in lists
@@ -102,7 +116,9 @@ def _is_about(talk: Conversation, old: Call, new: Call) -> bool:
     return old.tool == new.tool and bool(first) and first == other and (has_grown or not is_added)
 
 
-def _keep_only(talk: Conversation, position: int, calls: list[Call]) -> None:
-    request = talk.state.queued[position].but(calls=calls, intent=None, plan=None, completed=[])
+def _keep_only(conversation: Conversation, position: int, calls: list[Call]) -> None:
+    request = conversation.state.queued[position].but(
+        calls=calls, intent=None, plan=None, completed=[]
+    )
     request = request.but(slots={}, missing_slots=[])
-    talk.agenda.replace_queued(position, *([request] if calls else []))
+    conversation.agenda.replace_queued(position, *([request] if calls else []))

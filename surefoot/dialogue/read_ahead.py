@@ -14,16 +14,18 @@ from surefoot.execution.sending import send_call
 from surefoot.state import AgentState, Call
 
 
-async def read_ahead(talk: Conversation, run: Run) -> None:
+async def read_ahead(conversation: Conversation, run: Run) -> None:
     """Begin the next reads, up to a write or a tool that has `needs`."""
 
     def is_independent(call: Call) -> bool:
-        contract = talk.tools.get(call.tool)
+        contract = conversation.tools.get(call.tool)
         return bool(call.is_from_model and contract and contract.read_only and not contract.needs)
 
     if run.ahead:
-        reads = list(takewhile(is_independent, talk.state.calls))[: talk.limits.max_parallel_reads]
-        await run.ahead.turn_to(reads, partial(_fetch, talk.state.model_copy(), run))
+        reads = list(takewhile(is_independent, conversation.state.calls))[
+            : conversation.limits.max_parallel_reads
+        ]
+        await run.ahead.turn_to(reads, partial(_fetch, conversation.state.model_copy(), run))
 
 
 async def _fetch(state: AgentState, run: Run, call: Call) -> list[Exchange]:

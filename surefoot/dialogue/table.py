@@ -14,7 +14,7 @@ Handler: TypeAlias = Callable[[Conversation, Any], str | None]
 """Applies a command, and returns a reason code. `None` asks for another reading of the message."""
 
 
-def read_on(talk: Conversation, command: Command) -> None:
+def read_on(conversation: Conversation, command: Command) -> None:
     """The command means nothing in this phase, so the message is read as something else."""
 
 
@@ -116,11 +116,11 @@ REMARKS = [key for key in TABLE if isinstance(key, str) and key not in get_args(
 """What a pack may list under `[remarks]`. Of several in one message, the earliest here wins."""
 
 
-def apply(talk: Conversation, command: Command) -> str | None:
+def apply(conversation: Conversation, command: Command) -> str | None:
     """Run the handler for this command in the conversation's phase."""
     row = TABLE[command.topic if isinstance(command, SmallTalk) else type(command)]
-    handler: Handler = getattr(row, phase_of(talk.state))
-    return handler(talk, command)
+    handler: Handler = getattr(row, phase_of(conversation.state))
+    return handler(conversation, command)
 
 
 def diagram() -> str:

@@ -67,14 +67,16 @@ async def enter(state: AgentState, runtime: Runtime[Invocation]) -> str:
 def _journalled(name: NodeName, node: Node) -> Any:
     async def superstep(state: AgentState, runtime: Runtime[Invocation]) -> Command[Any]:
         turn, run = runtime.context, runtime.context.run
-        talk = Conversation(state, run.services, run.recorder)
+        conversation = Conversation(state, run.services, run.recorder)
         if turn.is_resuming:
             # This is the second half of the step that paused. It only hands the event on.
             turn.is_resuming = False
-            return Command(goto=(await node(talk, run)).verdict, update={"event": state.event})
+            return Command(
+                goto=(await node(conversation, run)).verdict, update={"event": state.event}
+            )
         started, before = time.perf_counter(), dict(vars(state))
-        decision, interrupts = await _traced(name, node, talk, run)
-        talk.end_step(decision.verdict)
+        decision, interrupts = await _traced(name, node, conversation, run)
+        conversation.end_step(decision.verdict)
         ms = (time.perf_counter() - started) * 1000
         step = run.recorder.end_step(name, decision, changes(before, vars(state)), ms)
         turn.on_step(step, state)
@@ -88,12 +90,14 @@ def _journalled(name: NodeName, node: Node) -> Any:
     return superstep
 
 
-async def _traced(name: str, node: Node, talk: Conversation, run: Run) -> tuple[Decision, Any]:
-    state, interrupts = talk.state, None
+async def _traced(
+    name: str, node: Node, conversation: Conversation, run: Run
+) -> tuple[Decision, Any]:
+    state, interrupts = conversation.state, None
     about = {"gen_ai.conversation.id": state.session_id, "surefoot.step": run.recorder.step_number}
     with run.services.telemetry.span(name, about) as span:
         try:
-            decision = await node(talk, run)
+            decision = await node(conversation, run)
         except GraphInterrupt as pause:
             # It is caught inside the span, since a pause is no error. To keep the exception itself
             # would tie the whole turn into a cycle, which only the garbage collector could free.

@@ -6,9 +6,11 @@ from surefoot.dialogue.planning import Planner
 from surefoot.execution.run import Run
 
 
-async def answer(talk: Conversation, run: Run) -> Decision:
-    reason = await Planner(talk, run).deliver_draft() if talk.state.plan else "template"
-    if talk.state.handoff:
+async def answer(conversation: Conversation, run: Run) -> Decision:
+    reason = (
+        await Planner(conversation, run).deliver_draft() if conversation.state.plan else "template"
+    )
+    if conversation.state.handoff:
         return Decision(verdict="escalate", reason=reason)
     # A reply that asks something waits for its answer like any other question.
-    return Decision(verdict="ask_user" if talk.state.question else "end", reason=reason)
+    return Decision(verdict="ask_user" if conversation.state.question else "end", reason=reason)

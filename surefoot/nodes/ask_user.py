@@ -7,7 +7,7 @@ from surefoot.dialogue.conversation import Conversation
 from surefoot.execution.run import Run
 
 
-async def ask_user(talk: Conversation, run: Run) -> Decision:
+async def ask_user(conversation: Conversation, run: Run) -> Decision:
     # On resume this node runs again from the top, so nothing may come before the interrupt.
-    talk.receive(interrupt(talk.state.question))
+    conversation.receive(interrupt(conversation.state.question))
     return Decision(verdict="perceive", reason="resumed")

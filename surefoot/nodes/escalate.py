@@ -7,7 +7,7 @@ from surefoot.dialogue.conversation import Conversation
 from surefoot.execution.run import Run
 
 
-async def escalate(talk: Conversation, run: Run) -> Decision:
+async def escalate(conversation: Conversation, run: Run) -> Decision:
     # On resume this node runs again from the top, so nothing may come before the interrupt.
-    talk.receive(interrupt([case.pending.id for case in talk.state.cases]))
+    conversation.receive(interrupt([case.pending.id for case in conversation.state.cases]))
     return Decision(verdict="perceive", reason="resumed")

@@ -11,13 +11,17 @@ from surefoot.execution.sending import send_call
 from surefoot.execution.writes import Writer
 
 
-async def execute(talk: Conversation, run: Run) -> Decision:
-    talk.agenda.update_call(call := talk.state.calls[0].with_attempt(sent_for=talk.state.user_id))
+async def execute(conversation: Conversation, run: Run) -> Decision:
+    conversation.agenda.update_call(
+        call := conversation.state.calls[0].with_attempt(sent_for=conversation.state.user_id)
+    )
     if call.confirmed:
-        outcome = await Writer(talk.state, run, call, partial(is_as_shown, talk, call)).send()
-    elif talk.tools[call.tool].read_only:
-        outcome = await send_call(Backend.of(talk.state, run, call), call)
+        outcome = await Writer(
+            conversation.state, run, call, partial(is_as_shown, conversation, call)
+        ).send()
+    elif conversation.tools[call.tool].read_only:
+        outcome = await send_call(Backend.of(conversation.state, run, call), call)
     else:
         raise PermissionError(f"the write {call.tool} has no confirmation")
-    talk.agenda.observe(call.ended(outcome))
+    conversation.agenda.observe(call.ended(outcome))
     return Decision(verdict="validate", reason=outcome.code or outcome.status)

@@ -14,26 +14,26 @@ from surefoot.text.mail import own_words
 _FOR_STAFF = (ANSWER_TO_STAFF, "with_staff")
 
 
-async def perceive(talk: Conversation, run: Run) -> Decision:
-    state, event = talk.state, talk.state.input
+async def perceive(conversation: Conversation, run: Run) -> Decision:
+    state, event = conversation.state, conversation.state.input
     language = state.language
     if event.kind == "message" and not event.gave_up:
         text = own_words(event.text, run.services.languages)
         languages = run.services.languages_from(language)
         language = detect_language(text, languages, is_first=state.status == "init").code
-    talk.begin_turn(language)
+    conversation.begin_turn(language)
     async with aclosing(read_event(state.model_copy(), run)) as commands:
         async for command in commands:
             if command.is_miss:
-                talk.memory.miss()
-            if reason := table.apply(talk, command):
+                conversation.memory.miss()
+            if reason := table.apply(conversation, command):
                 is_for_agent = event.kind == "message" and reason not in _FOR_STAFF
-                if is_for_agent and state.question is talk.asked:
-                    talk.agenda.ask_again()
+                if is_for_agent and state.question is conversation.asked:
+                    conversation.agenda.ask_again()
                 if event.is_from_customer:
-                    talk.memory.note_answered()
+                    conversation.memory.note_answered()
                 else:
-                    talk.memory.note_unanswered(talk.asked)
+                    conversation.memory.note_unanswered(conversation.asked)
                 decision = command.decision(reason)
                 return decision.but(by="staff", person=event.by) if event.by else decision
     raise ValueError("the table took no reading of the event")

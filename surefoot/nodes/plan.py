@@ -15,10 +15,10 @@ from surefoot.policies.requests import has_next
 from surefoot.state import UNSURE, Call, Reading
 
 
-async def plan(talk: Conversation, run: Run) -> Decision:
-    state, planner = talk.state, Planner(talk, run)
+async def plan(conversation: Conversation, run: Run) -> Decision:
+    state, planner = conversation.state, Planner(conversation, run)
     if state.intent:
-        talk.agenda.add_call(
+        conversation.agenda.add_call(
             Call(id=f"intent.{state.step_count}", tool=state.intent, args=state.slots)
         )
         return Decision(verdict="safety_check", reason="from_intent")
@@ -29,13 +29,15 @@ async def plan(talk: Conversation, run: Run) -> Decision:
     answer = await planner.ask(recalled.reflections)
     if answer.error:
         if planner.plan.rounds or not (run.services.intents or run.services.understanding):
-            talk.hand_over("model_unavailable")
+            conversation.hand_over("model_unavailable")
         else:
             ranked = [(planner.plan.likely_intent, 1)] if planner.plan.likely_intent else []
-            _follow(talk, run, UNSURE.but(ranked=ranked))
+            _follow(conversation, run, UNSURE.but(ranked=ranked))
         return Decision(verdict="route", reason="model_unavailable")
     if form := forms.filled(answer, forms.READING):
-        return _follow(talk, run, await ModelReader(state, run).from_form(form, "strong_model"))
+        return _follow(
+            conversation, run, await ModelReader(state, run).from_form(form, "strong_model")
+        )
     await planner.take(answer)
     reason = "model_called"
     if planner.plan.draft is not None:
@@ -45,13 +47,13 @@ async def plan(talk: Conversation, run: Run) -> Decision:
     return Decision(verdict=verdict, reason=reason, by="strong_model")
 
 
-def _follow(talk: Conversation, run: Run, reading: Reading) -> Decision:
+def _follow(conversation: Conversation, run: Run, reading: Reading) -> Decision:
     """End the plan with a reading of the request, which goes through the table like any other."""
-    talk.agenda.set_plan(None)
-    reader, text = RequestReader(talk.state, run), talk.state.request.text
+    conversation.agenda.set_plan(None)
+    reader, text = RequestReader(conversation.state, run), conversation.state.request.text
     command = (
         reader.understand(reading, text) if reading.is_clear else reader.unclear(reading, text)
     )
     return replace(command, reading=reading).decision(
-        table.apply(talk, command) or "not_understood"
+        table.apply(conversation, command) or "not_understood"
     )

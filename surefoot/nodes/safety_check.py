@@ -14,26 +14,28 @@ from surefoot.execution.run import Run
 from surefoot.state import Call
 
 
-async def safety_check(talk: Conversation, run: Run, gates: Sequence[Gate] = GATES) -> Decision:
-    state = talk.state
+async def safety_check(
+    conversation: Conversation, run: Run, gates: Sequence[Gate] = GATES
+) -> Decision:
+    state = conversation.state
     if state.calls:
-        await read_ahead(talk, run)
-        if state.calls[0].attempt.secret_turn and talk.services.is_write(state.calls[0]):
+        await read_ahead(conversation, run)
+        if state.calls[0].attempt.secret_turn and conversation.services.is_write(state.calls[0]):
             # Otherwise the rules would run again, and one of them may use a one-time code up.
             await run.ledger.catch_up()
-        if stopped := await first_stop(talk, run, gates):
+        if stopped := await first_stop(conversation, run, gates):
             return stopped
-        if talk.tools[state.calls[0].tool].is_procedure:
-            admit(talk)
+        if conversation.tools[state.calls[0].tool].is_procedure:
+            admit(conversation)
             return Decision(verdict="route", reason="procedure_started")
         return Decision(verdict="execute", reason="allowed")
     # Slots are missing. Ask for one, unless the rules refuse what is already known.
-    contract = talk.tools[state.intent or ""]
+    contract = conversation.tools[state.intent or ""]
     # A rule may rely on a needed step, such as proof of identity, that has not run yet.
     if not contract.needs:
         ruling = await run_rules(Backend(state, run, contract, state.slots), partly=True)
         if ruling.refusal:
-            talk.agenda.add_call(Call(id="intent", tool=contract.name, args=state.slots))
-            return refuse(talk, ruling)
-    is_asked = await questions.ask_for_slot(talk, run)
+            conversation.agenda.add_call(Call(id="intent", tool=contract.name, args=state.slots))
+            return refuse(conversation, ruling)
+    is_asked = await questions.ask_for_slot(conversation, run)
     return Decision(verdict="ask_user" if is_asked else "route", reason="missing_slots")

@@ -14,61 +14,66 @@ from surefoot.state import AgentState, Call, Outcome
 _Check = Callable[[AgentState, Run, Call, Outcome], Awaitable[Outcome]]
 
 
-async def validate(talk: Conversation, run: Run, check: _Check = check_result) -> Decision:
-    call, outcome = talk.state.calls[0], talk.agenda.take_observation().outcome
+async def validate(conversation: Conversation, run: Run, check: _Check = check_result) -> Decision:
+    call, outcome = conversation.state.calls[0], conversation.agenda.take_observation().outcome
     if outcome.status == "stale":  # Nothing was sent, and `safety_check` will say why.
         return Decision(verdict="route", reason=outcome.code)
     if outcome.status == "ok" and outcome.code != VERIFIED:
-        outcome = await check(talk.state, run, call, outcome)
+        outcome = await check(conversation.state, run, call, outcome)
     if outcome.status != "declined":
         run.recorder.add_evidence(call.tool, call.args, outcome, write=call.confirmed)
 
     reason = outcome.code or outcome.status
     if outcome.status == "unknown":
         run.recorder.marks[call.key] = outcome
-        talk.cases.open("unknown_outcome", [outcome.code], call, outcome)
-        conclude(talk, outcome.but(message=talk.wording("unknown_outcome")))
-        tell_what_stands(talk)
+        conversation.cases.open("unknown_outcome", [outcome.code], call, outcome)
+        conclude(conversation, outcome.but(message=conversation.wording("unknown_outcome")))
+        tell_what_stands(conversation)
     elif outcome.status == "accepted":
-        conclude(talk, talk.cases.await_completion(call, outcome))
+        conclude(conversation, conversation.cases.await_completion(call, outcome))
     elif outcome.status == "failed":
-        reason = _recover_read(talk, call, outcome)
+        reason = _recover_read(conversation, call, outcome)
     elif outcome.status == "held":
-        conclude(talk, outcome.but(message=outcome.message or talk.wording("held")))
-        talk.hand_over(outcome.code, outcome.reviewers)
+        conclude(conversation, outcome.but(message=outcome.message or conversation.wording("held")))
+        conversation.hand_over(outcome.code, outcome.reviewers)
     else:
-        conclude(talk, outcome)
+        conclude(conversation, outcome)
     return Decision(verdict="route", reason=reason)
 
 
-def _recover_read(talk: Conversation, call: Call, outcome: Outcome) -> str:
-    if talk.tools[call.tool].secret and outcome.code != "empty_result":
-        return _recover_check(talk, call, outcome)
+def _recover_read(conversation: Conversation, call: Call, outcome: Outcome) -> str:
+    if conversation.tools[call.tool].secret and outcome.code != "empty_result":
+        return _recover_check(conversation, call, outcome)
     if outcome.code in ("raised", "timeout") and not call.attempt.retries:
-        talk.agenda.update_call(call.with_attempt(retries=1))
+        conversation.agenda.update_call(call.with_attempt(retries=1))
         return "retry"
-    if backup := talk.tools[call.tool].backup:
-        return _try_backup(talk, call, backup)
+    if backup := conversation.tools[call.tool].backup:
+        return _try_backup(conversation, call, backup)
     key = "not_found" if outcome.code == "empty_result" else "read_failed"
-    conclude(talk, outcome.but(message=talk.wording(key)))
+    conclude(conversation, outcome.but(message=conversation.wording(key)))
     return outcome.code
 
 
-def _recover_check(talk: Conversation, call: Call, outcome: Outcome) -> str:
+def _recover_check(conversation: Conversation, call: Call, outcome: Outcome) -> str:
     """A secret is never sent a second time, since the first may have used up a one-time code."""
-    if send_secret_again(talk, call):
-        talk.reply.say("secret_unchecked")
+    if send_secret_again(conversation, call):
+        conversation.reply.say("secret_unchecked")
         return "new_secret"
-    if backup := talk.tools[call.tool].backup:
-        if talk.tools[backup].secret:
-            talk.reply.say("secret_unchecked")
-        return _try_backup(talk, call, backup)
-    conclude(talk, outcome.but(message=talk.wording("secret_unchecked_ended")))
+    if backup := conversation.tools[call.tool].backup:
+        if conversation.tools[backup].secret:
+            conversation.reply.say("secret_unchecked")
+        return _try_backup(conversation, call, backup)
+    conclude(conversation, outcome.but(message=conversation.wording("secret_unchecked_ended")))
     return outcome.code
 
 
-def _try_backup(talk: Conversation, call: Call, backup: str) -> str:
-    args, stands_for = talk.tools[backup].usable(call.args), call.attempt.backup_for or call.tool
+def _try_backup(conversation: Conversation, call: Call, backup: str) -> str:
+    args, stands_for = (
+        conversation.tools[backup].usable(call.args),
+        call.attempt.backup_for or call.tool,
+    )
     other = call.unapproved().but(tool=backup, args=args)
-    talk.agenda.update_call(other.with_attempt(retries=0, backup_for=stands_for, secret_turn=None))
+    conversation.agenda.update_call(
+        other.with_attempt(retries=0, backup_for=stands_for, secret_turn=None)
+    )
     return "backup"

@@ -114,10 +114,10 @@ def _stop(recorder: Recorder, entry: NodeName, taken_over: int) -> Step:
     return recorder.end_step(node, Decision(verdict="stop", reason="not_recorded"), {}, 0)
 
 
-def _set_slots(talk: Conversation, slots: Mapping[str, Any], step: int) -> None:
+def _set_slots(conversation: Conversation, slots: Mapping[str, Any], step: int) -> None:
     """Change the request in hand, so that it is checked and asked anew."""
-    state, agenda = talk.state, talk.agenda
-    contract = talk.tools.get(state.calls[0].tool if state.calls else state.intent or "")
+    state, agenda = conversation.state, conversation.agenda
+    contract = conversation.tools.get(state.calls[0].tool if state.calls else state.intent or "")
     if contract is None:
         raise SurefootError(f"no request is in hand at step {step}, so it has no slots to change")
     changed = {}

@@ -34,8 +34,8 @@ def test_the_table_decides_every_pair_of_phase_and_command():
 def test_a_handler_is_tested_with_literals(agent):
     slots = {"order_id": "PO1001", "amount": "40"}
     state = AgentState(event=Event.new("message"), request=Request(intent="refund", slots=slots))
-    talk = Conversation(state, services_of(agent), Recorder(1, 0, 0))
-    assert table.apply(talk, commands.ClearSlot("amount")) == "corrected"
+    conversation = Conversation(state, services_of(agent), Recorder(1, 0, 0))
+    assert table.apply(conversation, commands.ClearSlot("amount")) == "corrected"
     assert (state.slots, state.missing_slots) == ({"order_id": "PO1001"}, ["amount"])
 
 
@@ -50,13 +50,19 @@ def written(node):
 
 def test_each_field_of_the_state_has_one_owner(agent):
     state = AgentState(event=Event.new("message"))
-    talk = Conversation(state, services_of(agent), Recorder(1, 0, 0))
-    owners = [talk, talk.agenda, talk.reply, talk.cases, talk.memory]
+    conversation = Conversation(state, services_of(agent), Recorder(1, 0, 0))
+    owners = [
+        conversation,
+        conversation.agenda,
+        conversation.reply,
+        conversation.cases,
+        conversation.memory,
+    ]
     owned = sorted(field for owner in owners for field in owner.OWNS)
     assert owned == sorted(AgentState.model_fields.keys() - {"session_id"})
 
     with pytest.raises(PermissionError, match="Reply does not own 'cases'"):
-        talk.reply._assign(cases=[])
+        conversation.reply._assign(cases=[])
     for record, field in [(state, "cases"), (state, "calls"), (state.request, "calls")]:
         with pytest.raises(ValidationError, match="frozen"):
             setattr(record, field, [])

@@ -13,201 +13,208 @@ from surefoot.dialogue.procedures.asking import RESEND, Form
 from surefoot.text.templates import pick
 
 
-def hand_over(talk: Conversation, command: Person) -> str:
+def hand_over(conversation: Conversation, command: Person) -> str:
     """Give the session to a person."""
-    talk.hand_over(command.reason)
+    conversation.hand_over(command.reason)
     return "person"
 
 
-def decline_person(talk: Conversation, command: Command) -> str:
+def decline_person(conversation: Conversation, command: Command) -> str:
     """Go on, since the customer does not want the person that was offered."""
-    talk.memory.progress()
-    if not talk.state.is_busy:
-        questions.ask_what_next(talk)
+    conversation.memory.progress()
+    if not conversation.state.is_busy:
+        questions.ask_what_next(conversation)
     return "offer_declined"
 
 
-def restart(talk: Conversation, command: Command) -> str:
+def restart(conversation: Conversation, command: Command) -> str:
     """Drop every request, and what was being spoken of."""
-    talk.agenda.drop_all()
-    talk.agenda.forget_observations()
-    talk.memory.start_over()
-    talk.reply.say("restarted")
-    questions.ask_what_next(talk)
+    conversation.agenda.drop_all()
+    conversation.agenda.forget_observations()
+    conversation.memory.start_over()
+    conversation.reply.say("restarted")
+    questions.ask_what_next(conversation)
     return "restart"
 
 
-def drop(talk: Conversation, command: Command) -> str:
+def drop(conversation: Conversation, command: Command) -> str:
     """Drop the request in hand."""
-    talk.memory.progress()
-    talk.agenda.drop()
-    talk.reply.say("cancelled")
+    conversation.memory.progress()
+    conversation.agenda.drop()
+    conversation.reply.say("cancelled")
     return "cancel"
 
 
-def cancel_latest(talk: Conversation, command: Command) -> str:
+def cancel_latest(conversation: Conversation, command: Command) -> str:
     """With no request in hand, withdraw the latest one that waits for review."""
-    if not _withdraw_review(talk):
-        talk.reply.say("cancelled" if talk.asked else "nothing_to_cancel")
+    if not _withdraw_review(conversation):
+        conversation.reply.say("cancelled" if conversation.asked else "nothing_to_cancel")
     return "cancel"
 
 
-def withdraw(talk: Conversation, command: Withdraw) -> str:
+def withdraw(conversation: Conversation, command: Withdraw) -> str:
     """Take a request, or the whole conversation, out of the staff's inbox."""
-    case = talk.state.case(command.pending_id)
+    case = conversation.state.case(command.pending_id)
     if case.pending.kind == "handoff":
-        hand_back(talk, command)
+        hand_back(conversation, command)
         return "left_handoff"
-    talk.cases.close(case)
-    talk.reply.say("withdrawn", action=case.pending.summary)
+    conversation.cases.close(case)
+    conversation.reply.say("withdrawn", action=case.pending.summary)
     return "withdrawn"
 
 
-def withdraw_latest(talk: Conversation, command: SmallTalk) -> str | None:
+def withdraw_latest(conversation: Conversation, command: SmallTalk) -> str | None:
     """Answer "I withdraw my request"."""
-    if not talk.state.cases:
+    if not conversation.state.cases:
         return None
-    if not _withdraw_review(talk):
-        talk.reply.say("nothing_to_cancel")
+    if not _withdraw_review(conversation):
+        conversation.reply.say("nothing_to_cancel")
     return command.topic
 
 
-def greet(talk: Conversation, command: SmallTalk) -> str:
+def greet(conversation: Conversation, command: SmallTalk) -> str:
     """Greet back, and say where things stand."""
-    talk.reply.say("greet")
-    if talk.state.cases:
-        still_waiting(talk)
+    conversation.reply.say("greet")
+    if conversation.state.cases:
+        still_waiting(conversation)
     else:
-        offer_help(talk, command)
+        offer_help(conversation, command)
     return command.topic
 
 
-def offer_help(talk: Conversation, command: SmallTalk) -> str:
+def offer_help(conversation: Conversation, command: SmallTalk) -> str:
     """Say what the agent can do, unless a request is in hand."""
-    if not talk.state.is_busy:
-        questions.ask_what_next(talk, with_abilities=True)
+    if not conversation.state.is_busy:
+        questions.ask_what_next(conversation, with_abilities=True)
     return command.topic
 
 
-def thank(talk: Conversation, command: SmallTalk) -> str:
+def thank(conversation: Conversation, command: SmallTalk) -> str:
     """Answer thanks."""
-    talk.reply.say("thanks")
+    conversation.reply.say("thanks")
     return command.topic
 
 
-def say_goodbye(talk: Conversation, command: SmallTalk) -> str:
+def say_goodbye(conversation: Conversation, command: SmallTalk) -> str:
     """Drop every request, and say goodbye."""
-    talk.agenda.drop_all()
-    talk.reply.say("goodbye")
+    conversation.agenda.drop_all()
+    conversation.reply.say("goodbye")
     return command.topic
 
 
-def repeat(talk: Conversation, command: SmallTalk) -> str:
+def repeat(conversation: Conversation, command: SmallTalk) -> str:
     """Say the last reply again."""
-    if not (talk.last_lines or talk.asked):
-        return offer_help(talk, command)
-    talk.reply.add(*talk.last_lines)
+    if not (conversation.last_lines or conversation.asked):
+        return offer_help(conversation, command)
+    conversation.reply.add(*conversation.last_lines)
     # A confirmation is checked anew instead, since it may have expired.
-    if talk.asked and talk.asked.kind != "confirm":
-        talk.agenda.ask(talk.asked.but())
+    if conversation.asked and conversation.asked.kind != "confirm":
+        conversation.agenda.ask(conversation.asked.but())
     return command.topic
 
 
-def go_back(talk: Conversation, command: SmallTalk) -> str | None:
+def go_back(conversation: Conversation, command: SmallTalk) -> str | None:
     """Have a procedure put its last question again."""
-    position, slots = talk.tools.position(), talk.state.slots
+    position, slots = conversation.tools.position(), conversation.state.slots
     if not (position and (last := position.last_answered(slots))):
         return None
-    talk.agenda.amend({name: value for name, value in slots.items() if name != last.name})
+    conversation.agenda.amend({name: value for name, value in slots.items() if name != last.name})
     return command.topic
 
 
-def resend(talk: Conversation, command: SmallTalk) -> str | None:
+def resend(conversation: Conversation, command: SmallTalk) -> str | None:
     """Answer "I got no code" at a secret's question, by having it sent again if that is allowed."""
-    if not talk.tools.secret_asked():
+    if not conversation.tools.secret_asked():
         return None
-    position = talk.tools.position()
+    position = conversation.tools.position()
     if position and isinstance(position.next, Form) and position.next.can_resend:
-        talk.agenda.log_answers(RESEND)
+        conversation.agenda.log_answers(RESEND)
     else:
-        talk.reply.say("cannot_resend")
-        talk.memory.lose_patience()
+        conversation.reply.say("cannot_resend")
+        conversation.memory.lose_patience()
     return command.topic
 
 
-def explain_confirmation(talk: Conversation, command: SmallTalk) -> str:
+def explain_confirmation(conversation: Conversation, command: SmallTalk) -> str:
     """Answer "why?" after a confirmation."""
-    if talk.tools.secret_asked():
-        return explain_slot(talk, command)
-    talk.reply.say("why_confirm")
+    if conversation.tools.secret_asked():
+        return explain_slot(conversation, command)
+    conversation.reply.say("why_confirm")
     return command.topic
 
 
-def explain_slot(talk: Conversation, command: SmallTalk) -> str:
+def explain_slot(conversation: Conversation, command: SmallTalk) -> str:
     """Answer "why?" after the question for a slot."""
-    contract, parameter = talk.contract_in_hand, talk.tools.secret_asked() or talk.parameter_asked
+    contract, parameter = (
+        conversation.contract_in_hand,
+        conversation.tools.secret_asked() or conversation.parameter_asked,
+    )
     if not (contract and parameter):
-        return explain_refusal(talk, command)
+        return explain_refusal(conversation, command)
     if own := parameter.slot.why:
-        talk.reply.add(pick(own, talk.state.language))
+        conversation.reply.add(pick(own, conversation.state.language))
     else:
-        name = parameter.title(talk.state.language)
-        talk.reply.say("why_slot", slot=name, action=talk.wording.title(contract.name))
+        name = parameter.title(conversation.state.language)
+        conversation.reply.say(
+            "why_slot", slot=name, action=conversation.wording.title(contract.name)
+        )
     return command.topic
 
 
-def explain_refusal(talk: Conversation, command: SmallTalk) -> str:
+def explain_refusal(conversation: Conversation, command: SmallTalk) -> str:
     """Answer "why?" after a refusal, and offer a person."""
-    refused = talk.state.setback
+    refused = conversation.state.setback
     if not (refused and refused.outcome.status == "refused"):
-        return offer_help(talk, command)
-    talk.reply.add(refused.outcome.message or talk.wording("refused"))
-    questions.offer_person(talk)
+        return offer_help(conversation, command)
+    conversation.reply.add(refused.outcome.message or conversation.wording("refused"))
+    questions.offer_person(conversation)
     return command.topic
 
 
-def not_yet(talk: Conversation, command: SmallTalk) -> str:
+def not_yet(conversation: Conversation, command: SmallTalk) -> str:
     """Answer "is it done?" while the write still waits for a yes."""
-    talk.reply.say("not_yet")
+    conversation.reply.say("not_yet")
     return command.topic
 
 
-def give_news(talk: Conversation, command: SmallTalk) -> str | None:
+def give_news(conversation: Conversation, command: SmallTalk) -> str | None:
     """Answer "any news?" with the open case, or with what became of the last write."""
-    state = talk.state
+    state = conversation.state
     if state.cases:
-        still_waiting(talk)
+        still_waiting(conversation)
     elif state.under_way:
         for write in state.under_way:
-            action = talk.wording.action(write.call.tool, write.call.args)
-            talk.reply.say("still_under_way", action=action)
-    elif state.is_busy or state.memory.last_intent not in talk.services.writes:
+            action = conversation.wording.action(write.call.tool, write.call.args)
+            conversation.reply.say("still_under_way", action=action)
+    elif state.is_busy or state.memory.last_intent not in conversation.services.writes:
         return None
     elif setback := state.setback:
-        talk.reply.say("not_done", action=talk.wording.action(setback.tool, setback.args))
+        conversation.reply.say(
+            "not_done", action=conversation.wording.action(setback.tool, setback.args)
+        )
     elif state.memory.done:
-        talk.reply.say("last_done", action=state.memory.done[-1])
+        conversation.reply.say("last_done", action=state.memory.done[-1])
     else:
         return None
     return command.topic
 
 
-def wait(talk: Conversation, command: SmallTalk) -> str:
+def wait(conversation: Conversation, command: SmallTalk) -> str:
     """Answer "one moment"."""
-    talk.reply.say("take_your_time")
+    conversation.reply.say("take_your_time")
     return command.topic
 
 
-def apologise(talk: Conversation, command: SmallTalk) -> str:
+def apologise(conversation: Conversation, command: SmallTalk) -> str:
     """Answer a complaint, and offer a person."""
-    talk.reply.say("apology")
-    talk.memory.lose_patience()
-    if not talk.state.is_busy:
-        questions.offer_person(talk)
+    conversation.reply.say("apology")
+    conversation.memory.lose_patience()
+    if not conversation.state.is_busy:
+        questions.offer_person(conversation)
     return command.topic
 
 
-def _withdraw_review(talk: Conversation) -> bool:
-    talk.memory.progress()
-    reviews = [case for case in talk.state.cases if case.pending.kind == "review"]
-    return bool(reviews and withdraw(talk, Withdraw(reviews[-1].pending.id)))
+def _withdraw_review(conversation: Conversation) -> bool:
+    conversation.memory.progress()
+    reviews = [case for case in conversation.state.cases if case.pending.kind == "review"]
+    return bool(reviews and withdraw(conversation, Withdraw(reviews[-1].pending.id)))

@@ -14,60 +14,60 @@ _OWN = -1
 
 
 async def take_correction(
-    talk: Conversation, run: Run, log: ProcedureLog, position: Position
+    conversation: Conversation, run: Run, log: ProcedureLog, position: Position
 ) -> bool:
     """Act on the answers that the customer has changed. Returns whether there were any."""
-    state, agenda, name = talk.state, talk.agenda, talk.state.intent or ""
-    places, given = answers_of(talk, log, position)
+    state, agenda, name = conversation.state, conversation.agenda, conversation.state.intent or ""
+    places, given = answers_of(conversation, log, position)
     changed = {s: at for s, at in places.items() if state.slots.get(s) != given.get(s)}
     if not changed:
         return False
     slots, at = state.slots, min(changed.values())
-    ruling = await run_rules(Backend(state, run, talk.tools[name], slots), partly=True)
+    ruling = await run_rules(Backend(state, run, conversation.tools[name], slots), partly=True)
     new = with_answers(log, changed, slots)
     confirmed = [n for n, entry in enumerate(log.entries) if entry.wrote and entry.was_asked]
     last_write = max(confirmed, default=_OWN)
     taken_back = [s for s in state.missing_slots if changed.get(s, last_write) < last_write]
     if last_write <= at:
         if not ruling.refusal:
-            _acknowledge(talk, new, _only(slots, *changed), ruling.labels, keep=at + 1)
+            _acknowledge(conversation, new, _only(slots, *changed), ruling.labels, keep=at + 1)
         if at == _OWN:  # They must pass the gates again.
-            _go_back(talk, log.but(args=None), position, keep=0)
+            _go_back(conversation, log.but(args=None), position, keep=0)
         else:
             reopened = log.entries.copy()
             reopened[at] = Logged(mark=reopened[at].mark, is_open=True)
-            _go_back(talk, log.but(entries=reopened), position, keep=at + 1)
+            _go_back(conversation, log.but(entries=reopened), position, keep=at + 1)
     elif taken_back and not any(_has_served(log, given[slot]) for slot in taken_back):
-        await questions.ask_for_slot(talk, run)  # Only its new value can be judged.
+        await questions.ask_for_slot(conversation, run)  # Only its new value can be judged.
     elif ruling.refusal:
-        talk.reply.add(ruling.refusal.message or talk.wording("refused"))
+        conversation.reply.add(ruling.refusal.message or conversation.wording("refused"))
         agenda.set_intent(name, {k: v for k, v in slots.items() if k not in places} | given)
-    elif taken_back or (ruling.reviews and at == _OWN) or not _holds(talk, new, last_write):
-        talk.reply.say("too_late_to_change")
+    elif taken_back or (ruling.reviews and at == _OWN) or not _holds(conversation, new, last_write):
+        conversation.reply.say("too_late_to_change")
         agenda.tell_what_stands(log.receipts)
         agenda.set_intent(name, {k: v for k, v in slots.items() if k not in places} | given)
     else:
-        _acknowledge(talk, new, _only(slots, *changed), ruling.labels, keep=last_write + 1)
-        _go_back(talk, new, position, keep=last_write + 1)
+        _acknowledge(conversation, new, _only(slots, *changed), ruling.labels, keep=last_write + 1)
+        _go_back(conversation, new, position, keep=last_write + 1)
     return True
 
 
-def start_again(talk: Conversation, log: ProcedureLog) -> None:
+def start_again(conversation: Conversation, log: ProcedureLog) -> None:
     """Begin a changed procedure anew. A write that it has made will answer for itself."""
-    talk.reply.say("procedure_changed")
-    talk.agenda.tell_what_stands(log.receipts)
+    conversation.reply.say("procedure_changed")
+    conversation.agenda.tell_what_stands(log.receipts)
     writes = [entry for entry in (*log.entries, *log.spare) if entry.wrote]
-    talk.agenda.set_log(
+    conversation.agenda.set_log(
         ProcedureLog(spare=writes, receipts=log.receipts, restarts=log.restarts + 1)
     )
-    talk.agenda.amend(log.args or {})
+    conversation.agenda.amend(log.args or {})
 
 
 def answers_of(
-    talk: Conversation, log: ProcedureLog, position: Position
+    conversation: Conversation, log: ProcedureLog, position: Position
 ) -> tuple[dict[str, int], Args]:
     """Where in the log each slot was answered, and with what."""
-    contract, given = talk.tools[talk.state.intent or ""], dict(log.args or {})
+    contract, given = conversation.tools[conversation.state.intent or ""], dict(log.args or {})
     places = dict.fromkeys(contract.parameters, _OWN)
     for slot, asked in position.slots.items():
         given.pop(slot, None)
@@ -97,35 +97,41 @@ def _has_served(log: ProcedureLog, value: object) -> bool:
     return isinstance(value, bool) or any(value in values for values in map(list, written))
 
 
-def _holds(talk: Conversation, log: ProcedureLog, until: int) -> bool:
+def _holds(conversation: Conversation, log: ProcedureLog, until: int) -> bool:
     """Whether the body still asks and calls just what the log says, up to this entry."""
-    contract = talk.services.tools[talk.state.intent or ""]
-    position = rerun(talk.services, contract, log.but(entries=log.entries[: until + 1]))
+    contract = conversation.services.tools[conversation.state.intent or ""]
+    position = rerun(conversation.services, contract, log.but(entries=log.entries[: until + 1]))
     return not isinstance(position.next, Changed | Broken)
 
 
-def _go_back(talk: Conversation, log: ProcedureLog, position: Position, *, keep: int) -> None:
+def _go_back(
+    conversation: Conversation, log: ProcedureLog, position: Position, *, keep: int
+) -> None:
     """Cut the log short. Later writes and answers are kept, in case they come up again."""
-    slots, later = talk.state.slots, list(enumerate(log.entries))[keep:]
+    slots, later = conversation.state.slots, list(enumerate(log.entries))[keep:]
     spare = [*log.spare, *(entry for _, entry in later if entry.wrote)]
     spare += filter(None, (_worth_keeping(entry, n, position, slots) for n, entry in later))
-    talk.agenda.set_log(log.but(entries=log.entries[:keep], spare=spare))
-    talk.agenda.amend(slots)
+    conversation.agenda.set_log(log.but(entries=log.entries[:keep], spare=spare))
+    conversation.agenda.amend(slots)
 
 
 def _acknowledge(
-    talk: Conversation, log: ProcedureLog, news: Args, labels: Labels, *, keep: int
+    conversation: Conversation, log: ProcedureLog, news: Args, labels: Labels, *, keep: int
 ) -> None:
     """Say what has changed, unless a confirmation that shows it comes next."""
-    name, finished = talk.state.intent or "", [e for e in log.entries if not e.is_open]
-    wanted = rerun(talk.services, talk.services.tools[name], log.but(entries=finished)).next
+    name, finished = conversation.state.intent or "", [e for e in log.entries if not e.is_open]
+    wanted = rerun(
+        conversation.services, conversation.services.tools[name], log.but(entries=finished)
+    ).next
     later = (answer for entry in log.entries[keep:] for answer in (entry.answers or {}).values())
     # A later yes or no is asked again, and so comes before any confirmation.
     if isinstance(wanted, Proposed) and not any(isinstance(answer, bool) for answer in later):
-        shown = talk.wording.to_confirm(wanted.contract, wanted.args)
+        shown = conversation.wording.to_confirm(wanted.contract, wanted.args)
         news = {slot: value for slot, value in news.items() if value not in shown}
     if news:
-        talk.reply.say("noted", details=talk.wording.values(talk.tools[name], news, labels))
+        conversation.reply.say(
+            "noted", details=conversation.wording.values(conversation.tools[name], news, labels)
+        )
 
 
 def _worth_keeping(entry: Logged, at: int, position: Position, slots: Args) -> Logged | None:

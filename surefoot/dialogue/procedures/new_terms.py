@@ -14,24 +14,28 @@ from surefoot.state import Args, Logged, ProcedureLog
 from surefoot.tools.procedures import HandOver, Say
 
 
-def take_new_terms(talk: Conversation, log: ProcedureLog) -> bool:
+def take_new_terms(conversation: Conversation, log: ProcedureLog) -> bool:
     """Give the body the new values in place of the answers that the old ones came from.
 
     That holds only if the body, run with them, proposes just the write that was made.
     """
-    last, position = log.entries[-1] if log.entries else None, talk.tools.position()
+    last, position = log.entries[-1] if log.entries else None, conversation.tools.position()
     if not (last and last.changed and position and log.receipts):
         return False
-    name, made = talk.state.intent or "", log.receipts[-1]
-    places, given = answers_of(talk, log, position)
+    name, made = conversation.state.intent or "", log.receipts[-1]
+    places, given = answers_of(conversation, log, position)
     for news in _replacements(last, given):
         trial = with_answers(log, {slot: places[slot] for slot in news}, news)
         before = trial.entries[:-1]
-        found = rerun(talk.services, talk.services.tools[name], trial.but(entries=before))
+        found = rerun(
+            conversation.services, conversation.services.tools[name], trial.but(entries=before)
+        )
         wanted = found.next
-        if isinstance(wanted, Proposed) and same_write(talk.tools, wanted, made):
-            talk.agenda.set_log(trial.but(entries=[*before, last.but(mark=found.mark, changed={})]))
-            talk.agenda.set_intent(name, talk.state.slots | news)
+        if isinstance(wanted, Proposed) and same_write(conversation.tools, wanted, made):
+            conversation.agenda.set_log(
+                trial.but(entries=[*before, last.but(mark=found.mark, changed={})])
+            )
+            conversation.agenda.set_intent(name, conversation.state.slots | news)
             return True
     return False
 

@@ -35,17 +35,17 @@ _FOR_A_MODEL = "Only started. The desk now leads the customer through it, and re
 _MOST_RESTARTS = 2
 
 
-def admit(talk: Conversation) -> None:
+def admit(conversation: Conversation) -> None:
     """Start the procedure whose call has passed the gates."""
-    state, agenda, call = talk.state, talk.agenda, talk.agenda.take_call()
+    state, agenda, call = conversation.state, conversation.agenda, conversation.agenda.take_call()
     if call.is_from_procedure:
         agenda.log_outcome(call, _STARTED)
         return
     if call.is_from_model:
         agenda.observe(seen := call.ended(_STARTED.but(result=_FOR_A_MODEL)))
-        talk.show(seen)
+        conversation.show(seen)
     agenda.replace_calls([])
-    ids = talk.services.ids_among(call.tool, call.args).items()
+    ids = conversation.services.ids_among(call.tool, call.args).items()
     for position, request in enumerate(() if state.procedure else state.queued):
         if request.procedure and request.intent == call.tool and ids <= request.slots.items():
             # It was put aside, and has been asked for again. It goes on, with any new values.
@@ -58,116 +58,128 @@ def admit(talk: Conversation) -> None:
     agenda.set_log((state.procedure or ProcedureLog()).but(args=call.args))
 
 
-def wake(talk: Conversation) -> bool:
+def wake(conversation: Conversation) -> bool:
     """Resume a request that was parked on a write, once that write has ended.
 
     A confirmation that has been shown goes first, or its yes would land on another question.
     """
-    state = talk.state
+    state = conversation.state
     ahead = state.calls if state.is_busy or not state.queued else state.queued[0].calls
     if state.handoff or state.plan or any(call.asked for call in ahead):
         return False
     for request in state.waiting.parked:
         if not request.waits_for and wait_is_over(state, request):
-            talk.agenda.unpark(request)
+            conversation.agenda.unpark(request)
             return True
-    if not talk.agenda.release_checked():
+    if not conversation.agenda.release_checked():
         return False
     if state.question and state.question.kind in ("open", "model"):
-        talk.agenda.ask_again()  # "What can I do for you?" must not hold the request up.
+        conversation.agenda.ask_again()  # "What can I do for you?" must not hold the request up.
     return True
 
 
-async def proceed(talk: Conversation, run: Run) -> bool:
+async def proceed(conversation: Conversation, run: Run) -> bool:
     """Take one action of the procedure in hand. Returns whether there may be another."""
-    state = talk.state
+    state = conversation.state
     if state.question or state.handoff or not state.intent:
         return False
-    position, log = talk.tools.position(), state.procedure
+    position, log = conversation.tools.position(), state.procedure
     if position is None or log is None:
-        return bool(state.missing_slots) and _checks_first(talk)
+        return bool(state.missing_slots) and _checks_first(conversation)
     wanted = position.next
     is_sound = not isinstance(wanted, Changed | Broken)
-    if take_new_terms(talk, log) or (is_sound and await take_correction(talk, run, log, position)):
+    if take_new_terms(conversation, log) or (
+        is_sound and await take_correction(conversation, run, log, position)
+    ):
         return True
     if rests_on_old_terms(log, wanted):
-        _fail(talk, "terms_changed", "staff changed a write, and what follows has the old values")
+        _fail(
+            conversation,
+            "terms_changed",
+            "staff changed a write, and what follows has the old values",
+        )
         return True
-    if isinstance(wanted, Form | Proposed) and _needs_have_lapsed(talk, position):
+    if isinstance(wanted, Form | Proposed) and _needs_have_lapsed(conversation, position):
         return True
-    if len(_since_last_question(log)) > talk.limits.max_procedure_actions:
+    if len(_since_last_question(log)) > conversation.limits.max_procedure_actions:
         wanted = Broken(Endless())
     match wanted:
         case Say():
-            _say(talk, wanted.text)
-            _append(talk, log, Logged(mark=position.mark))
+            _say(conversation, wanted.text)
+            _append(conversation, log, Logged(mark=position.mark))
         case Succeeded():
-            if wanted.tool in talk.services.needed:
-                talk.memory.note_success(wanted.tool, wanted.args)
-            _append(talk, log, Logged(mark=position.mark))
+            if wanted.tool in conversation.services.needed:
+                conversation.memory.note_success(wanted.tool, wanted.args)
+            _append(conversation, log, Logged(mark=position.mark))
         case Form():
-            await _ask(talk, run, log, position, wanted)
+            await _ask(conversation, run, log, position, wanted)
         case Proposed():
-            return not state.calls and _propose(talk, log, position, wanted)
+            return not state.calls and _propose(conversation, log, position, wanted)
         case HandOver():
-            talk.hand_over(str(clean(wanted.reason)))
+            conversation.hand_over(str(clean(wanted.reason)))
         case Ended():
-            _end(talk, log, wanted.stopped)
+            _end(conversation, log, wanted.stopped)
         case Changed() if log.restarts < _MOST_RESTARTS:
-            start_again(talk, log)
+            start_again(conversation, log)
         case Changed():
-            _fail(talk, "procedure_unstable", "it does something else each time that it is run")
+            _fail(
+                conversation,
+                "procedure_unstable",
+                "it does something else each time that it is run",
+            )
         case Broken(error=Endless()):
-            _fail(talk, "procedure_loops", "it goes on without asking anything")
+            _fail(conversation, "procedure_loops", "it goes on without asking anything")
         case Broken(error=error):
-            talk.services.telemetry.warn(f"procedure {state.intent}", error)
-            _fail(talk, "procedure_failed", f"it raised {type(error).__name__}: {error}")
+            conversation.services.telemetry.warn(f"procedure {state.intent}", error)
+            _fail(conversation, "procedure_failed", f"it raised {type(error).__name__}: {error}")
         case _:
             assert_never(wanted)
     return True
 
 
-def send_secret_again(talk: Conversation, call: Call) -> bool:
+def send_secret_again(conversation: Conversation, call: Call) -> bool:
     """Go back from a check to the question for its secret, if a new one may still be sent."""
-    log = talk.state.procedure
+    log = conversation.state.procedure
     if log is None or not log.waits_on(call) or len(log.entries) < 2:
         return False
     *earlier, asked, _ = log.entries
     if asked.answers != {"turn": call.attempt.secret_turn}:
         return False
-    talk.agenda.set_log(log.but(entries=[*earlier, asked.but(is_open=True, answers=None)]))
-    position = talk.tools.position()
+    conversation.agenda.set_log(log.but(entries=[*earlier, asked.but(is_open=True, answers=None)]))
+    position = conversation.tools.position()
     if not (position and isinstance(position.next, Form) and position.next.can_resend):
-        talk.agenda.set_log(log)
+        conversation.agenda.set_log(log)
         return False
-    talk.agenda.take_call()
-    talk.agenda.log_answers(RESEND)
+    conversation.agenda.take_call()
+    conversation.agenda.log_answers(RESEND)
     return True
 
 
-def _checks_first(talk: Conversation) -> bool:
+def _checks_first(conversation: Conversation) -> bool:
     """Run a needed procedure before slots are asked for, since their choices may be private."""
-    state = talk.state
-    needs = map(talk.services.tools.__getitem__, talk.tools[state.intent or ""].needs)
+    state = conversation.state
+    needs = map(
+        conversation.services.tools.__getitem__, conversation.tools[state.intent or ""].needs
+    )
     checks = [c for c in needs if c.is_procedure and not c.missing(c.usable(state.slots))]
-    return any(_runs_first(talk, needed, state.slots) for needed in checks)
+    return any(_runs_first(conversation, needed, state.slots) for needed in checks)
 
 
-def _needs_have_lapsed(talk: Conversation, position: Position) -> bool:
-    tools = talk.services.tools
+def _needs_have_lapsed(conversation: Conversation, position: Position) -> bool:
+    tools = conversation.services.tools
     needs = [(tools[name], args) for running, args in position.stack for name in running.needs]
-    return any(_runs_first(talk, needed, args) for needed, args in needs)
+    return any(_runs_first(conversation, needed, args) for needed, args in needs)
 
 
-def _runs_first(talk: Conversation, needed: Contract, args: Args) -> bool:
-    if talk.memory.has_succeeded(needed, args):
+def _runs_first(conversation: Conversation, needed: Contract, args: Args) -> bool:
+    if conversation.memory.has_succeeded(needed, args):
         return False
-    talk.agenda.wait_for(needed, args)
+    conversation.agenda.wait_for(needed, args)
     return True
 
 
-def _is_a_check(talk: Conversation, position: Position) -> bool:
-    return any(running.name in talk.services.needed for running, _ in position.stack)
+def _is_a_check(conversation: Conversation, position: Position) -> bool:
+    return any(running.name in conversation.services.needed for running, _ in position.stack)
 
 
 def _since_last_question(log: ProcedureLog) -> list[Logged]:
@@ -175,93 +187,101 @@ def _since_last_question(log: ProcedureLog) -> list[Logged]:
 
 
 async def _ask(
-    talk: Conversation, run: Run, log: ProcedureLog, position: Position, form: Form
+    conversation: Conversation, run: Run, log: ProcedureLog, position: Position, form: Form
 ) -> None:
-    state, agenda, name = talk.state, talk.agenda, talk.state.intent or ""
+    state, agenda, name = conversation.state, conversation.agenda, conversation.state.intent or ""
     if position.entry is None:
         spare = log.spare_for(position.mark)
         if form.model and not spare:
-            _say(talk, form.question)
-        asked = Logged(mark=position.mark, is_open=True, is_check=_is_a_check(talk, position))
-        _append(talk, log.without(spare), asked)
+            _say(conversation, form.question)
+        asked = Logged(
+            mark=position.mark, is_open=True, is_check=_is_a_check(conversation, position)
+        )
+        _append(conversation, log.without(spare), asked)
         others = {k: v for k, v in state.slots.items() if k not in form.parameters}
         agenda.set_intent(name, others | ((spare and spare.answers) or {}))
     elif form.secret:
-        questions.ask_for_secret(talk, form.secret)
+        questions.ask_for_secret(conversation, form.secret)
     elif state.missing_slots:
-        await questions.ask_for_slot(talk, run)
+        await questions.ask_for_slot(conversation, run)
     else:
         answers = {k: v for k, v in state.slots.items() if k in form.parameters}
-        if faulted := await _faulted(talk, run, form, answers):
+        if faulted := await _faulted(conversation, run, form, answers):
             agenda.set_intent(name, {k: v for k, v in state.slots.items() if k not in faulted})
         else:
             agenda.log_answers(answers)
 
 
-async def _faulted(talk: Conversation, run: Run, form: Form, answers: Args) -> list[str]:
+async def _faulted(conversation: Conversation, run: Run, form: Form, answers: Args) -> list[str]:
     """The slots to ask for again, once the customer has been told why. Any reader may be wrong."""
-    state, contract = talk.state, talk.tools[talk.state.intent or ""]
+    state, contract = conversation.state, conversation.tools[conversation.state.intent or ""]
     ruling = await check_choices(Backend(state, run, contract, state.slots), answers)
     if ruling.refusal and ruling.bad_slot:
-        talk.reply.add(ruling.refusal.message)
+        conversation.reply.add(ruling.refusal.message)
         return [ruling.bad_slot]
     try:
         form.value(answers)
     except ValidationError as error:
-        talk.reply.say("invalid_together")
+        conversation.reply.say("invalid_together")
         named = [str(fault["loc"][0]) for fault in error.errors() if fault["loc"]]
         return [name for name in named if name in answers] or list(answers)
     return []
 
 
-def _propose(talk: Conversation, log: ProcedureLog, position: Position, wanted: Proposed) -> bool:
+def _propose(
+    conversation: Conversation, log: ProcedureLog, position: Position, wanted: Proposed
+) -> bool:
     if position.entry:  # Its call was taken off the agenda before it ran.
         log = log.but(entries=log.entries[:-1])
     if done := log.spare_for(position.mark):
-        _append(talk, log.without(done), done)
+        _append(conversation, log.without(done), done)
         return True
     if any(e.mark == position.mark and e.wrote for e in _since_last_question(log)):
-        _fail(talk, "procedure_loops", f"it repeats {wanted.contract.name} without asking")
+        _fail(conversation, "procedure_loops", f"it repeats {wanted.contract.name} without asking")
         return True
-    id = talk.new_id(f"procedure.{len(log.entries)}")
+    id = conversation.new_id(f"procedure.{len(log.entries)}")
     call = Call(id=id, tool=wanted.contract.name, args=wanted.args, origin="procedure")
-    is_check = call.tool in talk.services.needed or _is_a_check(talk, position)
-    _append(talk, log, Logged(mark=position.mark, is_open=True, call_id=id, is_check=is_check))
-    talk.agenda.add_call(call.with_attempt(secret_turn=wanted.secret_turn))
+    is_check = call.tool in conversation.services.needed or _is_a_check(conversation, position)
+    _append(
+        conversation, log, Logged(mark=position.mark, is_open=True, call_id=id, is_check=is_check)
+    )
+    conversation.agenda.add_call(call.with_attempt(secret_turn=wanted.secret_turn))
     return False
 
 
-def _end(talk: Conversation, log: ProcedureLog, stopped: Stopped | None) -> None:
-    state, agenda, name = talk.state, talk.agenda, talk.state.intent or ""
+def _end(conversation: Conversation, log: ProcedureLog, stopped: Stopped | None) -> None:
+    state, agenda, name = conversation.state, conversation.agenda, conversation.state.intent or ""
     agenda.set_log(None)
     agenda.replace_calls([], queue_from=len(state.calls))
-    agenda.finish_intent(talk.services.ids_among(name, log.args or {}))
+    agenda.finish_intent(conversation.services.ids_among(name, log.args or {}))
     if stopped:
-        message = _say(talk, stopped.message)
+        message = _say(conversation, stopped.message)
         if not state.reply.lines:
-            talk.reply.say("refused")
+            conversation.reply.say("refused")
         outcome = Outcome(status="refused", code=str(clean(stopped.code)), message=message)
         if stopped.code == "declined":
             outcome = outcome.but(status="declined")
         agenda.observe(Call(id="intent", tool=name, args=log.args or {}).ended(outcome))
         agenda.set_completed(log.receipts)
-        offer_undo(talk)
+        offer_undo(conversation)
     elif not (state.reply.lines or state.queued) and state.input.is_from_customer:
-        questions.ask_what_next(talk)
+        questions.ask_what_next(conversation)
 
 
-def _fail(talk: Conversation, code: str, detail: str) -> None:
+def _fail(conversation: Conversation, code: str, detail: str) -> None:
     outcome = Outcome(status="failed", code=code, detail=clip(clean(detail), 300))
-    talk.agenda.observe(Call(id="intent", tool=talk.state.intent or "", args={}).ended(outcome))
-    talk.recorder.count("halts", code)
-    talk.hand_over(code)
+    conversation.agenda.observe(
+        Call(id="intent", tool=conversation.state.intent or "", args={}).ended(outcome)
+    )
+    conversation.recorder.count("halts", code)
+    conversation.hand_over(code)
 
 
-def _say(talk: Conversation, text: Text) -> str:
-    line: str = clean(pick(text, talk.state.language))
-    talk.reply.add_once(line)
+def _say(conversation: Conversation, text: Text) -> str:
+    line: str = clean(pick(text, conversation.state.language))
+    conversation.reply.add_once(line)
     return line
 
 
-def _append(talk: Conversation, log: ProcedureLog, entry: Logged) -> None:
-    talk.agenda.set_log(log.but(entries=[*log.entries, entry]))
+def _append(conversation: Conversation, log: ProcedureLog, entry: Logged) -> None:
+    conversation.agenda.set_log(log.but(entries=[*log.entries, entry]))

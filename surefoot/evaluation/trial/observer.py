@@ -62,11 +62,11 @@ class Observer:
         self.moment.cost += step.cost
 
     def _watched(self, name: str, node: Node) -> Node:
-        async def watched(talk: Conversation, run: Run) -> Decision:
-            state = talk.state
+        async def watched(conversation: Conversation, run: Run) -> Decision:
+            state = conversation.state
             call, before = next(iter(state.calls), None), list(state.request.observations)
             staged = _Staged(self._stage, run.effects, partial(self._sent, run, call))
-            decision = await node(talk, replace(run, effects=staged, ahead=None))
+            decision = await node(conversation, replace(run, effects=staged, ahead=None))
             new = [
                 seen
                 for seen in state.request.observations
