@@ -11,6 +11,7 @@ from surefoot.checkpoints.objections import Objection, objections
 from surefoot.jsonable import clip
 from surefoot.state import AgentState
 from surefoot.text.folding import collapsed
+from surefoot.text.punctuation import PUNCTUATION
 
 SessionOutcome: TypeAlias = Literal[
     "written", "answered", "refused", "declined", "rejected", "expired", "not_covered",
@@ -18,6 +19,7 @@ SessionOutcome: TypeAlias = Literal[
 ]  # fmt: skip
 
 _NAME_CHARS = 200
+_ENDS = " " + PUNCTUATION.full_stops + PUNCTUATION.question_marks
 _BY_REASON: dict[str, SessionOutcome] = {
     "rejected": "rejected",
     "declined": "declined",
@@ -105,7 +107,7 @@ class Tally:
             if case.pending.brief and case.pending.id not in known:
                 yield from ((case.pending.kind, code) for code in case.pending.brief.reasons)
         if any(step.decision.reason == "out_of_scope" for step in self.steps):
-            yield "not_covered", collapsed(self.after.input.text).strip(" .!?。")
+            yield "not_covered", collapsed(self.after.input.text).strip(_ENDS)
 
     def _searched(self) -> Iterator[tuple[str, str]]:
         yield "tool", self.after.tool_in_hand or ""

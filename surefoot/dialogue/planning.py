@@ -1,7 +1,5 @@
 """A model's work on an open request: its next calls, and at the end its reply."""
 
-import re
-
 from pydantic import Field
 
 from surefoot.dialogue import questions
@@ -17,8 +15,8 @@ from surefoot.llm.finished import is_other_language
 from surefoot.llm.plan_cache import next_calls, shape_of
 from surefoot.policies.loops import by_model, model_call_id
 from surefoot.state import Call, Frozen, Outcome, Plan, Question
+from surefoot.text.punctuation import asks, without_questions
 
-_QUESTION = re.compile(r"(?:^|(?<=[.!] )|(?<=[。！]))(?:[^.!?。！？\n]|\.(?=\S))*[?？]\s*", re.M)
 _SECOND_TRIES = {
     "cut_off": "It was cut off, so be briefer.",
     "malformed": "It had a tool call written as text, so call the tool instead.",
@@ -107,7 +105,7 @@ class Planner:
             conversation.reply.add(text)
             if not state.queued:
                 conversation.memory.progress()
-                if any(mark in text for mark in "?？"):
+                if asks(text):
                     questions.put(conversation, Question(kind="model"))
         elif not (state.handoff or self._tell_what_is_known()):
             has_looked = any(
@@ -146,7 +144,7 @@ class Planner:
 
     async def _preface(self, text: str) -> str:
         """The words beside a write, less any false claim, and any question that a yes could fit."""
-        text = _QUESTION.sub("", text).strip()
+        text = without_questions(text)
         faults = await self._faults(text, confirming=True)
         return await self._trimmed(faults, confirming=True) if faults else text
 

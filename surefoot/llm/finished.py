@@ -8,6 +8,7 @@ from langchain_core.messages import AIMessage
 
 from surefoot.jsonable import Json
 from surefoot.text.language import Language
+from surefoot.text.punctuation import PUNCTUATION
 from surefoot.text.writing import Writing, detect_language, split_words
 
 # Where the clients report why a model stopped. Only recent ones give the first.
@@ -39,7 +40,8 @@ _CALL_MARKUP = re.compile(
 )
 
 _CODE = re.compile(r"[\w.:/+#-]*[\d@_][\w@.:/+#-]*|https?://\S+", re.ASCII)
-_TITLE = re.compile(r"[A-Z][a-z]+(?:(?: (?:of|the|and|for|with|in)){0,2} [A-Z][a-z]+)+")
+_JOINT = "|".join(PUNCTUATION.title_joints)
+_TITLE = re.compile(rf"[A-Z][a-z]+(?:(?: (?:{_JOINT})){{0,2}} [A-Z][a-z]+)+")
 _FEW_WORDS, _A_SENTENCE = 3, 8
 _OWN_SCRIPT_SHARE, _COMMON_SHARE = 0.1, 0.15
 

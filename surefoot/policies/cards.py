@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 
+from surefoot.text.punctuation import PUNCTUATION, one_of
 from surefoot.tools.slots import Parameter
 
-_GAP = r"[ .\-\u00a0\u2013\u3000]{1,2}"
+_GAP = one_of(PUNCTUATION.digit_gaps) + "{1,2}"
 # Unbroken, or in the groups that cards are printed in. The look-ahead lets candidates overlap.
 _CANDIDATE = re.compile(
     rf"(?<![\da-zA-Z+])(?=(\d{{13,19}}|\d{{4}}{_GAP}\d{{6}}{_GAP}\d{{4,5}}"

@@ -9,16 +9,17 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from surefoot.text.punctuation import PUNCTUATION
+
 TAKEN = "\0"
 
-_PUNCTUATION = {"’": "'", "‘": "'", "−": "-", "‐": "-"}
-_NARROW = _PUNCTUATION | {"–": "-", "‑": "-", "\t": " ", "\r": " "}
-_QUOTES = dict.fromkeys("“”「」", '"')
+_NARROW: dict[str, str] = PUNCTUATION.plain | PUNCTUATION.plain_dashes | {"\t": " ", "\r": " "}
 _ZERO_WIDTH = "\u200b\u200c\u200d\u2060\ufeff"
-_PLAIN = str.maketrans(_PUNCTUATION | _QUOTES | dict.fromkeys(f"*`\u00ad{_ZERO_WIDTH}"))
+_DROPPED = dict.fromkeys(f"*`\u00ad{_ZERO_WIDTH}")
+_PLAIN = str.maketrans(PUNCTUATION.plain | PUNCTUATION.plain_quotes | _DROPPED)
 # Joiners, emoji variants and skin tones change the look of a message, never its sense.
 _INVISIBLE = re.compile(f"[{_ZERO_WIDTH}\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
-_WIDE_GROUP = re.compile("(?<=[0-9])，(?=[0-9]{3}(?![0-9]))")
+_WIDE_GROUP = re.compile(f"(?<=[0-9]){PUNCTUATION.wide_comma}(?=[0-9]{{3}}(?![0-9]))")
 
 
 def caseless(text: str) -> str:
@@ -55,7 +56,7 @@ def narrow(text: str) -> str:
 
 def fold(text: str) -> str:
     """The narrow text in lower case. Positions stay those of the original."""
-    return narrow(text).replace("İ", "i").lower()
+    return narrow(text).replace("\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}", "i").lower()
 
 
 def blank(text: str, spans: Iterable[tuple[int, int]], mark: str = TAKEN) -> str:
@@ -75,8 +76,8 @@ def _visible(char: str) -> str:
 @lru_cache(maxsize=8192)
 def _narrow(char: str) -> str:
     category = unicodedata.category(char)
-    if char == "，" or category == "No":
-        # These stay as they are: "40，50" is two numbers, and "40²" is not 402.
+    if char == PUNCTUATION.wide_comma or category == "No":
+        # These stay as they are: a wide comma may part two numbers, and 40 squared is not 402.
         return char
     if category == "Nd":
         return str(unicodedata.digit(char))

@@ -52,7 +52,7 @@ class Language:
         path, text = self.folder / f"{name}.toml", ""
         try:
             text = path.read_text(encoding="utf-8-sig")
-            # Some editors save "é" as two characters, which would match nothing that is typed.
+            # Some editors save an accented letter as two characters, unlike what is typed.
             return tomllib.loads(unicodedata.normalize("NFC", text))
         except (OSError, ValueError) as error:
             hint = "; it holds a no-break space, which TOML allows only in quotes"

@@ -11,12 +11,13 @@ from functools import cache
 from surefoot.text.consent import read_consent
 from surefoot.text.folding import collapsed
 from surefoot.text.language import Language, Table
+from surefoot.text.punctuation import PUNCTUATION, one_of
 from surefoot.text.writing import common_words, is_number, split_words
 
-_RULE = re.compile(r"[-_=*—]{2,}")
+_RULE = re.compile(one_of(PUNCTUATION.rules) + "{2,}")
 _CONTACT = re.compile(r"\S*(?:@|www\.|://)\S+|[+(]*\d(?:[ ().-]{0,2}\d){6,}")
 # This matches the "of" in "Head of Sales", and a label such as "tel:".
-_JOINT = re.compile(r" (?:of|and|de|van|von) (?=[A-Z])|\b[a-z]{1,6}:")
+_JOINT = re.compile(rf" (?:{'|'.join(PUNCTUATION.name_joints)}) (?=[A-Z])|\b[a-z]{{1,6}}:")
 _WORDS = re.compile(r"[^\W\d_]+")
 _LONGEST_LINE = 500
 _LONGEST_SIGNATURE_LINE = 100
@@ -53,7 +54,7 @@ def _merged(languages: tuple[Language, ...]) -> _Pack:
 
 
 def _is(forms: list[re.Pattern[str]], line: str) -> bool:
-    plain = collapsed(line[:_LONGEST_LINE]).rstrip(",.!。")
+    plain = collapsed(line[:_LONGEST_LINE]).rstrip("," + PUNCTUATION.full_stops)
     return any(form.fullmatch(plain) for form in forms)
 
 

@@ -14,14 +14,16 @@ from pydantic import BaseModel
 
 from surefoot.jsonable import is_absurd
 from surefoot.text.locales import is_currency, money
+from surefoot.text.punctuation import PUNCTUATION
 
 Text: TypeAlias = str | Mapping[str, str]
 
 _PART = re.compile(r"[^.\[\]]+")
 _EMPTY = "\x00"
 """Marks an empty field while a template is filled. No stored value can hold it."""
+_COMMAS, _CLOSING = PUNCTUATION.commas, PUNCTUATION.closing_marks
 # An empty field that stands alone, with the separator before it, or after it if it comes first.
-_GAP = re.compile(r"^\x00[ ,，、]+|(?:[,，、]?[ \n]?)\x00(?=[\s,.;?!)，、。；？！）]|$)")
+_GAP = re.compile(rf"^\x00[ {_COMMAS}]+|(?:[{_COMMAS}]?[ \n]?)\x00(?=[\s{_CLOSING}]|$)")
 
 
 def pick(text: Text, language: str) -> str:

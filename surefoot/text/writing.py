@@ -11,21 +11,25 @@ from pydantic import field_validator
 from surefoot.jsonable import leaves
 from surefoot.text.folding import caseless_with_origins
 from surefoot.text.language import Language, Table
+from surefoot.text.punctuation import PUNCTUATION
 
 PAUSE, STOP, QUERY = ",", ".", "?"
 MARKS = frozenset([PAUSE, STOP, QUERY])
 
-# Thai, Lao, kana and Han put no space between words, so each character stands as one.
-UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+UNSPACED: str = PUNCTUATION.unspaced_scripts
+"""The scripts in which each character stands as a word."""
 _LETTER = rf"[^\W\d_{UNSPACED}]"
 _WORD = re.compile(
     r"[:;]-?\)|"
-    rf"(?:(?<![a-z\d])[-.])?\d+(?:[.,:/]\d+)*|{_LETTER}+(?:['’`]{_LETTER}+)*|[^\s_#-]|\n|(?<= )-"
+    r"(?:(?<![a-z\d])[-.])?\d+(?:[.,:/]\d+)*|"
+    rf"{_LETTER}+(?:[{PUNCTUATION.apostrophes}]{_LETTER}+)*|[^\s_#-]|\n|(?<= )-"
 )
 _MARK = (
-    dict.fromkeys(",;:、—–-~¿¡", PAUSE) | dict.fromkeys(".!。\n", STOP) | dict.fromkeys("?؟", QUERY)
+    dict.fromkeys(PUNCTUATION.pauses, PAUSE)
+    | dict.fromkeys(PUNCTUATION.full_stops + "\n", STOP)
+    | dict.fromkeys(PUNCTUATION.queries, QUERY)
 )
-_APOSTROPHES = str.maketrans("", "", "'’`")
+_APOSTROPHES = str.maketrans("", "", PUNCTUATION.apostrophes)
 _STRETCHED = re.compile(r"([^\W\d])\1{2,}")
 _ZERO_CENTS = re.compile(r"\.00?$|(?<=\.\d)0$")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|<[^<>]*>")

@@ -4,6 +4,7 @@ from surefoot.dialogue.commands import Command, Decide, LateResult, Settle
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import offer_undo, record_success, tell_outcome
 from surefoot.state import ANSWER_TO_STAFF, COMPLETED, Approval, Call, Case, Outcome, UnderWay
+from surefoot.text.punctuation import asks
 
 
 def stay_silent(conversation: Conversation, command: Command) -> str:
@@ -16,11 +17,9 @@ def stay_silent(conversation: Conversation, command: Command) -> str:
 def note_message(conversation: Conversation, command: Command) -> str:
     """Staff have written. The transcript holds their words."""
     state = conversation.state
-    asks = state.waiting.staff_wrote == "question" or any(
-        mark in state.input.text for mark in "?？"
-    )
+    is_question = state.waiting.staff_wrote == "question" or asks(state.input.text)
     told = state.input.expects_answer
-    conversation.agenda.yield_to_staff(is_question=asks if told is None else told)
+    conversation.agenda.yield_to_staff(is_question=is_question if told is None else told)
     return "staff_replied"
 
 

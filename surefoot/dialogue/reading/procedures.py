@@ -1,14 +1,11 @@
 """Answers that only a procedure or a secret calls for. Code alone reads them."""
 
-import re
-
 from surefoot.dialogue.commands import ClearSlot, Command, GiveSecret, Hedge, SetSlots, Start
 from surefoot.dialogue.reading.scene import Scene
 from surefoot.policies.secrets import HIDDEN, SECRET
 from surefoot.text.acts import read_act
 from surefoot.text.consent import read_consent
-
-_QUESTION = re.compile(r"(?:[^.!?。！？\n]|\.(?=\S))+[?？]")
+from surefoot.text.punctuation import questions_in
 
 
 class ProcedureReader(Scene):
@@ -61,7 +58,7 @@ class ProcedureReader(Scene):
         name = parameter.name
         said = (await self.answers.values(contract, text, state.slots, name)).slots.get(name)
         # The sentences that lead up to an offer may name the very thing that it is to prevent.
-        question = " ".join(_QUESTION.findall(asked.text)) or asked.text
+        question = " ".join(questions_in(asked.text)) or asked.text
         consent = read_consent(text, self.languages, question=question)
         if said is None and not (act or consent.rest) and consent.verdict in ("yes", "no"):
             said = consent.verdict == "yes"

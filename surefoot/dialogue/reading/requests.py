@@ -1,6 +1,5 @@
 """From a reading, whoever made it, to a command."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,10 +9,10 @@ from surefoot.dialogue.reading.scene import Scene
 from surefoot.state import Act, Plan, Reading, Request
 from surefoot.text.acts import read_act
 from surefoot.text.consent import read_consent
+from surefoot.text.punctuation import sentences
 from surefoot.text.writing import both_ends, split_words
 
 _MOST_REQUESTS_OFFERED = 5
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s|(?<=[。！？；\n])")
 _WORDS_OF_OTHER_WORK = 12
 _ACTS: dict[Act, Command] = {
     "person": commands.Person(),
@@ -100,8 +99,8 @@ class RequestReader(Scene):
         has_waited = any(task.wants_person for task in self.state.queued)
         if has_waited or not self.models.has("strong_model"):
             return False
-        sentences = _SENTENCE_END.split(both_ends(text))
-        others = " ".join(s for s in sentences if read_act(s, self.languages) != "person")
+        said = sentences(both_ends(text))
+        others = " ".join(s for s in said if read_act(s, self.languages) != "person")
         is_long = len(split_words(others, self.languages).words) >= _WORDS_OF_OTHER_WORK
         cues = self.cues(others)
         return is_long and (cues.request or cues.question or any(map(str.isdigit, others)))

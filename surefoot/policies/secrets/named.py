@@ -7,9 +7,11 @@ from itertools import islice, pairwise, takewhile
 
 from surefoot.policies.secrets.pack import any_of, listed, names_of, ordinary
 from surefoot.policies.secrets.tokens import Scan, Token, has_a_form
+from surefoot.text.punctuation import PUNCTUATION
 from surefoot.tools.slots import Parameter
 
-_QUOTED = re.compile(r"""\s*["'“«「]([^"'”»」\n]+)["'”»」]""")
+_OPEN, _CLOSE = PUNCTUATION.opening_quotes, PUNCTUATION.closing_quotes
+_QUOTED = re.compile(rf"\s*[{_OPEN}]([^{_CLOSE}\n]+)[{_CLOSE}]")
 _SHORTEST_PASSWORD = 4
 _SHORTEST_CODE = 3
 _MOST_WORDS = 12

@@ -12,6 +12,7 @@ from surefoot.policies.secrets.pack import LETTER, Pack, any_of, listed, vocabul
 from surefoot.text.consent import read_consent
 from surefoot.text.folding import fold, narrow
 from surefoot.text.language import Language
+from surefoot.text.punctuation import PUNCTUATION
 from surefoot.text.writing import UNSPACED, split_words
 from surefoot.tools.slots import Parameter
 
@@ -21,7 +22,7 @@ HIDDEN = "•••"
 """Stands for what may be a secret and is not used, such as a mistyped code."""
 
 # Full-width punctuation parts words as a space does.
-_CHUNK = re.compile(rf"[{UNSPACED}]+|[^\s{UNSPACED}\u3000-\u303f\uff00-\uffef]+")
+_CHUNK = re.compile(rf"[{UNSPACED}]+|[^\s{UNSPACED}{PUNCTUATION.wide_marks}]+")
 _CORE = re.compile(r"[^\W_](?:.*[^\W_])?")
 _PIECE = re.compile(r"\w+(?:[-./]\w+|(?<=\d)[,:]\d+)*")
 _WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")

@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 from pydantic import field_validator
 
 from surefoot.jsonable import Json
+from surefoot.text import punctuation
 from surefoot.text.consent import remarks, wordy
 from surefoot.text.consent.held import gather
 from surefoot.text.consent.reply import AGREEMENT, VETOES, Clause, Reply
@@ -106,7 +107,7 @@ def read_consent(
     haggled = {i for span in found if span.any_of("bargain") for i in range(span.start, span.end)}
     spans = segment(message.words, [*books, proposal.phrases])
     reply = Reply(message, proposal, spans, haggled, remarks.Remarks(message.words, asides))
-    trails_off = text.rstrip().endswith(("...", "…", "。。"))
+    trails_off = punctuation.trails_off(text)
     vetoes = [
         span
         for span in found

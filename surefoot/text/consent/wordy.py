@@ -11,6 +11,7 @@ from surefoot.text.consent.held import Held
 from surefoot.text.consent.reply import AGREEMENT, VETOES, Clause, Reply
 from surefoot.text.consent.restatement import ACTION, CANCEL, CURRENCY, named
 from surefoot.text.phrases import Phrases, Span, find_all, has
+from surefoot.text.punctuation import PUNCTUATION
 from surefoot.text.writing import MARKS, QUERY, STOP, is_number
 
 KINDS = (
@@ -20,6 +21,7 @@ KINDS = (
 
 _TAKING_BACK = frozenset([CANCEL, ACTION + "undo"])
 # A clause of so few words is a value and little else: "to my office", "the blue one".
+_HEADING_ENDS = [f"{colon}\n" for colon in PUNCTUATION.colons]
 _FRAGMENT = 5
 
 
@@ -133,7 +135,7 @@ def _other_values(reply: Reply, held: Held, found: Sequence[Span]) -> Iterator[s
         yield from filter(is_number, message.words)
     for clause in reply.clauses():
         is_short = clause[-1].end - clause[0].start <= _FRAGMENT
-        is_heading = message.since(clause[-1].end)[:2] in (":\n", "：\n")
+        is_heading = message.since(clause[-1].end)[:2] in _HEADING_ENDS
         # Ahead of the yes, a few words are an exclamation, unless they point: "the blue one".
         is_aside = clause[-1].end <= agrees_at and not clause[0].any_of("pointer")
         is_whole = named(clause, ACTION) or _tells(clause, reply, held, found)
