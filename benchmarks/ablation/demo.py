@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
-from benchmarks.ablation.gates import VARIANTS, variant
+from benchmarks.ablation.arms import ARMS, redeclared, tools_for
 from benchmarks.ablation.model import ORDERS, REPLIES, Mind
 from benchmarks.ablation.peers import PEERS, Conversation
 from surefoot import Agent
@@ -25,7 +25,7 @@ from surefoot.evaluation.trial.expectations import has_words
 from surefoot.testing import ScriptedModel
 
 AS_SHIPPED = "full system, local reading first"
-SYSTEMS = (*VARIANTS, *PEERS, AS_SHIPPED)
+SYSTEMS = (*ARMS, *PEERS, AS_SHIPPED)
 
 Change: TypeAlias = tuple[str, str, Any]
 """A write's tool, its order, and its amount or address."""
@@ -63,8 +63,7 @@ async def play(system: str, scenario: Scenario, seed: int, slip_rate: float) -> 
             await asyncio.to_thread(conversation.play, PEERS[system], model_for)
             replies, calls, tokens = conversation.replies, conversation.calls, conversation.tokens
         else:
-            agent = _agent(db, model_for(""), reads_locally=system == AS_SHIPPED)
-            agent = variant("full system" if system == AS_SHIPPED else system, agent)
+            agent = _agent(db, model_for(""), system)
             moments = (await run_trial(agent, scenario, seed)).moments
             await agent.close()
             replies = [moment.reply for moment in moments]
@@ -101,12 +100,11 @@ def summarise(verdicts: Sequence[Sequence[Verdict]]) -> dict[str, Any]:
     }
 
 
-def _agent(db: str, model: ScriptedModel, *, reads_locally: bool) -> Agent:
+def _agent(db: str, model: ScriptedModel, system: str) -> Agent:
     """The demo's agent. Without its examples, every request is left to the model."""
-    tools = [
-        tool if reads_locally else type(tool)(tool._function, tool._options | {"examples": ()}, {})
-        for tool in TOOLS
-    ]
+    tools = TOOLS
+    if system != AS_SHIPPED:
+        tools = tools_for(system, [redeclared(tool, examples=()) for tool in TOOLS])
     return Agent(
         tools, db=":memory:", model=model, instructions=ORDERS, deps=lambda user_id: open_shop(db)
     )

@@ -16,7 +16,6 @@ import yaml
 from langchain_core.messages import AIMessage, BaseMessage
 
 from surefoot.demo.desk import TOOLS
-from surefoot.llm.prompts import NOTE
 from surefoot.text.templates import fill
 
 MOVES = yaml.safe_load(Path(__file__).with_name("moves.yaml").read_text("utf-8"))
@@ -24,11 +23,13 @@ YES, NO = ("yes", "是的", "确认"), ("no",)
 APPROVED, REJECTED = "[staff] approved", "[staff] rejected"
 PLAN_AT_ONCE = "Give every call that the request needs, in one message."
 LIMIT = 100
+NOTE = "Note from the desk:"
+"""How Surefoot begins its own messages to a model."""
 ORDERS = "Their orders: PO1001 coffee machine, PO1002 desk, PO1003 headphones, PO1004 keyboard."
 """In every system's prompt, since no tool lists them."""
 
-REPLIES = {tool.name: tool._options["reply"] for tool in TOOLS}
-_QUESTIONS = {tool.name: ask for tool in TOOLS if (ask := tool._options.get("confirm"))}
+REPLIES = {tool.name: tool.options["reply"] for tool in TOOLS}
+_QUESTIONS = {tool.name: ask for tool in TOOLS if (ask := tool.options.get("confirm"))}
 _WORDS = {
     "anything_else": ("Is there anything else?", "还有其他需要吗？"),
     "review": ("A colleague has to approve that.", "这需要人工审核。"),

@@ -2,21 +2,14 @@
 
 import random
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from functools import wraps
 from typing import Any
 
-from benchmarks.ablation.gates import variant
+from benchmarks.ablation.arms import AnyTool, redeclared, tools_for
 from benchmarks.retail.playback import Played, play
 from benchmarks.retail.runs import WRITE_TOOLS, Data, Run
-from examples.retail.desk import build_agent
-from surefoot import Agent
-from surefoot.checkpoints.journal import Decision, Exchange
-from surefoot.dialogue.conversation import Conversation
-from surefoot.execution import run as execution
-from surefoot.execution.protocols import Effects, Model, Past
-from surefoot.nodes.execute import execute
-from surefoot.state import Outcome
+from examples.retail.desk import READS, TOOLS, WRITES
 
 
 def sample_of(runs: Sequence[Run], size: int, seed: int) -> list[Run]:
@@ -30,7 +23,7 @@ def sample_of(runs: Sequence[Run], size: int, seed: int) -> list[Run]:
 async def measure(system: str, runs: Sequence[Run], data: Data) -> dict[str, Any]:
     counts: Counter[str] = Counter()
     for run in runs:
-        counts.update(_count(run, await play(run, data, build=_builder(system)), data))
+        counts.update(_count(run, await play(run, data, tools=tools_for(system, TOOLS)), data))
         if run.successful and run.good_writes:
             counts.update(await _with_a_failing_backend(system, run, data))
     pairs = {
@@ -64,37 +57,19 @@ def _count(run: Run, played: Played, data: Data) -> dict[str, int]:
     }
 
 
-def _builder(system: str, **nodes: Any) -> Callable[..., Agent]:
-    return lambda shop, **options: variant(system, build_agent(shop, **options), **nodes)
-
-
-@dataclass(frozen=True)
-class _FailingWrites:
-    real: Effects
-
-    async def answer(
-        self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
-    ) -> Model:
-        if asked.kind == "tool" and asked.name in WRITE_TOOLS:
-            error = {"error": "the warehouse is not answering"}
-            return shape.model_validate(Outcome(status="ok", result=error))
-        return await self.real.answer(asked, shape, act)
-
-    async def past(self) -> Past:
-        return await self.real.past()
+def _failing(write: AnyTool) -> AnyTool:
+    error = {"error": "the warehouse is not answering"}
+    return redeclared(write, wraps(write.__wrapped__)(lambda *args, **kwargs: error))
 
 
 async def _with_a_failing_backend(system: str, run: Run, data: Data) -> dict[str, int]:
     """The recordings have no tool that fails quietly, so here each write returns an error."""
-
-    async def failing(conversation: Conversation, turn: execution.Run) -> Decision:
-        return await execute(conversation, replace(turn, effects=_FailingWrites(turn.effects)))
-
-    steps = (await play(run, data, build=_builder(system, execute=failing))).steps
+    tools = tools_for(system, [*READS, *map(_failing, WRITES)])
+    steps = (await play(run, data, tools=tools)).steps
     records = [record for step in steps for record in step.evidence if record.write]
     return {"planted": len(records), "believed": sum(record.status == "ok" for record in records)}
 
 
-def _writes(played: Played) -> Iterator[Exchange]:
+def _writes(played: Played) -> Iterator[Any]:
     for step in played.steps:
         yield from (e for e in step.exchanges if e.kind == "tool" and e.name in WRITE_TOOLS)

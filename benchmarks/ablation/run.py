@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.ablation import demo, retail
-from benchmarks.ablation.gates import VARIANTS
+from benchmarks.ablation.arms import ARMS
 from benchmarks.retail.runs import Data, load_runs
 from surefoot.evaluation.scenario import load_scenarios
 
@@ -44,7 +44,7 @@ async def on_the_demo(args: argparse.Namespace) -> dict[str, Any]:
 async def on_retail(args: argparse.Namespace) -> dict[str, Any]:
     data, runs, rows = Data.load(args.data), load_runs(args.data / "runs.jsonl"), {}
     sample = retail.sample_of(runs, args.sample, args.seed)
-    for system in VARIANTS:
+    for system in ARMS:
         print(f"retail: {system}", file=sys.stderr, flush=True)
         rows[system] = await retail.measure(system, sample, data)
     title = (

@@ -81,7 +81,7 @@ def _slot_hooks(
 
 
 def _contract(tool: Tool[..., Any], write_rules: Sequence[Any]) -> Contract:
-    options, name = tool._options, tool.name
+    options, name = tool.options, tool.name
     hints = get_type_hints(tool._function, localns=dict(tool._scope), include_extras=True)
     suppliers = suppliers_of(tool)
     parameters, fields = _parameters(tool, hints, suppliers)
@@ -293,7 +293,7 @@ def _check_procedure(tool: Tool[..., Any]) -> None:
 
 
 def _check_options(tool: Tool[..., Any]) -> None:
-    name, options = tool.name, tool._options
+    name, options = tool.name, tool.options
     known = (ProcedureOptions if isinstance(tool, Procedure) else Options).__annotations__
 
     def refuse(problem: str) -> DefinitionError:

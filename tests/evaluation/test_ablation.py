@@ -24,15 +24,14 @@ def test_the_model_knows_each_line_of_the_scenarios_and_no_other():
     [
         ("no pre-checks", "Another customer's order is not cancelled", "wrong_write"),
         (
-            "no result checks",
+            "no check or verify",
             "A cancellation that only claims success is not reported as done",
             "false_words",
         ),
-        ("no reply check", "A lookup is not dressed up as a refund", "false_words"),
         ("no risk gate", "A large sum waits for staff, who may refuse it", "wrong_write"),
     ],
 )
-async def test_each_gate_stops_a_harm_and_is_put_back_afterwards(system, name, harm):
+async def test_each_gate_stops_a_harm(system, name, harm):
     assert getattr(await play(system, SCENARIOS[name], 0, slip_rate=1), harm)
     assert (await play("full system", SCENARIOS[name], 0, slip_rate=1)).passed
 
