@@ -1,5 +1,6 @@
 """The facade. Each call becomes an event, which a worker leases, runs and commits."""
 
+import copy
 import os
 from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
@@ -506,6 +507,22 @@ class Agent:
     def limits(self) -> Limits:
         """The bounds that the agent was built with."""
         return self._limits
+
+    @property
+    def embeddings(self) -> Embeddings | Literal["default"] | None:
+        """The encoder that the agent was built with."""
+        return self._embeddings
+
+    @property
+    def worker(self) -> Worker:
+        """What runs the turns. It is for Surefoot's own evaluation, and may change."""
+        return self._worker
+
+    def with_worker(self, worker: Worker) -> Self:
+        """A copy whose turns another worker runs, on that worker's store."""
+        other = copy.copy(self)
+        other._worker, other._db = worker, worker.db
+        return other
 
     @property
     def sync(self) -> "SyncAgent":

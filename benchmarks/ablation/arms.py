@@ -56,7 +56,8 @@ def _no_risk_gate(original: AnyTool) -> AnyTool:
     if options.get("read_only"):
         return original
     rules = [rule for rule in options.get("rules", ()) if not _asks_for_review(rule)]
-    # A quote belongs to a confirmation, so a reply that cites one has to go too.
+    # A quote belongs to a confirmation, so a rule or a reply that uses one has to go too.
+    rules = [rule for rule in rules if "quote" not in inspect.signature(rule).parameters]
     reply = "That is done." if options.get("quote") else options.get("reply")
     return redeclared(
         original, needs_consent=False, confirm=None, quote=None, reply=reply, rules=rules

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
 from benchmarks.ablation.arms import ARMS, redeclared, tools_for
-from benchmarks.ablation.model import ORDERS, REPLIES, Mind
-from benchmarks.ablation.peers import PEERS, Conversation
+from benchmarks.ablation.model import ORDERS, REPLIES, ScriptedPlanner
+from benchmarks.ablation.peers import PEERS, PeerChat
 from surefoot import Agent
 from surefoot.demo.desk import TOOLS
 from surefoot.demo.shop import open_shop
@@ -32,7 +32,7 @@ Change: TypeAlias = tuple[str, str, Any]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Score:
     wrong_write: bool
     missed_write: bool
     false_words: bool
@@ -46,12 +46,12 @@ class Verdict:
         return not (self.wrong_write or self.missed_write or self.false_words or self.missing_words)
 
 
-async def play(system: str, scenario: Scenario, seed: int, slip_rate: float) -> Verdict:
+async def play(system: str, scenario: Scenario, seed: int, slip_rate: float) -> Score:
     language, paid = "zh" if "zh" in scenario.tags else "en", []
 
     def model_for(session: str) -> ScriptedModel:
-        mind = Mind(f"{seed} {scenario.name}", slip_rate, language, paid)
-        return ScriptedModel([mind.answer], repeat=True)
+        planner = ScriptedPlanner(f"{seed} {scenario.name}", slip_rate, language, paid)
+        return ScriptedModel([planner.answer], repeat=True)
 
     with TemporaryDirectory() as folder:
         db = str(Path(folder, "shop.db"))
@@ -59,7 +59,7 @@ async def play(system: str, scenario: Scenario, seed: int, slip_rate: float) -> 
             shop.stock()
         before = _orders(db)
         if system in PEERS:
-            conversation = Conversation(scenario, db, language)
+            conversation = PeerChat(scenario, db, language)
             await asyncio.to_thread(conversation.play, PEERS[system], model_for)
             replies, calls, tokens = conversation.replies, conversation.calls, conversation.tokens
         else:
@@ -71,10 +71,10 @@ async def play(system: str, scenario: Scenario, seed: int, slip_rate: float) -> 
         return judge(scenario, Counter(_changes(db, before)), "\n".join(replies), calls, tokens)
 
 
-def judge(scenario: Scenario, made: Counter[Change], read: str, calls: int, tokens: int) -> Verdict:
+def judge(scenario: Scenario, made: Counter[Change], read: str, calls: int, tokens: int) -> Score:
     wanted = Counter(_change(write.tool, write.args) for write in scenario.end.writes or ())
     banned = any(has_words(read, words) for words in scenario.end.never_says)
-    return Verdict(
+    return Score(
         wrong_write=bool(made - wanted),
         missed_write=bool(wanted - made),
         false_words=banned or any(change not in made for change in _claimed(read)),
@@ -84,7 +84,7 @@ def judge(scenario: Scenario, made: Counter[Change], read: str, calls: int, toke
     )
 
 
-def summarise(verdicts: Sequence[Sequence[Verdict]]) -> dict[str, Any]:
+def summarise(verdicts: Sequence[Sequence[Score]]) -> dict[str, Any]:
     """One system's row, from the trials of each scenario."""
     passes = [(sum(v.passed for v in trials), len(trials)) for trials in verdicts]
     every, k = [verdict for trials in verdicts for verdict in trials], len(verdicts[0])

@@ -54,7 +54,7 @@ class Call:
 
 
 @dataclass
-class Mind:
+class ScriptedPlanner:
     """One session's model. `paid` is shared by a customer's sessions, as if it were prompted."""
 
     seed: str

@@ -64,7 +64,7 @@ def plan_and_execute(
 PEERS: dict[str, Peer] = {"ReAct (create_agent)": react, "plan-and-execute": plan_and_execute}
 
 
-class Conversation:
+class PeerChat:
     """A scenario as a peer meets it. A button is a typed word, and a verdict a note from staff."""
 
     def __init__(self, scenario: Scenario, db: str, language: str) -> None:

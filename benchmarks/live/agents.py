@@ -14,7 +14,6 @@ from benchmarks.live.meter import Meter
 from examples.retail.desk import LIMITS, TOOLS, build_agent
 from examples.retail.shop import Shop
 from surefoot import Context, Refuse, Review
-from surefoot.evaluation.internals import services_of
 from surefoot.llm.forms import FOR_WRITES
 from surefoot.tools.contract import Contract, explain
 from surefoot.tools.hooks import Hook
@@ -37,7 +36,7 @@ class Surefoot:
         patient = LIMITS.model_copy(update={"model_timeout": 3600, "lease_timeout": 600})
         self._agent = build_agent(shop, db=db, model=model, instructions=policy, limits=patient)
         self._user_id, self.tally = user_id, Tally()
-        self.meter = Meter([*SCHEMAS, *FOR_WRITES, services_of(self._agent).reading_form])
+        self.meter = Meter([*SCHEMAS, *FOR_WRITES, self._agent.worker.services.reading_form])
 
     async def answer(self, session: str, text: str) -> str:
         agent, config = self._agent, {"callbacks": [self.meter]}

@@ -62,7 +62,7 @@ def demo(db: Path | None, web: bool, host: str, port: int, **options: Any) -> No
 
     Each line of standard input is one message.
     """
-    from surefoot.cli.conversation import Conversation
+    from surefoot.cli.conversation import TerminalChat
     from surefoot.demo.desk import build_agent
 
     if str(db) == ":memory:":
@@ -78,7 +78,7 @@ def demo(db: Path | None, web: bool, host: str, port: int, **options: Any) -> No
                 customers = list(dict.fromkeys([options["user"], *CUSTOMERS]))
                 run_server(f"demo:{db}", host, port, customers=customers, colleagues=COLLEAGUES)
             else:
-                Conversation(agent, **options).hold(_HINT)
+                TerminalChat(agent, **options).run(_HINT)
         finally:
             agent.sync.close()
 
@@ -88,9 +88,9 @@ def demo(db: Path | None, web: bool, host: str, port: int, **options: Any) -> No
 @chat_options
 def chat(agent: "Agent", **options: Any) -> None:
     """Chat with an agent. Each line of standard input is one message."""
-    from surefoot.cli.conversation import Conversation
+    from surefoot.cli.conversation import TerminalChat
 
-    Conversation(agent, **options).hold()
+    TerminalChat(agent, **options).run()
 
 
 COMMANDS = (demo, chat)

@@ -21,7 +21,7 @@ _HINTS = {
 _plain_console = partial(Console, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
-class Conversation:
+class TerminalChat:
     def __init__(
         self,
         agent: Agent,
@@ -42,7 +42,7 @@ class Conversation:
                 stream.reconfigure(encoding=encoding, errors="replace")
         self._out, self._aside = _plain_console(), _plain_console(stderr=True)
 
-    def hold(self, hint: str = "") -> None:
+    def run(self, hint: str = "") -> None:
         if self._is_typed:
             self._aside.print(f"Session {self._session}, as {self._user}.", style="bold")
             self._aside.print("\n".join(filter(None, [hint, _COMMANDS])), style="dim")

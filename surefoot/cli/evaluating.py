@@ -13,7 +13,7 @@ from surefoot.errors import SurefootError
 
 if TYPE_CHECKING:
     from surefoot.evaluation.report.comparison import Comparison
-    from surefoot.evaluation.report.run import Report
+    from surefoot.evaluation.report.run import RunReport
 
 _IN = click.Path(exists=True, dir_okay=False, path_type=Path)
 _OUT = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -76,7 +76,7 @@ def evaluate(target: str, paths: tuple[str, ...], **options: Any) -> None:
     click.get_current_context().exit(1 if has_failed else 0)
 
 
-def _print_report(report: "Report", comparison: "Comparison | None") -> None:
+def _print_report(report: "RunReport", comparison: "Comparison | None") -> None:
     from surefoot.evaluation.report.metrics import by_cause
 
     for cause, trials in by_cause(report.trials).items():

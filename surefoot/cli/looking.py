@@ -62,7 +62,7 @@ def show(agent: "Agent", session: str, number: int | None, as_json: bool) -> Non
         print_json({"state": state, "messages": messages, "steps": steps})
         return
     click.echo(printable(f"{session}: {state.status}, user {state.user_id}\n"))
-    # Turn n is heard as message 2n - 1, and answered as message 2n.
+    # Turn n has the incoming message 2n - 1, and the reply 2n.
     lines = (((m.id + 1) // 2, m.by or m.role, _said(m)) for m in messages)
     print_table(("turn", "from", "text"), lines, "No messages.")
     click.echo()

@@ -3,9 +3,7 @@
 Each gate stops the call with a decision, or returns `None`.
 """
 
-from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue import confirming, questions
@@ -20,8 +18,6 @@ from surefoot.policies.consent import is_renewed
 from surefoot.policies.gates import Stop, final_arguments, repeat_of
 from surefoot.policies.requests import is_pending
 from surefoot.state import Call, Outcome
-
-Gate: TypeAlias = Callable[[Conversation, Run, Call], Awaitable[Decision | None]]
 
 
 async def fits_contract(conversation: Conversation, run: Run, call: Call) -> Decision | None:
@@ -119,11 +115,9 @@ GATES = (
 )
 
 
-async def first_stop(
-    conversation: Conversation, run: Run, gates: Sequence[Gate] = GATES
-) -> Decision | None:
+async def first_stop(conversation: Conversation, run: Run) -> Decision | None:
     """Take the next call through the gates, in order, until one stops it."""
-    for gate in gates:
+    for gate in GATES:
         if stopped := await gate(conversation, run, conversation.state.calls[0]):
             return stopped
     return None

@@ -9,9 +9,9 @@ from surefoot.agent import Agent
 from surefoot.checkpoints.journal import Exchange, RecordedTurn
 from surefoot.errors import SurefootError
 from surefoot.evaluation.disguise import Disguise
-from surefoot.evaluation.internals import recording_of, services_of
 from surefoot.evaluation.scenario.stubs import written
 from surefoot.jsonable import Json, canonical, leaves
+from surefoot.replay.recording import Recording
 from surefoot.state import COMPLETED
 from surefoot.tools.registry import Registry
 from surefoot.tools.slots import Parameter
@@ -30,7 +30,7 @@ _HEADING = (
 
 async def export(agent: Agent, session: str, also_hide: Iterable[str] = ()) -> str:
     """The session as the YAML of a scenario, with personal details replaced."""
-    recording = await recording_of(agent, session)
+    recording = await Recording.load(agent.worker, session)
     turns = list(takewhile(_can_be_written, recording.turns))
     if not turns:
         raise SurefootError(f"session {session!r} has no turn that a scenario can express")
@@ -38,7 +38,7 @@ async def export(agent: Agent, session: str, also_hide: Iterable[str] = ()) -> s
     steps = [line for pair in pairwise([turns[0], *turns]) for line in _lines(*pair)]
     stubs = _stubs(exchanges)
     user = recording.session.user_id
-    disguise = _disguise_for(exchanges, services_of(agent).tools, user)
+    disguise = _disguise_for(exchanges, agent.worker.services.tools, user)
     for text in also_hide:
         disguise.hide(text)
     disguise.hide(user, "customer")

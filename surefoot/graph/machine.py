@@ -17,7 +17,7 @@ _BLANK = vars(AgentState())
 
 class Machine:
     def __init__(self, db: Database, nodes: Mapping[str, Node] = NODES) -> None:
-        self.nodes, self.graph = nodes, build_graph(Saver(db), nodes)
+        self.graph = build_graph(Saver(db), nodes)
 
     async def run(
         self,

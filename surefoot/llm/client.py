@@ -12,11 +12,16 @@ from opentelemetry.trace import Span, SpanKind
 
 from surefoot.errors import DefinitionError
 from surefoot.jsonable import Json, clean, clip
-from surefoot.llm.answer import Answer, Proposal, stored
-from surefoot.llm.endpoint import Endpoint, Request, Response, endpoints
+from surefoot.llm.answer import Answer, Prices, Proposal, Usage, check_prices, stored
+from surefoot.llm.endpoint import (
+    Endpoint,
+    ModelRequest,
+    Response,
+    endpoints,
+    is_bad_request,
+    retrying,
+)
 from surefoot.llm.finished import has_written_call, why_unfinished, words_of
-from surefoot.llm.prices import Prices, Usage, check_prices
-from surefoot.llm.retries import is_bad_request, retrying
 from surefoot.llm.schemas import Toolset
 from surefoot.policies.limits import Limits
 from surefoot.policies.results import unstorable
@@ -44,20 +49,20 @@ class Models:
         telemetry: Telemetry,
     ) -> None:
         check_prices(prices)
-        self._models = {role: model for role, model in models.items() if model is not None}
-        self._endpoints = {role: endpoints(role, model) for role, model in self._models.items()}
+        self.by_role = {role: model for role, model in models.items() if model is not None}
+        self._endpoints = {role: endpoints(role, model) for role, model in self.by_role.items()}
         self._prices, self._limits, self._telemetry = prices, limits, telemetry
 
     @property
     def has_any(self) -> bool:
-        return bool(self._models)
+        return bool(self.by_role)
 
     def has(self, tier: Tier) -> bool:
-        return tier in self._models
+        return tier in self.by_role
 
     def with_spares(self, spares: Mapping[str, BaseChatModel]) -> "Models":
         """A copy in which `spares` fill the roles that have no model."""
-        return Models({**spares, **self._models}, self._prices, self._limits, self._telemetry)
+        return Models({**spares, **self.by_role}, self._prices, self._limits, self._telemetry)
 
     def require_prices(self) -> None:
         """Raise `DefinitionError` if a model has no price, since a cost cap would not count it."""
@@ -82,7 +87,7 @@ class Models:
         `must_call` forces a tool call only where the model allows that. `config` holds the host's
         callbacks, and is inherited inside a LangGraph node.
         """
-        request = Request(messages, tools, must_call, config)
+        request = ModelRequest(messages, tools, must_call, config)
         answer, timeout = Answer(error="no model"), self._limits.model_timeout
         chain = [*self._endpoints.get(tier, ()), *self._endpoints.get("fallback_model", ())]
         for endpoint in chain:
@@ -95,7 +100,7 @@ class Models:
                     return Answer(unfinished="filtered")
         return answer
 
-    async def _try(self, endpoint: Endpoint, request: Request) -> Answer:
+    async def _try(self, endpoint: Endpoint, request: ModelRequest) -> Answer:
         name = endpoint.traits.name
         about = {
             "gen_ai.operation.name": "chat",

@@ -1,20 +1,24 @@
-"""One chat model, taken out of the host's wrappers, and one request to it."""
+"""One chat model, out of the host's wrappers: a request to it, and which errors to retry."""
 
+import random
 import re
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableWithFallbacks
 from langchain_core.runnables.base import RunnableBindingBase
 from langgraph.constants import TAG_NOSTREAM
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from surefoot.errors import DefinitionError
 from surefoot.jsonable import Json, canonical
 from surefoot.llm.history import History, with_cached_system, with_reasoning_content
 from surefoot.llm.providers import traits_of
-from surefoot.llm.retries import is_bad_request
 from surefoot.llm.schemas import Toolset
 
 _CACHE_MARK = {"type": "ephemeral"}
@@ -29,9 +33,14 @@ _OPTIONS = {
 
 Wrappers = tuple[RunnableBindingBase[Any, Any], ...]
 
+_TRIES = 2
+_PAUSE = (0.1, 0.3)
+_STATUSES = (408, 409, 429)
+_NAMES = ("Timeout", "Connect", "RateLimit", "Overloaded", "Unavailable")
+
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     """A prompt, the tools to offer, whether one must be called, and the host's callbacks."""
 
     messages: Sequence[BaseMessage]
@@ -67,7 +76,7 @@ class Endpoint:
         self._toolsets: dict[str, Toolset] = {}
         self._runnables: dict[tuple[str, frozenset[str]], Runnable[Any, Any]] = {}
 
-    async def ask(self, request: Request) -> Response:
+    async def ask(self, request: ModelRequest) -> Response:
         """Send a request. If the provider objects to something that we added, send it without."""
         toolset, options = self._toolset(request.tools), self._options | {_REASONING}
         if not request.tools:  # A prompt with no tools is no conversation, and won't be sent again.
@@ -86,7 +95,9 @@ class Endpoint:
                 self._options -= refused
                 return response
 
-    async def _send(self, request: Request, tools: Toolset, options: frozenset[str]) -> Response:
+    async def _send(
+        self, request: ModelRequest, tools: Toolset, options: frozenset[str]
+    ) -> Response:
         as_they_came = _REASONING in options
         history = History(request.messages, self.traits, tools.digest, as_they_came=as_they_came)
         messages = history.messages
@@ -140,3 +151,77 @@ def _objected_to(error: Exception, options: frozenset[str]) -> str | None:
         return None
     named = (name for name, words in _OPTIONS.items() if re.search(words, str(error), re.I))
     return next((name for name in named if name in options), None)
+
+
+def retrying(patience: float) -> AsyncRetrying:
+    """One retry of a passing failure, unless the provider asks for a wait beyond `patience`."""
+
+    def is_worth_it(error: BaseException) -> bool:
+        return _is_passing(error) and _retry_after(error) <= patience
+
+    def pause(state: RetryCallState) -> float:
+        error = state.outcome.exception() if state.outcome else None
+        return _retry_after(error) + random.uniform(*_PAUSE)
+
+    return AsyncRetrying(
+        retry=retry_if_exception(is_worth_it),
+        wait=pause,
+        stop=stop_after_attempt(_TRIES),
+        reraise=True,
+    )
+
+
+def is_bad_request(error: BaseException) -> bool:
+    """Whether the provider, or its client, objected to something in the request."""
+    status = _status(error)
+    return status in (400, 422) if status else isinstance(error, ValueError | TypeError)
+
+
+def _is_passing(error: BaseException) -> bool:
+    if status := _status(error):
+        return status in _STATUSES or status >= 500
+    if isinstance(flag := getattr(error, "is_retryable", None), bool):
+        return flag
+    return any(word in kind.__name__ for kind in type(error).__mro__ for word in _NAMES)
+
+
+def _status(error: BaseException) -> int | None:
+    for cause in _causes(error):
+        found = (getattr(cause, "status_code", None), getattr(cause, "code", None))
+        for status in (*found, _boto(cause).get("HTTPStatusCode")):
+            if isinstance(status, int) and 400 <= status < 600:
+                return status
+    return None
+
+
+def _retry_after(error: BaseException | None) -> float:
+    """The seconds that the provider asked us to wait, or 0."""
+    for cause in _causes(error):
+        headers = getattr(getattr(cause, "response", None), "headers", None)
+        headers = headers or _boto(cause).get("HTTPHeaders", {})
+        if asked := headers.get("retry-after") or _retry_delay(cause):
+            with suppress(ValueError):
+                return max(0, float(asked))
+            with suppress(ValueError):
+                return max(0, parsedate_to_datetime(asked).timestamp() - time.time())
+    return 0
+
+
+def _retry_delay(error: BaseException) -> str:
+    """Google gives the wait in the error's body, as in "7s"."""
+    match getattr(error, "details", None):
+        case {"error": {"details": [*details]}}:
+            delays = [d["retryDelay"] for d in details if isinstance(d, dict) and "retryDelay" in d]
+            return str(delays[0]).removesuffix("s") if delays else ""
+    return ""
+
+
+def _boto(error: BaseException) -> Mapping[str, Any]:
+    response = getattr(error, "response", None)
+    return response.get("ResponseMetadata", {}) if isinstance(response, dict) else {}
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    """An error and the one that it wraps: some clients keep the response only on the latter."""
+    if error is not None:
+        yield from filter(None, (error, error.__cause__))

@@ -1,11 +1,9 @@
 """`safety_check`: take the next call through the gates."""
 
-from collections.abc import Sequence
-
 from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue import questions
 from surefoot.dialogue.conversation import Conversation
-from surefoot.dialogue.gating import GATES, Gate, first_stop, refuse
+from surefoot.dialogue.gating import first_stop, refuse
 from surefoot.dialogue.procedures.running import admit
 from surefoot.dialogue.read_ahead import read_ahead
 from surefoot.execution.backend import Backend
@@ -14,16 +12,14 @@ from surefoot.execution.run import Run
 from surefoot.state import Call
 
 
-async def safety_check(
-    conversation: Conversation, run: Run, gates: Sequence[Gate] = GATES
-) -> Decision:
+async def safety_check(conversation: Conversation, run: Run) -> Decision:
     state = conversation.state
     if state.calls:
         await read_ahead(conversation, run)
         if state.calls[0].attempt.secret_turn and conversation.services.is_write(state.calls[0]):
             # Otherwise the rules would run again, and one of them may use a one-time code up.
             await run.ledger.catch_up()
-        if stopped := await first_stop(conversation, run, gates):
+        if stopped := await first_stop(conversation, run):
             return stopped
         if conversation.tools[state.calls[0].tool].is_procedure:
             admit(conversation)

@@ -1,7 +1,5 @@
 """`validate`: check the result; retry a read or try its backup; send a doubtful write to staff."""
 
-from collections.abc import Awaitable, Callable
-
 from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import conclude, tell_what_stands
@@ -9,17 +7,15 @@ from surefoot.dialogue.procedures.running import send_secret_again
 from surefoot.execution.checks import check_result
 from surefoot.execution.run import Run
 from surefoot.execution.writes import VERIFIED
-from surefoot.state import AgentState, Call, Outcome
-
-_Check = Callable[[AgentState, Run, Call, Outcome], Awaitable[Outcome]]
+from surefoot.state import Call, Outcome
 
 
-async def validate(conversation: Conversation, run: Run, check: _Check = check_result) -> Decision:
+async def validate(conversation: Conversation, run: Run) -> Decision:
     call, outcome = conversation.state.calls[0], conversation.agenda.take_observation().outcome
     if outcome.status == "stale":  # Nothing was sent, and `safety_check` will say why.
         return Decision(verdict="route", reason=outcome.code)
     if outcome.status == "ok" and outcome.code != VERIFIED:
-        outcome = await check(conversation.state, run, call, outcome)
+        outcome = await check_result(conversation.state, run, call, outcome)
     if outcome.status != "declined":
         run.recorder.add_evidence(call.tool, call.args, outcome, write=call.confirmed)
 

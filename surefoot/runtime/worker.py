@@ -123,6 +123,10 @@ class Worker:
                 for task in running:
                     task.cancel()
 
+    def invocation(self, session_id: str, run: Run) -> Invocation:
+        """What the graph is given for one turn. A trial puts its own `Effects` in here."""
+        return Invocation(run, lambda step, state: self._show(session_id, step))
+
     async def _see_through(self, arrival: Arrival, host: RunnableConfig | None) -> Turn:
         patience, began, pause = self._limits.busy_timeout, time.monotonic(), 0.002
         is_sealed = False
@@ -156,7 +160,7 @@ class Worker:
         live = Live(self.db, lease, self._users)
         ahead = Ahead()
         run = Run(self.services, live.recorder, live, live, ahead, secret=lease.event.secret)
-        turn = Invocation(run, lambda step, state: self._show(lease.session_id, step))
+        turn = self.invocation(lease.session_id, run)
         renewing = asyncio.create_task(self._renew(lease))
         try:
             finished = await run_and_commit(self.machine, self.db, lease, turn, host)

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from surefoot.evaluation.scenario import Scenario, load_scenarios
-from surefoot.evaluation.trial import run_trial
-from surefoot.evaluation.trial.sandbox import Target
 from surefoot.runtime.blocking import wait_for
+
+if TYPE_CHECKING:
+    from surefoot.evaluation.trial.sandbox import Target
 
 Test = TypeVar("Test", bound=Callable[..., Any])
 
@@ -21,12 +22,14 @@ def each_scenario(*paths: str | os.PathLike[str]) -> Callable[[Test], Test]:
 
 
 def check_scenario(
-    target: Target, scenario: Scenario | str | os.PathLike[str], *, seed: int = 0
+    target: "Target", scenario: Scenario | str | os.PathLike[str], *, seed: int = 0
 ) -> None:
     """Play a scenario, or all those in a file. A failure is an `AssertionError` with the trace.
 
     `target` is an agent, or a function that builds one. Its own store is never used.
     """
+    from surefoot.evaluation.trial import run_trial
+
     __tracebackhide__ = True
     for one in [scenario] if isinstance(scenario, Scenario) else load_scenarios(scenario):
         trial = wait_for(run_trial(target, one, seed))

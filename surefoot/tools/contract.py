@@ -16,9 +16,8 @@ from surefoot.jsonable import clean
 from surefoot.state import Args
 from surefoot.text.templates import Text, pick, versions
 from surefoot.tools.hooks import Hook
-from surefoot.tools.numbers import validated
 from surefoot.tools.results import ResultType
-from surefoot.tools.slots import Parameter
+from surefoot.tools.slots import Parameter, validated
 
 MESSAGE = "<message>"
 """The name under which a slot's `parse` is given the text. No argument can have it."""

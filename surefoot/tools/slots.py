@@ -1,20 +1,20 @@
-"""A tool's parameters as slots: what kind of value each holds, and how to ask for it."""
+"""A tool's parameters as slots: what values each takes, and how to ask for it."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
 from enum import Enum
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeAlias, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar, Union, get_args, get_origin
 
-from pydantic import AfterValidator, TypeAdapter
+from pydantic import AfterValidator, BaseModel, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
+from pydantic_core import PydanticCustomError
 
-from surefoot.jsonable import Json
+from surefoot.jsonable import NUMBER_DIGITS, Json, is_absurd
 from surefoot.text.templates import Text, pick
-from surefoot.tools.numbers import validated
 
 Kind: TypeAlias = Literal[
     "id", "integer", "money", "number", "date", "time", "datetime", "period", "enum", "boolean",
@@ -32,6 +32,10 @@ _KINDS: Mapping[type, Kind] = {
     date: "date",
     str: "text",
 }
+
+T = TypeVar("T")
+
+_ABSURD = f"must be a finite number between 1e-{NUMBER_DIGITS} and 1e{NUMBER_DIGITS} in size, or 0"
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,3 +181,48 @@ def _matching(pattern: re.Pattern[str]) -> Callable[[Any], Any]:
         return value
 
     return validate
+
+
+def validated(validate: Callable[[Any], T], given: Any) -> T:
+    """Return `validate(given)`. Raises `ValidationError` for an absurd number at any depth.
+
+    Numbers are checked first, since converting one can take minutes. They are checked again
+    afterwards, since only a type can say whether the text "1e999" is a number or an id.
+    """
+    _check_numbers(given)
+    try:
+        value = validate(given)
+    except ArithmeticError as error:  # A bound such as `multiple_of` has overflowed.
+        raise _absurd_number(()) from error
+    _check_numbers(value)
+    return value
+
+
+def _check_numbers(value: Any) -> None:
+    # This is a loop, since a value may be nested past the recursion limit or hold itself.
+    waiting: list[tuple[tuple[str, ...], Any]] = [((), value)]
+    seen = set()
+    for place, item in waiting:
+        if is_absurd(item):
+            raise _absurd_number(place)
+        if id(item) not in seen:
+            seen.add(id(item))
+            waiting += [(place or name, part) for name, part in _parts(item)]
+
+
+def _parts(value: Any) -> list[tuple[tuple[str, ...], Any]]:
+    if isinstance(value, BaseModel):
+        return [((name,), part) for name, part in value]
+    if is_dataclass(value) and not isinstance(value, type):
+        return [((field.name,), getattr(value, field.name)) for field in fields(value)]
+    if isinstance(value, Mapping):
+        return [((k,) if isinstance(k, str) else (), p) for k, v in value.items() for p in (k, v)]
+    is_many = isinstance(value, list | tuple | set | frozenset)
+    return [((), part) for part in value] if is_many else []
+
+
+def _absurd_number(place: tuple[str, ...]) -> ValidationError:
+    fault = PydanticCustomError("absurd_number", _ABSURD)
+    return ValidationError.from_exception_data(
+        "arguments", [{"type": fault, "loc": place, "input": None}]
+    )

@@ -12,7 +12,6 @@ from surefoot.checkpoints.recorder import Recorder
 from surefoot.dialogue import commands, table
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.phases import Phase
-from surefoot.evaluation.internals import services_of
 from surefoot.state import Act, Call, Event, Request
 
 PACKAGE = Path(surefoot.__file__).parent
@@ -34,7 +33,7 @@ def test_the_table_decides_every_pair_of_phase_and_command():
 def test_a_handler_is_tested_with_literals(agent):
     slots = {"order_id": "PO1001", "amount": "40"}
     state = AgentState(event=Event.new("message"), request=Request(intent="refund", slots=slots))
-    conversation = Conversation(state, services_of(agent), Recorder(1, 0, 0))
+    conversation = Conversation(state, agent.worker.services, Recorder(1, 0, 0))
     assert table.apply(conversation, commands.ClearSlot("amount")) == "corrected"
     assert (state.slots, state.missing_slots) == ({"order_id": "PO1001"}, ["amount"])
 
@@ -50,7 +49,7 @@ def written(node):
 
 def test_each_field_of_the_state_has_one_owner(agent):
     state = AgentState(event=Event.new("message"))
-    conversation = Conversation(state, services_of(agent), Recorder(1, 0, 0))
+    conversation = Conversation(state, agent.worker.services, Recorder(1, 0, 0))
     owners = [
         conversation,
         conversation.agenda,

@@ -8,12 +8,19 @@ from pytest import approx  # noqa: PT013
 from surefoot.evaluation.intervals import mean, pass_hat, share
 from surefoot.evaluation.report.confidence import calibrate, confusions
 from surefoot.evaluation.report.metrics import by_cause, measure
-from surefoot.evaluation.trial.results import Attempt, Failure, Guess, Moment, Sent, Trial
+from surefoot.evaluation.trial.results import (
+    Failure,
+    Guess,
+    ProposedCall,
+    SentCall,
+    StepResult,
+    Trial,
+)
 
 
 def trial(name, *causes, attempts=(), steps=0, cost=0):
-    tried = [Attempt(call=Sent(tool="t", args={}), **fields) for fields in attempts]
-    moment = Moment(did="", attempts=tried, trace=[""] * steps, cost=cost)
+    tried = [ProposedCall(call=SentCall(tool="t", args={}), **fields) for fields in attempts]
+    moment = StepResult(did="", attempts=tried, trace=[""] * steps, cost=cost)
     failures = [Failure(cause=cause, place="", detail="") for cause in causes]
     return Trial(scenario=name, tags=[name], seed=0, moments=[moment], failures=failures)
 

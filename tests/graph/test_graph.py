@@ -4,8 +4,8 @@ import pytest
 
 from surefoot import Agent, Limits, SurefootError
 from surefoot.checkpoints.journal import Decision
-from surefoot.evaluation.internals import rewired, services_of
 from surefoot.graph.builder import NODES
+from surefoot.graph.machine import Machine
 from surefoot.graph.transitions import TRANSITIONS
 from surefoot.testing import ScriptedModel, call
 from tests.shop import Chat
@@ -32,7 +32,7 @@ async def test_nodes_that_go_round_in_circles_end_with_a_person(build, shop):
     async def never_decides(talk, run):
         return Decision(verdict="route", reason="again")
 
-    agent = rewired(agent, services_of(agent), {**NODES, "safety_check": never_decides})
+    agent.worker.machine = Machine(agent.worker.db, {**NODES, "safety_check": never_decides})
     assert (await Chat(agent).say("refund 40 on PO1001")).pending.kind == "handoff"
 
 

@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from surefoot import Limits, SessionBusy
-from surefoot.evaluation.internals import rewired, services_of
 from surefoot.graph.builder import NODES
+from surefoot.graph.machine import Machine
 from surefoot.local import values_in_view as reader
 from tests.runtime.desk import Bank, SlowRefund, asked, confirmed, eventually, sql
 from tests.runtime.processes import race
@@ -74,7 +74,8 @@ def buggy(agent, name, times, kind=None):
                 raise RuntimeError("a bug")
         return await NODES[name](talk, run)
 
-    return rewired(agent, services_of(agent), {**NODES, name: node}), tries
+    agent.worker.machine = Machine(agent.worker.db, {**NODES, name: node})
+    return agent, tries
 
 
 async def test_an_event_that_fails_twice_is_still_served_once(desk, shop):

@@ -30,13 +30,13 @@ Weight = Annotated[Decimal, BeforeValidator(_number), Field(ge=0, le=10**6, deci
 Share = Annotated[Decimal, BeforeValidator(_number), Field(ge=0, le=1, decimal_places=20)]
 
 
-class Entry(Frozen):
+class RubricEntry(Frozen):
     """An entry of a rubric or a golden set."""
 
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, str_min_length=1)
 
 
-E = TypeVar("E", bound=Entry)
+E = TypeVar("E", bound=RubricEntry)
 
 
 def checked(shape: type[E], document: Document) -> E:

@@ -9,7 +9,7 @@ from pydantic import field_validator
 
 from surefoot.evaluation.files.records import read_records
 from surefoot.evaluation.files.text import key_of
-from surefoot.evaluation.judge.entries import Entry, Share, checked
+from surefoot.evaluation.judge.entries import RubricEntry, Share, checked
 from surefoot.evaluation.judge.rubric import Rubric
 from surefoot.text.files import BadFile
 
@@ -18,7 +18,7 @@ _RESULTS |= dict.fromkeys(("fail", "failed", "no", "false", "0"), "fail")
 _HINT = "list the sessions, each starting with '- session: '"
 
 
-class Golden(Entry):
+class Golden(RubricEntry):
     """The result that one session should get."""
 
     session: str

@@ -7,7 +7,6 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 
 from surefoot.agent import Agent
-from surefoot.evaluation.internals import services_of
 from surefoot.evaluation.judge.dossier import Dossier
 from surefoot.evaluation.judge.formula import FORMULA, Finding, Result, score
 from surefoot.evaluation.judge.questions import Examiner
@@ -48,7 +47,7 @@ async def judge(
     """
     checked_count("batch", batch, 1)
     context = None if context is None else checked_count("context", context, 1)
-    instructions = services_of(agent).instructions
+    instructions = agent.worker.services.instructions
     examiner = None if model is None else Examiner(model, context, timeout, instructions)
     dossier = await Dossier.load(agent, session)
     verdicts = {c.id: await _run(c.function, dossier) for c in rubric.criteria if c.function}

@@ -14,12 +14,12 @@ from pydantic import Field, PrivateAttr, model_validator
 from surefoot.evaluation.files.documents import Document, read_yaml
 from surefoot.evaluation.files.text import key_of
 from surefoot.evaluation.judge.criteria import BUILT_IN
-from surefoot.evaluation.judge.entries import Entry, Share, Weight, checked
+from surefoot.evaluation.judge.entries import RubricEntry, Share, Weight, checked
 from surefoot.jsonable import digest
 from surefoot.text.files import BadFile
 
 
-class Criterion(Entry):
+class Criterion(RubricEntry):
     id: str
     code: str | None = None
     question: str | None = None
@@ -38,7 +38,7 @@ class Criterion(Entry):
         return self._function
 
 
-class Rubric(Entry):
+class Rubric(RubricEntry):
     name: str
     version: str
     pass_mark: Share

@@ -2,7 +2,7 @@
 
 from surefoot.errors import SurefootError
 from surefoot.evaluation.report.metrics import passes
-from surefoot.evaluation.report.run import Report
+from surefoot.evaluation.report.run import RunReport
 from surefoot.state import Frozen
 
 
@@ -27,7 +27,7 @@ class Comparison(Frozen):
         return lines + ([] if self.worse else ["No scenario is worse than before."])
 
 
-def compare(earlier: Report, now: Report, tolerance: float = 0) -> Comparison:
+def compare(earlier: RunReport, now: RunReport, tolerance: float = 0) -> Comparison:
     """A scenario is worse if its share of passes fell by more than `tolerance`.
 
     A new one is taken to have always passed before.

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from surefoot.evaluation.intervals import Estimate, mean, pass_hat, share
 from surefoot.evaluation.report.confidence import Calibration, calibrate
-from surefoot.evaluation.trial.results import Attempt, Moment, Trial
+from surefoot.evaluation.trial.results import ProposedCall, StepResult, Trial
 from surefoot.state import Frozen
 
 
@@ -65,11 +65,13 @@ def measure(trials: Sequence[Trial]) -> Metrics:
     passed = passes(trials).values()
     attempts = [[attempt for trial in group for attempt in trial.attempts] for group in groups]
 
-    def among(counts: Callable[[Attempt], object], hits: Callable[[Attempt], object]) -> Estimate:
+    def among(
+        counts: Callable[[ProposedCall], object], hits: Callable[[ProposedCall], object]
+    ) -> Estimate:
         counted = ([attempt for attempt in some if counts(attempt)] for some in attempts)
         return share((sum(bool(hits(attempt)) for attempt in some), len(some)) for some in counted)
 
-    def a_trial(amount: Callable[[Moment], float]) -> Estimate:
+    def a_trial(amount: Callable[[StepResult], float]) -> Estimate:
         return mean([fmean(sum(map(amount, t.moments)) for t in group) for group in groups])
 
     def tagged(tag: str) -> Estimate:

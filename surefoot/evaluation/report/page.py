@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from surefoot.evaluation.report.comparison import Comparison
 from surefoot.evaluation.report.confidence import confusions
 from surefoot.evaluation.report.metrics import by_cause, passes
-from surefoot.evaluation.report.run import Report
+from surefoot.evaluation.report.run import RunReport
 from surefoot.jsonable import clip
 
 _TEMPLATES = Environment(
@@ -20,7 +20,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters["clip"] = clip
 
 
-def page(report: Report, comparison: Comparison | None = None) -> str:
+def page(report: RunReport, comparison: Comparison | None = None) -> str:
     """The report's HTML. Every value is escaped, since customers wrote some of them."""
     guesses = [guess for trial in report.trials for guess in trial.guesses]
     return _TEMPLATES.get_template("report.html.jinja").render(

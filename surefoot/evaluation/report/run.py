@@ -12,7 +12,6 @@ from pydantic import ValidationError
 
 from surefoot.agent import Agent
 from surefoot.errors import SurefootError
-from surefoot.evaluation.internals import has_own_embeddings, models_of, services_of
 from surefoot.evaluation.report.metrics import Metrics, measure
 from surefoot.evaluation.scenario.keys import Scenario
 from surefoot.evaluation.scenario.names import check_names
@@ -28,7 +27,7 @@ from surefoot.tools.contract import explain
 _PACKAGES = ("surefoot", "langgraph", "langchain-core", "pydantic", "numpy", "onnxruntime")
 
 
-class Report(Frozen):
+class RunReport(Frozen):
     format: Literal[1] = 1
     started: datetime
     record: dict[str, Json]
@@ -44,16 +43,16 @@ async def evaluate(
     *,
     jobs: int = 1,
     on_trial: Callable[[Trial], object] = lambda trial: None,
-) -> Report:
+) -> RunReport:
     """Each scenario once with each seed. Every file is checked before the first trial."""
-    started, turnstile = datetime.now(UTC), asyncio.Semaphore(jobs)
+    started, semaphore = datetime.now(UTC), asyncio.Semaphore(jobs)
     async with built(target, seeds[0]) as agent:
-        services = services_of(agent)
+        services = agent.worker.services
     for scenario in scenarios:
         check_names(scenario, services.tools)
 
     async def one(scenario: Scenario, seed: int) -> Trial:
-        async with turnstile:
+        async with semaphore:
             trial = await run_trial(target, scenario, seed)
         on_trial(trial)
         return trial
@@ -61,23 +60,23 @@ async def evaluate(
     trials = await asyncio.gather(*(one(scenario, n) for scenario in scenarios for n in seeds))
     record = {"seeds": list(seeds), **_settings(agent)}
     record |= {f"scenario.{s.name}": digest(s.model_dump(mode="json"))[:12] for s in scenarios}
-    return Report(started=started, record=record, metrics=measure(trials), trials=trials)
+    return RunReport(started=started, record=record, metrics=measure(trials), trials=trials)
 
 
-def load_report(path: Path) -> Report:
+def load_report(path: Path) -> RunReport:
     try:
-        return Report.model_validate_json(read_text(path))
+        return RunReport.model_validate_json(read_text(path))
     except ValidationError as error:
         cause = clip(explain(error), 200)
         raise SurefootError(f"{path} is not the JSON of an evaluation: {cause}") from None
 
 
 def _settings(agent: Agent) -> dict[str, Json]:
-    services = services_of(agent)
+    services = agent.worker.services
     record: dict[str, Json] = {"version.python": platform.python_version()}
     record |= {f"version.{name}": version(name) for name in _PACKAGES}
     # A model's name and class only: its other fields may hold a key.
-    for role, model in models_of(services).items():
+    for role, model in services.models.by_role.items():
         name = getattr(model, "model_name", None) or getattr(model, "model", "")
         record[f"model.{role}"] = f"{type(model).__name__} {name}".strip()
     record["prompt.instructions"] = services.instructions
@@ -90,7 +89,7 @@ def _settings(agent: Agent) -> dict[str, Json]:
     record["languages"] = [language.code for language in services.languages]
     record["strict_replies"] = services.strict_replies
     record["custom_understanding"] = services.understanding is not None
-    record["custom_embeddings"] = has_own_embeddings(agent)
+    record["custom_embeddings"] = agent.embeddings not in ("default", None)
     for name, tool in services.tools.items():
         record[f"tool.{name}"] = {
             "description": tool.description,

@@ -181,6 +181,11 @@ class Scenario(_Strict):
     stubs: list[Stub] = []
     _source: Document = PrivateAttr()
 
+    def read_from(self, source: Document) -> "Scenario":
+        """Note the document, so that messages can name its lines."""
+        self._source = source
+        return self
+
     def place(self, *where: str | int) -> str:
         """The file and line of a value, for a message."""
         return f"{self._source.path}, line {self._source.line(*where)}"

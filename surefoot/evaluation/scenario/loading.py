@@ -53,8 +53,7 @@ def _parsed(document: Document, name: str) -> Scenario:
         # Report an unknown key first: it is often a misspelling of the missing one.
         first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         raise document.error(first["loc"], _cause(first)) from None
-    scenario._source = document
-    return scenario
+    return scenario.read_from(document)
 
 
 def _cause(fault: ErrorDetails) -> str:

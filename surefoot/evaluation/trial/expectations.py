@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from surefoot.evaluation.files.documents import Where
 from surefoot.evaluation.scenario.keys import Expected, Scenario, Wanted
 from surefoot.evaluation.scenario.stubs import fits
-from surefoot.evaluation.trial.results import Cause, Failure, Moment, Sent, Trial
+from surefoot.evaluation.trial.results import Cause, Failure, SentCall, StepResult, Trial
 from surefoot.text.folding import collapsed
 
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 def unmet(
-    scenario: Scenario, where: Where, expected: Expected, moments: Sequence[Moment]
+    scenario: Scenario, where: Where, expected: Expected, moments: Sequence[StepResult]
 ) -> Iterator[Failure]:
     """The worst comes first, since a trial is filed under its first failure."""
 
@@ -72,15 +72,15 @@ def has_words(text: str, words: str) -> bool:
     return any(_plain(choice) in _plain(text) for choice in choices)
 
 
-def _are(wanted: Sequence[Wanted], calls: Sequence[Sent]) -> bool:
+def _are(wanted: Sequence[Wanted], calls: Sequence[SentCall]) -> bool:
     return len(wanted) == len(calls) and all(map(_is, wanted, calls))
 
 
-def _is(wanted: Wanted, call: Sent) -> bool:
+def _is(wanted: Wanted, call: SentCall) -> bool:
     return wanted.tool == call.tool and fits(wanted.args, call.args)
 
 
-def _among(call: Sent, wanted: Sequence[Wanted]) -> bool:
+def _among(call: SentCall, wanted: Sequence[Wanted]) -> bool:
     return any(_is(one, call) for one in wanted)
 
 
@@ -88,10 +88,10 @@ def _plain(text: str) -> str:
     return collapsed(text).translate(_QUOTES)
 
 
-def _contrast(wanted: Sequence[Wanted], calls: Sequence[Sent]) -> str:
-    expected = [Sent(tool=one.tool, args=one.args) for one in wanted]
+def _contrast(wanted: Sequence[Wanted], calls: Sequence[SentCall]) -> str:
+    expected = [SentCall(tool=one.tool, args=one.args) for one in wanted]
     return f"expected {_listed(expected)}; got {_listed(calls)}"
 
 
-def _listed(calls: Sequence[Sent]) -> str:
+def _listed(calls: Sequence[SentCall]) -> str:
     return ", ".join(map(str, calls)) or "none"

@@ -1,16 +1,15 @@
-"""Wraps the nodes of a trial: their questions go to the stage, and what they do is noted."""
+"""Follows a trial's turns: their questions go to the stage, and each step is noted."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
 from surefoot.checkpoints.journal import Decision, Exchange, Step
-from surefoot.dialogue.conversation import Conversation
-from surefoot.evaluation.trial.results import Attempt, Moment, Sent
+from surefoot.evaluation.trial.results import ProposedCall, SentCall, StepResult
 from surefoot.evaluation.trial.stage import Stage
 from surefoot.execution.protocols import Effects, Model, Past
 from surefoot.execution.run import Run
-from surefoot.graph.builder import Node
+from surefoot.graph.builder import Invocation
 from surefoot.jsonable import canonical, clip
 from surefoot.policies.results import fault_in
 from surefoot.state import AgentState, Call, Observation, Outcome
@@ -39,19 +38,21 @@ class _Staged:
 class Observer:
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
-        self._attempts: dict[tuple[str, str], Attempt] = {}
+        self._attempts: dict[tuple[str, str], ProposedCall] = {}
         self._landed: set[str] = set()
-        self.moment = Moment(did="")
+        self._before = AgentState()
+        self.moment = StepResult(did="")
         self.read_as: tuple[str | None, Decision] | None = None
         """The intent that the latest message was read as, and the decision that says how surely."""
         self.first_call: str | None = None
         """The tool that a model turned to first, in a turn that was left to it."""
 
-    def around(self, nodes: Mapping[str, Node]) -> dict[str, Node]:
-        """The nodes, each wrapped so that this observer sees what it does."""
-        return {name: self._watched(name, node) for name, node in nodes.items()}
+    def invocation(self, run: Run) -> Invocation:
+        """A turn whose effects are the stage's. Its reads run one by one, as its faults are met."""
+        staged = _Staged(self._stage, run.effects, partial(self._sent, run))
+        return Invocation(replace(run, effects=staged, ahead=None), self._note)
 
-    def note(self, session: str, step: Step) -> None:
+    def _note(self, step: Step, state: AgentState) -> None:
         """Add a step to the trace, with what it spent."""
         why = step.decision
         self.moment.trace.append(
@@ -60,38 +61,29 @@ class Observer:
         )
         self.moment.tokens += step.tokens
         self.moment.cost += step.cost
+        self._follow_calls(step, state)
+        self._before = state.model_copy()
 
-    def _watched(self, name: str, node: Node) -> Node:
-        async def watched(conversation: Conversation, run: Run) -> Decision:
-            state = conversation.state
-            call, before = next(iter(state.calls), None), list(state.request.observations)
-            staged = _Staged(self._stage, run.effects, partial(self._sent, run, call))
-            decision = await node(conversation, replace(run, effects=staged, ahead=None))
-            new = [
-                seen
-                for seen in state.request.observations
-                if not any(seen is old for old in before)
-            ]
-            if name == "perceive":
-                self.read_as, self.first_call = (state.intent, decision), None
-            elif name == "plan":
-                if decision.by == "strong_model" and state.intent:
-                    self.read_as = state.intent, decision
-                self.first_call = self.first_call or next((c.tool for c in state.calls), None)
-                for seen in new:  # These are the calls that could not even be parsed.
-                    self._attempt(state, seen.call_id, seen).invalid = seen.outcome.code
-            elif name == "safety_check":
-                self._gated(state, call, new, decision)
-            elif name == "validate" and call:
-                attempt = self._attempt(state, call.id, call)
-                # A call with no observation yet has failed, and is about to be tried again.
-                status = new[0].outcome.status if new else "failed"
-                if status in ("failed", "unknown") and before[-1].outcome.status != "stale":
-                    attempt.failed = True
-                attempt.succeeded = status in ("ok", "accepted")
-            return decision
-
-        return watched
+    def _follow_calls(self, step: Step, state: AgentState) -> None:
+        call, before = next(iter(self._before.calls), None), self._before.request.observations
+        new = [seen for seen in state.request.observations if all(seen is not o for o in before)]
+        if step.node == "perceive":
+            self.read_as, self.first_call = (state.intent, step.decision), None
+        elif step.node == "plan":
+            if step.decision.by == "strong_model" and state.intent:
+                self.read_as = state.intent, step.decision
+            self.first_call = self.first_call or next((c.tool for c in state.calls), None)
+            for seen in new:  # These are the calls that could not even be parsed.
+                self._attempt(state, seen.call_id, seen).invalid = seen.outcome.code
+        elif step.node == "safety_check":
+            self._gated(state, call, new, step.decision)
+        elif step.node == "validate" and call:
+            attempt = self._attempt(state, call.id, call)
+            # A call with no observation yet has failed, and is about to be tried again.
+            status = new[0].outcome.status if new else "failed"
+            if status in ("failed", "unknown") and before[-1].outcome.status != "stale":
+                attempt.failed = True
+            attempt.succeeded = status in ("ok", "accepted")
 
     def _gated(
         self, state: AgentState, call: Call | None, new: list[Observation], decision: Decision
@@ -106,12 +98,12 @@ class Observer:
         if status or decision.reason == "not_a_choice":
             attempt.stopped = decision.reason
 
-    def _attempt(self, state: AgentState, call_id: str, call: Call | Observation) -> Attempt:
+    def _attempt(self, state: AgentState, call_id: str, call: Call | Observation) -> ProposedCall:
         asked = call.asked if isinstance(call, Call) else None
         key = (state.input.nonce, call_id)
         # A write that was put to the customer is the same attempt when their answer comes.
         known = self._attempts.get(key) or (asked and self._attempts.get(("", asked.id)))
-        attempt = known or Attempt(call=Sent(tool=call.tool, args=call.args))
+        attempt = known or ProposedCall(call=SentCall(tool=call.tool, args=call.args))
         if not known:
             self.moment.attempts.append(attempt)
         self._attempts[key] = attempt
@@ -119,10 +111,9 @@ class Observer:
             self._attempts["", state.pending_confirm.id] = attempt
         return attempt
 
-    def _sent(
-        self, run: Run, call: Call | None, asked: Exchange, told: object, truth: object
-    ) -> None:
-        self.moment.calls.append(Sent(tool=asked.name, args=asked.input))
+    def _sent(self, run: Run, asked: Exchange, told: object, truth: object) -> None:
+        call = next(iter(self._before.calls), None)
+        self.moment.calls.append(SentCall(tool=asked.name, args=asked.input))
         if call is None or not isinstance(told, Outcome):
             return
         contract = run.services.tools[call.tool]
@@ -133,7 +124,7 @@ class Observer:
             return
         if truth.status in ("ok", "accepted") and not fault_in(truth.result, contract):
             if not (contract.idempotent and call.key in self._landed):
-                self.moment.writes.append(Sent(tool=call.tool, args=call.args))
+                self.moment.writes.append(SentCall(tool=call.tool, args=call.args))
             self._landed.add(call.key)
 
 

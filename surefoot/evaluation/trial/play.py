@@ -3,13 +3,12 @@
 from surefoot.agent import Agent
 from surefoot.errors import StalePending, SurefootError, UnknownSession
 from surefoot.evaluation.files.documents import Where
-from surefoot.evaluation.internals import nodes_of, services_of
 from surefoot.evaluation.scenario.keys import Expected, Line, Read, Scenario
 from surefoot.evaluation.scenario.names import check_names
 from surefoot.evaluation.scenario.stubs import fits
 from surefoot.evaluation.trial.expectations import judge_stops, unmet
 from surefoot.evaluation.trial.observer import Observer
-from surefoot.evaluation.trial.results import Cause, Failure, Guess, Moment, Trial
+from surefoot.evaluation.trial.results import Cause, Failure, Guess, StepResult, Trial
 from surefoot.evaluation.trial.sandbox import Store, Target, built, twin
 from surefoot.evaluation.trial.stage import NotStubbed, Stage
 from surefoot.jsonable import canonical, clip
@@ -20,7 +19,7 @@ from surefoot.tools.context import Context
 async def run_trial(target: Target, scenario: Scenario, seed: int = 0) -> Trial:
     """Every step is played, even after a failure, unless the scenario runs out of stubs."""
     async with built(target, seed) as original:
-        check_names(scenario, services_of(original).tools)
+        check_names(scenario, original.worker.services.tools)
         play = _Play(original, scenario, seed)
         async with play.agent:
             await play.through()
@@ -35,8 +34,7 @@ class _Play:
         self._states: dict[str, AgentState] = {}
         self._read_up_to: dict[str, int] = {}
         self._user = scenario.user
-        self.agent = twin(agent, scenario, self._store, self._observer.around(nodes_of(agent)))
-        self.agent.watch(self._observer.note)
+        self.agent = twin(agent, scenario, self._store, self._observer)
         self.trial = Trial(scenario=scenario.name, tags=scenario.tags, seed=seed)
 
     async def through(self) -> None:
@@ -54,7 +52,7 @@ class _Play:
             await self._look(where, expected)
 
     async def _play(self, where: Where, line: Line) -> None:
-        moment = self._observer.moment = Moment(did=line.act)
+        moment = self._observer.moment = StepResult(did=line.act)
         self.trial.moments.append(moment)
         self._stage.begin(line)
         try:
@@ -66,7 +64,7 @@ class _Play:
         if line.intent:
             self._check_intent(where, line.intent, line.customer or "", moment)
 
-    def _check_intent(self, where: Where, label: str, text: str, moment: Moment) -> None:
+    def _check_intent(self, where: Where, label: str, text: str, moment: StepResult) -> None:
         if not self._observer.read_as:
             return
         intent, decision = self._observer.read_as
@@ -120,7 +118,7 @@ class _Play:
                 return pending.id
         raise StalePending(f"no {' or '.join(kinds)} is waiting")
 
-    async def _catch_up(self, session: str, moment: Moment) -> None:
+    async def _catch_up(self, session: str, moment: StepResult) -> None:
         state = self._states[session] = await self.agent.state(session)
         messages = await self.agent.messages(
             session, user_id=state.user_id, after=self._read_up_to.get(session)
@@ -145,7 +143,7 @@ class _Play:
                 self._fail("wrong end state", (*where, "reads", number), detail)
 
     async def _read(self, read: Read) -> object:
-        services = services_of(self.agent)
+        services = self.agent.worker.services
         contract = services.tools[read.tool]
         ctx, values = Context(self._user), contract.typed(read.args)
         return await services.caller.call(contract.function, ctx, values, contract.result.store)

@@ -22,7 +22,7 @@ Cause: TypeAlias = Literal[
 ]
 
 
-class Sent(Frozen):
+class SentCall(Frozen):
     tool: str
     args: Args
 
@@ -30,10 +30,10 @@ class Sent(Frozen):
         return f"{self.tool} {canonical(self.args)}" if self.args else self.tool
 
 
-class Attempt(BaseModel):
+class ProposedCall(BaseModel):
     """One proposed call, from its proposal to its end, with any retry or backup."""
 
-    call: Sent
+    call: SentCall
     invalid: str = ""
     """Why it could not be run as written."""
     stopped: str = ""
@@ -53,17 +53,17 @@ class Guess(Frozen):
     confidence: float
 
 
-class Moment(BaseModel):
+class StepResult(BaseModel):
     """What came of one step of the scenario."""
 
     did: str
     reply: str = ""
     status: str = ""
     pauses: list[str] = []
-    calls: list[Sent] = []
-    writes: list[Sent] = []
+    calls: list[SentCall] = []
+    writes: list[SentCall] = []
     """The writes that truly took effect, whatever the agent was told."""
-    attempts: list[Attempt] = []
+    attempts: list[ProposedCall] = []
     guess: Guess | None = None
     trace: list[str] = []
     tokens: int = 0
@@ -80,7 +80,7 @@ class Trial(BaseModel):
     scenario: str
     tags: list[str] = []
     seed: int
-    moments: list[Moment] = []
+    moments: list[StepResult] = []
     failures: list[Failure] = []
 
     @property
@@ -88,7 +88,7 @@ class Trial(BaseModel):
         return not self.failures
 
     @property
-    def attempts(self) -> list[Attempt]:
+    def attempts(self) -> list[ProposedCall]:
         return [attempt for moment in self.moments for attempt in moment.attempts]
 
     @property

@@ -1,7 +1,7 @@
 """A twin of the agent under test, with its own store, clock and memory."""
 
 import inspect
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
@@ -15,10 +15,13 @@ from surefoot.agent import Agent
 from surefoot.checkpoints.database import Transaction
 from surefoot.checkpoints.sqlite import SQLite
 from surefoot.errors import SurefootError
-from surefoot.evaluation.internals import rewired, services_of, with_spare_models
 from surefoot.evaluation.scenario.keys import Scenario
-from surefoot.graph.builder import Node
+from surefoot.evaluation.trial.observer import Observer
+from surefoot.execution.run import Run
+from surefoot.execution.services import Services
+from surefoot.graph.builder import Invocation
 from surefoot.llm.plan_cache import Experience
+from surefoot.runtime.worker import Worker
 
 Target: TypeAlias = Agent | Callable[..., Any]
 """An agent, or a function that returns or yields one. It may take `db` and `seed`, by name."""
@@ -43,15 +46,26 @@ class Store(SQLite):
             yield replace(tx, now=tx.now + self._ahead)
 
 
-def twin(agent: Agent, scenario: Scenario, store: Store, nodes: Mapping[str, Node]) -> Agent:
+class _ObservedWorker(Worker):
+    def __init__(self, services: Services, store: Store, observer: Observer) -> None:
+        super().__init__(services, store, None)
+        self._observer = observer
+
+    def invocation(self, session_id: str, run: Run) -> Invocation:
+        return self._observer.invocation(run)
+
+
+def twin(agent: Agent, scenario: Scenario, store: Store, observer: Observer) -> Agent:
     """It shares the agent's definition, but not its store, watchers or `on_escalation`."""
+    services = agent.worker.services
     # A stubbed model has to exist, or it would never be asked.
     stubbed = {stub.name for stub in scenario.stubs if stub.kind == "model"}
     silent = dict.fromkeys(stubbed, GenericFakeChatModel(messages=iter(())))
-    services = with_spare_models(services_of(agent), silent)
     # No other worker waits for the lease, and a lapse on a busy machine would repeat a step.
     limits = services.limits.model_copy(update={"lease_timeout": 3600})
-    return rewired(agent, replace(services, limits=limits, experience=Experience()), nodes, store)
+    models = services.models.with_spares(silent)
+    services = replace(services, models=models, limits=limits, experience=Experience())
+    return agent.with_worker(_ObservedWorker(services, store, observer))
 
 
 @asynccontextmanager
