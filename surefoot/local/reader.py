@@ -55,9 +55,9 @@ class LocalReader(ValueScene):
         """The answer to "which do you mean?" or "which is that for?", if the text is one."""
         if self.asked and self.asked.kind == "intent":
             return await self._pick_request(text, self.asked)
-        return (
-            await self._pick_slot(text, self.asked) if self.asked and self.asked.unplaced else None
-        )
+        if self.asked and self.asked.unplaced:
+            return await self._pick_slot(text, self.asked)
+        return None
 
     async def values(
         self, contract: Contract, text: str, filled: Args, asked: str | None = None
@@ -95,12 +95,10 @@ class LocalReader(ValueScene):
             is_query = cues.question and not (cues.request or cues.replaces or cues.adds)
             if is_query and len(readings) == 1 and readings[0].intent in self.services.writes:
                 return readings[0].but(intent=None)
-        elif len(readings) == 1 and (
-            followed := await FollowUpReader(self.state, self.run, self._requests).read(
-                readings[0], cues
-            )
-        ):
-            return followed
+        elif len(readings) == 1:
+            follow_ups = FollowUpReader(self.state, self.run, self._requests)
+            if followed := await follow_ups.read(readings[0], cues):
+                return followed
         if not sure:
             return readings[0]
         sure = await self._sharing_a_verb(await self._with_their_values(sure))

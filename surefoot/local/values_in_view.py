@@ -54,7 +54,9 @@ class ValueScene(Scene):
             else self._fixed(contract),
             shown=shown,
             filled=filled,
-            halves=state.request.partial_datetimes if contract.name == state.tool_in_hand else {},
+            partial_datetimes=state.request.partial_datetimes
+            if contract.name == state.tool_in_hand
+            else {},
             examples=contract.examples,
         )
         found = await self.run.in_thread(read)

@@ -8,8 +8,8 @@ from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.reading.events import read_event
 from surefoot.execution.run import Run
 from surefoot.state import ANSWER_TO_STAFF
-from surefoot.text.acts import detect_language
 from surefoot.text.mail import own_words
+from surefoot.text.writing import detect_language
 
 _FOR_STAFF = (ANSWER_TO_STAFF, "with_staff")
 

@@ -14,9 +14,9 @@ from surefoot.dialogue.procedures.view import ToolsInView
 from surefoot.errors import UnknownSession
 from surefoot.execution.services import Services
 from surefoot.policies.cards import mask_cards
-from surefoot.policies.secrets import SECRET, Scan, Token, take_secret
+from surefoot.policies.secrets import SECRET, Scan, Stretch, take_secret
 from surefoot.policies.secrets.named import after_name, nearest_to_name, volunteered
-from surefoot.policies.secrets.pack import any_of, names_of
+from surefoot.policies.secrets.pack import any_of, names_a_secret, names_of
 from surefoot.policies.secrets.tokens import fits, has_a_form
 from surefoot.state import AgentState, Event
 from surefoot.text.folding import fold
@@ -37,7 +37,7 @@ class Sealer:
         contracts = self._services.tools.values()
         self._secrets = [contract.secret for contract in contracts if contract.secret]
         self._slots = [slot for contract in contracts for slot in contract.parameters.values()]
-        self._given = _Given()
+        self._given = _GivenSecrets()
 
     async def sealed(self, session_id: str, event: Event) -> Event:
         """The event with its text masked, and any secret that it answers with in `secret`."""
@@ -56,7 +56,11 @@ class Sealer:
 
     def _seal(self, state: AgentState, text: str) -> tuple[str, str | None]:
         if not (state.question and state.question.is_secret):
-            scan = self._scan(state, mask_cards(text, self._slots))
+            text = mask_cards(text, self._slots)
+            languages = self._services.languages_from(state.language)
+            if not (self._secrets or names_a_secret(text, languages)):
+                return text, None
+            scan = self._scan(state, text)
             return scan.masked(self._unasked(state, scan)), None
         asked, scan = ToolsInView(state, self._services).secret_asked(), self._scan(state, text)
         # A deploy may have taken the question away, while the customer is still answering it.
@@ -69,7 +73,7 @@ class Sealer:
         text = rest.masked([*_named(rest, others), *_crossed(state, rest, others)])
         return mask_cards(text, self._slots), secret if asked else None
 
-    def _unasked(self, state: AgentState, scan: Scan) -> Iterator[Token]:
+    def _unasked(self, state: AgentState, scan: Scan) -> Iterator[Stretch]:
         """The secrets in a message that comes before or after their question."""
         named = list(volunteered(scan, self._secrets))
         yield from named
@@ -129,7 +133,7 @@ class Sealer:
         return frozenset(split_words(" ".join([*texts, *names]), self._services.languages).words)
 
 
-class _Given:
+class _GivenSecrets:
     """Recognises a secret that is typed again, by a digest whose key never leaves this process.
 
     A stored digest would not do, since anyone could try every short code against it.
@@ -146,7 +150,7 @@ class _Given:
             if len(self._digests) > _SESSIONS:
                 del self._digests[next(iter(self._digests))]
 
-    def repeats(self, state: AgentState, scan: Scan) -> list[Token]:
+    def repeats(self, state: AgentState, scan: Scan) -> list[Stretch]:
         """The stretches of a message that were given as a secret earlier in its session."""
         with self._lock:
             if state.event is None:  # The id of a forgotten session may be used again.
@@ -172,35 +176,34 @@ def _is_an_answer(state: AgentState, in_hand: Contract | None, scan: Scan) -> bo
 
 def _was_named(state: AgentState, secret: Parameter) -> bool:
     """Whether a model or a colleague has just asked something about this secret."""
+    asked = ""
     if state.event and state.waiting.staff_wrote:
         asked = state.event.text
-    else:
-        asked = (
-            " ".join(state.reply.lines) if state.question and state.question.kind == "model" else ""
-        )
+    elif state.question and state.question.kind == "model":
+        asked = " ".join(state.reply.lines)
     return bool(re.search(any_of(names_of(secret)), fold(asked)))
 
 
-def _named(scan: Scan, secrets: list[Parameter]) -> Iterator[Token]:
+def _named(scan: Scan, secrets: list[Parameter]) -> Iterator[Stretch]:
     """What the customer gives under the name of one of these secrets."""
     yield from volunteered(scan, secrets)
     for secret in filter(has_a_form, secrets):
         yield from nearest_to_name(scan, secret, _candidates(scan, secret, is_awaited=False))
 
 
-def _crossed(state: AgentState, scan: Scan, secrets: list[Parameter]) -> Iterator[Token]:
+def _crossed(state: AgentState, scan: Scan, secrets: list[Parameter]) -> Iterator[Stretch]:
     """What may answer a secret's question that was replaced unasked, even if it is a plain word."""
     for secret in filter(has_a_form, secrets) if state.memory.owes_secret else ():
         yield from (token for token in scan.fitting(secret) if not scan.is_an_id(token))
 
 
-def _candidates(scan: Scan, secret: Parameter, *, is_awaited: bool) -> list[Token]:
+def _candidates(scan: Scan, secret: Parameter, *, is_awaited: bool) -> list[Stretch]:
     """What may be the secret, in order. A plain word needs more than the right form."""
     is_formed, is_shouted = has_a_form(secret), scan.text.isupper()
     found = scan.fitting(secret) if is_formed else scan.unknown
     named = after_name(scan, secret) if is_formed else set()
 
-    def counts(token: Token) -> bool:
+    def counts(token: Stretch) -> bool:
         if scan.is_contact(token) or scan.is_an_id(token):
             return False
         if token.start in named or (is_awaited and scan.is_offered(token)):
@@ -213,7 +216,7 @@ def _candidates(scan: Scan, secret: Parameter, *, is_awaited: bool) -> list[Toke
     return sorted(filter(counts, found), key=lambda token: token.start)
 
 
-def _has_room(tools: list[Contract], scan: Scan, fitting: list[Token]) -> bool:
+def _has_room(tools: list[Contract], scan: Scan, fitting: list[Stretch]) -> bool:
     """Whether these tools have slots for the stretches, and for the message's other numbers too."""
     slots = [s for tool in tools for s in tool.parameters.values() if s.kind != "text"]
     values = {token.core for token in (*fitting, *(t for t in scan.unknown if t.is_number))}

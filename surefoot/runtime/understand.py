@@ -6,8 +6,8 @@ from surefoot.execution.protocols import NoLedger
 from surefoot.execution.run import Run
 from surefoot.execution.services import Services
 from surefoot.state import AgentState, Event, Reading
-from surefoot.text.acts import detect_language
 from surefoot.text.mail import own_words
+from surefoot.text.writing import detect_language
 
 
 async def understand(services: Services, text: str) -> Reading:

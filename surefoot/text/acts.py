@@ -1,39 +1,29 @@
 """Reading talk about the conversation itself, and the cues in any other message."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
-from typing import Literal
+from itertools import chain
+from typing import Literal, get_args
 
 from surefoot.errors import DefinitionError
 from surefoot.state import Act
 from surefoot.text.language import Language, Table
-from surefoot.text.phrases import (
-    Phrases,
-    Span,
-    compile_phrases,
-    find_all,
-    has,
-    matches_at,
-    segment,
-)
-from surefoot.text.writing import (
-    MARKS,
-    PAUSE,
-    QUERY,
-    STOP,
-    both_ends,
-    detect_language,
-    split_words,
-)
-
-__all__ = ["Cues", "check_pack", "detect_language", "read_act", "read_cues", "read_remark"]
+from surefoot.text.phrases import Phrases, Span, compile_phrases, find_all, has, matches_at, segment
+from surefoot.text.writing import MARKS, PAUSE, QUERY, STOP, both_ends, split_words
 
 # Of several acts in one message, the first of these wins: "no thanks, forget it" cancels.
 _PRECEDENCE: tuple[Act, ...] = (
     "person", "restart", "cancel", "why", "repeat", "help", "goodbye", "thanks", "greet",
 )  # fmt: skip
 
+_Table = Literal["acts", "remarks", "person", "cues"]
+# The tables that are read with the pack's filler, and the acts that count as filler in each.
+_ACTS_AS_FILLER: dict[_Table, list[Act]] = {
+    "acts": [],
+    "remarks": ["greet", "cancel"],
+    "cues": ["greet"],
+}
 _Person = Literal["summons", "negation", "condition", "mention"]
 _Cue = Literal[
     "question", "question_at_start", "question_at_end", "request", "request_at_start",
@@ -63,7 +53,7 @@ class Cues:
     """No answer at all, such as "I don't know"."""
 
 
-class _Pack(Table):
+class _TalkFile(Table):
     words: dict[str, str] = {}
     acts: dict[Act, list[str]] = {}
     remarks: dict[str, list[str]] = {}
@@ -75,10 +65,10 @@ class _Pack(Table):
 def read_act(text: str, languages: Sequence[Language]) -> Act | None:
     """The act that the whole message is. Only a wish for a person may be part of a longer one."""
     words = split_words(both_ends(text), languages).words
-    around = find_all([*words, STOP], [_person_phrases(language) for language in languages])
+    around = find_all([*words, STOP], _books(languages, "person"))
     if _wants_person(words, around):
         return "person"
-    spans = _said(words, [_act_phrases(language) for language in languages])
+    spans = _said(words, _books(languages, "acts"))
     if has(spans, "person") and has(around, "negation"):
         return None
     if not all(span.any_of("filler", *_PRECEDENCE) for span in spans):
@@ -92,7 +82,7 @@ def read_remark(text: str, languages: Sequence[Language], remarks: Sequence[str]
     A remark is like an act, but means something only at some points, as "any news?" does.
     """
     words = split_words(both_ends(text), languages).words
-    spans = _said(words, [_remark_phrases(language) for language in languages])
+    spans = _said(words, _books(languages, "remarks"))
     if not all(span.any_of("filler", *remarks) for span in spans):
         return None
     return next((remark for remark in remarks if has(spans, remark)), None)
@@ -101,63 +91,38 @@ def read_remark(text: str, languages: Sequence[Language], remarks: Sequence[str]
 def read_cues(text: str, languages: Sequence[Language]) -> Cues:
     """What a message's wording signals, whatever it is about."""
     words = split_words(both_ends(text), languages).words
-    books = [_cue_phrases(language) for language in languages]
+    books = _books(languages, "cues")
     found = _cues_in(words, books)
     said = _said(words, books)
     blank = all(span.any_of("shrugs", "filler") for span in said)
-    return Cues(
-        question=QUERY in words or "question" in found,
-        request="request" in found,
-        refers_back="refers_back" in found,
-        points="points" in found,
-        adds="adds" in found,
-        replaces="replaces" in found,
-        widens="widens" in found,
-        faults="faults" in found,
-        shrugs=blank and (not said or any(span.any_of("shrugs") for span in said)),
-    )
+    cues = {cue.name: cue.name in found for cue in fields(Cues)}
+    cues["question"] |= QUERY in words
+    cues["shrugs"] = blank and (not said or has(said, "shrugs"))
+    return Cues(**cues)
 
 
 def check_pack(language: Language, remarks: Collection[str]) -> None:
     """Raise `DefinitionError` if the pack's `talk.toml` or `writing.toml` is wrong."""
-    if unknown := language.section("talk", _Pack).remarks.keys() - set(remarks):
+    if unknown := language.section("talk", _TalkFile).remarks.keys() - set(remarks):
         raise DefinitionError(
             f"talk.toml of language {language.code!r} has the remark {min(unknown)!r}, "
             f"which has no row in the dialogue's table. The remarks are: {', '.join(remarks)}"
         )
-    _act_phrases(language)
-    _remark_phrases(language)
-    _person_phrases(language)
-    _cue_phrases(language)
+    for table in get_args(_Table):
+        _phrases(language, table)
+
+
+def _books(languages: Sequence[Language], table: _Table) -> list[Phrases]:
+    return [_phrases(language, table) for language in languages]
 
 
 @cache
-def _act_phrases(language: Language) -> Phrases:
-    pack = language.section("talk", _Pack)
-    kinds = {str(act): patterns for act, patterns in pack.acts.items()}
-    return compile_phrases(language, "talk", kinds | {"filler": pack.filler}, pack.words)
-
-
-@cache
-def _remark_phrases(language: Language) -> Phrases:
-    pack = language.section("talk", _Pack)
-    kinds = dict(pack.remarks)
-    kinds["filler"] = [*pack.filler, *pack.acts.get("greet", []), *pack.acts.get("cancel", [])]
-    return compile_phrases(language, "talk", kinds, pack.words)
-
-
-@cache
-def _person_phrases(language: Language) -> Phrases:
-    pack = language.section("talk", _Pack)
-    kinds = {str(kind): patterns for kind, patterns in pack.person.items()}
-    return compile_phrases(language, "talk", kinds, pack.words)
-
-
-@cache
-def _cue_phrases(language: Language) -> Phrases:
-    pack = language.section("talk", _Pack)
-    kinds = {str(kind): patterns for kind, patterns in pack.cues.items()}
-    kinds["filler"] = [*pack.filler, *pack.acts.get("greet", [])]
+def _phrases(language: Language, table: _Table) -> Phrases:
+    pack = language.section("talk", _TalkFile)
+    kinds = dict(getattr(pack, table))
+    if table in _ACTS_AS_FILLER:
+        acts = (pack.acts.get(act, []) for act in _ACTS_AS_FILLER[table])
+        kinds["filler"] = [*chain(pack.filler, *acts)]
     return compile_phrases(language, "talk", kinds, pack.words)
 
 

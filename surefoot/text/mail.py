@@ -24,7 +24,7 @@ _LONGEST_SIGNATURE_LINE = 100
 _MOST_SIGNATURE_LINES = 10
 
 
-class _Pack(Table):
+class _MailFile(Table):
     history: list[re.Pattern[str]] = []
     headers: list[re.Pattern[str]] = []
     sign_offs: list[re.Pattern[str]] = []
@@ -48,9 +48,11 @@ def check_pack(language: Language) -> None:
 
 
 @cache
-def _merged(languages: tuple[Language, ...]) -> _Pack:
-    packs = [language.section("mail", _Pack) for language in languages if language.has("mail")]
-    return _Pack(**{key: [p for pack in packs for p in vars(pack)[key]] for key in vars(_Pack())})
+def _merged(languages: tuple[Language, ...]) -> _MailFile:
+    packs = [language.section("mail", _MailFile) for language in languages if language.has("mail")]
+    return _MailFile(
+        **{key: [p for pack in packs for p in vars(pack)[key]] for key in vars(_MailFile())}
+    )
 
 
 def _is(forms: list[re.Pattern[str]], line: str) -> bool:
@@ -58,7 +60,7 @@ def _is(forms: list[re.Pattern[str]], line: str) -> bool:
     return any(form.fullmatch(plain) for form in forms)
 
 
-def _before_history(lines: list[str], pack: _Pack) -> list[str]:
+def _before_history(lines: list[str], pack: _MailFile) -> list[str]:
     """The lines that are not quoted. Where quotes are marked, replies may stand between them."""
     is_quoted = [line.lstrip().startswith(">") for line in lines]
     kept = []
@@ -85,7 +87,9 @@ def _has_a_sender(lines: list[str], at: int) -> bool:
     return any(re.search(r"@|\d:\d\d", line) for line in lines[at : at + 3])
 
 
-def _without_signature(lines: list[str], pack: _Pack, languages: Sequence[Language]) -> list[str]:
+def _without_signature(
+    lines: list[str], pack: _MailFile, languages: Sequence[Language]
+) -> list[str]:
     written = [at for at, line in enumerate(lines) if line.strip()]
     start = len(lines)
     # From the end, so that only a block that closes the message is a signature.

@@ -156,9 +156,14 @@ def _vocabulary(language: Language) -> _Vocabulary:
 
 
 def _words_used(language: Language) -> frozenset[str]:
-    tables = [language.table(name) for name in ("wording", "consent", "talk")]
-    text = _PLACEHOLDER.sub(" ", " ".join(str(leaf) for leaf in leaves(tables)))
+    text = _PLACEHOLDER.sub(" ", everyday_text(language))
     return frozenset(word for word in split_words(text, [language]).words if word.isalpha())
+
+
+def everyday_text(language: Language) -> str:
+    """All that a pack says or listens for, run together, as a sample of its words."""
+    tables = [language.table(name) for name in ("wording", "consent", "talk")]
+    return " ".join(map(str, leaves(tables)))
 
 
 @cache

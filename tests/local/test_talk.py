@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from surefoot.dialogue.table import REMARKS
 from surefoot.errors import DefinitionError
-from surefoot.text.acts import check_pack, detect_language, read_act, read_cues
+from surefoot.text.acts import check_pack, read_act, read_cues
 from surefoot.text.language import load_language
+from surefoot.text.writing import detect_language
 
 EN, ZH = load_language("en"), load_language("zh")
 

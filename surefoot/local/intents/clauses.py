@@ -27,7 +27,9 @@ class Clause:
 
 
 @dataclass(frozen=True)
-class Request:
+class Segment:
+    """The part of a message that makes one request."""
+
     text: str
     gist: str
     """The words that show its intent. For "... and 20 on PO1002" they are the earlier request's."""
@@ -43,30 +45,30 @@ def cut(text: str, vocabulary: Vocabulary) -> list[Clause]:
     return [_clause(text[start:end], vocabulary) for start, end in pairwise([*edges, len(text)])]
 
 
-def requests(clauses: Sequence[Clause], vocabulary: Vocabulary, judge: Judge) -> list[Request]:
+def requests(clauses: Sequence[Clause], vocabulary: Vocabulary, judge: Judge) -> list[Segment]:
     """At least one request. Their texts add up to the message."""
     whole = "".join(clause.text for clause in clauses)
     if len(clauses) == 1:
-        return [Request(whole, whole)]
+        return [Segment(whole, whole)]
     heads = [i for i in range(len(clauses)) if _may_lead(clauses, i, judge)]
     edges = [0, *(_boundary(clauses, *pair) for pair in pairwise(heads)), len(clauses)]
-    found: list[Request] = []
+    found: list[Segment] = []
     opening = ""
     for head, (start, end) in zip(heads, pairwise(edges), strict=False):
         text = "".join(clause.text for clause in clauses[start:end])
         gist = _gist(clauses[head], text, judge)
         if not found:
             opening += text
-            found = [Request(opening, gist)] if judge(gist) else []
+            found = [Segment(opening, gist)] if judge(gist) else []
         elif _is_echo(clauses, head):
-            found.append(Request(text, found[-1].gist))
-        elif _is_another(Request(text, gist), found[-1], vocabulary, judge):
-            found.append(Request(text, gist))
+            found.append(Segment(text, found[-1].gist))
+        elif _is_another(Segment(text, gist), found[-1], vocabulary, judge):
+            found.append(Segment(text, gist))
         else:
-            found[-1] = Request(found[-1].text + text, found[-1].gist)
+            found[-1] = Segment(found[-1].text + text, found[-1].gist)
     if len(found) == 1 and len(heads) > 1 and judge(whole):
-        return [Request(whole, whole)]
-    return found or [Request(whole, whole)]
+        return [Segment(whole, whole)]
+    return found or [Segment(whole, whole)]
 
 
 def parts(clauses: Sequence[Clause]) -> list[tuple[Clause, bool]]:
@@ -91,7 +93,7 @@ def _gist(head: Clause, text: str, judge: Judge) -> str:
     return head.text if judge(head.text) else text
 
 
-def _is_another(request: Request, earlier: Request, vocabulary: Vocabulary, judge: Judge) -> bool:
+def _is_another(request: Segment, earlier: Segment, vocabulary: Vocabulary, judge: Judge) -> bool:
     intent = judge(request.gist)
     if intent != judge(earlier.gist):
         return intent is not None

@@ -8,8 +8,7 @@ after all, as "I've moved" is to a tool that changes an address.
 import re
 from collections.abc import Collection
 
-from surefoot.local.intents.model import Intent
-from surefoot.local.intents.vocabulary import Vocabulary
+from surefoot.local.intents.vocabulary import Intent, Vocabulary
 
 _FIRST_WORD = re.compile(r"[a-z]{3,}(?= |$)")
 _IDEOGRAPH = re.compile(r"[\u4e00-\u9fff]")

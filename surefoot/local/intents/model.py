@@ -3,8 +3,9 @@
 import os
 import threading
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, Self
 
+from surefoot.local.intents.vocabulary import Intent
 from surefoot.state import Reading
 from surefoot.text.language import Language
 from surefoot.tools.contract import Contract
@@ -14,15 +15,6 @@ if TYPE_CHECKING:
 
     from surefoot.local.intents.classifier import Embedder
     from surefoot.local.intents.reader import IntentReader
-
-
-class Intent(NamedTuple):
-    """A request that can be read locally."""
-
-    name: str
-    examples: tuple[str, ...]
-    not_examples: tuple[str, ...]
-    is_write: bool
 
 
 class IntentModel:

@@ -7,8 +7,7 @@ from surefoot.local.intents.classifier import Classifier, Embedder
 from surefoot.local.intents.clauses import Clause, cut, parts, requests
 from surefoot.local.intents.encoder import Encoder
 from surefoot.local.intents.lookalikes import Lookalikes
-from surefoot.local.intents.model import Intent
-from surefoot.local.intents.vocabulary import Vocabulary, ids_in
+from surefoot.local.intents.vocabulary import Intent, Vocabulary, ids_in
 from surefoot.state import Reading
 from surefoot.text.language import Language
 
@@ -47,7 +46,7 @@ class IntentReader:
         return sorted(ranked.items(), key=lambda item: -item[1])
 
     def read(self, text: str, min_confidence: float) -> list[Reading]:
-        return _Message(self, min_confidence).readings(text)
+        return _MessageReader(self, min_confidence).readings(text)
 
     def _is_negative(self, intent: str, phrases: tuple[str, ...]) -> bool:
         """Whether a negation is the usual way to ask for it: "don't send me e-mail"."""
@@ -56,7 +55,7 @@ class IntentReader:
         return negations >= len(phrases) / 4
 
 
-class _Message:
+class _MessageReader:
     """The reading of one message, in which no part is cut or classified twice."""
 
     def __init__(self, reader: IntentReader, min_confidence: float) -> None:

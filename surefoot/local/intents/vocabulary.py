@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from surefoot.text.folding import caseless
 from surefoot.text.language import Language, Table
-from surefoot.text.writing import Writing
+from surefoot.text.writing import variants_of
 
 # Digits and the alphabets from Latin to Arabic, which put spaces between words.
 _LETTER = "[0-9a-z\u00c0-\u06ff]"
@@ -17,7 +18,16 @@ _NUMBER = "123"
 _REFERENCE = "order"
 
 
-class _Pack(Table):
+class Intent(NamedTuple):
+    """A request that can be read locally."""
+
+    name: str
+    examples: tuple[str, ...]
+    not_examples: tuple[str, ...]
+    is_write: bool
+
+
+class _IntentsFile(Table):
     conjunctions: list[str] = []
     asks: list[str] = []
     questions: list[str] = []
@@ -39,7 +49,7 @@ class Vocabulary:
     """The packs of one agent, merged: a message may mix its languages."""
 
     def __init__(self, languages: Sequence[Language], *, glossed: bool) -> None:
-        packs = [language.section("intents", _Pack) for language in languages]
+        packs = [language.section("intents", _IntentsFile) for language in languages]
         self.background = [phrase for pack in packs for phrase in pack.background]
         joints = _any_of(word for pack in packs for word in pack.conjunctions)
         self.conjunction = re.compile(joints.pattern, re.IGNORECASE)
@@ -59,8 +69,7 @@ class Vocabulary:
         self._prohibition = _any_of(
             [*self._harmless, *(word for pack in packs for word in pack.prohibitions)]
         )
-        pairs = (p for lang in languages for p in lang.section("writing", Writing).variants.split())
-        self._variants = {ord(pair[0]): pair[1] for pair in pairs}
+        self._variants = {k: v for each in languages for k, v in variants_of(each).items()}
         self._glossed = glossed
         self._glossary = {
             word: english
@@ -77,7 +86,9 @@ class Vocabulary:
 
     def gloss(self, plain: str) -> str:
         """Word for word in English, for an encoder that knows no other language."""
-        return self._in_english(plain) if self._glossed else plain
+        if not self._glossed:
+            return plain
+        return " ".join(self._entry.sub(lambda m: f" {self._glossary[m[0]]} ", plain).split())
 
     def with_gloss(self, plain: str) -> str:
         """The text and its gloss, so that synonyms share n-grams."""
@@ -98,9 +109,6 @@ class Vocabulary:
             folded = folded[joint.end() :].lstrip()
         found = [*self._negation.finditer(folded), self._prohibition.match(folded)]
         return next((folded[m.end() :] for m in found if m and m[0] not in self._harmless), "")
-
-    def _in_english(self, plain: str) -> str:
-        return " ".join(self._entry.sub(lambda m: f" {self._glossary[m[0]]} ", plain).split())
 
 
 def fold(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from surefoot.local.values.message import Message
+from surefoot.local.values.message import Utterance
 from surefoot.local.values.text_kinds import is_person, is_proper, speech_in, topic_of
 from surefoot.local.values.wordlists import LETTERS, Wordlist
 from surefoot.text.folding import blank
@@ -11,7 +11,7 @@ from surefoot.tools.slots import Parameter
 _LONGEST_MESSAGE = 80
 
 
-def find(message: Message) -> bool:
+def find(message: Utterance) -> bool:
     """Take a message that is nothing but such a change."""
     if len(message.text) > _LONGEST_MESSAGE:
         return False
@@ -25,7 +25,7 @@ def find(message: Message) -> bool:
     return False
 
 
-def _replaced(message: Message, parameter: Parameter, held: str) -> str | None:
+def _replaced(message: Utterance, parameter: Parameter, held: str) -> str | None:
     folded = message.pack.fold(held)
     others = {
         str(value).casefold() for name, value in message.filled.items() if name != parameter.name
@@ -41,15 +41,12 @@ def _replaced(message: Message, parameter: Parameter, held: str) -> str | None:
         # Like must replace like, or "9 Elm Road, not Oak" would leave two house numbers.
         is_alike = typed[:1].isdigit() == gone[:1].isdigit() and typed.count(" ") == gone.count(" ")
         if typed and is_alike and len(places) == 1 and gone not in others:
-            return (
-                None
-                if speech_in(message, *new)
-                else held[: places[0].start()] + typed + held[places[0].end() :]
-            )
+            start, end = places[0].span()
+            return None if speech_in(message, *new) else held[:start] + typed + held[end:]
     return None
 
 
-def _added(message: Message, parameter: Parameter, held: str) -> str | None:
+def _added(message: Utterance, parameter: Parameter, held: str) -> str | None:
     """The text with a further part, such as a flat's number, that it does not have yet."""
     if is_person(parameter) or message.asks_for("text", "id"):
         return None
@@ -64,12 +61,12 @@ def _added(message: Message, parameter: Parameter, held: str) -> str | None:
     return f"{held}{', ' if part[0].isascii() else ''}{message.text[start:end]}"
 
 
-def _is_all(message: Message, parameter: Parameter, start: int, end: int) -> bool:
+def _is_all(message: Utterance, parameter: Parameter, start: int, end: int) -> bool:
     rest = blank(message.folded, [(start, end)], " ")
     return message.is_filler(message.cues[parameter.name].remove(rest))
 
 
-def _bare(message: Message, start: int, end: int) -> tuple[int, int]:
+def _bare(message: Utterance, start: int, end: int) -> tuple[int, int]:
     """The stretch without the filler and the marks at its ends."""
     talk, text = message.pack.talk, message.folded[start:end]
     words = (talk.corrections, talk.filler, talk.additions)

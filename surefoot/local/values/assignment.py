@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from surefoot.jsonable import Json, clip
 from surefoot.local.values import edits, leftovers
 from surefoot.local.values.found import Found
-from surefoot.local.values.message import NUMERIC, TEMPORAL, Mention, Message
+from surefoot.local.values.message import LONGEST_QUOTE, NUMERIC, TEMPORAL, Mention, Utterance
 from surefoot.state import UNPLACED, Problem
 from surefoot.text.folding import blank
 from surefoot.text.templates import show
@@ -24,17 +24,16 @@ _LIMITS = (
 )  # fmt: skip
 _NAMED_FAULTS = ("id", "email", "phone")
 _MOST_OPTIONS = 10
-_LONGEST_QUOTE = 200
 
 
-def assign(message: Message) -> Found:
+def assign(message: Utterance) -> Found:
     """Give each slot its value, or the problem with what the message says about it."""
     claims: dict[str | None, list[Mention]] = {}
     for mention in sorted(message.mentions, key=lambda mention: mention.start):
         claims.setdefault(_slot_of(message, mention), []).append(mention)
     unplaced: dict[str, Problem] = {}
     for mention in filter(partial(_unsettles, message), claims.get(None, [])):
-        given = _quoted(message, mention.start, mention.end)
+        given = message.quoted(mention.start, mention.end)
         for name in mention.meanings.keys() - claims.keys():
             unplaced.setdefault(name, Problem(name, "unsure", given, reason=UNPLACED))
     values, problems, is_unsure = {}, [], None in claims
@@ -59,7 +58,7 @@ def overruled(
     found: Found, parameters: Mapping[str, Parameter], parsed: Mapping[str, Json], text: str
 ) -> Found:
     """What was found, with the values of the host's own readers in place of any others."""
-    given = clip(text, _LONGEST_QUOTE)
+    given = clip(text, LONGEST_QUOTE)
     outcomes = {name: checked(parameters[name], value, given) for name, value in parsed.items()}
     outcomes = found.values | {problem.slot: problem for problem in found.problems} | outcomes
     problems = [each for each in outcomes.values() if isinstance(each, Problem)]
@@ -93,7 +92,7 @@ def checked(parameter: Parameter, value: Json | Problem, given: str) -> Json | P
         return Problem(parameter.name, "invalid", given, reason=reason, limit=limit)
 
 
-def _slot_of(message: Message, mention: Mention) -> str | None:
+def _slot_of(message: Utterance, mention: Mention) -> str | None:
     """The one slot that a mention is for, or `None` where that would be a guess."""
     rivals = [p for p in message.parameters if p.name in mention.meanings]
     rivals = [p for p in rivals if p.kind != "id" or accepts(p, mention.meanings[p.name])] or rivals
@@ -120,14 +119,14 @@ def _slot_of(message: Message, mention: Mention) -> str | None:
     return filled[0].name if len(filled) == 1 and message.corrects else None
 
 
-def _unsettles(message: Message, mention: Mention) -> bool:
+def _unsettles(message: Utterance, mention: Mention) -> bool:
     """A new value that is for one of several full slots leaves each of them in doubt."""
     rivals = [p for p in message.parameters if p.name in mention.meanings]
     is_new = not any(p.name not in message.filled or _is_held(message, p, mention) for p in rivals)
     return is_new and (message.asked is None or message.corrects) and "?" not in message.folded
 
 
-def _is_held(message: Message, parameter: Parameter, mention: Mention) -> bool:
+def _is_held(message: Utterance, parameter: Parameter, mention: Mention) -> bool:
     """Whether the mention is of the value that the slot already holds."""
     name = parameter.name
     if name not in mention.meanings or name not in message.filled:
@@ -146,7 +145,7 @@ def _revived(parameter: Parameter, held: Json) -> object:
         return held
 
 
-def _outcome(message: Message, parameter: Parameter, mentions: list[Mention]) -> Json | Problem:
+def _outcome(message: Utterance, parameter: Parameter, mentions: list[Mention]) -> Json | Problem:
     """What the message does to one slot. `None` leaves the slot as it is."""
     name = parameter.name
     rejected = [mention for mention in mentions if _is_rejected(message, parameter, mention)]
@@ -165,9 +164,9 @@ def _outcome(message: Message, parameter: Parameter, mentions: list[Mention]) ->
             wanted = [m for m in mentions if not (message.is_negated(m.start) or m.is_timed)]
     for mention in wanted:
         if span := leftovers.doubt_about(message, parameter, mention):
-            return Problem(name, "unsure", _quoted(message, *span))
+            return Problem(name, "unsure", message.quoted(*span))
     if parameter.many and (span := edits.doubt_about(message, parameter, wanted)):
-        return Problem(name, "unsure", _quoted(message, *span))
+        return Problem(name, "unsure", message.quoted(*span))
     if parameter.kind in (*NUMERIC, *TEMPORAL) and wanted and not parameter.many:
         # In "at 3, no 4", the later value may be turned down, or be the one that is meant.
         later = (m for m in rejected if m.end > wanted[0].end and not message.is_negated(m.start))
@@ -176,16 +175,13 @@ def _outcome(message: Message, parameter: Parameter, mentions: list[Mention]) ->
         return _as_list(message, parameter, wanted, rejected)
     is_news = not all(_is_held(message, parameter, mention) for mention in wanted)
     is_disowned = any(_is_held(message, parameter, mention) for mention in rejected)
-    if (
-        name in message.filled
-        and not is_news
-        and (is_disowned or edits.is_faulted(message, parameter))
-    ):
+    is_unchanged = name in message.filled and not is_news
+    if is_unchanged and (is_disowned or edits.is_faulted(message, parameter)):
         return Problem(name, "withdrawn", "")
     return _as_one(message, parameter, wanted) if wanted else None
 
 
-def _is_rejected(message: Message, parameter: Parameter, mention: Mention) -> bool:
+def _is_rejected(message: Utterance, parameter: Parameter, mention: Mention) -> bool:
     if message.is_negated(mention.start) or message.is_refused(mention.start):
         return True
     if parameter.many and parameter.name in message.filled and edits.is_removed(message, mention):
@@ -196,12 +192,8 @@ def _is_rejected(message: Message, parameter: Parameter, mention: Mention) -> bo
     return leftovers.is_denied(message, mention.start, mention.end)
 
 
-def _quoted(message: Message, start: int, end: int) -> str:
-    return clip(message.text[start:end], _LONGEST_QUOTE)
-
-
 def _as_list(
-    message: Message, parameter: Parameter, wanted: list[Mention], rejected: list[Mention]
+    message: Utterance, parameter: Parameter, wanted: list[Mention], rejected: list[Mention]
 ) -> Json | Problem:
     added, removed = ([m.meanings[parameter.name] for m in each] for each in (wanted, rejected))
     if problem := next((item for item in added if isinstance(item, Problem)), None):
@@ -210,14 +202,14 @@ def _as_list(
     if not items and parameter.required:
         return Problem(parameter.name, "withdrawn", "")
     mentions = [*wanted, *rejected]
-    given = _quoted(message, min(m.start for m in mentions), max(m.end for m in mentions))
+    given = message.quoted(min(m.start for m in mentions), max(m.end for m in mentions))
     value = checked(parameter, items, given)
     if isinstance(value, Problem) or parameter.kind in NUMERIC:
         return value
     return [*dict.fromkeys(value)]
 
 
-def _as_one(message: Message, parameter: Parameter, mentions: list[Mention]) -> Json | Problem:
+def _as_one(message: Utterance, parameter: Parameter, mentions: list[Mention]) -> Json | Problem:
     name = parameter.name
     # In "change 40 to 30", the old value is no rival of the new one.
     # Nor is it in "40 is too little, 60 please".
@@ -226,21 +218,20 @@ def _as_one(message: Message, parameter: Parameter, mentions: list[Mention]) -> 
         news = mentions
     outcomes: dict[str, Json | Problem] = {}
     for mention in news or mentions:
-        typed = _quoted(message, mention.start, mention.end)
+        typed = message.quoted(mention.start, mention.end)
         outcome = checked(parameter, mention.meanings[name], typed)
         outcomes[outcome.given if isinstance(outcome, Problem) else show(outcome)] = outcome
     # In "2 adults and 2 children", the counts are equal and neither is the answer.
     if len(outcomes) == 1 and not (parameter.kind == "integer" and len(news) > 1):
         return next(iter(outcomes.values()))
-    given = _quoted(message, mentions[0].start, max(mention.end for mention in mentions))
+    given = message.quoted(mentions[0].start, max(mention.end for mention in mentions))
     means_each = parameter.kind == "id" and _is_a_list(message, mentions)
     options = tuple(outcomes) if means_each else tuple(outcomes)[:_MOST_OPTIONS]
     return Problem(name, "several", given, options, means_each=means_each)
 
 
-def _is_a_list(message: Message, mentions: Sequence[Mention]) -> bool:
+def _is_a_list(message: Utterance, mentions: Sequence[Mention]) -> bool:
     """Whether good values stand side by side, with nothing but "and" or a comma between them."""
     if any(isinstance(meaning, Problem) for m in mentions for meaning in m.meanings.values()):
         return False
-    joints = (message.folded[a.end : b.start] for a, b in pairwise(mentions))
-    return not any(message.pack.talk.additions.remove(joint).strip(" ,，、") for joint in joints)
+    return all(message.is_joint(a.end, b.start, " ,，、") for a, b in pairwise(mentions))

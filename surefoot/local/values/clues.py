@@ -6,13 +6,8 @@ from datetime import timedelta
 from itertools import islice
 
 from surefoot.local.values.dates import Dated
-from surefoot.local.values.labels import (
-    NUMBER,
-    Label,
-    states_in,
-    terms_in,
-)
-from surefoot.local.values.message import CLAUSE_END, NUMERIC, TEMPORAL, Message
+from surefoot.local.values.labels import NUMBER, Label, states_in, terms_in
+from surefoot.local.values.message import CLAUSE_END, NUMERIC, TEMPORAL, Utterance
 from surefoot.local.values.moments import Moments
 
 _MOST_CLUES = 10
@@ -30,7 +25,7 @@ class Clue:
 
 
 def by_date(
-    message: Message,
+    message: Utterance,
     labels: Mapping[str, Label],
     dated: list[Dated],
     terms: list[Clue],
@@ -51,7 +46,9 @@ def by_date(
             yield Clue(start, end, fits)
 
 
-def by_timetable(message: Message, labels: Mapping[str, Label], moments: Moments) -> Iterator[Clue]:
+def by_timetable(
+    message: Utterance, labels: Mapping[str, Label], moments: Moments
+) -> Iterator[Clue]:
     """Among times to pick from, every day and every time that is named is a clue."""
     if message.asks_for(*TEMPORAL) and not message.shown:
         return
@@ -62,14 +59,13 @@ def by_timetable(message: Message, labels: Mapping[str, Label], moments: Moments
             periods = [(first + by, last + by) for by in weeks for first, last in periods]
         moments.dates.remove(when)
         yield Clue(when.start, when.end, frozenset(k for k in labels if labels[k].is_in(periods)))
-    for at in (
-        moments.clocks[:_MOST_CLUES] if any(label.clocks for label in labels.values()) else ()
-    ):
+    has_times = any(label.clocks for label in labels.values())
+    for at in moments.clocks[:_MOST_CLUES] if has_times else ():
         moments.clocks.remove(at)
         yield Clue(at.start, at.end, frozenset(k for k in labels if labels[k].is_at(at)))
 
 
-def by_number(message: Message, labels: Mapping[str, Label], asked: bool) -> Iterator[Clue]:
+def by_number(message: Utterance, labels: Mapping[str, Label], asked: bool) -> Iterator[Clue]:
     """The 500 of "Fibre 500". Where it could be a sum, it must follow a word of its label."""
     if not any(label.numbers for label in labels.values()):
         return
@@ -83,7 +79,7 @@ def by_number(message: Message, labels: Mapping[str, Label], asked: bool) -> Ite
             yield Clue(*match.span(), fits)
 
 
-def _dated(message: Message, labels: Mapping[str, Label], when: Dated) -> frozenset[str]:
+def _dated(message: Utterance, labels: Mapping[str, Label], when: Dated) -> frozenset[str]:
     """The choices of that date. In a label, a month such as "May" may have passed for a word."""
     word = message.folded[when.start : when.end]
     for past in (True, False):  # Labels may hold days to come, such as delivery dates.
@@ -94,7 +90,7 @@ def _dated(message: Message, labels: Mapping[str, Label], when: Dated) -> frozen
     return frozenset()
 
 
-def _qualifies(message: Message, when: Dated, fits: frozenset[str], term: Clue) -> bool:
+def _qualifies(message: Utterance, when: Dated, fits: frozenset[str], term: Clue) -> bool:
     """Whether a date beside a word of the labels says which of them is meant."""
     joint = message.folded[min(when.end, term.end) : max(when.start, term.start)]
     if not when.names_a_month or len(joint) > _MOST_JOINT or CLAUSE_END.search(joint):
@@ -105,7 +101,7 @@ def _qualifies(message: Message, when: Dated, fits: frozenset[str], term: Clue) 
     return message.is_filler(joint) and bool(term.fits & fits) and bool(term.fits - fits)
 
 
-def by_state(message: Message, labels: Mapping[str, Label], asked: bool) -> Iterator[Clue]:
+def by_state(message: Utterance, labels: Mapping[str, Label], asked: bool) -> Iterator[Clue]:
     """Only "the cancelled one" describes an order, not "I want it cancelled"."""
     words, text = message.pack.choices, message.rest
     if not any(label.states for label in labels.values()):
@@ -118,7 +114,7 @@ def by_state(message: Message, labels: Mapping[str, Label], asked: bool) -> Iter
             yield Clue(start, end, fits)
 
 
-def by_term(message: Message, labels: Mapping[str, Label]) -> Iterator[Clue]:
+def by_term(message: Utterance, labels: Mapping[str, Label]) -> Iterator[Clue]:
     """A clue for each word of the message that some choice's label has too."""
     known = frozenset().union(*(label.terms for label in labels.values()))
     seen = set()
@@ -128,17 +124,14 @@ def by_term(message: Message, labels: Mapping[str, Label]) -> Iterator[Clue]:
             yield Clue(start, end, frozenset(k for k in labels if term in labels[k].terms))
 
 
-def is_any_request(message: Message, labels: Mapping[str, Label], terms: list[Clue]) -> bool:
+def is_any_request(message: Utterance, labels: Mapping[str, Label], terms: list[Clue]) -> bool:
     """Whether the words are all from the tool's examples, and are only a part of any label.
 
     With the example "is my bike back?", "bike" does not pick "Cargo bike" over "Tandem".
     """
     pack = message.pack
-    said = {
-        term
-        for clue in terms
-        for term, _, _ in terms_in(message.folded[clue.start : clue.end], pack)
-    }
+    typed = (message.folded[clue.start : clue.end] for clue in terms)
+    said = {term for text in typed for term, _, _ in terms_in(text, pack)}
     if not said or len(said) < len(terms) or any(label.terms == said for label in labels.values()):
         return False
     usual = (terms_in(pack.fold(example), pack) for example in message.examples)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from surefoot.local.values.assignment import accepts
-from surefoot.local.values.message import Message
+from surefoot.local.values.message import Utterance
 from surefoot.local.values.numerals import digits_of
 from surefoot.local.values.quantities import is_quantity
 from surefoot.local.values.wordlists import LETTERS
@@ -21,7 +21,7 @@ _AMOUNT = re.compile(r"[0-9]+\.[0-9]{1,2}|[0-9]{1,3}(?:\.[0-9]{3})+")
 _FEWEST_DIGITS, _MOST_DIGITS = 7, 15
 
 
-def find_emails(message: Message) -> None:
+def find_emails(message: Utterance) -> None:
     for match in _AT_SIGN.finditer(message.rest) if "@" in message.rest else ():
         start = match.end() - len(match[0].lstrip(".'"))
         end = match.start() + len(match[0].rstrip(".-"))
@@ -34,7 +34,7 @@ def find_emails(message: Message) -> None:
         message.take(start, end, meanings)
 
 
-def find_phones(message: Message) -> None:
+def find_phones(message: Utterance) -> None:
     for match in _PHONE.finditer(message.rest):
         typed, (start, end) = match[0], match.span()
         if _AMOUNT.fullmatch(typed) or is_quantity(message, start, end):
@@ -48,7 +48,9 @@ def find_phones(message: Message) -> None:
             message.take(start, end, meanings)
 
 
-def _as_phone(message: Message, parameter: Parameter, match: re.Match[str]) -> str | Problem | None:
+def _as_phone(
+    message: Utterance, parameter: Parameter, match: re.Match[str]
+) -> str | Problem | None:
     (start, end), local = match.span(), digits_of(match[0])
     meant = message.answers(parameter, start, end) or message.is_cued(parameter, start)
     if not meant and (len(local) < _FEWEST_DIGITS or _may_be_an_id(message, start)):
@@ -63,7 +65,7 @@ def _as_phone(message: Message, parameter: Parameter, match: re.Match[str]) -> s
     return message.invalid(parameter, start, end, "bad_phone") if meant else None
 
 
-def _may_be_an_id(message: Message, start: int) -> bool:
+def _may_be_an_id(message: Utterance, start: int) -> bool:
     return message.asks_for("id") or bool(message.pack.ids.before.ending_at(message.folded, start))
 
 

@@ -139,10 +139,8 @@ def as_ranges(text: str, pack: Pack, found: list[Dated]) -> list[Dated]:
         last = joined[-1] if joined and not (joined[-1].until or dated.offset) else None
         link = last and pack.dates.until.starting_at(text, last.end)
         if last and link and _SIDE_BY_SIDE.fullmatch(text, link.end(), dated.start):
-            parts, until = (
-                _with_month(last.parts, dated.parts),
-                _with_month(dated.parts, last.parts),
-            )
+            parts = _with_month(last.parts, dated.parts)
+            until = _with_month(dated.parts, last.parts)
             joined[-1] = replace(last, end=dated.end, parts=parts, until=until)
         else:
             joined.append(dated)

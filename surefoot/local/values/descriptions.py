@@ -1,9 +1,8 @@
 """Choices picked by what their labels say: "the headphones", "last month's", "my latest"."""
 
 from collections.abc import Iterator, Mapping
-from typing import TypeAlias
 
-from surefoot.jsonable import Json, clip
+from surefoot.jsonable import Json
 from surefoot.local.values.clues import (
     Clue,
     by_date,
@@ -13,29 +12,20 @@ from surefoot.local.values.clues import (
     by_timetable,
     is_any_request,
 )
-from surefoot.local.values.labels import (
-    Label,
-    is_timetable,
-    labels_of,
-    read_labels,
-    terms_in,
-)
+from surefoot.local.values.labels import Label, is_timetable, labels_of, read_labels, terms_in
 from surefoot.local.values.leftovers import is_denied
 from surefoot.local.values.listed import value_of
-from surefoot.local.values.message import Message
+from surefoot.local.values.meanings import Span
+from surefoot.local.values.message import Utterance
 from surefoot.local.values.moments import Moments
 from surefoot.state import Problem
 from surefoot.tools.slots import Parameter
 
-_Span: TypeAlias = tuple[int, int]
 
-_LONGEST_QUOTE = 200
-
-
-def find(message: Message, moments: Moments) -> None:
+def find(message: Utterance, moments: Moments) -> None:
     """Dates and times that describe a choice are removed from `moments`."""
-    described: dict[_Span, dict[str, list[Json]]] = {}
-    timed: set[_Span] = set()
+    described: dict[Span, dict[str, list[Json]]] = {}
+    timed: set[Span] = set()
     for parameter in [p for p in message.parameters if _is_open(message, p)]:
         labels = read_labels(message, parameter)
         is_timed = is_timetable(labels, message.today)
@@ -49,8 +39,8 @@ def find(message: Message, moments: Moments) -> None:
 
 
 def _picks(
-    message: Message, parameter: Parameter, labels: Mapping[str, Label], moments: Moments
-) -> Iterator[tuple[_Span, list[Json]]]:
+    message: Utterance, parameter: Parameter, labels: Mapping[str, Label], moments: Moments
+) -> Iterator[tuple[Span, list[Json]]]:
     asked = message.asked == parameter.name
     terms = [*by_term(message, labels), *by_number(message, labels, asked)]
     if len(labels) > 1 and parameter.fixed_choices:
@@ -89,7 +79,7 @@ def _items(terms: list[Clue]) -> list[list[Clue]]:
     return items
 
 
-def _is_open(message: Message, parameter: Parameter) -> bool:
+def _is_open(message: Utterance, parameter: Parameter) -> bool:
     name = parameter.name
     named = (m for m in message.mentions if name in m.meanings and m.sure)
     is_named = not parameter.many and any(
@@ -107,12 +97,12 @@ def _is_open(message: Message, parameter: Parameter) -> bool:
 
 
 def _pick(
-    message: Message,
+    message: Utterance,
     parameter: Parameter,
     labels: Mapping[str, Label],
     clues: list[Clue],
     terms: list[Clue],
-) -> tuple[_Span, list[Json]] | None:
+) -> tuple[Span, list[Json]] | None:
     name, words = parameter.name, message.pack.choices
     asked = message.asked == name
     refused = _refused(message, parameter, clues, terms)
@@ -149,16 +139,16 @@ def _pick(
         return (start, end), [value_of(parameter, key) for key in fits]
     if not asked and str(message.filled.get(name)) in fits:
         return None
-    given = clip(message.text[start : max(last for _, last in spans)], _LONGEST_QUOTE)
+    given = message.quoted(start, max(last for _, last in spans))
     return (start, end), [Problem(name, "several" if fits else "no_match", given, tuple(fits))]
 
 
-def _is_unwanted(message: Message, start: int, end: int) -> bool:
+def _is_unwanted(message: Utterance, start: int, end: int) -> bool:
     return message.is_negated(start) or is_denied(message, start, end)
 
 
 def _refused(
-    message: Message, parameter: Parameter, clues: list[Clue], terms: list[Clue]
+    message: Utterance, parameter: Parameter, clues: list[Clue], terms: list[Clue]
 ) -> list[Clue]:
     """In "I don't want the lamp" the lamp is still meant, unless another choice is named too."""
     if not message.names_a_record(parameter):
@@ -179,8 +169,8 @@ def _refused(
 
 
 def _by_comparison(
-    message: Message, name: str, labels: Mapping[str, Label], fits: list[str]
-) -> tuple[list[str], list[_Span]]:
+    message: Utterance, name: str, labels: Mapping[str, Label], fits: list[str]
+) -> tuple[list[str], list[Span]]:
     """What "my latest" or "the other one" leaves of these choices, and where it is said."""
     words, spans = message.pack.choices, []
     days = {key: labels[key].days[0] for key in fits if labels[key].days}
@@ -189,9 +179,8 @@ def _by_comparison(
             day = extreme(days.values())
             fits = [key for key in days if days[key] == day]
             spans.append(match.span())
-    if (name in message.filled or len(fits) < len(labels)) and (
-        match := words.other.search(message.rest)
-    ):
+    has_a_rival = name in message.filled or len(fits) < len(labels)
+    if has_a_rival and (match := words.other.search(message.rest)):
         fits = [key for key in fits if key != str(message.filled.get(name))]
         spans.append(match.span())
     return fits, spans

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from surefoot.jsonable import Json
-from surefoot.local.values.message import Mention, Message
+from surefoot.local.values.message import Mention, Utterance
 from surefoot.text.acts import read_cues
 from surefoot.tools.slots import Parameter
 
@@ -12,7 +12,7 @@ _MOST_CUES = 8
 _LONGEST_FAULT = 50
 
 
-def is_faulted(message: Message, parameter: Parameter) -> bool:
+def is_faulted(message: Utterance, parameter: Parameter) -> bool:
     """Whether the slot is named as the one to change."""
     talk, text = message.pack.talk, message.folded
     for cue in islice(message.cues[parameter.name].finditer(message.rest), _MOST_CUES):
@@ -23,9 +23,8 @@ def is_faulted(message: Message, parameter: Parameter) -> bool:
         others = (cues for name, cues in message.cues.items() if name != parameter.name)
         if parameter.names_a_record and any(cues.search(text[first:last]) for cues in others):
             continue
-        if talk.before_change.ending_at(text, cue.start()) or talk.after_change.starting_at(
-            text, cue.end()
-        ):
+        is_led = talk.before_change.ending_at(text, cue.start())
+        if is_led or talk.after_change.starting_at(text, cue.end()):
             return True
         is_passing = last - first > _LONGEST_FAULT or (parameter.names_a_record and message.asked)
         if not is_passing and read_cues(message.text[first:last], message.languages).faults:
@@ -33,7 +32,7 @@ def is_faulted(message: Message, parameter: Parameter) -> bool:
     return False
 
 
-def is_removed(message: Message, mention: Mention) -> bool:
+def is_removed(message: Utterance, mention: Mention) -> bool:
     """Whether the nearest verb of the item's clause takes it off the list."""
     talk = message.pack.talk
     if talk.refusals.ending_at(message.folded, mention.start):
@@ -55,7 +54,7 @@ def is_removed(message: Message, mention: Mention) -> bool:
 
 
 def doubt_about(
-    message: Message, parameter: Parameter, named: Sequence[Mention]
+    message: Utterance, parameter: Parameter, named: Sequence[Mention]
 ) -> tuple[int, int] | None:
     """The clause of an item of which something unknown is said, as in "hold the olives"."""
     held, talk = message.filled.get(parameter.name), message.pack.talk
@@ -70,7 +69,7 @@ def doubt_about(
 
 
 def edited(
-    message: Message, parameter: Parameter, added: Sequence[Json], removed: Sequence[Json]
+    message: Utterance, parameter: Parameter, added: Sequence[Json], removed: Sequence[Json]
 ) -> list[Json]:
     """The whole list after the message. Items named with no word of editing replace it."""
     held = message.filled.get(parameter.name)
@@ -82,14 +81,10 @@ def edited(
     return [*(item for item in held if str(item).casefold() not in gone), *added]
 
 
-def _sentence_part(message: Message, mention: Mention) -> tuple[int, int]:
+def _sentence_part(message: Utterance, mention: Mention) -> tuple[int, int]:
     """The item's clause, reaching back over the items that are listed before it."""
     first, last = message.clause_around(mention.start, mention.end)
     for other in sorted(message.mentions, key=lambda other: -other.start):
-        joint = message.folded[other.end : mention.start]
-        is_listed = other.end <= mention.start and not message.pack.talk.additions.remove(
-            joint
-        ).strip(" 、")
-        if is_listed:
+        if other.end <= mention.start and message.is_joint(other.end, mention.start, " 、"):
             first, mention = message.clause_around(other.start, other.end)[0], other
     return first, last

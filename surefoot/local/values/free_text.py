@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from surefoot.local.values import dates
 from surefoot.local.values.currencies import words_for_money
-from surefoot.local.values.message import CLAUSE_END, TEMPORAL, Message
+from surefoot.local.values.message import CLAUSE_END, TEMPORAL, Utterance
 from surefoot.local.values.shape import Topic
 from surefoot.local.values.text_kinds import (
     NO_TOPIC,
@@ -29,7 +29,7 @@ _MOST_LEADS = 8
 _SHORTEST_UNSPACED = 5
 
 
-def find(message: Message, is_aside: Callable[[str], bool]) -> None:
+def find(message: Utterance, is_aside: Callable[[str], bool]) -> None:
     """`is_aside` says whether a clause is plainly about another slot."""
     parameters = [p for p in message.wanting("text") if p.name not in message.choices]
     parameters = [parameter for parameter in parameters if not is_person(parameter)]
@@ -47,7 +47,7 @@ def find(message: Message, is_aside: Callable[[str], bool]) -> None:
 
 
 def _with_first_claim(
-    message: Message, asked: Parameter, starts: dict[str, int], is_aside: Callable[[str], bool]
+    message: Utterance, asked: Parameter, starts: dict[str, int], is_aside: Callable[[str], bool]
 ) -> dict[str, int]:
     """The whole message answers the question, unless it opens with a lead-in."""
     if asked.name in starts and is_proper(asked):
@@ -61,14 +61,14 @@ def _with_first_claim(
     return {} if start is None else {asked.name: start}
 
 
-def _opens(message: Message, parameter: Parameter, start: int) -> bool:
+def _opens(message: Utterance, parameter: Parameter, start: int) -> bool:
     """Whether nothing but a lead-in and filler comes before this slot's value."""
     before = topic_of(message, parameter).leads.remove(message.folded[:start])
     before = message.pack.text.assigns.remove(message.cues[parameter.name].remove(before))
     return message.is_filler(before)
 
 
-def _led_in(message: Message, parameter: Parameter) -> int | None:
+def _led_in(message: Utterance, parameter: Parameter) -> int | None:
     """Where the value starts after a lead-in such as "send it to" or "the note is"."""
     words, text, topic = message.pack.text, message.folded, topic_of(message, parameter)
     leads = [match.span() for match in topic.leads.finditer(text)]
@@ -105,13 +105,13 @@ def _led_in(message: Message, parameter: Parameter) -> int | None:
     return _past_openers(message, max(starts)) if topic.shape.root else min(starts)
 
 
-def _follows_a_denial(message: Message, start: int) -> bool:
+def _follows_a_denial(message: Utterance, start: int) -> bool:
     first, _ = message.clause_around(start, start)
     before = message.pack.talk.corrections.remove(message.folded[first:start])
     return message.pack.talk.denials.search(before) is not None
 
 
-def _before_proper_nouns(message: Message, parameter: Parameter) -> list[tuple[int, int]]:
+def _before_proper_nouns(message: Utterance, parameter: Parameter) -> list[tuple[int, int]]:
     """The "to" of "I'm flying to Lisbon". With two places to fill, it must be the slot's own."""
     is_alone = sum(kind_of(p) == "place" for p in message.wanting("text")) == 1
     words = topic_of(message, parameter).weak_leads if is_alone else message.cues[parameter.name]
@@ -126,18 +126,20 @@ def _before_proper_nouns(message: Message, parameter: Parameter) -> list[tuple[i
     return [(a, b) for a, b in spans if _PROPER.match(message.text, b) and b + 1 not in others]
 
 
-def _ahead(message: Message, start: int) -> str:
+def _ahead(message: Utterance, start: int) -> str:
     return _SENTENCE_END.split(message.folded[start : start + _LOOK_AHEAD].lstrip(_TRIM))[0]
 
 
-def _could_be(message: Message, topic: Topic, start: int) -> bool:
+def _could_be(message: Utterance, topic: Topic, start: int) -> bool:
     ahead = _ahead(message, start)
     if not ahead or message.pack.text.not_values.starting_at(ahead, 0):
         return False
     return not topic.shape.root or bool(topic.shape.search(ahead))
 
 
-def _answer(message: Message, parameter: Parameter, is_aside: Callable[[str], bool]) -> int | None:
+def _answer(
+    message: Utterance, parameter: Parameter, is_aside: Callable[[str], bool]
+) -> int | None:
     text, topic = message.folded, topic_of(message, parameter)
     start = 0
     if topic.certain.starting_at(text, 0):
@@ -159,7 +161,7 @@ def _answer(message: Message, parameter: Parameter, is_aside: Callable[[str], bo
     return start if left == text or not message.is_filler(left) else None
 
 
-def _past_speech(message: Message, parameter: Parameter, start: int) -> int | None:
+def _past_speech(message: Utterance, parameter: Parameter, start: int) -> int | None:
     """Where an address or a place begins in its sentence, or `None` if it is all talk."""
     text, topic = message.folded, topic_of(message, parameter)
     if shape := topic.shape.search(text[start:]):
@@ -200,13 +202,13 @@ def _may_be_an_address(typed: str) -> bool:
     return " " in typed and _PROPER.fullmatch(f" {typed}") is not None
 
 
-def _may_stand_aside(message: Message) -> bool:
+def _may_stand_aside(message: Utterance) -> bool:
     """A whole answer goes to another slot only as a correction or as an id."""
     has_digits = any(map(str.isdigit, message.folded))
     return message.corrects or (has_digits and bool(message.wanting("id")))
 
 
-def _past_openers(message: Message, start: int) -> int:
+def _past_openers(message: Utterance, start: int) -> int:
     text = message.folded
     for _ in range(_MOST_LEADS):
         start = len(text) - len(text[start:].lstrip(_TRIM))
@@ -218,7 +220,7 @@ def _past_openers(message: Message, start: int) -> int:
 
 
 def _end(
-    message: Message, parameter: Parameter, start: int, is_aside: Callable[[str], bool]
+    message: Utterance, parameter: Parameter, start: int, is_aside: Callable[[str], bool]
 ) -> int:
     text = message.rest[start:].partition(TAKEN)[0]
     topic = topic_of(message, parameter)
@@ -230,7 +232,7 @@ def _end(
         ends.append(CLAUSE_END.search(text))
     end = start + min((match.start() for match in ends if match), default=len(text))
     if is_proper(parameter):
-        end = _before_other_talk(message, parameter, start, end)
+        end = _before_other_words(message, parameter, start, end)
     window = max(start, end - _LOOK_AHEAD)
     for joint in list(CLAUSE_END.finditer(message.folded, window, end))[-2:]:
         if joint.end() < end and is_aside(message.text[joint.end() : end]):
@@ -238,7 +240,7 @@ def _end(
     return end
 
 
-def _before_other_talk(message: Message, parameter: Parameter, start: int, end: int) -> int:
+def _before_other_words(message: Utterance, parameter: Parameter, start: int, end: int) -> int:
     """An address or a place ends before a clause of speech, or before a date."""
     text = message.folded
     if kind_of(parameter) == "place" and (
@@ -266,13 +268,13 @@ def _before_other_talk(message: Message, parameter: Parameter, start: int, end: 
     return end
 
 
-def _items(message: Message, start: int, end: int) -> list[tuple[int, int]]:
+def _items(message: Utterance, start: int, end: int) -> list[tuple[int, int]]:
     text = message.folded[start:end]
     joints = [*_ITEM_END.finditer(text), *message.pack.talk.conjunctions.finditer(text)]
     edges = [0, *(at for span in sorted(m.span() for m in joints) for at in span), len(text)]
     return [(start + a, start + b) for a, b in zip(edges[::2], edges[1::2], strict=True)]
 
 
-def _trimmed(message: Message, start: int, end: int) -> tuple[int, int]:
+def _trimmed(message: Utterance, start: int, end: int) -> tuple[int, int]:
     text = message.folded[start:end]
     return end - len(text.lstrip(_TRIM)), start + len(text.rstrip(_TRIM + "."))

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 
 from surefoot.local.values.labels import is_in_a_label
-from surefoot.local.values.message import NUMERIC, Message
+from surefoot.local.values.message import NUMERIC, Utterance
 from surefoot.local.values.numerals import digits_of
 from surefoot.local.values.quantities import is_quantity
 from surefoot.state import Problem
@@ -30,13 +30,13 @@ _FEWEST_DIGITS = 3  # A shorter number is no id, as in "order 2 lamps".
 _LONG_NUMBER = 6
 
 
-def find_well_formed(message: Message) -> None:
+def find_well_formed(message: Utterance) -> None:
     """Ids that match a slot's pattern or one of its choices, and are more than digits."""
     _find_respelled(message)
     _find_as_typed(message)
 
 
-def _find_as_typed(message: Message) -> None:
+def _find_as_typed(message: Utterance) -> None:
     """Matches of a pattern that are no plain token, such as `@ann`, `20-41-07` or `京A12345`."""
     patterns = {p.name: p.slot.pattern for p in message.wanting("id") if p.slot.pattern}
     text = narrow(message.text) if patterns else ""
@@ -65,7 +65,7 @@ def _is_distinctive(typed: str, text: str) -> bool:
     return typed.isupper() and typed.isascii() and not text.isupper()
 
 
-def _find_respelled(message: Message) -> None:
+def _find_respelled(message: Utterance) -> None:
     """Tokens that are an id once their case and spacing are mended."""
     parameters = [p for p in message.wanting("id") if p.slot.pattern or p.name in message.choices]
     tokens = list(_TOKEN.finditer(message.rest)) if parameters else []
@@ -95,7 +95,7 @@ def _find_respelled(message: Message) -> None:
                 break
 
 
-def find_loose(message: Message) -> None:
+def find_loose(message: Utterance) -> None:
     """Bare digits that stand for an id, and any other token shaped like one."""
     if not _DIGIT.search(message.rest):
         return
@@ -110,7 +110,7 @@ def find_loose(message: Message) -> None:
             message.take(start, end, {k: v for k, v in meanings.items() if v}, sure=False)
 
 
-def _ends(message: Message, tokens: list[re.Match[str]]) -> Iterator[int]:
+def _ends(message: Utterance, tokens: list[re.Match[str]]) -> Iterator[int]:
     """Where an id that begins with the first token may end, nearest first."""
     previous = None
     for token in tokens:
@@ -126,7 +126,7 @@ def _key(text: str) -> str:
     return "".join(filter(str.isalnum, text)).lower()
 
 
-def _known(message: Message, parameter: Parameter) -> dict[str, str]:
+def _known(message: Utterance, parameter: Parameter) -> dict[str, str]:
     values = message.choices.get(parameter.name, ())
     return {_key(value): value for value in values if _DIGIT.search(value) and not value.isdigit()}
 
@@ -139,7 +139,7 @@ def _prefix(pattern: str) -> str:
     return literal[1].replace("\\", "") if literal and not branches else ""
 
 
-def _by_pattern(message: Message, parameter: Parameter, start: int, end: int) -> str | None:
+def _by_pattern(message: Utterance, parameter: Parameter, start: int, end: int) -> str | None:
     if not (pattern := parameter.slot.pattern):
         return None
     typed, prefix = narrow(message.text[start:end]), _prefix(pattern)
@@ -164,7 +164,9 @@ def _by_pattern(message: Message, parameter: Parameter, start: int, end: int) ->
     return completed if letters and re.fullmatch(pattern, completed) else None
 
 
-def _by_shape(message: Message, parameter: Parameter, start: int, end: int) -> str | Problem | None:
+def _by_shape(
+    message: Utterance, parameter: Parameter, start: int, end: int
+) -> str | Problem | None:
     typed = narrow(message.text[start:end]).lstrip("#")
     answers = message.answers(parameter, start, end)
     meant = answers or _is_introduced(message, start, end) or message.is_cued(parameter, start)
@@ -185,7 +187,7 @@ def _outline(value: str) -> str:
     return re.sub("[0-9]+", "0", value.lower().lstrip("#"))
 
 
-def _is_introduced(message: Message, start: int, end: int) -> bool:
+def _is_introduced(message: Utterance, start: int, end: int) -> bool:
     words = message.pack.ids
     return bool(
         message.folded[start] == "#"
@@ -194,7 +196,7 @@ def _is_introduced(message: Message, start: int, end: int) -> bool:
     )
 
 
-def _take_digits(message: Message, start: int, end: int) -> None:
+def _take_digits(message: Utterance, start: int, end: int) -> None:
     folded = message.folded
     digits = folded[start:end].lstrip("#")
     around = (folded[max(0, start - 2) : start + 1], folded[end - 1 : end + 2])
@@ -227,7 +229,7 @@ def _take_digits(message: Message, start: int, end: int) -> None:
         message.take(start, end, meanings, sure=introduced)
 
 
-def _can_only_be(message: Message, parameter: Parameter, digits: str) -> bool:
+def _can_only_be(message: Utterance, parameter: Parameter, digits: str) -> bool:
     """Digits that nothing introduces are an id if they are too many, or no slot wants a number."""
     pattern = parameter.slot.pattern
     is_unrivalled = pattern and len(digits) >= _FEWEST_DIGITS and not message.wanting(*NUMERIC)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from surefoot.local.values import clock, dates
 from surefoot.local.values.calendar import Period
 from surefoot.local.values.clock import Clock
-from surefoot.local.values.message import Message
+from surefoot.local.values.message import Utterance
 from surefoot.local.values.pack import Pack
 from surefoot.local.values.wordlists import LETTERS, WORD
 from surefoot.text.folding import blank
@@ -42,14 +42,14 @@ class Label:
         return said.covers(times[0]) if said.is_part else not set(times).isdisjoint(said.times)
 
 
-def labels_of(message: Message, parameter: Parameter) -> Mapping[str, str]:
+def labels_of(message: Utterance, parameter: Parameter) -> Mapping[str, str]:
     """A slot's choices. An enum without any is labelled by its own values."""
     if parameter.name in message.choices:
         return message.choices[parameter.name]
     return {str(option): str(option).replace("_", " ") for option in parameter.options}
 
 
-def read_labels(message: Message, parameter: Parameter) -> dict[str, Label]:
+def read_labels(message: Utterance, parameter: Parameter) -> dict[str, Label]:
     """What each of a slot's labels says, by the value that it stands for."""
     day_first = message.conventions.day_first
     return {
@@ -67,7 +67,7 @@ def is_timetable(labels: Mapping[str, Label], today: date) -> bool:
     )
 
 
-def is_in_a_label(message: Message, number: str) -> bool:
+def is_in_a_label(message: Utterance, number: str) -> bool:
     """Whether a number is part of a choice's name, as the 500 of "Fibre 500" is."""
     labels = (label for p in message.parameters for label in read_labels(message, p).values())
     return any(number in label.numbers for label in labels)

@@ -3,7 +3,7 @@
 import re
 
 from surefoot.local.values.currencies import words_for_money
-from surefoot.local.values.message import NUMERIC, TEMPORAL, Mention, Message
+from surefoot.local.values.message import NUMERIC, TEMPORAL, Mention, Utterance
 from surefoot.local.values.numerals import DIGITS
 from surefoot.local.values.text_kinds import is_proper
 from surefoot.local.values.wordlists import WORD, Wordlist
@@ -14,7 +14,7 @@ _SENTENCE_END = re.compile(rf"[;!?\n。{TAKEN}]|\.(?: |$)")
 _REACH = 40
 
 
-def is_denied(message: Message, start: int, end: int) -> bool:
+def is_denied(message: Utterance, start: int, end: int) -> bool:
     """Whether the value's clause holds a negation that nothing explains, or only asks about it."""
     first, last = message.clause_around(start, end)
     is_reply = bool(message.asked or message.filled)
@@ -22,7 +22,9 @@ def is_denied(message: Message, start: int, end: int) -> bool:
     return bool(asks or _denials(message, first, last))
 
 
-def doubt_about(message: Message, parameter: Parameter, mention: Mention) -> tuple[int, int] | None:
+def doubt_about(
+    message: Utterance, parameter: Parameter, mention: Mention
+) -> tuple[int, int] | None:
     """The value together with the words beside it that may change its meaning, if there are any."""
     if parameter.kind not in (*NUMERIC, *TEMPORAL) and not mention.is_timed:
         return None
@@ -31,10 +33,8 @@ def doubt_about(message: Message, parameter: Parameter, mention: Mention) -> tup
     is_temporal = parameter.kind not in NUMERIC
     first, last = _reach(message, start, end)
     clause = message.clause_around(start, end)
-    words = [
-        pack.numbers.words,
-        *([pack.dates.words, pack.dates.ordinals.phrases] if is_temporal else []),
-    ]
+    date_words = [pack.dates.words, pack.dates.ordinals.phrases] if is_temporal else []
+    words = [pack.numbers.words, *date_words]
     spans = [span for each in words for span in _found(each, rest, first, last)]
     spans += _found(pack.talk.qualifiers, rest, *clause)
     spans += [span for span in _numerals(message, first, last) if not _counts(message, span[1])]
@@ -52,7 +52,7 @@ def doubt_about(message: Message, parameter: Parameter, mention: Mention) -> tup
     return (min(start, *edges), max(end, *edges)) if doubts else None
 
 
-def could_matter(message: Message, taken: list[Parameter]) -> bool:
+def could_matter(message: Utterance, taken: list[Parameter]) -> bool:
     """Whether a number, a date word or a negation is left that these slots might depend on."""
     rest, size = _without_slot_names(message), len(message.rest)
     if not message.languages[0].has("values") and any(map(is_proper, taken)):
@@ -67,14 +67,14 @@ def could_matter(message: Message, taken: list[Parameter]) -> bool:
     return any(not p.is_id for p in taken) and bool(_denials(message, 0, size))
 
 
-def _without_slot_names(message: Message) -> str:
+def _without_slot_names(message: Utterance) -> str:
     """To a tool with a slot for weeks, the "weeks" of "3 weeks" is not left over."""
     rest = message.rest
     names = (match.span() for cues in message.cues.values() for match in cues.finditer(rest))
     return blank(rest, names, " ")
 
 
-def _denials(message: Message, first: int, last: int) -> list[int]:
+def _denials(message: Utterance, first: int, last: int) -> list[int]:
     """Where negating words stand, but for those of "30, not 40" and of an opening "no"."""
     talk, text = message.pack.talk, message.folded
     places = [start for start, _ in _found(talk.denials, message.rest, first, last)]
@@ -88,7 +88,7 @@ def _denials(message: Message, first: int, last: int) -> list[int]:
     return [at for at in places if not any(start <= at < end for start, end in spans)]
 
 
-def _reach(message: Message, start: int, end: int) -> tuple[int, int]:
+def _reach(message: Utterance, start: int, end: int) -> tuple[int, int]:
     """How far a value's neighbourhood goes: to the end of its sentence, or to another value."""
     first = max(0, start - _REACH)
     ends = list(_SENTENCE_END.finditer(message.rest, first, start))
@@ -103,7 +103,7 @@ def _found(words: Wordlist, text: str, first: int, last: int) -> list[tuple[int,
     return [(origin + a, origin + b) for a, b in spans if first <= origin + a < last]
 
 
-def _numerals(message: Message, first: int, last: int) -> list[tuple[int, int]]:
+def _numerals(message: Utterance, first: int, last: int) -> list[tuple[int, int]]:
     words = message.pack.numbers
     text = message.rest
     if never := _found(words.never, text, first, last):
@@ -112,7 +112,7 @@ def _numerals(message: Message, first: int, last: int) -> list[tuple[int, int]]:
     return [*(match.span() for match in DIGITS.finditer(text, first, last)), *spelled]
 
 
-def _counts(message: Message, end: int) -> bool:
+def _counts(message: Utterance, end: int) -> bool:
     """Whether the number that ends here is explained by its noun, as in "2 lamps"."""
     words, text = message.pack.numbers, message.folded
     if words.counters.starting_at(text, end) or words.measures.starting_at(text, end):
@@ -124,12 +124,10 @@ def _counts(message: Message, end: int) -> bool:
     return not any(each.starting_at(text, end) for each in lists)
 
 
-def _modifier(message: Message, parameter: Parameter, start: int) -> list[tuple[int, int]]:
+def _modifier(message: Utterance, parameter: Parameter, start: int) -> list[tuple[int, int]]:
     """In an answer, an unknown word before a weekday or a month changes it: "Easter Monday"."""
     dates, text = message.pack.dates, message.folded
-    named = dates.weekdays.phrases.starting_at(text, start) or dates.months.phrases.starting_at(
-        text, start
-    )
+    named = any(each.phrases.starting_at(text, start) for each in (dates.weekdays, dates.months))
     before = list(WORD.finditer(message.rest, max(0, start - _REACH), start))
     if message.asked != parameter.name or message.shown or not (named and before):
         return []

@@ -4,7 +4,7 @@ import re
 
 from surefoot.jsonable import Json
 from surefoot.local.values.labels import labels_of
-from surefoot.local.values.message import NUMERIC, Message
+from surefoot.local.values.message import NUMERIC, Utterance
 from surefoot.local.values.quantities import is_quantity
 from surefoot.local.values.wordlists import wordlist_of
 from surefoot.state import Problem
@@ -19,7 +19,7 @@ def value_of(parameter: Parameter, key: str) -> Json:
     return next((option for option in parameter.options if str(option) == key), key)
 
 
-def find_pressed(message: Message) -> bool:
+def find_pressed(message: Utterance) -> bool:
     """Take a message that is exactly one of the asked slot's values or labels."""
     typed = message.text.strip()
     for parameter in message.parameters:
@@ -31,7 +31,7 @@ def find_pressed(message: Message) -> bool:
     return bool(message.mentions)
 
 
-def find_named(message: Message) -> None:
+def find_named(message: Utterance) -> None:
     """Values that are words, such as an enum's, where the message spells them out."""
     spans: dict[tuple[int, int], dict[str, Json]] = {}
     for parameter in message.parameters:
@@ -50,7 +50,7 @@ def find_named(message: Message) -> None:
             message.take(start, end, meanings)
 
 
-def _is_meant(message: Message, parameter: Parameter, start: int, end: int) -> bool:
+def _is_meant(message: Utterance, parameter: Parameter, start: int, end: int) -> bool:
     """A value such as "M", "2" or "other" is also an everyday word, so it needs pointing at."""
     text, name = message.folded, message.folded[start:end]
     if re.search("[0-9']", text[max(0, start - 1) : start] + text[end : end + 1]):
@@ -62,7 +62,7 @@ def _is_meant(message: Message, parameter: Parameter, start: int, end: int) -> b
     return message.is_cued(parameter, start) or (answers and message.is_clause(start, end))
 
 
-def find_positions(message: Message) -> None:
+def find_positions(message: Utterance) -> None:
     """The "second one", or a bare "2", of the list just shown."""
     parameter = next((p for p in message.parameters if p.name == message.asked), None)
     is_answered = any(message.asked in mention.meanings for mention in message.mentions)
@@ -84,7 +84,7 @@ def find_positions(message: Message) -> None:
         message.take(*match.span(), {parameter.name: meaning})
 
 
-def _place(message: Message, phrase: str) -> int:
+def _place(message: Utterance, phrase: str) -> int:
     """Counted from 1, or from the end if negative. A negative word turns the others round."""
     ordinals = message.pack.choices.ordinals
     places = [ordinals[match[0]] for match in ordinals.phrases.finditer(phrase)]
@@ -93,7 +93,7 @@ def _place(message: Message, phrase: str) -> int:
     return -size if any(place < 0 for place in places) else size
 
 
-def _is_bare_place(message: Message, start: int, end: int) -> bool:
+def _is_bare_place(message: Utterance, start: int, end: int) -> bool:
     if is_quantity(message, start, end) or message.folded[max(0, start - 1) : start] == "-":
         return False
     if message.folded[start].isalpha():

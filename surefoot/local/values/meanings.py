@@ -15,7 +15,7 @@ from surefoot.local.values.calendar import Period
 from surefoot.local.values.clock import Clock
 from surefoot.local.values.cues import name_words
 from surefoot.local.values.dates import Dated
-from surefoot.local.values.message import Message
+from surefoot.local.values.message import Utterance
 from surefoot.state import Problem
 from surefoot.tools.slots import Parameter
 
@@ -31,7 +31,7 @@ def is_birth_date(parameter: Parameter) -> bool:
 
 
 def one_of(
-    message: Message, parameter: Parameter, span: Span, readings: Sequence[object]
+    message: Utterance, parameter: Parameter, span: Span, readings: Sequence[object]
 ) -> object:
     """The only reading that the slot's type allows, or the problem that there are more."""
     allowed = [reading for reading in readings if accepts(parameter, reading)] or readings[:1]
@@ -51,7 +51,7 @@ def _written(reading: object) -> str:
 
 
 def possible_days(
-    message: Message, parameter: Parameter, dated: Dated, after: date | None = None
+    message: Utterance, parameter: Parameter, dated: Dated, after: date | None = None
 ) -> list[date] | None:
     """The days that the expression may mean to this slot. `None` if it is more than a day."""
     pack, today = message.pack, message.today
@@ -74,7 +74,7 @@ def possible_days(
     return days
 
 
-def _in_the_same_month(message: Message, parameter: Parameter, dated: Dated) -> list[Period]:
+def _in_the_same_month(message: Utterance, parameter: Parameter, dated: Dated) -> list[Period]:
     """After "the 12th of May", "make it the 11th" is in May too, unless that day has gone."""
     with suppress(ValueError):
         held = date.fromisoformat(str(message.filled.get(parameter.name))[:10])
@@ -84,7 +84,7 @@ def _in_the_same_month(message: Message, parameter: Parameter, dated: Dated) -> 
     return []
 
 
-def first_end(message: Message, parameter: Parameter) -> date | None:
+def first_end(message: Utterance, parameter: Parameter) -> date | None:
     """The check-in day, from which "the 9th" is counted when it is given as the check-out day."""
     days = message.wanting("date")
     if len(days) == 2 and parameter is days[1] and not any(map(is_birth_date, days)):
@@ -95,7 +95,7 @@ def first_end(message: Message, parameter: Parameter) -> date | None:
 
 
 def as_day(
-    message: Message, parameter: Parameter, dated: Dated, after: date | None = None
+    message: Utterance, parameter: Parameter, dated: Dated, after: date | None = None
 ) -> object:
     """The day for a slot. `after` is the first day of a stay that this one ends."""
     span, days = (dated.start, dated.end), possible_days(message, parameter, dated, after)
@@ -106,7 +106,7 @@ def as_day(
     return one_of(message, parameter, span, days)
 
 
-def as_period(message: Message, parameter: Parameter, dated: Dated) -> object:
+def as_period(message: Utterance, parameter: Parameter, dated: Dated) -> object:
     """What a date means for a slot that takes a first and a last day."""
     readings: list[Period] = dated.readings(message.pack, message.today, past=True)
     if not dated.until and message.pack.dates.since.ending_at(message.folded, dated.start):
@@ -114,7 +114,7 @@ def as_period(message: Message, parameter: Parameter, dated: Dated) -> object:
     return one_of(message, parameter, (dated.start, dated.end), readings)
 
 
-def as_time(message: Message, parameter: Parameter, at: Clock) -> object:
+def as_time(message: Utterance, parameter: Parameter, at: Clock) -> object:
     """What a clock time means for a slot that takes a time."""
     if at.is_part:
         is_meant = message.asked == parameter.name or message.corrects
@@ -125,15 +125,16 @@ def as_time(message: Message, parameter: Parameter, at: Clock) -> object:
 
 
 def as_datetime(
-    message: Message, parameter: Parameter, span: Span, day: Dated | None, at: Clock | None
+    message: Utterance, parameter: Parameter, span: Span, day: Dated | None, at: Clock | None
 ) -> object:
     """What a day, a time or both mean for a slot that takes the two together."""
     if at and at.delay is not None:
         return _in_zone(message, parameter, _after(message, at.delay))
     days = possible_days(message, parameter, day) if day else None
     times = at.likely if at and not at.is_part else None
-    # "Make it Wednesday" keeps the time, and "make it 3pm" keeps the day. So does a second half.
-    held = str(message.filled.get(parameter.name) or message.halves.get(parameter.name, ""))
+    # "Make it Wednesday" keeps the time, and "make it 3pm" keeps the day. So does a partial one.
+    name = parameter.name
+    held = str(message.filled.get(name) or message.partial_datetimes.get(name, ""))
     if not day and (kept := _HELD_DAY.match(held)):
         days = [date.fromisoformat(kept[0])]
     if not at and (kept := _HELD_TIME.search(held)):
@@ -156,20 +157,20 @@ def as_datetime(
     return replace(meaning, half=half) if isinstance(meaning, Problem) else meaning
 
 
-def _is_midnight(message: Message, at: Clock | None) -> bool:
+def _is_midnight(message: Utterance, at: Clock | None) -> bool:
     return (
         at is not None and message.pack.times.named.root.get(message.folded[at.start : at.end]) == 0
     )
 
 
-def _after(message: Message, delay: timedelta) -> datetime:
+def _after(message: Utterance, delay: timedelta) -> datetime:
     now = message.now.replace(microsecond=0)
     if now.tzinfo is None:
         return now + delay
     return datetime.fromtimestamp(now.timestamp() + delay.total_seconds(), now.tzinfo)
 
 
-def _in_zone(message: Message, parameter: Parameter, moment: datetime) -> datetime:
+def _in_zone(message: Utterance, parameter: Parameter, moment: datetime) -> datetime:
     """With the customer's zone if it is known, unless the slot's type asks for the other kind."""
     naive = moment.replace(tzinfo=None)
     aware = naive.replace(tzinfo=message.now.tzinfo) if message.now.tzinfo else naive.astimezone()

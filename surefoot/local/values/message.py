@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
 
-from surefoot.jsonable import Json
+from surefoot.jsonable import Json, clip
 from surefoot.local.values.cues import cues_of
 from surefoot.local.values.pack import Pack, merged
 from surefoot.local.values.wordlists import Wordlist
@@ -19,6 +19,7 @@ from surefoot.tools.slots import Kind, Parameter
 CLAUSE_END = re.compile(r"[,;!?\n，。]|\.(?: |$)")
 NUMERIC: tuple[Kind, ...] = ("money", "integer", "number")
 TEMPORAL: tuple[Kind, ...] = ("date", "period", "time", "datetime")
+LONGEST_QUOTE = 200
 
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _PAUSE = re.compile("[,，。;!?]")
@@ -48,7 +49,7 @@ class Mention:
 
 
 @dataclass
-class Message:
+class Utterance:
     """`folded` and `rest` keep the positions of `text`. In `rest`, what is taken is blanked."""
 
     text: str
@@ -60,7 +61,7 @@ class Message:
     choices: Mapping[str, Mapping[str, str]]
     shown: Sequence[str]
     filled: Mapping[str, Json]
-    halves: Mapping[str, str]
+    partial_datetimes: Mapping[str, str]
     examples: Sequence[str]
     pack: Pack = field(init=False)
     folded: str = field(init=False)
@@ -99,6 +100,9 @@ class Message:
 
     def invalid(self, parameter: Parameter, start: int, end: int, reason: str) -> Problem:
         return Problem(parameter.name, "invalid", self.text[start:end], reason=reason)
+
+    def quoted(self, start: int, end: int) -> str:
+        return clip(self.text[start:end], LONGEST_QUOTE)
 
     def is_free(self, start: int, end: int) -> bool:
         return TAKEN not in self.rest[start:end]
@@ -142,6 +146,10 @@ class Message:
                 return True
             text = phrases.remove(text)
         return not _ALPHANUMERIC.search(text)
+
+    def is_joint(self, start: int, end: int, marks: str) -> bool:
+        """Whether the stretch holds only words such as "and", and these marks."""
+        return not self.pack.talk.additions.remove(self.folded[start:end]).strip(marks)
 
     def is_negated(self, start: int) -> bool:
         """As in "not PO1001": this is not the value."""

@@ -20,7 +20,7 @@ from surefoot.local.values.meanings import (
     one_of,
     possible_days,
 )
-from surefoot.local.values.message import NUMERIC, Mention, Message
+from surefoot.local.values.message import NUMERIC, Mention, Utterance
 from surefoot.local.values.pack import longest, merged
 from surefoot.text.language import Language
 from surefoot.tools.slots import Parameter
@@ -36,7 +36,7 @@ class Moments:
     clocks: list[Clock]
 
 
-def find(message: Message, *, has_timetable: bool) -> Moments:
+def find(message: Utterance, *, has_timetable: bool) -> Moments:
     """Take every date and time out of the message, wanted or not: their digits are no amount."""
     pack, text = message.pack, message.rest
     wants_a_day = bool(message.wanting("date", "period", "datetime"))
@@ -48,11 +48,8 @@ def find(message: Message, *, has_timetable: bool) -> Moments:
         answering=message.asks_for("date", "period"),
     )
     # Under a list, "the 2nd" is a place in it.
-    found = [
-        d
-        for d in found
-        if d.parts.keys() != {"day"} or pack.number(d.parts["day"]) > len(message.shown)
-    ]
+    places = len(message.shown)
+    found = [d for d in found if d.parts.keys() != {"day"} or pack.number(d.parts["day"]) > places]
     # To a tool with a slot for weeks, "two weeks from Monday" is two values.
     found = [
         plain if _counts_a_slot(message, wide.start, plain.start) else wide
@@ -78,7 +75,7 @@ def names_a_part_of_the_day(text: str, languages: Sequence[Language]) -> bool:
     return pack.fold(text).strip(" .!。") in pack.times.parts.root
 
 
-def offer(message: Message, moments: Moments) -> None:
+def offer(message: Utterance, moments: Moments) -> None:
     """Give each slot what the dates and times would mean to it."""
     days, periods = message.wanting("date"), message.wanting("period")
     is_a_stay = len(days) == 2 and not periods and not any(map(is_birth_date, days))
@@ -101,15 +98,14 @@ def offer(message: Message, moments: Moments) -> None:
     for each in moments.clocks:
         meanings = {p.name: as_time(message, p, each) for p in message.wanting("time")}
         message.take(each.start, each.end, {k: v for k, v in meanings.items() if v is not None})
-    for span, day, at in _paired(message, moments) if message.wanting("datetime") else ():
-        meanings = {
-            p.name: as_datetime(message, p, span, day, at) for p in message.wanting("datetime")
-        }
+    datetimes = message.wanting("datetime")
+    for span, day, at in _paired(message, moments) if datetimes else ():
+        meanings = {p.name: as_datetime(message, p, span, day, at) for p in datetimes}
         # What stands between the day and the time stays, to be accounted for.
         message.mentions.append(Mention(*span, meanings))
 
 
-def _offer_nights(message: Message, found: list[Dated], slots: list[Parameter]) -> None:
+def _offer_nights(message: Utterance, found: list[Dated], slots: list[Parameter]) -> None:
     """The last day of "3 nights from Friday", or of "3 nights" once the first day is known."""
     stays = list(longest(list(message.pack.matches("dates.stays", message.rest))))
     if len(stays) != 1 or len(found) > 1 or _counts_a_slot(message, *stays[0][:2]):
@@ -127,14 +123,14 @@ def _offer_nights(message: Message, found: list[Dated], slots: list[Parameter]) 
         message.take(start, end, {slots[1].name: firsts[0] + nights})
 
 
-def _counts_a_slot(message: Message, start: int, end: int) -> bool:
+def _counts_a_slot(message: Utterance, start: int, end: int) -> bool:
     names = (
         message.cues[p.name].finditer(message.folded[start:end]) for p in message.wanting(*NUMERIC)
     )
     return any(not message.is_filler(name[0]) for each in names for name in each)
 
 
-def _is_a_time(message: Message, bare: Clock, others: Sequence[Span]) -> bool:
+def _is_a_time(message: Utterance, bare: Clock, others: Sequence[Span]) -> bool:
     """Whether a bare "3" or "10.30" is a time: after "at", beside a day, or as the answer."""
     start, end = bare.start, bare.end
     if not (bare.times and message.is_free(start, end)):
@@ -161,7 +157,7 @@ def _is_a_time(message: Message, bare: Clock, others: Sequence[Span]) -> bool:
 
 
 def _paired(
-    message: Message, moments: Moments
+    message: Utterance, moments: Moments
 ) -> Iterator[tuple[Span, Dated | None, Clock | None]]:
     """Each time with the date nearest to it, and then the dates that have no time."""
     alone = list(moments.dates)
@@ -179,13 +175,13 @@ def _paired(
     yield from (((day.start, day.end), day, None) for day in alone)
 
 
-def _is_ruled_out(message: Message, start: int, end: int) -> bool:
+def _is_ruled_out(message: Utterance, start: int, end: int) -> bool:
     starts = (mention.start() for mention in message.pack.talk.negations.finditer(message.rest))
     first, _ = message.clause_around(start, end)
     return any(first <= at < start for at in starts)
 
 
-def _offer_both_ends(message: Message, dated: Dated, slots: list[Parameter]) -> None:
+def _offer_both_ends(message: Utterance, dated: Dated, slots: list[Parameter]) -> None:
     periods = dated.readings(message.pack, message.today, past=False)
     is_days = all(parts.keys() & _DAYS for parts in (dated.parts, dated.until or {}))
     for index, parameter in enumerate(slots if is_days else ()):

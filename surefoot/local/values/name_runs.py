@@ -7,7 +7,7 @@ from itertools import islice
 from surefoot.local.values import dates
 from surefoot.local.values.currencies import words_for_money
 from surefoot.local.values.labels import labels_of, read_label, terms_in
-from surefoot.local.values.message import CLAUSE_END, NUMERIC, Message
+from surefoot.local.values.message import CLAUSE_END, NUMERIC, Utterance
 from surefoot.local.values.numerals import DIGITS
 from surefoot.local.values.text_kinds import is_person
 from surefoot.local.values.wordlists import LETTERS, WORD
@@ -22,16 +22,12 @@ _MOST_WORDS = 5
 _MOST_CHARACTERS = 4
 
 
-def whole_answer(message: Message, people: list[Parameter], text: str) -> tuple[int, int] | None:
+def whole_answer(message: Utterance, people: list[Parameter], text: str) -> tuple[int, int] | None:
     """An answer with no everyday word in it is a name as it stands, be it "Acme 2000 plc"."""
     if not any(parameter.name == message.asked for parameter in people) or TAKEN in text:
         return None
     start, end = len(text) - len(text.lstrip()), len(text.rstrip(" \n.!。"))
-    words = [
-        token
-        for token in _TOKEN.finditer(text)
-        if not message.pack.names.particles.search(token[0])
-    ]
+    words = [token for token in _TOKEN.finditer(text) if not _is_particle(message, token)]
     has_number = any(map(str.isdigit, text)) and (message.wanting(*NUMERIC, "id") or not words)
     if has_number or CLAUSE_END.search(text, start, end) or len(words) > _MOST_WORDS:
         return None
@@ -50,7 +46,7 @@ def whole_answer(message: Message, people: list[Parameter], text: str) -> tuple[
     return None if is_talk or sum(map(str.isalpha, text)) < 2 else (start, end)
 
 
-def looks_like_a_name(message: Message, start: int, end: int) -> bool:
+def looks_like_a_name(message: Utterance, start: int, end: int) -> bool:
     """A capital is a sign of a name, and so is a known surname in a script without capitals."""
     if WORD.match(message.folded, start):
         return message.text[start].isupper() and not message.text.isupper()
@@ -58,7 +54,7 @@ def looks_like_a_name(message: Message, start: int, end: int) -> bool:
     return shape is not None and shape.end() == end - start
 
 
-def spaced_runs(message: Message, text: str) -> Iterator[tuple[int, int]]:
+def spaced_runs(message: Utterance, text: str) -> Iterator[tuple[int, int]]:
     """Runs of words that are not everyday ones, and that share their use of capitals."""
     run: list[re.Match[str]] = []
     for token in [*_TOKEN.finditer(text), None]:
@@ -67,11 +63,7 @@ def spaced_runs(message: Message, text: str) -> Iterator[tuple[int, int]]:
         if token and goes_on and _continues(message, run, token):
             run.append(token)
             continue
-        while (
-            run
-            and message.pack.names.particles.search(run[-1][0])
-            and not _is_capital(message, run[-1])
-        ):
+        while run and _is_particle(message, run[-1]) and not _is_capital(message, run[-1]):
             run.pop()
         if 0 < len(run) <= _MOST_WORDS and len(run[0][0]) + len(run) > 2:
             end = run[-1].end()
@@ -79,25 +71,27 @@ def spaced_runs(message: Message, text: str) -> Iterator[tuple[int, int]]:
         run = [token] if token and not _is_everyday(message, token) else []
 
 
-def _continues(message: Message, run: list[re.Match[str]], token: re.Match[str]) -> bool:
-    if message.pack.names.particles.search(token[0]):
+def _continues(message: Utterance, run: list[re.Match[str]], token: re.Match[str]) -> bool:
+    if _is_particle(message, token):
         return True
-    if _is_capital(message, run[0]) and _is_capital(message, token) and not message.text.isupper():
+    opens_with_capital, is_capital = _is_capital(message, run[0]), _is_capital(message, token)
+    if opens_with_capital and is_capital and not message.text.isupper():
         return token[0] != "i" and not (message.is_filler(token[0]) and len(token[0]) > 4)
-    return _is_capital(message, run[0]) == _is_capital(message, token) and not _is_everyday(
-        message, token
-    )
+    return opens_with_capital == is_capital and not _is_everyday(message, token)
 
 
-def _is_capital(message: Message, token: re.Match[str]) -> bool:
+def _is_particle(message: Utterance, token: re.Match[str]) -> bool:
+    return message.pack.names.particles.search(token[0]) is not None
+
+
+def _is_capital(message: Utterance, token: re.Match[str]) -> bool:
     return message.text[token.start()].isupper()
 
 
-def _is_everyday(message: Message, token: re.Match[str]) -> bool:
+def _is_everyday(message: Utterance, token: re.Match[str]) -> bool:
     pack, word = message.pack, token[0]
-    if pack.names.particles.search(word) or pack.names.homonyms.starting_at(
-        message.folded, token.start()
-    ):
+    is_homonym = pack.names.homonyms.starting_at(message.folded, token.start())
+    if is_homonym or _is_particle(message, token):
         return False
     lists = (
         pack.text.speech, pack.talk.denials, pack.talk.yes, pack.names.relations,
@@ -108,7 +102,7 @@ def _is_everyday(message: Message, token: re.Match[str]) -> bool:
     return any(m and word[m.end() :][:1] in ("", "'") for m in whole) or message.is_filler(word)
 
 
-def without_other_values(message: Message) -> str:
+def without_other_values(message: Utterance) -> str:
     """The text less its dates and the words of choices. "June" alone may still be a name."""
     pack, text = message.pack, message.rest
     is_answer = any(p.name == message.asked and is_person(p) for p in message.wanting("text"))
@@ -129,7 +123,7 @@ def without_other_values(message: Message) -> str:
 
 
 def unspaced_runs(
-    message: Message, people: list[Parameter], text: str
+    message: Utterance, people: list[Parameter], text: str
 ) -> Iterator[tuple[int, int]]:
     """In a script without spaces, what stands between a lead-in and a word that ends a name."""
     pack = message.pack

@@ -7,7 +7,7 @@ from decimal import Decimal
 from surefoot.local.values.assignment import accepts
 from surefoot.local.values.cues import name_words
 from surefoot.local.values.currencies import is_another_currency
-from surefoot.local.values.message import NUMERIC, Message
+from surefoot.local.values.message import NUMERIC, Utterance
 from surefoot.local.values.numerals import DIGITS
 from surefoot.local.values.quantities import Quantity, read_quantity
 from surefoot.local.values.text_kinds import is_person
@@ -22,7 +22,7 @@ _MONEY_NAMES = {"amount", "price", "total", "cost", "fee", "budget", "credit", "
 _TIME_UNITS = {"seconds", "minutes", "hours", "nights", "days", "weeks", "months", "years"}
 
 
-def find(message: Message) -> None:
+def find(message: Utterance) -> None:
     """Take each number, in digits or in words, that a slot could be meant by."""
     parameters = message.wanting(*NUMERIC)
     if not parameters:
@@ -48,13 +48,13 @@ def find(message: Message) -> None:
             message.take(start, end, faults, sure=number.is_money)
 
 
-def _is_cut(message: Message, start: int, end: int) -> bool:
+def _is_cut(message: Utterance, start: int, end: int) -> bool:
     """Whether digits go on across a decimal point, too many to have been left for a number."""
     sides = message.folded[max(start - 2, 0) : start + 1], message.folded[end - 1 : end + 2]
     return any(map(_DECIMAL_POINT.fullmatch, sides))
 
 
-def _is_meant(message: Message, parameter: Parameter, number: Quantity) -> bool:
+def _is_meant(message: Utterance, parameter: Parameter, number: Quantity) -> bool:
     """Whether the words around a number allow it to be this slot's value."""
     words, text = message.pack.numbers, message.rest
     start, end = number.start, number.end
@@ -88,7 +88,7 @@ def _is_meant(message: Message, parameter: Parameter, number: Quantity) -> bool:
     return named or (_stands_as_amount(message, number) and not is_pronoun)
 
 
-def _foreign(message: Message, parameter: Parameter, number: Quantity) -> Problem | None:
+def _foreign(message: Utterance, parameter: Parameter, number: Quantity) -> Problem | None:
     """Sums are not converted, so "$500" is no value for a slot in pounds."""
     code = parameter.slot.currency
     if code and any(is_another_currency(word, code, message.pack) for word in number.currencies):
@@ -96,7 +96,7 @@ def _foreign(message: Message, parameter: Parameter, number: Quantity) -> Proble
     return None
 
 
-def _is_beside_a_payee(message: Message, parameter: Parameter, number: Quantity) -> bool:
+def _is_beside_a_payee(message: Utterance, parameter: Parameter, number: Quantity) -> bool:
     """In "wire 75 to Jo" and "pay Jo 75", the name shows that the number is a sum."""
     people = {p.name for p in message.wanting("text") if is_person(p)}
     for name in (m for m in message.mentions if people & m.meanings.keys()):
@@ -108,7 +108,7 @@ def _is_beside_a_payee(message: Message, parameter: Parameter, number: Quantity)
     return False
 
 
-def _is_measured_in(message: Message, parameter: Parameter, unit: str) -> bool:
+def _is_measured_in(message: Utterance, parameter: Parameter, unit: str) -> bool:
     """Units are not converted, so "10 days" is no answer for a slot named `weeks`."""
     own = _TIME_UNITS.intersection(name_words(parameter.name))
     names = (name for word in own for name in (word, *message.pack.cues.get(word, ())))
@@ -120,12 +120,12 @@ def _counts(parameter: Parameter) -> bool:
     return parameter.kind == "integer" and _MONEY_NAMES.isdisjoint(name_words(parameter.name))
 
 
-def _counts_something(message: Message, number: Quantity) -> bool:
+def _counts_something(message: Utterance, number: Quantity) -> bool:
     text = message.rest
     return text.startswith(" ", number.end) and bool(WORD.match(text, number.end + 1))
 
 
-def _stands_as_amount(message: Message, number: Quantity) -> bool:
+def _stands_as_amount(message: Utterance, number: Quantity) -> bool:
     """True of "refund 40 on", and not of "iPhone 15" or "2 lamps"."""
     words, text = message.pack.numbers, message.folded
     before, after = _neighbours(message, number)
@@ -134,7 +134,7 @@ def _stands_as_amount(message: Message, number: Quantity) -> bool:
     return bool(introduced and closed)
 
 
-def _touches_a_name(message: Message, number: Quantity) -> bool:
+def _touches_a_name(message: Utterance, number: Quantity) -> bool:
     """True of "2 lamps" and "the lamp one", where a choice has taken the word beside the number."""
     before, after = _neighbours(message, number)
     follows = before.isalpha() and message.rest[: number.start].rstrip(" ").endswith(TAKEN)
@@ -142,7 +142,7 @@ def _touches_a_name(message: Message, number: Quantity) -> bool:
     return (follows and number.spelled) or precedes
 
 
-def _neighbours(message: Message, number: Quantity) -> tuple[str, str]:
+def _neighbours(message: Utterance, number: Quantity) -> tuple[str, str]:
     """The characters on either side. An id that follows counts as none."""
     before = message.folded[max(0, number.start - 3) : number.start].rstrip(" ")[-1:]
     after = message.folded[number.end : number.end + 12].lstrip(" ")
@@ -150,7 +150,7 @@ def _neighbours(message: Message, number: Quantity) -> tuple[str, str]:
 
 
 def _meaning(
-    message: Message, parameter: Parameter, readings: list[Decimal], start: int, end: int
+    message: Utterance, parameter: Parameter, readings: list[Decimal], start: int, end: int
 ) -> object:
     if len(readings) == 1:
         return _typed(parameter, readings[0])

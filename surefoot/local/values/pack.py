@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache, cached_property, reduce
+from functools import cache, reduce
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
@@ -22,6 +22,8 @@ _NEEDED_WORD = re.compile(r"<(month_name|weekday|named_day|unit|half|span)>(?![?
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[(?:\\.|[^\]])*\]")
 _INNERMOST_GROUP = re.compile(r"\([^()]*\)")
 _STARTS_CLEANLY = re.compile(f"(?!(?<=[0-9])[0-9]){EDGE}")
+# A format is compiled on first use, and kept: `re` forgets all but its latest patterns.
+_compiled = cache(re.compile)
 
 
 class _Format(NamedTuple):
@@ -48,9 +50,9 @@ class Pack(PackFile):
         met: dict[str, bool] = {}
         for source, needs in self.formats[formats]:
             if needs not in met:
-                met[needs] = bool(self._compiled(needs).search(text))
+                met[needs] = bool(_compiled(needs).search(text))
             if met[needs]:
-                yield from self._compiled(f"{source}(?!(?<=[0-9])[0-9]){EDGE}").finditer(text)
+                yield from _compiled(f"{source}(?!(?<=[0-9])[0-9]){EDGE}").finditer(text)
 
     def fold(self, text: str) -> str:
         """The text as the packs spell it. Positions stay those of the original."""
@@ -67,15 +69,6 @@ class Pack(PackFile):
             return 1
         # The numeral is read digit by digit, as in 二零二七.
         return int("".join(str(self.numbers.small[digit]) for digit in numeral))
-
-    def _compiled(self, source: str) -> re.Pattern[str]:
-        if source not in self._patterns:
-            self._patterns[source] = re.compile(source)
-        return self._patterns[source]
-
-    @cached_property
-    def _patterns(self) -> dict[str, re.Pattern[str]]:
-        return {}
 
 
 def longest(matches: list[re.Match[str]]) -> Iterator[tuple[int, int, dict[str, str]]]:

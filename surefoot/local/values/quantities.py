@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from surefoot.local.values.currencies import words_for_money
-from surefoot.local.values.message import NUMERIC, Message
+from surefoot.local.values.message import NUMERIC, Utterance
 from surefoot.local.values.numerals import DIGITS, from_digits, from_words
 
 # A dash that joins two words, or stands between spaces, is no sign.
@@ -29,7 +29,7 @@ class Quantity:
     """The signs and names beside it, as typed but folded."""
 
 
-def is_quantity(message: Message, start: int, end: int) -> bool:
+def is_quantity(message: Utterance, start: int, end: int) -> bool:
     """Whether a token with digits comes with a currency or a unit, so that it is no id."""
     words, text = message.pack.numbers, message.folded
     digits = _BARE.search(text, start, end)
@@ -45,7 +45,7 @@ def is_quantity(message: Message, start: int, end: int) -> bool:
     return digits.start() == start and any(unit and unit.end() >= end for unit in found)
 
 
-def read_quantity(message: Message, start: int, end: int, *, spelled: bool) -> Quantity:
+def read_quantity(message: Utterance, start: int, end: int, *, spelled: bool) -> Quantity:
     """Widen a numeral over all that belongs to it, and work out its value."""
     words, text, money = message.pack.numbers, message.rest, words_for_money(message.pack)
     numeral, typed = (start, end), text[start:end]
@@ -76,12 +76,12 @@ def read_quantity(message: Message, start: int, end: int, *, spelled: bool) -> Q
     return Quantity(start, end, numeral, spelled, readings, bool(suffix or sign), named)
 
 
-def _minus(message: Message, position: int) -> re.Match[str] | None:
+def _minus(message: Utterance, position: int) -> re.Match[str] | None:
     sign = _MINUS.search(message.rest, max(0, position - 2), position)
     return sign or message.pack.numbers.minus.ending_at(message.rest, position)
 
 
-def _size(message: Message, end: int) -> tuple[int, int]:
+def _size(message: Utterance, end: int) -> tuple[int, int]:
     """The product of the multipliers that come next, as in "hundred thousand", and their end."""
     multipliers, size, last = message.pack.numbers.multipliers, 1, 1
     while (word := multipliers.phrases.starting_at(message.rest, end)) and multipliers[
@@ -92,7 +92,7 @@ def _size(message: Message, end: int) -> tuple[int, int]:
     return size, end
 
 
-def _multiplied(message: Message, end: int) -> tuple[int, Decimal, int]:
+def _multiplied(message: Utterance, end: int) -> tuple[int, Decimal, int]:
     """A numeral's multiplier, the sum of the smaller terms that follow it, and where they end.
 
     The terms are those of "3 hundred and one" and `7万5千4百`.
@@ -117,7 +117,7 @@ def _multiplied(message: Message, end: int) -> tuple[int, Decimal, int]:
     return size, more, end
 
 
-def _term(message: Message, end: int) -> tuple[Decimal, int, int] | None:
+def _term(message: Utterance, end: int) -> tuple[Decimal, int, int] | None:
     """The number that comes next, past an "and" or a `零`, with its start and its end."""
     words, text = message.pack.numbers, message.rest
     joint = message.pack.talk.additions.starting_at(text, end)
@@ -130,7 +130,7 @@ def _term(message: Message, end: int) -> tuple[Decimal, int, int] | None:
     return (values[0], *match.span()) if match and len(values) == 1 else None
 
 
-def _small_change(message: Message, end: int, *, after_fraction: bool) -> tuple[Decimal, int]:
+def _small_change(message: Utterance, end: int, *, after_fraction: bool) -> tuple[Decimal, int]:
     """The "and fifty cents" or the `五` of `两块五` that follows a currency, and where it ends."""
     words, text = message.pack.numbers, message.rest
     term = _term(message, end)

@@ -20,7 +20,7 @@ from surefoot.local.values import (
 from surefoot.local.values.assignment import assign
 from surefoot.local.values.found import Found
 from surefoot.local.values.labels import is_timetable, read_labels
-from surefoot.local.values.message import Message, TooManyValues
+from surefoot.local.values.message import TooManyValues, Utterance
 from surefoot.text.folding import blank
 from surefoot.text.language import Language
 from surefoot.text.locales import Conventions
@@ -41,22 +41,22 @@ def read_values(
     choices: Mapping[str, Mapping[str, str]] = {},
     shown: Sequence[str] = (),
     filled: Mapping[str, Json] = {},
-    halves: Mapping[str, str] = {},
+    partial_datetimes: Mapping[str, str] = {},
     examples: Sequence[str] = (),
 ) -> Found:
     """The values that a message gives for these parameters.
 
     `languages` starts with the session's. `asked` is the slot just asked for, and `shown` its
     choices as they were just listed. `choices` maps a slot to its values and their labels.
-    `filled` holds the values so far, so that a correction finds its slot, and `halves` the day or
-    the time that is known of a `datetime`. `now` is on the customer's clock. `examples` are the
-    tool's own.
+    `filled` holds the values so far, so that a correction finds its slot, and `partial_datetimes`
+    the day or the time that is known of a `datetime`. `now` is on the customer's clock.
+    `examples` are the tool's own.
     """
     readable = [parameter for parameter in parameters if parameter.kind != "object"]
     if not readable:
         return Found({}, [])
     try:
-        message = Message(
+        message = Utterance(
             clean(text),
             readable,
             languages,
@@ -66,7 +66,7 @@ def read_values(
             choices,
             shown,
             filled,
-            halves,
+            partial_datetimes,
             examples,
         )
         if not (listed.find_pressed(message) or amendments.find(message)):
@@ -78,7 +78,7 @@ def read_values(
     return replace(assign(message), is_bare=_is_bare(message), stands_alone=stands_alone)
 
 
-def _find_typed_values(message: Message) -> None:
+def _find_typed_values(message: Utterance) -> None:
     """The most distinctive forms go first, so that only a leftover number can be an amount."""
     for idiom in message.pack.talk.idioms.finditer(message.rest):
         message.take(*idiom.span())
@@ -98,7 +98,7 @@ def _find_typed_values(message: Message) -> None:
     booleans.find(message)
 
 
-def _is_about_another_slot(message: Message, clause: str) -> bool:
+def _is_about_another_slot(message: Utterance, clause: str) -> bool:
     """Whether a clause next to free text holds another slot's value and nothing else."""
     aside = replace(message, text=clause, asked=None, shown=())
     # A bare word is more likely a town than a choice, however it is spelled.
@@ -111,7 +111,7 @@ def _is_about_another_slot(message: Message, clause: str) -> bool:
     return _is_bare(aside)
 
 
-def _is_bare(message: Message) -> bool:
+def _is_bare(message: Utterance) -> bool:
     """Whether there are values, and beside them only filler and the names of slots."""
     if not message.mentions or len(message.text) > _LONGEST_BARE:
         return False

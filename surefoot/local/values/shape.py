@@ -111,7 +111,7 @@ class Contacts(Table):
     regions: list[Annotated[str, Field(pattern="^[A-Z]{2}$")]] = []
 
 
-class Choices(Table):
+class ChoiceWords(Table):
     positions: Wordlist = _NONE
     ordinals: Glossary[int] = Glossary[int]()
     newest: Wordlist = _NONE
@@ -156,5 +156,5 @@ class PackFile(Table):
     times: Times = Times()
     names: Names = Names()
     contacts: Contacts = Contacts()
-    choices: Choices = Choices()
+    choices: ChoiceWords = ChoiceWords()
     text: FreeText = FreeText()

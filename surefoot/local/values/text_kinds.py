@@ -1,7 +1,7 @@
 """The kinds of free text, by a slot's name, and the everyday speech that some of them rule out."""
 
 from surefoot.local.values.cues import name_words
-from surefoot.local.values.message import Message
+from surefoot.local.values.message import Utterance
 from surefoot.local.values.shape import Topic
 from surefoot.tools.slots import Parameter
 
@@ -20,7 +20,7 @@ _PROSE = {
 }  # fmt: skip
 
 
-def topic_of(message: Message, parameter: Parameter) -> Topic:
+def topic_of(message: Utterance, parameter: Parameter) -> Topic:
     """What the packs know of this kind of text, by the last word of the slot's name."""
     return message.pack.text.topics.get(kind_of(parameter), NO_TOPIC)
 
@@ -43,7 +43,7 @@ def takes_prose(parameter: Parameter) -> bool:
     return parameter.kind == "text" and not _PROSE.isdisjoint(name_words(parameter.name))
 
 
-def speech_in(message: Message, start: int, end: int) -> list[tuple[int, int]]:
+def speech_in(message: Utterance, start: int, end: int) -> list[tuple[int, int]]:
     """The everyday words in a stretch. A capital that opens no sentence marks a proper noun."""
     text, spans = message.text, []
     for match in message.pack.text.speech.finditer(message.folded[start:end]):

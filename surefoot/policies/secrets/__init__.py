@@ -2,6 +2,6 @@
 
 from surefoot.policies.secrets.answers import take_secret
 from surefoot.policies.secrets.pack import check_pack
-from surefoot.policies.secrets.tokens import HIDDEN, SECRET, Scan, Token
+from surefoot.policies.secrets.tokens import HIDDEN, SECRET, Scan, Stretch
 
-__all__ = ["HIDDEN", "SECRET", "Scan", "Token", "check_pack", "take_secret"]
+__all__ = ["HIDDEN", "SECRET", "Scan", "Stretch", "check_pack", "take_secret"]

@@ -4,8 +4,8 @@ import re
 from itertools import takewhile
 
 from surefoot.policies.secrets.named import introductions, volunteered
-from surefoot.policies.secrets.pack import listed, names_of
-from surefoot.policies.secrets.tokens import SECRET, Scan, Token, fits, has_a_form, spelt
+from surefoot.policies.secrets.pack import names_of, usual_names
+from surefoot.policies.secrets.tokens import SECRET, Scan, Stretch, fits, has_a_form, spelt
 from surefoot.text.acts import read_act, read_remark
 from surefoot.text.folding import narrow
 from surefoot.tools.slots import Parameter
@@ -52,7 +52,9 @@ def _by_form(scan: Scan, asked: Parameter, is_request: bool) -> tuple[str, str |
     return scan.masked(hidden), None
 
 
-def _mistyped(scan: Scan, asked: Parameter, tokens: list[Token], is_request: bool) -> list[Token]:
+def _mistyped(
+    scan: Scan, asked: Parameter, tokens: list[Stretch], is_request: bool
+) -> list[Stretch]:
     """The tokens that may be a wrong try at the secret. A request keeps its sums."""
     numbers = [token for token in tokens if token.is_number]
     digits = "".join(re.findall(r"\d", "".join(token.text for token in numbers)))
@@ -62,7 +64,7 @@ def _mistyped(scan: Scan, asked: Parameter, tokens: list[Token], is_request: boo
     # With some patterns, a try may be nothing but letters.
     takes_letters = any(spelt(asked, "a" * length) for length in range(1, _LONGEST_CODE))
 
-    def is_a_try(word: Token) -> bool:
+    def is_a_try(word: Stretch) -> bool:
         is_near = spelt(asked, word.core[1:]) or spelt(asked, word.core + word.core[-1:])
         return bool(is_near and not is_request) or scan.is_alone(word) or 0 < start <= word.start
 
@@ -73,21 +75,21 @@ def _mistyped(scan: Scan, asked: Parameter, tokens: list[Token], is_request: boo
     ]
 
 
-def _free_answer(scan: Scan, asked: Parameter) -> Token:
-    """The message less the words that lead up to the secret, and any talk after it."""
+def _free_answer(scan: Scan, asked: Parameter) -> Stretch:
+    """The message less the words that lead up to the secret, and any remark after it."""
     text, start = scan.text, _introduced(scan, asked)
     ends = [match.start() for match in introductions(scan, "follows", _names(scan, asked))]
     end = min((at for at in ends if at > start), default=len(text))
     tokens = list(scan.between(start, end))
-    talk = list(takewhile(lambda token: token.is_known, reversed(tokens[1:])))
-    if talk:
-        last = tokens[-len(talk) - 1]
-        is_apart = bool(text[last.end : talk[-1].start].strip())
+    remark = list(takewhile(lambda token: token.is_known, reversed(tokens[1:])))
+    if remark:
+        last = tokens[-len(remark) - 1]
+        is_apart = bool(text[last.end : remark[-1].start].strip())
         if last.is_odd or (is_apart and read_act(text[last.end : end], scan.languages)):
-            tokens, end = tokens[: -len(talk)], last.end
+            tokens, end = tokens[: -len(remark)], last.end
     if tokens and (start or end < len(text)):
-        return Token(tokens[0].start, tokens[-1].end, "")
-    return Token(len(text) - len(text.lstrip()), len(text.rstrip()), "")
+        return Stretch(tokens[0].start, tokens[-1].end, "")
+    return Stretch(len(text) - len(text.lstrip()), len(text.rstrip()), "")
 
 
 def _introduced(scan: Scan, asked: Parameter) -> int:
@@ -100,9 +102,8 @@ def _introduced(scan: Scan, asked: Parameter) -> int:
 
 
 def _names(scan: Scan, asked: Parameter) -> list[str]:
-    generic = [*listed("passwords", scan.languages), *listed("codes", scan.languages)]
-    return [*names_of(asked), *generic]
+    return [*names_of(asked), *usual_names(scan.languages)]
 
 
-def _is_within(token: Token, stretches: dict[Token, str]) -> bool:
+def _is_within(token: Stretch, stretches: dict[Stretch, str]) -> bool:
     return any(map(token.overlaps, stretches))

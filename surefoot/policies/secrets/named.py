@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise, takewhile
 
 from surefoot.policies.secrets.pack import any_of, listed, names_of, ordinary
-from surefoot.policies.secrets.tokens import Scan, Token, has_a_form
+from surefoot.policies.secrets.tokens import Scan, Stretch, has_a_form
 from surefoot.text.punctuation import PUNCTUATION
 from surefoot.tools.slots import Parameter
 
@@ -17,7 +17,7 @@ _SHORTEST_CODE = 3
 _MOST_WORDS = 12
 
 
-def volunteered(scan: Scan, secrets: Sequence[Parameter]) -> Iterator[Token]:
+def volunteered(scan: Scan, secrets: Sequence[Parameter]) -> Iterator[Stretch]:
     """What the customer gives as a password, as a code, or as one of the host's secrets."""
     own = [name for secret in secrets if not has_a_form(secret) for name in names_of(secret)]
     for tokens, is_sure in _introduced(scan, [*_generic(scan, "passwords"), *own]):
@@ -30,7 +30,7 @@ def volunteered(scan: Scan, secrets: Sequence[Parameter]) -> Iterator[Token]:
             yield code
 
 
-def nearest_to_name(scan: Scan, secret: Parameter, fitting: Sequence[Token]) -> Iterator[Token]:
+def nearest_to_name(scan: Scan, secret: Parameter, fitting: Sequence[Stretch]) -> Iterator[Stretch]:
     """For each mention of a secret, the first stretch after it with its form, or the one before."""
     starts = [token.start for token in fitting]
     for name in re.finditer(any_of(names_of(secret)), scan.folded) if fitting else ():
@@ -59,7 +59,7 @@ def _generic(scan: Scan, entry: str) -> list[str]:
     return [n for n in names if not any(re.search(f"{any_of([n])}$", t) for t in titles)]
 
 
-def _introduced(scan: Scan, names: Sequence[str]) -> Iterator[tuple[list[Token], bool]]:
+def _introduced(scan: Scan, names: Sequence[str]) -> Iterator[tuple[list[Stretch], bool]]:
     """The tokens that may begin with a named secret, and whether the wording says that they do."""
     named = list(re.finditer(any_of(names), scan.folded))
     if not named:
@@ -70,7 +70,7 @@ def _introduced(scan: Scan, names: Sequence[str]) -> Iterator[tuple[list[Token],
         tokens = list(islice(scan.between(start, len(scan.text)), _MOST_WORDS))
         if is_sure and (quoted := _QUOTED.match(scan.folded, start)):
             if not all(token.is_known for token in scan.between(*quoted.span(1))):
-                yield [Token(*quoted.span(1), quoted[1])], True
+                yield [Stretch(*quoted.span(1), quoted[1])], True
         elif tokens:
             is_next = not scan.folded[start : tokens[0].start].strip(" \"'(")
             # A wording that is sure of a secret also says where it starts.
@@ -82,7 +82,7 @@ def _introduced(scan: Scan, names: Sequence[str]) -> Iterator[tuple[list[Token],
             yield before[-1:], False
 
 
-def _clause(scan: Scan, tokens: list[Token]) -> list[Token]:
+def _clause(scan: Scan, tokens: list[Stretch]) -> list[Stretch]:
     """The tokens up to the first punctuation, unless that only parts the groups of a number."""
     for at, (token, following) in enumerate(pairwise(tokens), 1):
         is_grouped = len(token.text) == len(following.text) == 1
@@ -91,7 +91,7 @@ def _clause(scan: Scan, tokens: list[Token]) -> list[Token]:
     return tokens
 
 
-def _password(scan: Scan, tokens: list[Token], is_sure: bool) -> Token | None:
+def _password(scan: Scan, tokens: list[Stretch], is_sure: bool) -> Stretch | None:
     first, *rest = tokens
     if groups := _leading_groups(tokens):
         return _joined(scan, groups)
@@ -113,11 +113,11 @@ def _password(scan: Scan, tokens: list[Token], is_sure: bool) -> Token | None:
     return _joined(scan, tokens[:end] or [first])
 
 
-def _leading_groups(tokens: list[Token]) -> list[Token]:
+def _leading_groups(tokens: list[Stretch]) -> list[Stretch]:
     """The groups of a number that opens these tokens, as in "481 516"."""
     return list(takewhile(lambda token: token.is_number, tokens))
 
 
-def _joined(scan: Scan, tokens: list[Token]) -> Token:
+def _joined(scan: Scan, tokens: list[Stretch]) -> Stretch:
     start, end = tokens[0].start, tokens[-1].end
-    return Token(start, end, scan.text[start:end])
+    return Stretch(start, end, scan.text[start:end])

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from surefoot.jsonable import leaves
-from surefoot.text.folding import fold
+from surefoot.text.folding import fold, narrow
 from surefoot.text.language import Language, Table
 from surefoot.text.templates import versions
-from surefoot.text.writing import UNSPACED, common_words, split_words
+from surefoot.text.writing import UNSPACED, common_words, everyday_text, split_words
 from surefoot.tools.slots import Parameter
 
 LETTER = rf"[^\W\d_{UNSPACED}]"
@@ -16,7 +15,7 @@ LETTER = rf"[^\W\d_{UNSPACED}]"
 _EDGE = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
 
 
-class Pack(Table):
+class _SecretsFile(Table):
     """The English file explains each entry."""
 
     passwords: list[re.Pattern[str]] = []
@@ -31,14 +30,24 @@ class Pack(Table):
 
 def check_pack(language: Language) -> None:
     """Raise `DefinitionError` if the pack has a `secrets.toml`, and it is wrong."""
-    if len(language.section("secrets", Pack).digits) not in (0, 10):
+    if len(language.section("secrets", _SecretsFile).digits) not in (0, 10):
         raise language.mistake("secrets", "digits must have one entry for each of 0 to 9")
 
 
 def listed(entry: str, languages: Sequence[Language]) -> list[str]:
     """The patterns that these packs have under an entry."""
-    packs = (language.section("secrets", Pack) for language in languages)
+    packs = (language.section("secrets", _SecretsFile) for language in languages)
     return [pattern.pattern for pack in packs for pattern in getattr(pack, entry)]
+
+
+def usual_names(languages: Sequence[Language]) -> list[str]:
+    """Patterns for what anyone calls a password or a code."""
+    return [*listed("passwords", languages), *listed("codes", languages)]
+
+
+def names_a_secret(text: str, languages: Sequence[Language]) -> bool:
+    folded = fold(with_digits(narrow(text), languages))
+    return bool(re.search(any_of(usual_names(languages)), folded))
 
 
 def any_of(patterns: Iterable[str]) -> str:
@@ -55,13 +64,25 @@ def names_of(slot: Parameter) -> list[str]:
 @cache
 def ordinary(language: Language) -> frozenset[str]:
     """The words that may be said of a password, and so are not taken for one after its name."""
-    words = split_words(language.section("secrets", Pack).ordinary, [language]).words
+    words = split_words(language.section("secrets", _SecretsFile).ordinary, [language]).words
     return common_words(language) | set(words)
 
 
 @cache
 def vocabulary(language: Language) -> frozenset[str]:
-    """The words of a pack that are taken for talk, and never for a secret among other words."""
-    tables = [language.table(name) for name in ("wording", "consent", "talk")]
-    text = " ".join(map(str, leaves(tables)))
-    return ordinary(language) | set(split_words(text, [language]).words)
+    """The words of a pack that are never taken for a secret among other words."""
+    return ordinary(language) | set(split_words(everyday_text(language), [language]).words)
+
+
+def with_digits(text: str, languages: Sequence[Language]) -> str:
+    """The text with each run of spelt-out digits as one number, which fills the same place."""
+    for language in languages:
+        digits = [word.pattern for word in language.section("secrets", _SecretsFile).digits]
+        one = re.compile("|".join(f"({word})" for word in digits) or "(?!)")
+        any_one = "|".join(digits) or "(?!)"
+        several = rf"(?<!{LETTER})(?:{any_one})(?:[ ,-]{{0,2}}(?:{any_one})){{3,}}(?!{LETTER})"
+        for run in re.finditer(several, fold(text)):
+            number = "".join(str((word.lastindex or 1) - 1) for word in one.finditer(run[0]))
+            filled = number[0] + "-" * (len(run[0]) - len(number)) + number[1:]
+            text = text[: run.start()] + filled + text[run.end() :]
+    return text

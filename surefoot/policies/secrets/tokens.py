@@ -8,7 +8,7 @@ from itertools import groupby
 
 from pydantic import ValidationError
 
-from surefoot.policies.secrets.pack import LETTER, Pack, any_of, listed, vocabulary
+from surefoot.policies.secrets.pack import any_of, listed, usual_names, vocabulary, with_digits
 from surefoot.text.consent import read_consent
 from surefoot.text.folding import fold, narrow
 from surefoot.text.language import Language
@@ -34,7 +34,7 @@ _LONGEST_GROUP = 4
 
 
 @dataclass(frozen=True)
-class Token:
+class Stretch:
     """A stretch of a message. Its `core` has no symbols at its ends."""
 
     start: int
@@ -58,13 +58,13 @@ class Token:
         is_cased = core.isupper() or all(part[1:] == part[1:].lower() for part in parts)
         return not (self.is_known or (_WORD.fullmatch(core) and is_cased))
 
-    def overlaps(self, other: "Token") -> bool:
+    def overlaps(self, other: "Stretch") -> bool:
         return self.start < other.end and other.start < self.end
 
-    def trimmed(self) -> "Token":
+    def trimmed(self) -> "Stretch":
         """The token cut down to its core."""
         start = self.start + self.text.index(self.core)
-        return Token(start, start + len(self.core), self.core, self.is_known)
+        return Stretch(start, start + len(self.core), self.core, self.is_known)
 
 
 class Scan:
@@ -79,17 +79,16 @@ class Scan:
     ) -> None:
         self.text, self.languages, self.slots = text, languages, slots
         self._known = [words, *map(vocabulary, languages)]
-        self._plain = _with_digits(narrow(text), languages)
+        self._plain = with_digits(narrow(text), languages)
         self.folded = fold(self._plain)
-        names = [*listed("passwords", languages), *listed("codes", languages)]
-        self._name = re.compile(any_of(names))
+        self._name = re.compile(any_of(usual_names(languages)))
         self.opener = re.compile(any_of(listed("openers", languages)))
         for label in re.finditer(f"{self._name.pattern}[:=]", self.folded):
             self._plain = f"{self._plain[: label.end() - 1]} {self._plain[label.end() :]}"
         self.tokens = list(self.between(0, len(text)))
         self.unknown = [token for token in self.tokens if not token.is_known]
 
-    def between(self, start: int, end: int) -> Iterator[Token]:
+    def between(self, start: int, end: int) -> Iterator[Stretch]:
         """The tokens of a part of the message, less the quotes and stops around them."""
         for chunk in _CHUNK.finditer(self._plain, start, end):
             first, last = chunk.span()
@@ -103,9 +102,9 @@ class Scan:
             if token.core or (token.text.isascii() and len(set(token.text)) > _LONGEST_GROUP):
                 yield token
 
-    def fitting(self, secret: Parameter, *, is_asked: bool = False) -> dict[Token, str]:
+    def fitting(self, secret: Parameter, *, is_asked: bool = False) -> dict[Stretch, str]:
         """The stretches that have a secret's form, each with the value that it spells."""
-        found: dict[Token, str] = {}
+        found: dict[Stretch, str] = {}
         taken: set[int] = set()
         for token in self.stretches():
             is_free = taken.isdisjoint(place := range(token.start, token.end))
@@ -115,7 +114,7 @@ class Scan:
                 taken.update(place)
         return found
 
-    def stretches(self) -> Iterator[Token]:
+    def stretches(self) -> Iterator[Stretch]:
         """All that might be one secret: groups such as "481 516", then tokens, then their parts."""
         yield from self._runs(lambda t: len(t.core) <= (1 if t.is_known else _LONGEST_GROUP))
         yield from self._runs(lambda t: t.is_number and not t.is_known)
@@ -128,19 +127,19 @@ class Scan:
                 whole = [] if token.is_number else [token]
                 yield from (part for part in (*whole, *parts) if part.text and not part.is_known)
 
-    def phrases(self) -> Iterator[Token]:
+    def phrases(self) -> Iterator[Stretch]:
         """All that might be a passphrase: the whole message, and each run of unknown words."""
-        yield Token(0, len(self.text), self._plain)
+        yield Stretch(0, len(self.text), self._plain)
         yield from self._runs(lambda token: not token.is_known)
 
-    def is_alone(self, token: Token) -> bool:
+    def is_alone(self, token: Stretch) -> bool:
         """Whether nothing else is said, but for a yes or an opener such as "it is"."""
         if not all(map(token.overlaps, self.unknown[:1] + self.unknown[-1:])):
             return False
         rest = self.opener.sub("", f"{self.folded[: token.start]} {self.folded[token.end :]}")
         return not _CORE.search(rest) or read_consent(rest, self.languages).verdict == "yes"
 
-    def is_offered(self, token: Token) -> bool:
+    def is_offered(self, token: Stretch) -> bool:
         """Whether it is the whole message, or the last unknown word and follows an opener."""
         if not all(map(token.overlaps, self.unknown[-1:])):
             return False
@@ -148,11 +147,11 @@ class Scan:
         is_opened = ends and not _CORE.search(self.folded, ends[-1], token.start)
         return bool(is_opened) or self.is_alone(token)
 
-    def is_contact(self, token: Token) -> bool:
+    def is_contact(self, token: Stretch) -> bool:
         """Whether it is an e-mail address or a link."""
         return bool(_CONTACT.fullmatch(token.text))
 
-    def is_an_id(self, token: Token) -> bool:
+    def is_an_id(self, token: Stretch) -> bool:
         """Whether it has the form of another slot, which a plain number never shows."""
         patterns = filter(None, (slot.slot.pattern for slot in self.slots))
         # A pattern that takes any run of characters tells nothing.
@@ -162,7 +161,7 @@ class Scan:
             for pattern in patterns
         )
 
-    def masked(self, hidden: Iterable[Token], used: Collection[Token] = ()) -> str:
+    def masked(self, hidden: Iterable[Stretch], used: Collection[Stretch] = ()) -> str:
         """The message with these stretches masked. Only those that are `used` become `SECRET`."""
         pieces, reached = list[str](), 0
         for token in sorted([*used, *hidden], key=lambda token: token.start):
@@ -172,23 +171,23 @@ class Scan:
             reached = max(reached, token.end)
         return "".join([*pieces, self.text[reached:]])
 
-    def _token(self, start: int, end: int) -> Token:
-        token = Token(start, end, self._plain[start:end])
-        is_known = token.text.startswith(HIDDEN) or self._is_talk(token)
-        return Token(start, end, token.text, is_known)
+    def _token(self, start: int, end: int) -> Stretch:
+        token = Stretch(start, end, self._plain[start:end])
+        is_known = token.text.startswith(HIDDEN) or self._is_ordinary(token)
+        return Stretch(start, end, token.text, is_known)
 
-    def _is_talk(self, token: Token) -> bool:
+    def _is_ordinary(self, token: Stretch) -> bool:
         if self._name.fullmatch(fold(token.core)):
             return True
         words = [] if token.is_odd else split_words(token.core, self.languages).words
         return bool(words) and all(any(word in known for known in self._known) for word in words)
 
-    def _runs(self, is_part: Callable[[Token], bool]) -> Iterator[Token]:
+    def _runs(self, is_part: Callable[[Stretch], bool]) -> Iterator[Stretch]:
         for are_parts, grouped in groupby(self.tokens, is_part):
             run = list(grouped)
             if are_parts and len(run) > 1:
                 start, end = run[0].trimmed().start, run[-1].trimmed().end
-                yield Token(start, end, self._plain[start:end])
+                yield Stretch(start, end, self._plain[start:end])
 
 
 def spelt(secret: Parameter, typed: str, *, may_join: bool = True) -> str | None:
@@ -215,17 +214,3 @@ def has_a_form(secret: Parameter) -> bool:
 
 def _is_mark(char: str, but_for: str) -> bool:
     return char not in but_for and bool(_MARK.search(unicodedata.name(char, "")))
-
-
-def _with_digits(text: str, languages: Sequence[Language]) -> str:
-    """The text with each run of spelt-out digits as one number, which fills the same place."""
-    for language in languages:
-        digits = [word.pattern for word in language.section("secrets", Pack).digits]
-        one = re.compile("|".join(f"({word})" for word in digits) or "(?!)")
-        any_one = "|".join(digits) or "(?!)"
-        several = rf"(?<!{LETTER})(?:{any_one})(?:[ ,-]{{0,2}}(?:{any_one})){{3,}}(?!{LETTER})"
-        for run in re.finditer(several, fold(text)):
-            number = "".join(str((word.lastindex or 1) - 1) for word in one.finditer(run[0]))
-            filled = number[0] + "-" * (len(run[0]) - len(number)) + number[1:]
-            text = text[: run.start()] + filled + text[run.end() :]
-    return text
