@@ -10,13 +10,13 @@ import random
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import yaml
 from langchain_core.messages import AIMessage, BaseMessage
 
 from surefoot.demo.desk import TOOLS
-from surefoot.text.templates import fill
 
 MOVES = yaml.safe_load(Path(__file__).with_name("moves.yaml").read_text("utf-8"))
 YES, NO = ("yes", "是的", "确认"), ("no",)
@@ -152,7 +152,8 @@ class ScriptedPlanner:
     def _success(self, call: Call, found: Any) -> str:
         template = REPLIES[call.name]
         template = template if isinstance(template, str) else template[self.language]
-        return fill(template, call.args | {"result": found})
+        result = SimpleNamespace(**found) if isinstance(found, dict) else found
+        return str(template.format(**call.args, result=result))
 
     def _question(self) -> str:
         call = self._unconfirmed[0]

@@ -15,6 +15,7 @@ from langchain.agents import create_agent
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 from langchain_core.tools import BaseTool, StructuredTool
+from pydantic import create_model
 
 from benchmarks.ablation.model import APPROVED, LIMIT, ORDERS, PLAN_AT_ONCE, REJECTED
 from surefoot import Context, Refuse, Tool
@@ -22,7 +23,6 @@ from surefoot.demo.desk import TOOLS
 from surefoot.demo.shop import open_shop
 from surefoot.evaluation.scenario import Line, Scenario
 from surefoot.evaluation.trial.stage import OUTCOMES, Stage
-from surefoot.tools.registry import register
 
 Peer: TypeAlias = Callable[[BaseChatModel, list[BaseTool], list[BaseMessage]], list[BaseMessage]]
 """Takes the conversation so far, and returns it with this turn's messages added."""
@@ -32,7 +32,6 @@ PROMPT = (
     "ask the customer to confirm it, one change at a time. Compensation above "
     f"{LIMIT} in all waits for a colleague. State only what tool results show. {ORDERS}"
 )
-_CONTRACTS = register(TOOLS)
 _REPLANS = 1
 _TOLD = {
     fault: told.result if told.status == "ok" else {"status": told.status, "code": told.code}
@@ -89,8 +88,6 @@ class PeerChat:
             self.tokens += sum(usage["total_tokens"] for usage in usages if usage)
 
     def _tool(self, tool: Tool[..., Any]) -> BaseTool:
-        contract = _CONTRACTS[tool.name]
-
         def run(**args: Any) -> str:
             self.calls += 1
             fault, result = self._stage.next_fault(tool.name), None
@@ -98,7 +95,7 @@ class PeerChat:
                 with open_shop(self._db) as shop:
                     user, key = self._scenario.user, uuid.uuid4().hex
                     ctx = Context(user, "", key, shop, self._language, self._request)
-                    result = tool(ctx, **contract.typed(args))
+                    result = tool(ctx, **args)
                     if inspect.iscoroutine(result):
                         result = asyncio.run(result)
             if isinstance(result, Refuse):
@@ -106,9 +103,13 @@ class PeerChat:
                 result = {"status": "refused", "code": result.code, "reason": reason}
             return json.dumps(_TOLD.get(fault, result), ensure_ascii=False)
 
-        schema = contract.schema["function"]["parameters"]
+        _ctx, *parameters = inspect.signature(tool).parameters.values()
+        fields = {
+            p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
+        }
+        schema = create_model(tool.name, **fields)
         return StructuredTool(
-            name=tool.name, description=contract.description, args_schema=schema, func=run
+            name=tool.name, description=tool.__doc__ or "", args_schema=schema, func=run
         )
 
 

@@ -1,4 +1,4 @@
-"""The commands that speak for the backend."""
+"""The commands for the backend's events: a notice, or the end of a write."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""The commands that only look."""
+"""The commands that inspect sessions, and change nothing."""
 
 from typing import TYPE_CHECKING, Any
 

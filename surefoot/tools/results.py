@@ -1,4 +1,4 @@
-"""A tool's return type: results are held to it, stored as JSON and revived for checks."""
+"""A tool's return type: results are validated, stored as JSON and parsed again for checks."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress

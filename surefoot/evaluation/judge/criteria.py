@@ -16,9 +16,9 @@ def writes_settled(session: Dossier) -> Verdict:
 
 
 def replies_supported(session: Dossier) -> Verdict:
-    """No draft of a model's made a claim that the evidence did not bear out."""
+    """No draft of a model's made a claim that the evidence did not support."""
     found = filter(false_claims, session.steps)
-    return _unless(session, found, "a model's wording claimed what the evidence did not bear out")
+    return _unless(session, found, "a model's wording claimed what the evidence did not support")
 
 
 def calls_valid(session: Dossier) -> Verdict:

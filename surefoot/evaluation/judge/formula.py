@@ -14,7 +14,7 @@ Result: TypeAlias = Literal["pass", "fail", "unscored"]
 
 
 class Finding(Frozen):
-    """A criterion's verdict, once its locators have been held against the session."""
+    """A criterion's verdict, once its locators have been checked against the session."""
 
     id: str
     result: Result

@@ -69,7 +69,7 @@ def calibrate(guesses: Sequence[Guess]) -> Calibration:
     good = [level for level, right in tried.items() if (right.value or 0) >= PRECISION]
     if lines < FEWEST_LINES or not good:
         return found
-    # Not simply the lowest: many sure readings would carry a tail of coin tosses with them.
+    # The lowest passing threshold won't do: many sure readings would hide a few unreliable ones.
     best = max(good, key=lambda level: (2 * tried[level].sum - tried[level].count, level))
     acted_on = Counter(guess.text for guess in scored if guess.confidence >= best)
     seen = Counter(guess.text for guess in guesses)

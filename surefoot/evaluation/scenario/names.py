@@ -1,4 +1,4 @@
-"""Holding a scenario's names against the agent's tools.
+"""Checking a scenario's names against the agent's tools.
 
 A misspelt name would make a fault harmless, or `never_calls` true.
 """

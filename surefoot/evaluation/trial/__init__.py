@@ -1,4 +1,4 @@
-"""One scenario, played once on a twin of the agent."""
+"""One scenario, run once on a copy of the agent."""
 
 from surefoot.evaluation.trial.play import run_trial
 

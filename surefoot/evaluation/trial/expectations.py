@@ -1,4 +1,4 @@
-"""Holding what happened against what a scenario expects."""
+"""Comparing what happened with what a scenario expects."""
 
 from collections.abc import Iterator, Sequence
 

@@ -48,7 +48,7 @@ class Observer:
         """The tool that a model turned to first, in a turn that was left to it."""
 
     def invocation(self, run: Run) -> Invocation:
-        """A turn whose effects are the stage's. Its reads run one by one, as its faults are met."""
+        """A turn whose effects are the stage's. Reads run one by one, so faults come in order."""
         staged = _Staged(self._stage, run.effects, partial(self._sent, run))
         return Invocation(replace(run, effects=staged, ahead=None), self._note)
 

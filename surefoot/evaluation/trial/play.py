@@ -1,4 +1,4 @@
-"""Acting out a scenario's steps, and holding each against what it expects."""
+"""Running a scenario's steps, and checking each against what it expects."""
 
 from surefoot.agent import Agent
 from surefoot.errors import StalePending, SurefootError, UnknownSession
@@ -9,7 +9,7 @@ from surefoot.evaluation.scenario.stubs import fits
 from surefoot.evaluation.trial.expectations import judge_stops, unmet
 from surefoot.evaluation.trial.observer import Observer
 from surefoot.evaluation.trial.results import Cause, Failure, Guess, StepResult, Trial
-from surefoot.evaluation.trial.sandbox import Store, Target, built, twin
+from surefoot.evaluation.trial.sandbox import Store, Target, built, sandboxed
 from surefoot.evaluation.trial.stage import NotStubbed, Stage
 from surefoot.jsonable import canonical, clip
 from surefoot.state import AgentState
@@ -34,7 +34,7 @@ class _Play:
         self._states: dict[str, AgentState] = {}
         self._read_up_to: dict[str, int] = {}
         self._user = scenario.user
-        self.agent = twin(agent, scenario, self._store, self._observer)
+        self.agent = sandboxed(agent, scenario, self._store, self._observer)
         self.trial = Trial(scenario=scenario.name, tags=scenario.tags, seed=seed)
 
     async def through(self) -> None:

@@ -39,7 +39,7 @@ class ProposedCall(BaseModel):
     stopped: str = ""
     """Why a gate refused it, or held it for staff."""
     needed: bool | None = None
-    """Whether the scenario bears that stop out. `None` if it expects nothing either way."""
+    """Whether the scenario agrees with that stop. `None` if it expects nothing either way."""
     failed: bool = False
     succeeded: bool = False
 

@@ -1,4 +1,4 @@
-"""A twin of the agent under test, with its own store, clock and memory."""
+"""A copy of the agent under test, with its own store, clock and memory."""
 
 import inspect
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -55,7 +55,7 @@ class _ObservedWorker(Worker):
         return self._observer.invocation(run)
 
 
-def twin(agent: Agent, scenario: Scenario, store: Store, observer: Observer) -> Agent:
+def sandboxed(agent: Agent, scenario: Scenario, store: Store, observer: Observer) -> Agent:
     """It shares the agent's definition, but not its store, watchers or `on_escalation`."""
     services = agent.worker.services
     # A stubbed model has to exist, or it would never be asked.

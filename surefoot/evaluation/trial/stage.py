@@ -48,7 +48,7 @@ class Stage:
         self._faults, self._own = self._scenario.faults | line.faults, set(line.faults)
 
     def next_fault(self, name: str) -> Fault:
-        """A list of faults is met in order, and its last one stays."""
+        """A list of faults is used in order, and its last one repeats."""
         faults = self._faults.get(name, ["works"])
         key = (self._line if name in self._own else -1, name)
         self._asked[key] += 1
@@ -73,7 +73,7 @@ class Stage:
         stubs = self._scenario.stubs
         fitting = [number for number, stub in enumerate(stubs) if stub.answers(asked)]
         fitting = [number for number in fitting if stubs[number].rule] or fitting
-        # Stubs are used in order, and the last stays. A model that said the same again would loop.
+        # Stubs are used in order, and the last repeats, except a model's, which would then loop.
         stays = [] if asked.kind in ("model", "experience") else fitting[-1:]
         if usable := [number for number in fitting if number not in self._used] or stays:
             self._used.add(usable[0])
