@@ -80,7 +80,7 @@ class Dossier:
 
 
 def setbacks(step: Step) -> list[Observation]:
-    """The calls that this step stopped, or whose result failed a check. One that never ran has no evidence."""
+    """The calls that this step stopped or failed. One that never ran has no evidence."""
     if step.node not in ("safety_check", "validate"):
         return []
     changed = (seen for key, seen in step.changes.items() if key.startswith("request.observations"))

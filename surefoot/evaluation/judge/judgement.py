@@ -1,4 +1,4 @@
-"""Judging one session: each criterion's verdict, checked against the session, and then the score."""
+"""Judging one session: each criterion's verdict, checked against the session, and the score."""
 
 import inspect
 from collections.abc import Callable
