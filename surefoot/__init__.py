@@ -79,14 +79,14 @@ _HOMES = (
     "policies.limits",
     "checkpoints.journal",
     "agent",
-    "help_centre.tool",
 )
+_PLUG_INS = {"Fork": ["replay.fork"], "Replay": ["replay.replay"], "articles": ["help_centre.tool"]}
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         if name in __all__:
-            for home in _HOMES:
+            for home in _PLUG_INS.get(name, _HOMES):
                 if found := getattr(import_module(f"surefoot.{home}"), name, None):
                     globals()[name] = found
                     return found

@@ -3,72 +3,55 @@
 import copy
 import os
 from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Mapping, Sequence
-from datetime import datetime, timedelta
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable, RunnableConfig
 from opentelemetry.metrics import MeterProvider
 from opentelemetry.trace import TracerProvider
+from pydantic import InstanceOf
 
-from surefoot.checkpoints import arrivals, completions, evidence, inbox, ledger, retention, sessions
+from surefoot.checkpoints import arrivals, evidence, ledger, sessions
 from surefoot.checkpoints.connect import connect
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.ledger import WriteRecord
-from surefoot.checkpoints.report import Report, report
 from surefoot.checkpoints.sessions import Message, Session
-from surefoot.checkpoints.tallies import SessionOutcome
 from surefoot.dialogue.reading.models import ModelReader
 from surefoot.dialogue.reading.tiers import SmallTalkReader
 from surefoot.errors import DefinitionError, SurefootError, UnknownSession
 from surefoot.execution.services import Services
 from surefoot.execution.text_rules import HostRule
 from surefoot.graph.builder import Graph
-from surefoot.graph.host import passed_on
-from surefoot.graph.view import GraphView
+from surefoot.graph.machine import passed_on
 from surefoot.grounding.rule import Grounded
 from surefoot.jsonable import digest
 from surefoot.llm.client import Models, Prices
 from surefoot.policies.limits import Limits
-from surefoot.replay.drift import Drift, drift
-from surefoot.replay.fork import Fork, fork
-from surefoot.replay.recording import Recording
-from surefoot.replay.replay import Replay, replay
-from surefoot.runtime import casework, upkeep
 from surefoot.runtime.arguments import (
-    check_functions,
-    checked_attachments,
-    checked_context,
-    checked_count,
-    checked_flag,
-    checked_id,
-    checked_place,
-    checked_text,
+    FUNCTION,
+    Age,
+    Count,
+    Filter,
+    Flag,
+    Id,
+    KindFilter,
+    MustBe,
+    Offset,
+    OutcomeFilter,
+    When,
+    check_place,
+    checked,
+    clean_text,
     load_languages,
-    optional_id,
+    parse_attachments,
+    plain_context,
 )
 from surefoot.runtime.blocking import Blocking, blocking, blocking_stream
-from surefoot.runtime.casework import CaseFile
-from surefoot.runtime.node import as_node
-from surefoot.runtime.searches import checked_page, checked_time, inbox_filters, session_filters
-from surefoot.runtime.understand import understand
-from surefoot.runtime.upkeep import Swept
-from surefoot.runtime.warm_up import warm_up
 from surefoot.runtime.worker import Worker
-from surefoot.state import (
-    AgentState,
-    Attachment,
-    CaseKind,
-    Event,
-    EventKind,
-    Outcome,
-    Pending,
-    Reading,
-    Turn,
-)
+from surefoot.state import AgentState, Attachment, Event, Outcome, Pending, Reading, Turn
 from surefoot.telemetry import Telemetry
 from surefoot.text.phrasebook import Phrasebook
 from surefoot.text.templates import Text
@@ -77,8 +60,18 @@ from surefoot.tools.hooks import Caller
 from surefoot.tools.registry import register
 from surefoot.tools.results import to_json
 
+# What a customer's turn does not need is imported by the method that uses it.
 if TYPE_CHECKING:
     from surefoot.local.plugin import LocalReading
+    from surefoot.replay.drift import Drift
+    from surefoot.replay.fork import Fork
+    from surefoot.replay.recording import Recording
+    from surefoot.replay.replay import Replay
+    from surefoot.runtime.upkeep import Swept
+    from surefoot.staff.casework import CaseFile
+    from surefoot.staff.report import Report
+
+_LIMITS = MustBe("a Limits, not {value!r}", DefinitionError)
 
 
 class Agent:
@@ -87,17 +80,18 @@ class Agent:
     It keeps no session in memory, so any process with the same `db` can serve any session.
     """
 
+    @checked
     def __init__(
         self,
         tools: Iterable[Tool[..., Any]],
         *,
         db: str | os.PathLike[str],
-        name: str | None = None,
+        name: Id | None = None,
         model: BaseChatModel | None = None,
         instructions: str | None = None,
-        understanding: Callable[[str, AgentState], Any] | None = None,
-        deps: Callable[[str], Any] | None = None,
-        limits: Limits = Limits(),  # noqa: B008  (frozen)
+        understanding: Annotated[Callable[[str, AgentState], Any], FUNCTION] | None = None,
+        deps: Annotated[Callable[[str], Any], FUNCTION] | None = None,
+        limits: Annotated[InstanceOf[Limits], _LIMITS] = Limits(),  # noqa: B008  (frozen)
         light_model: BaseChatModel | None = None,
         fallback_model: BaseChatModel | None = None,
         prices: Prices | None = None,
@@ -112,14 +106,12 @@ class Agent:
         rules: Sequence[Callable[..., Any]] = (),
         message_rules: Sequence[Callable[..., Any]] = (),
         reply_rules: Sequence[Callable[..., Any]] = (),
-        on_escalation: Callable[[Pending], Any] | None = None,
+        on_escalation: Annotated[Callable[[Pending], Any], FUNCTION] | None = None,
         tracer_provider: TracerProvider | None = None,
         meter_provider: MeterProvider | None = None,
         capture_content: bool | None = None,
     ) -> None:
-        check_functions(understanding=understanding, deps=deps, on_escalation=on_escalation)
-        if not isinstance(limits, Limits):
-            raise DefinitionError(f"limits must be a Limits, not {limits!r}")
+        check_place(time_zone, locale, DefinitionError)
         if limits.max_session_cost and not prices:
             raise DefinitionError("Limits.max_session_cost needs prices={model: (input, output)}")
         if fallback_model is not None and model is None and light_model is None:
@@ -154,24 +146,26 @@ class Agent:
             strict_consent=strict_consent,
             confirm_together=confirm_together,
             telemetry=telemetry,
-            **checked_place(time_zone, locale, DefinitionError),
+            time_zone=time_zone,
+            locale=locale,
         )
         if limits.max_session_cost:
             services.models.require_prices()
         self._limits, self._embeddings = limits, embeddings
-        self._db = connect(db, optional_id("name", name))
+        self._db = connect(db, name)
         self._worker = Worker(services, self._db, on_escalation)
 
     # The customer
 
+    @checked
     async def send(
         self,
-        session: str,
+        session: Id,
         text: str,
         *,
-        user_id: str,
-        message_id: str | None = None,
-        pending_id: str | None = None,
+        user_id: Id,
+        message_id: Id | None = None,
+        pending_id: Id | None = None,
         context: Mapping[str, Any] | None = None,
         attachments: Sequence[str | Mapping[str, str] | Attachment] = (),
         time_zone: str | None = None,
@@ -185,132 +179,149 @@ class Agent:
         `time_zone` and `locale` say where the customer is, and hold for the rest of the session.
         The callbacks in `config` see each node, model call and tool.
         """
-        key, shown = optional_id("message_id", message_id), optional_id("pending_id", pending_id)
-        text = checked_text(text, self._worker.services)
-        known = {
-            **checked_place(time_zone, locale, SurefootError),
-            "context": checked_context(context, self._limits),
-            "attachments": checked_attachments(attachments, self._limits),
-        }
-        return await self._from_customer(
-            session, user_id, config, "message", key, text=text, pending_id=shown, **known
+        check_place(time_zone, locale, SurefootError)
+        event = Event.new(
+            "message",
+            message_id,
+            text=clean_text(text, self._limits),
+            pending_id=pending_id,
+            context=plain_context(context, self._limits),
+            attachments=parse_attachments(attachments, self._limits),
+            time_zone=time_zone,
+            locale=locale,
         )
+        return await self._worker.submit(session, user_id, event, passed_on(config))
 
+    @checked
     async def confirm(
-        self, session: str, pending_id: str, *, user_id: str, config: RunnableConfig | None = None
+        self, session: Id, pending_id: Id, *, user_id: Id, config: RunnableConfig | None = None
     ) -> Turn:
         """The customer's yes, by button. Repeating it returns the first `Turn`."""
-        key = checked_id("pending_id", pending_id)
-        return await self._from_customer(session, user_id, config, "confirm", key, pending_id=key)
+        event = Event.new("confirm", pending_id, pending_id=pending_id)
+        return await self._worker.submit(session, user_id, event, passed_on(config))
 
+    @checked
     async def decline(
-        self, session: str, pending_id: str, *, user_id: str, config: RunnableConfig | None = None
+        self, session: Id, pending_id: Id, *, user_id: Id, config: RunnableConfig | None = None
     ) -> Turn:
         """The customer's no, by button. It also withdraws a review, and leaves a handoff."""
-        key = checked_id("pending_id", pending_id)
-        return await self._from_customer(session, user_id, config, "decline", key, pending_id=key)
+        event = Event.new("decline", pending_id, pending_id=pending_id)
+        return await self._worker.submit(session, user_id, event, passed_on(config))
 
+    @checked
     async def messages(
-        self, session: str, *, user_id: str, after: int | None = None
+        self, session: Id, *, user_id: Id, after: Offset | None = None
     ) -> list[Message]:
         """The transcript, with staff replies and review outcomes. `after` is a message's `id`."""
-        user_id, after = checked_id("user_id", user_id), checked_count("after", after or 0, 0)
-        return await self._db.run(sessions.messages, checked_id("session", session), user_id, after)
+        return await self._db.run(sessions.messages, session, user_id, after or 0)
 
+    @checked
     def follow(
-        self, session: str, *, user_id: str, after: int | None = None
+        self, session: Id, *, user_id: Id, after: Offset | None = None
     ) -> AsyncGenerator[Message | str, None]:
         """New messages as they come, from any worker, and between them the name of the step.
 
         The session need not exist yet. It never ends by itself.
         """
-        user_id, after = checked_id("user_id", user_id), checked_count("after", after or 0, 0)
-        return self._worker.followers.follow(checked_id("session", session), user_id, after)
+        return self._worker.followers.follow(session, user_id, after or 0)
 
     # The host's own systems
 
+    @checked
     async def notify(
-        self, session: str, text: str, *, user_id: str, message_id: str | None = None
+        self, session: Id, text: str, *, user_id: Id, message_id: Id | None = None
     ) -> Turn:
         """Write to a customer, in a new session if need be. A `message_id` is told only once."""
-        key = optional_id("message_id", message_id)
-        text = checked_text(text, self._worker.services)
-        return await self._from_customer(session, user_id, None, "notify", key, text=text)
+        event = Event.new("notify", message_id, text=clean_text(text, self._limits))
+        return await self._worker.submit(session, user_id, event, passed_on(None))
 
-    async def identify(self, session: str, *, user_id: str, previous: str) -> Turn:
+    @checked
+    async def identify(self, session: Id, *, user_id: Id, previous: Id) -> Turn:
         """The guest `previous` has logged in. A standing confirmation is asked again."""
-        user_id, previous = checked_id("user_id", user_id), checked_id("previous", previous)
         event = Event.new(
             "identify", digest([previous, user_id]), user_id=user_id, previous=previous
         )
-        return await self._worker.submit(checked_id("session", session), previous, event)
+        return await self._worker.submit(session, previous, event)
 
+    @checked
     async def complete(
-        self, reference: str, *, ok: bool, message: Text | None = None
+        self, reference: Id, *, ok: Flag, message: Text | None = None
     ) -> Turn | None:
         """End the write that returned `Accepted(reference)`. Repeating it is harmless.
 
-        Returns `None` if no session waits on that reference yet. The news is kept until one does.
+        Returns `None` if no session waits on that reference yet. The result is stored for it.
         """
-        reference, ok = checked_id("reference", reference), checked_flag("ok", ok)
+        from surefoot.checkpoints import completions
+        from surefoot.runtime.late_results import pass_on
+
         for text in message.values() if isinstance(message, Mapping) else [message or ""]:
-            checked_text(text, self._worker.services)
+            clean_text(text, self._limits)
         await self._db.run(completions.record, reference, ok, to_json(message or ""))
-        return await self._worker.pass_on(reference)
+        return await pass_on(self._worker, reference)
 
     # Staff
 
+    @checked
     async def inbox(
         self,
-        limit: int = 50,
-        after: str | Pending | None = None,
+        limit: Count = 50,
+        after: Filter | Pending | None = None,
         *,
-        queue: str | None = None,
-        user_id: str | None = None,
-        kind: CaseKind | None = None,
-        owner: str | None = None,
-        search: str | None = None,
+        queue: Filter | None = None,
+        user_id: Id | None = None,
+        kind: KindFilter | None = None,
+        owner: Filter | None = None,
+        search: Filter | None = None,
         language: str | None = None,
     ) -> list[Pending]:
         """What waits for staff, oldest first. `after` is the last `Pending` seen, or its id.
 
         An empty `queue` or `owner` finds the cases that have none. `language` is the reader's.
         """
-        start = after.id if isinstance(after, Pending) else after and checked_id("after", after)
-        filters = inbox_filters(queue, user_id, kind, owner, search)
-        found = await self._db.run(
-            inbox.page, filters, checked_count("limit", limit, 1), start or ""
-        )
+        from surefoot.staff import casework, inbox
+
+        start = after.id if isinstance(after, Pending) else after or ""
+        where = inbox.matching(queue, user_id, kind, owner, search)
+        found = await self._db.run(inbox.page, where, limit, start)
         wording = casework.wording_for(self._worker.services, language)
         return [casework.reworded(case, wording) for case in found] if language else found
 
-    async def case(self, pending_id: str, *, language: str | None = None) -> CaseFile:
+    @checked
+    async def case(self, pending_id: Id, *, language: str | None = None) -> "CaseFile":
         """One case, open or closed: why it waits or how it ended, and its customer's record."""
-        pending_id = checked_id("pending_id", pending_id)
+        from surefoot.staff import casework
+
         return await casework.case_file(self._worker, pending_id, language)
 
-    async def claim(
-        self, session: str, pending_id: str, *, by: str, force: bool = False
-    ) -> Pending:
+    @checked
+    async def claim(self, session: Id, pending_id: Id, *, by: Id, force: Flag = False) -> Pending:
         """Take a case, so that nobody else can answer it. `force` takes it from a colleague."""
-        ids = _case_ids(session, pending_id, by)
-        return await self._db.run(inbox.claim, *ids, checked_flag("force", force))
+        from surefoot.staff import inbox
 
-    async def release(self, session: str, pending_id: str, *, by: str) -> Pending:
+        return await self._db.run(inbox.claim, session, pending_id, by, force)
+
+    @checked
+    async def release(self, session: Id, pending_id: Id, *, by: Id) -> Pending:
         """Give a claimed case back to its queue."""
-        return await self._db.run(inbox.release, *_case_ids(session, pending_id, by))
+        from surefoot.staff import inbox
 
-    async def mark_read(self, session: str, pending_id: str, *, by: str) -> Pending:
+        return await self._db.run(inbox.release, session, pending_id, by)
+
+    @checked
+    async def mark_read(self, session: Id, pending_id: Id, *, by: Id) -> Pending:
         """Clear a case's `unread` mark until its customer writes again."""
-        return await self._db.run(inbox.mark_read, *_case_ids(session, pending_id, by))
+        from surefoot.staff import inbox
 
+        return await self._db.run(inbox.mark_read, session, pending_id, by)
+
+    @checked
     async def review(
         self,
-        session: str,
-        pending_id: str,
+        session: Id,
+        pending_id: Id,
         *,
-        approve: bool,
-        by: str,
+        approve: Flag,
+        by: Id,
         args: Mapping[str, Any] | None = None,
         reason: str | None = None,
     ) -> Turn:
@@ -318,189 +329,221 @@ class Agent:
 
         With `args` it approves changed terms, which the customer must confirm. They read `reason`.
         """
-        session, pending_id, by = _case_ids(session, pending_id, by)
-        if args and not (checked_flag("approve", approve) and isinstance(args, Mapping)):
+        from surefoot.staff import casework
+
+        if args and not (approve and isinstance(args, Mapping)):
             raise SurefootError("args must be a mapping of changed arguments, with approve=True")
         terms = await casework.new_terms(self._worker, session, pending_id, args) if args else None
-        key = f"{pending_id}:{checked_flag('approve', approve)}:{digest([by, terms])}"
-        text = checked_text(reason or "", self._worker.services).strip()
-        return await self._from_staff(
-            session,
-            by,
-            "review",
-            key,
-            pending_id=pending_id,
-            verdict=approve,
-            args=terms,
-            text=text,
+        key = f"{pending_id}:{approve}:{digest([by, terms])}"
+        text = clean_text(reason or "", self._limits).strip()
+        event = Event.new(
+            "review", key, by=by, pending_id=pending_id, verdict=approve, args=terms, text=text
         )
+        return await self._worker.submit(session, None, event)
 
-    async def settle(self, session: str, pending_id: str, *, happened: bool, by: str) -> Turn:
+    @checked
+    async def settle(self, session: Id, pending_id: Id, *, happened: Flag, by: Id) -> Turn:
         """Say whether a write of unknown outcome took place."""
-        session, pending_id, by = _case_ids(session, pending_id, by)
-        key = f"{pending_id}:{checked_flag('happened', happened)}:{digest(by)}"
+        from surefoot.checkpoints import retention
+
+        key = f"{pending_id}:{happened}:{digest(by)}"
         if write := await self._db.run(retention.forgotten_write, session, pending_id):
             outcome = Outcome(status="ok" if happened else "refused")
             await self._db.run(retention.settle_forgotten, write, outcome, by)
             return Turn(session_id=session, status="done", text="")
-        return await self._from_staff(
-            session, by, "settle", key, pending_id=pending_id, verdict=happened
-        )
+        event = Event.new("settle", key, by=by, pending_id=pending_id, verdict=happened)
+        return await self._worker.submit(session, None, event)
 
+    @checked
     async def reply(
         self,
-        session: str,
+        session: Id,
         text: str,
         *,
-        by: str,
-        message_id: str | None = None,
-        expects_answer: bool | None = None,
+        by: Id,
+        message_id: Id | None = None,
+        expects_answer: Flag | None = None,
     ) -> Turn:
         """Write to the customer as staff. The text goes into the transcript.
 
         `expects_answer` leaves their next message to staff. By default, a question does that.
         """
-        key = optional_id("message_id", message_id)
-        asks = None if expects_answer is None else checked_flag("expects_answer", expects_answer)
-        text = checked_text(text, self._worker.services)
-        return await self._from_staff(session, by, "reply", key, text=text, expects_answer=asks)
+        text = clean_text(text, self._limits)
+        event = Event.new("reply", message_id, by=by, text=text, expects_answer=expects_answer)
+        return await self._worker.submit(session, None, event)
 
-    async def hand_back(self, session: str, *, by: str, pending_id: str | None = None) -> Turn:
+    @checked
+    async def hand_back(self, session: Id, *, by: Id, pending_id: Id | None = None) -> Turn:
         """End a handoff, so that the agent answers again. With `pending_id`, only that one."""
-        key = None if pending_id is None else digest(_case_ids(session, pending_id, by))
-        return await self._from_staff(session, by, "hand_back", key, pending_id=pending_id)
+        key = None if pending_id is None else digest((session, pending_id, by))
+        event = Event.new("hand_back", key, by=by, pending_id=pending_id)
+        return await self._worker.submit(session, None, event)
 
-    async def transcript(self, session: str, *, after: int | None = None) -> list[Message]:
+    @checked
+    async def transcript(self, session: Id, *, after: Offset | None = None) -> list[Message]:
         """Any session's messages as staff see them: with colleagues' names and decisions."""
-        after = checked_count("after", after or 0, 0)
-        return await self._db.run(sessions.messages, checked_id("session", session), None, after)
+        return await self._db.run(sessions.messages, session, None, after or 0)
 
+    @checked
     async def writes(
         self,
         *,
-        user_id: str | None = None,
-        since: datetime | timedelta | None = None,
-        limit: int | None = None,
-        offset: int = 0,
+        user_id: Id | None = None,
+        since: When | None = None,
+        limit: Count | None = None,
+        offset: Offset = 0,
         language: str | None = None,
     ) -> list[WriteRecord]:
         """The ledger, newest first: each write with its state, and who approved or settled it."""
-        user_id = optional_id("user_id", user_id)
-        page = checked_page(2**31 - 1 if limit is None else limit, offset)
-        found = await self._db.run(ledger.writes, user_id, checked_time("since", since), *page)
+        from surefoot.staff import casework, searches
+
+        start = searches.moment("since", since)
+        found = await self._db.run(ledger.writes, user_id, start, limit or 2**31 - 1, offset)
         return casework.summarised(found, casework.wording_for(self._worker.services, language))
 
-    async def report(self, since: datetime | timedelta | None = None) -> Report:
+    @checked
+    async def report(self, since: When | None = None) -> "Report":
         """A manager's figures. `since` is a moment, or a length of time back from now."""
-        return await self._db.run(report, checked_time("since", since))
+        from surefoot.staff import report, searches
+
+        return await self._db.run(report.report, searches.moment("since", since))
 
     # Looking inside
 
+    @checked
     async def sessions(
         self,
-        limit: int = 50,
+        limit: Count = 50,
         *,
-        user_id: str | None = None,
-        search: str | None = None,
-        since: datetime | timedelta | None = None,
-        until: datetime | timedelta | None = None,
-        tool: str | None = None,
-        outcome: SessionOutcome | None = None,
-        reason: str | None = None,
-        offset: int = 0,
+        user_id: Id | None = None,
+        search: Filter | None = None,
+        since: When | None = None,
+        until: When | None = None,
+        tool: Filter | None = None,
+        outcome: OutcomeFilter | None = None,
+        reason: Filter | None = None,
+        offset: Offset = 0,
     ) -> list[Session]:
         """The latest sessions, newest first.
 
         `search` matches parts of the session's id, the user's id and the first message.
         """
-        filters = session_filters(user_id, search, since, until, tool, outcome, reason)
-        return await self._db.run(sessions.recent, filters, *checked_page(limit, offset))
+        from surefoot.staff import searches
 
-    async def state(self, session: str) -> AgentState:
+        where = searches.matching(user_id, search, since, until, tool, outcome, reason)
+        return await self._db.run(searches.recent, where, limit, offset)
+
+    @checked
+    async def state(self, session: Id) -> AgentState:
         """The session's state as it stands."""
-        return await self._db.run(sessions.state, checked_id("session", session))
+        return await self._db.run(sessions.state, session)
 
-    async def history(self, session: str) -> list[Step]:
+    @checked
+    async def history(self, session: Id) -> list[Step]:
         """The session's journal: every step, oldest first."""
         return (await self._recording(session)).steps
 
-    def watch(self, watcher: Callable[[str, Step], None]) -> None:
+    @checked
+    def watch(self, watcher: Annotated[Callable[[str, Step], None], FUNCTION]) -> None:
         """Call `watcher(session, step)` after each step in this process, before it is committed."""
-        check_functions(watcher=watcher)
         self._worker.watchers.append(watcher)
 
+    @checked
     async def replay(
-        self, session: str, *, from_step: int = 1, fresh_rules: bool | Collection[str] = False
-    ) -> Replay:
+        self, session: Id, *, from_step: int = 1, fresh_rules: bool | Collection[str] = False
+    ) -> "Replay":
         """Run today's code over the recorded inputs. `.diverged` is the first step that differs.
 
         `fresh_rules` runs all rules, or those named, against today's backend.
         """
-        recording = await self._recording(session)
-        return await replay(recording, from_step, fresh_rules)
+        from surefoot.replay.replay import replay
 
+        return await replay(await self._recording(session), from_step, fresh_rules)
+
+    @checked
     async def fork(
         self,
-        session: str,
+        session: Id,
         at_step: int,
         *,
         text: str | None = None,
         slots: Mapping[str, Any] | None = None,
         model: BaseChatModel | None = None,
-    ) -> Fork:
+    ) -> "Fork":
         """What would have happened with another message, slot value or model. No tool is called."""
+        from surefoot.replay.fork import fork
+
         recording = await self._recording(session)
         if text is not None:
-            text = await self._worker.sealer.masked(checked_text(text, self._worker.services))
+            text = await self._worker.sealer.masked(clean_text(text, self._limits))
         return await fork(recording, at_step, text, slots or {}, model)
 
-    async def drift(self, session: str, *, model: BaseChatModel | None = None) -> list[Drift]:
+    @checked
+    async def drift(self, session: Id, *, model: BaseChatModel | None = None) -> "list[Drift]":
         """Ask a live model each recorded prompt, and set its answer beside the recorded one."""
+        from surefoot.replay.drift import drift
+
         return await drift(await self._recording(session), model)
 
-    async def audit(self, session: str) -> list[str]:
+    @checked
+    async def audit(self, session: Id) -> list[str]:
         """Check the session's chain of evidence. Each line names an edited or missing record."""
-        return await self._db.run(evidence.audit, checked_id("session", session))
+        return await self._db.run(evidence.audit, session)
 
     async def understand(self, text: str) -> Reading:
         """How a first message would be read. Nothing is stored, and no tool is called."""
-        text = await self._worker.sealer.masked(checked_text(text, self._worker.services))
+        from surefoot.runtime.understand import understand
+
+        text = await self._worker.sealer.masked(clean_text(text, self._limits))
         return await understand(self._worker.services, text)
 
     @property
     def graph(self) -> Graph:
         """The compiled graph, to draw and read, as with `get_state_history`. It refuses to run."""
+        from surefoot.graph.view import GraphView
+
         return GraphView.of(self._worker.machine.graph)
 
     # Upkeep
 
-    async def sweep(self) -> Swept:
+    async def sweep(self) -> "Swept":
         """Finish abandoned turns, expire old pauses and repeat failed `on_escalation` calls."""
+        from surefoot.runtime import upkeep
+
         return await upkeep.sweep(self._worker)
 
-    async def forget(self, session: str) -> None:
+    @checked
+    async def forget(self, session: Id) -> None:
         """Delete a session, but for the bare ledger rows that limits and unsettled writes need."""
-        if not await upkeep.forget(self._worker, [checked_id("session", session)]):
+        from surefoot.runtime import upkeep
+
+        if not await upkeep.forget(self._worker, [session]):
             raise UnknownSession(f"there is no session {session!r}")
 
-    async def forget_user(self, user_id: str) -> int:
+    @checked
+    async def forget_user(self, user_id: Id) -> int:
         """Forget each of a user's sessions, and return how many there were."""
-        found = await self.sessions(2**31 - 1, user_id=checked_id("user_id", user_id))
+        from surefoot.runtime import upkeep
+
+        found = await self.sessions(2**31 - 1, user_id=user_id)
         return await upkeep.forget(self._worker, [session.id for session in found])
 
-    async def purge(
-        self, older_than: timedelta, *, ledger_older_than: timedelta | None = None
-    ) -> int:
+    @checked
+    async def purge(self, older_than: Age, *, ledger_older_than: Age | None = None) -> int:
         """Forget the sessions that have been idle this long with nothing waiting; return how many.
 
         Their bare ledger rows go only with `ledger_older_than`: make it outlast every limit.
         """
+        from surefoot.runtime import upkeep
+
         return await upkeep.purge(self._worker, older_than, ledger_older_than)
 
     # Hosting
 
     def as_node(self, messages_key: str = "messages") -> Runnable[Any, dict[str, Any]]:
         """A node for the host's own LangGraph graph. A question becomes the host's interrupt."""
+        from surefoot.runtime.node import as_node
+
         return as_node(self, lambda id: self._db.run(arrivals.message_ids, id), messages_key)
 
     @property
@@ -539,50 +582,27 @@ class Agent:
         await self._db.run(lambda db: db.now())
         services = self._worker.services
         if services.intents and services.understanding is None:
+            from surefoot.runtime import upkeep
+
             # The default encoder's download has a deadline of its own.
             intents = self._local().intents
-            await warm_up(services, intents.prepare, is_bounded=intents.is_hosts_own)
+            await upkeep.warm_up(services, intents.prepare, is_bounded=intents.is_hosts_own)
         return self
 
     async def __aexit__(self, *error: object) -> None:
         await self.close()
 
-    async def _recording(self, session: str) -> Recording:
-        return await Recording.load(self._worker, checked_id("session", session))
+    async def _recording(self, session: str) -> "Recording":
+        from surefoot.replay.recording import Recording
 
-    async def _from_customer(
-        self,
-        session: str,
-        user_id: str,
-        config: RunnableConfig | None,
-        kind: EventKind,
-        key: str | None,
-        **fields: Any,
-    ) -> Turn:
-        session, user_id = checked_id("session", session), checked_id("user_id", user_id)
-        event = Event.new(kind, key, **fields)
-        return await self._worker.submit(session, user_id, event, passed_on(config))
-
-    async def _from_staff(
-        self, session: str, by: str, kind: EventKind, key: str | None, **fields: Any
-    ) -> Turn:
-        event = Event.new(kind, key, by=checked_id("by", by), **fields)
-        return await self._worker.submit(checked_id("session", session), None, event)
+        return await Recording.load(self._worker, session)
 
 
 def _local_reading(*settings: Any) -> "LocalReading":
-    """It is large, and an agent whose model reads for it may never need it."""
+    """The local reader is large, and an agent whose model reads messages may never need it."""
     from surefoot.local.plugin import LocalReading
 
     return LocalReading(*settings)
-
-
-def _case_ids(session: str, pending_id: str, by: str) -> tuple[str, str, str]:
-    return (
-        checked_id("session", session),
-        checked_id("pending_id", pending_id),
-        checked_id("by", by),
-    )
 
 
 class SyncAgent(Blocking):

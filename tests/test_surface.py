@@ -16,14 +16,14 @@ from surefoot.checkpoints.endings import Ending
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Decision, Exchange
 from surefoot.checkpoints.ledger import WriteRecord
-from surefoot.checkpoints.report import Day, Report, Waits
 from surefoot.cli import main
 from surefoot.demo.desk import TOOLS
 from surefoot.replay.answers import Doubt
 from surefoot.replay.drift import Drift
-from surefoot.runtime.casework import CaseFile
 from surefoot.runtime.upkeep import Swept
 from surefoot.server import router
+from surefoot.staff.casework import CaseFile
+from surefoot.staff.report import Day, Report, Waits
 from surefoot.state import Brief
 from surefoot.tools.definition import Options
 

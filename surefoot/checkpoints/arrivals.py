@@ -30,7 +30,7 @@ class Arrival:
 
 
 @dataclass(frozen=True)
-class Terms:
+class LeaseTerms:
     """What a worker can take on, and for how long."""
 
     tools: Collection[str]
@@ -40,7 +40,7 @@ class Terms:
     is_plain_yes: Callable[[str], bool]
 
 
-def arrive(db: Database, arrival: Arrival, terms: Terms) -> Turn | Lease | None:
+def arrive(db: Database, arrival: Arrival, terms: LeaseTerms) -> Turn | Lease | None:
     """Record the event unless it is known, and lease the session's oldest unfinished one.
 
     Returns the event's `Turn` if it has one, and `None` while another worker holds the session.
@@ -70,7 +70,7 @@ def arrive(db: Database, arrival: Arrival, terms: Terms) -> Turn | Lease | None:
         return _take(tx, session, terms)
 
 
-def take_over(db: Database, session_id: str, terms: Terms) -> Lease | None:
+def take_over(db: Database, session_id: str, terms: LeaseTerms) -> Lease | None:
     """Lease an event that its worker left unfinished, if there is one."""
     with db.transaction(session_id, durable=False) as tx:
         session = _session(tx, session_id)
@@ -130,7 +130,7 @@ def _create(tx: Transaction, arrival: Arrival) -> Row:
     )
 
 
-def _record(tx: Transaction, session: Row, arrival: Arrival, terms: Terms) -> None:
+def _record(tx: Transaction, session: Row, arrival: Arrival, terms: LeaseTerms) -> None:
     event = arrival.event
     pendings.check_answer(tx, session["id"], event)
     began, count = session["minute_began"], session["minute_messages"]
@@ -175,7 +175,7 @@ def _count_for_user(tx: Transaction, user_id: str) -> int:
     return int(row["minute_messages"])
 
 
-def _take(tx: Transaction, session: Row, terms: Terms) -> Lease | None:
+def _take(tx: Transaction, session: Row, terms: LeaseTerms) -> Lease | None:
     if session["lease_until"] > tx.now:
         return None
     while row := tx.row(
@@ -192,7 +192,7 @@ def _take(tx: Transaction, session: Row, terms: Terms) -> Lease | None:
             if event.kind == "identify" and session["user_id"] != event.user_id:
                 check_owner(session, event.previous)
         except (StalePending, NotYourSession):
-            # Overtaken while it waited. Its caller's next look raises the same.
+            # The event went stale while it waited. Its caller's next poll raises the same error.
             tx.change(
                 "DELETE FROM surefoot_turns WHERE session_id = ? AND number = ?",
                 session["id"],

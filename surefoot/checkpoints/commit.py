@@ -1,5 +1,6 @@
 """The end of a turn: all of it is stored in one fenced transaction, or none of it is."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from surefoot.checkpoints import endings, evidence, ledger, pendings, repeats
@@ -7,22 +8,24 @@ from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import STEPS
 from surefoot.checkpoints.lease import Lease, fenced
 from surefoot.checkpoints.recorder import Recorder
-from surefoot.checkpoints.saver import Held
+from surefoot.checkpoints.saver import HeldCheckpoint
 from surefoot.checkpoints.tallies import Tally
-from surefoot.state import AgentState, Turn
+from surefoot.state import AgentState, Call, Pending, Turn
 
 
 @dataclass(frozen=True)
 class Finished:
     before: AgentState
     after: AgentState
-    checkpoint: Held
+    checkpoint: HeldCheckpoint
     recorder: Recorder
     reply: Turn
     paused_trace: str | None
 
 
-def commit(db: Database, lease: Lease, turn: Finished) -> None:
+def commit(
+    db: Database, lease: Lease, turn: Finished, is_twin: Callable[[Call, Pending], bool]
+) -> None:
     """Store a finished turn and end its lease. Raises `LeaseLost` if another worker has it."""
     session, asked = lease.session, turn.after.pending_confirm
     asked_id = asked.id if asked else None
@@ -43,7 +46,8 @@ def commit(db: Database, lease: Lease, turn: Finished) -> None:
             evidence_link=chain[-1].link if chain else session["evidence_link"],
             **tally.columns(),
         )
-        repeats.refuse_second_review(tx, turn.before, turn.after)
+        if turn.after.cases:
+            repeats.refuse_second_review(tx, turn.before, turn.after, is_twin)
         evidence.append(tx, lease.session_id, chain)
         tx.change(
             "UPDATE surefoot_turns SET event = ?, reply = ?, steps = ?, progress = NULL"
@@ -56,7 +60,8 @@ def commit(db: Database, lease: Lease, turn: Finished) -> None:
         )
         turn.checkpoint.store(tx, lease.session_id)
         pendings.sync(tx, turn.before, turn.after)
-        endings.record(tx, turn.before, turn.after)
+        if turn.before.cases:
+            endings.record(tx, turn.before, turn.after)
         tally.store(tx)
         for key, outcome in turn.recorder.marks.items():
             ledger.mark(tx, key, outcome)

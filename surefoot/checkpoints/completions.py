@@ -1,6 +1,6 @@
-"""The backend's word on writes that it had accepted, kept until their sessions have heard it.
+"""Webhook results, stored until they are delivered.
 
-It may come before the tool has returned, when no write has its reference yet.
+A result may come before the tool has returned, when no write has its reference yet.
 """
 
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Completion:
 
 
 def record(db: Database, reference: str, ok: bool, message: Text) -> None:
-    """Keep the backend's word. The same word a second time changes nothing."""
+    """Store a result. Storing the same one again changes nothing."""
     with db.transaction(reference) as tx:
         tx.change(
             "INSERT INTO surefoot_completions VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
@@ -37,11 +37,11 @@ def record(db: Database, reference: str, ok: bool, message: Text) -> None:
 
 
 def ready(db: Database, reference: str | None = None) -> list[Completion]:
-    """Those whose write is known, oldest first: for one reference, or for all."""
-    where, params = ("", []) if reference is None else ("WHERE news.reference = ?", [reference])
+    """The results whose write is known, oldest first: for one reference, or for all."""
+    where, params = ("", []) if reference is None else ("WHERE results.reference = ?", [reference])
     rows = db.rows(
-        "SELECT news.*, write_key, session_id, tool, args FROM surefoot_completions AS news"
-        f" JOIN surefoot_ledger USING (reference) {where} ORDER BY news.at",
+        "SELECT results.*, write_key, session_id, tool, args FROM surefoot_completions AS results"
+        f" JOIN surefoot_ledger USING (reference) {where} ORDER BY results.at",
         *params,
     )
     return [
@@ -56,10 +56,10 @@ def ready(db: Database, reference: str | None = None) -> list[Completion]:
     ]
 
 
-def remove(db: Database, heard: Completion) -> None:
-    with db.transaction(heard.reference, durable=False) as tx:
+def remove(db: Database, completion: Completion) -> None:
+    with db.transaction(completion.reference, durable=False) as tx:
         sql = "DELETE FROM surefoot_completions WHERE reference = ? AND ok = ?"
-        tx.change(sql, heard.reference, int(heard.ok))
+        tx.change(sql, completion.reference, int(completion.ok))
 
 
 def overdue(db: Database, seconds: float) -> list[tuple[str, str]]:
@@ -72,12 +72,12 @@ def overdue(db: Database, seconds: float) -> list[tuple[str, str]]:
     return [(row["session_id"], row["write_key"]) for row in rows]
 
 
-def drop_strays(db: Database, seconds: float) -> None:
-    """Delete those that have waited this long for a write with their reference."""
-    strays = (
+def drop_unmatched(db: Database, seconds: float) -> None:
+    """Delete the results that have waited this long for a write with their reference."""
+    unmatched = (
         "FROM surefoot_completions WHERE at <= ? AND NOT EXISTS (SELECT 1 FROM surefoot_ledger"
         " WHERE surefoot_ledger.reference = surefoot_completions.reference)"
     )
-    if db.rows(f"SELECT 1 {strays} LIMIT 1", before := db.now() - seconds):
+    if db.rows(f"SELECT 1 {unmatched} LIMIT 1", before := db.now() - seconds):
         with db.transaction("", durable=False) as tx:
-            tx.change(f"DELETE {strays}", before)
+            tx.change(f"DELETE {unmatched}", before)

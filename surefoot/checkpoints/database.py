@@ -46,6 +46,29 @@ class Transaction:
         return next(iter(self.rows(sql, *params)), None)
 
 
+class Where:
+    """A WHERE clause. It prints as SQL, and every value goes into `params`, so it stays text."""
+
+    def __init__(self) -> None:
+        self._clauses = ["1 = 1"]
+        self.params: list[Any] = []
+
+    def __str__(self) -> str:
+        return f"WHERE {' AND '.join(self._clauses)}"
+
+    def add(self, clause: str, value: Any) -> None:
+        """Require a clause, with the value at each `?`, unless the value is `None`."""
+        if value is not None:
+            self._clauses.append(f"({clause})")
+            self.params += [value] * clause.count("?")
+
+    def search(self, text: str | None, *columns: str) -> None:
+        """Require each word of a text, as part of any of these columns."""
+        clause = " OR ".join(f"lower({column}) LIKE lower(?) ESCAPE '!'" for column in columns)
+        for word in (text or "").split():
+            self.add(clause, "%" + re.sub("[!%_]", r"!\g<0>", word) + "%")
+
+
 class Database(ABC):
     """Blocking, and safe to share between threads and across a fork. A failure is a `StoreError`.
 
@@ -103,7 +126,7 @@ class Database(ABC):
         begin. A burst that began all at once would starve the renewal of its own leases.
         """
         since, loop = time.monotonic(), id(asyncio.get_running_loop())
-        async with self._doors.setdefault(loop, asyncio.Semaphore(_ADMITTED_AT_ONCE)):
+        async with self._admissions.setdefault(loop, asyncio.Semaphore(_ADMITTED_AT_ONCE)):
             return await self._queue(partial(work, self, *args, **kwargs), since)
 
     async def _queue(self, work: Callable[[], R], since: float) -> R:
@@ -123,7 +146,7 @@ class Database(ABC):
         # The store has its own threads, so that hung tools can't keep a lease from being renewed.
         self._threads = ThreadPoolExecutor(self.THREADS, thread_name_prefix="surefoot-store")
         # An agent may serve several event loops, and a semaphore belongs to one.
-        self._doors: WeakValueDictionary[int, asyncio.Semaphore] = WeakValueDictionary()
+        self._admissions: WeakValueDictionary[int, asyncio.Semaphore] = WeakValueDictionary()
 
 
 # Neither a connection nor a thread survives a fork. Each store is closed just before one, and

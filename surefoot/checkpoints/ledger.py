@@ -11,8 +11,7 @@ from typing import Literal
 
 from pydantic_core import from_json
 
-from surefoot.checkpoints.database import Database, Row, Transaction
-from surefoot.checkpoints.filters import Where
+from surefoot.checkpoints.database import Database, Row, Transaction, Where
 from surefoot.checkpoints.journal import Progress
 from surefoot.checkpoints.lease import Lease, fenced
 from surefoot.jsonable import Json, canonical, digest
@@ -53,7 +52,7 @@ class WriteRecord(Frozen):
     settled_at: datetime | None = None
 
 
-class Entry(Frozen):
+class LedgerEntry(Frozen):
     """A row's state, or why there is no new row.
 
     `new`: this call made the row. `blocked`: the same write by this user is unsettled.
@@ -91,8 +90,10 @@ def head(source: Database | Transaction, session: Row) -> int | None:
     return None if row["sending_until"] > now else int(row["last"])
 
 
-def start(db: Database, lease: Lease, write: Write, seen: int | None, progress: Progress) -> Entry:
-    """Use the confirmation up, if the user's last write is still the one that the rules saw."""
+def start(
+    db: Database, lease: Lease, write: Write, seen: int | None, progress: Progress
+) -> LedgerEntry:
+    """Record a write as started, if the user's last write is still the one that the rules saw."""
     user = user_key(lease.session["user_id"])
     with db.transaction(lease.session_id) as tx:
         fenced(tx, lease, lease_until=tx.now + lease.seconds)
@@ -101,14 +102,14 @@ def start(db: Database, lease: Lease, write: Write, seen: int | None, progress: 
             return entry
         (last,) = tx.rows("SELECT max(number) AS n FROM surefoot_ledger WHERE user_key = ?", user)
         if seen != (last["n"] or 0):
-            return Entry(state="overtaken")
+            return LedgerEntry(state="overtaken")
         if twin := tx.row(
             "SELECT state FROM surefoot_ledger WHERE user_key = ? AND fingerprint = ?"
             " AND state NOT IN ('done', 'failed')",
             user,
             write.fingerprint,
         ):
-            return Entry(state="under_way" if twin["state"] == "accepted" else "blocked")
+            return LedgerEntry(state="under_way" if twin["state"] == "accepted" else "blocked")
         tx.change(
             "INSERT INTO surefoot_ledger (write_key, user_key, number, session_id, tool, state, at,"
             " fingerprint, args, bare_args) VALUES (?, ?, ?, ?, ?, 'started', ?, ?, ?, ?)",
@@ -130,7 +131,7 @@ def start(db: Database, lease: Lease, write: Write, seen: int | None, progress: 
             lease.session_id,
             lease.turn,
         )
-    return Entry(state="new")
+    return LedgerEntry(state="new")
 
 
 def finish(db: Database, lease: Lease, key: str, outcome: Outcome) -> None:
@@ -142,7 +143,7 @@ def finish(db: Database, lease: Lease, key: str, outcome: Outcome) -> None:
 
 
 def state_after(outcome: Outcome) -> str:
-    """The state of a write that has ended so."""
+    """The ledger's state for a write with this outcome."""
     return _STATES.get(outcome.status, "unknown")
 
 
@@ -218,8 +219,8 @@ def granted(db: Database, user_id: str, tool: str, since: float, but_for: str) -
     ]
 
 
-def find(source: Database | Transaction, key: str) -> Entry:
+def find(source: Database | Transaction, key: str) -> LedgerEntry:
     for row in source.rows("SELECT state, outcome FROM surefoot_ledger WHERE write_key = ?", key):
         outcome = Outcome.model_validate_json(row["outcome"]) if row["outcome"] else None
-        return Entry(state=row["state"], outcome=outcome)
-    return Entry(state="absent")
+        return LedgerEntry(state=row["state"], outcome=outcome)
+    return LedgerEntry(state="absent")

@@ -33,8 +33,8 @@ def check_answer(tx: Transaction, session_id: str, event: Event) -> None:
         return
     if pending_id is None:
         last = endings.find(tx, endings.last_handoff(tx, session_id))
-        news = f": its last handoff {last[1]}" if last else ""
-        raise StalePending(f"session {session_id!r} is not with staff{news}")
+        ending = f": its last handoff {last[1]}" if last else ""
+        raise StalePending(f"session {session_id!r} is not with staff{ending}")
     row = standing(tx, session_id, pending_id, is_for_staff=not event.is_from_customer)
     if row["kind"] not in kinds:
         raise StalePending(
@@ -53,8 +53,8 @@ def standing(tx: Transaction, session_id: str, pending_id: str, is_for_staff: bo
     sql = "SELECT * FROM surefoot_pendings WHERE id = ? AND session_id = ?"
     if (row := tx.row(sql, pending_id, session_id)) is None:
         closed = endings.find(tx, pending_id) if is_for_staff else None
-        news = closed[1] if closed else "was answered, replaced or never asked"
-        raise StalePending(f"{pending_id!r} is not pending: it {news}")
+        ending = closed[1] if closed else "was answered, replaced or never asked"
+        raise StalePending(f"{pending_id!r} is not pending: it {ending}")
     if row["expires_at"] is not None and row["expires_at"] <= tx.now:
         raise StalePending(f"{pending_id!r} has expired")
     return row

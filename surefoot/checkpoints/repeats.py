@@ -1,12 +1,14 @@
 """Twins of a write: the same tool and arguments by the same user, in any session."""
 
+from collections.abc import Callable
+
 from pydantic import Field
 
 from surefoot.checkpoints.database import Database, Transaction
 from surefoot.checkpoints.ledger import user_key
-from surefoot.state import AgentState, Args, Frozen, Pending
+from surefoot.state import AgentState, Args, Call, Frozen, Pending
 
-_THEIRS = (
+_OTHER_REVIEWS = (
     "kind = 'review' AND session_id IN"
     " (SELECT id FROM surefoot_sessions WHERE user_id = ? AND had_staff = 1 AND id <> ?)"
 )
@@ -38,23 +40,23 @@ def find(db: Database, state: AgentState, tool: str, fingerprint: str, since: fl
     return Twins(done_at=rows[0]["at"] if rows else 0, waiting=waiting)
 
 
-def refuse_second_review(tx: Transaction, before: AgentState, after: AgentState) -> None:
+def refuse_second_review(
+    tx: Transaction, before: AgentState, after: AgentState, is_twin: Callable[[Call, Pending], bool]
+) -> None:
     """Raise `TwinOpened` if a review that this turn opened has a twin by now."""
     known = {case.call.key for case in before.cases if case.call}
-    reviews = (case for case in after.cases if case.pending.kind == "review")
-    if opened := [
-        (c.call.tool, c.call.args) for c in reviews if c.call and c.call.key not in known
-    ]:
+    calls = (case.call for case in after.cases if case.pending.kind == "review")
+    if opened := [call for call in calls if call and call.key not in known]:
         tx.lock(f"user:{user_key(after.user_id)}")
-        if any((review.tool, review.args) in opened for review in _reviews(tx, after)):
+        if any(is_twin(call, review) for review in _reviews(tx, after) for call in opened):
             raise TwinOpened
 
 
 def reviews_over_time(db: Database, user_id: str, but_for: str) -> list[tuple[Pending, float]]:
     """The reviews in a user's sessions but one, open or closed, each with the time of its end."""
     rows = db.rows(
-        f"SELECT pending, expires_at AS at FROM surefoot_pendings WHERE {_THEIRS}"
-        f" UNION ALL SELECT pending, at FROM surefoot_closed_cases WHERE {_THEIRS}",
+        f"SELECT pending, expires_at AS at FROM surefoot_pendings WHERE {_OTHER_REVIEWS}"
+        f" UNION ALL SELECT pending, at FROM surefoot_closed_cases WHERE {_OTHER_REVIEWS}",
         *[user_id, but_for] * 2,
     )
     return [(Pending.model_validate_json(row["pending"]), row["at"]) for row in rows]
@@ -62,7 +64,7 @@ def reviews_over_time(db: Database, user_id: str, but_for: str) -> list[tuple[Pe
 
 def _reviews(source: Database | Transaction, state: AgentState) -> list[Pending]:
     rows = source.rows(
-        f"SELECT pending FROM surefoot_pendings WHERE expires_at > ? AND {_THEIRS}",
+        f"SELECT pending FROM surefoot_pendings WHERE expires_at > ? AND {_OTHER_REVIEWS}",
         state.input.at.timestamp(),
         state.user_id,
         state.session_id,

@@ -31,7 +31,7 @@ _WHERE_ONE = "WHERE thread_id = ? AND namespace = ? AND id = ?"
 
 
 @dataclass
-class Held:
+class HeldCheckpoint:
     """The checkpoint that a turn begins from, and its changes, which wait for its commit."""
 
     saved: CheckpointTuple | None
@@ -46,13 +46,13 @@ class Held:
             change(tx)
 
 
-_held: ContextVar[Held | None] = ContextVar("surefoot_checkpoints", default=None)
+_held: ContextVar[HeldCheckpoint | None] = ContextVar("surefoot_checkpoints", default=None)
 
 
 @contextmanager
-def holding(saved: CheckpointTuple | None) -> Iterator[Held]:
+def holding(saved: CheckpointTuple | None) -> Iterator[HeldCheckpoint]:
     """Within this block, the saver's changes are collected and not made."""
-    token = _held.set(held := Held(saved))
+    token = _held.set(held := HeldCheckpoint(saved))
     try:
         yield held
     finally:

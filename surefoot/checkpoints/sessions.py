@@ -1,6 +1,5 @@
-"""Reading sessions: their list, state and transcript."""
+"""Reading sessions: their rows, state and transcript."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -9,7 +8,6 @@ from langgraph.checkpoint.base import CheckpointTuple
 from surefoot.checkpoints import saver
 from surefoot.checkpoints.database import Database, Row
 from surefoot.checkpoints.endings import Action, action_of
-from surefoot.checkpoints.filters import Where
 from surefoot.checkpoints.tallies import SessionOutcome
 from surefoot.errors import NotYourSession, UnknownSession
 from surefoot.state import (
@@ -41,19 +39,6 @@ class Session(Frozen):
     """The code of the refusal, if that is the outcome."""
 
 
-@dataclass(frozen=True)
-class Filters:
-    """`None` leaves a filter out."""
-
-    user_id: str | None
-    search: str | None
-    since: datetime | None
-    until: datetime | None
-    tool: str | None
-    outcome: str | None
-    reason: str | None
-
-
 class Message(Frozen):
     """One line of the transcript. `id` only grows: pass the last one seen as `after`."""
 
@@ -76,7 +61,7 @@ class Message(Frozen):
 def find(db: Database, session_id: str, user_id: str | None = None) -> Session:
     for row in db.rows("SELECT * FROM surefoot_sessions WHERE id = ?", session_id):
         check_owner(row, user_id)
-        return _session(row)
+        return session_of(row)
     raise UnknownSession(f"there is no session {session_id!r}")
 
 
@@ -84,24 +69,6 @@ def check_owner(session: Row, user_id: str | None) -> None:
     """Raise `NotYourSession` if the session is another user's. Staff pass `None`."""
     if user_id is not None and session["user_id"] != user_id:
         raise NotYourSession(f"session {session['id']!r} belongs to another user")
-
-
-def recent(db: Database, filters: Filters, limit: int, offset: int) -> list[Session]:
-    """Newest first. A tool, outcome or reason may be that of any of a session's requests."""
-    tallied = (
-        "id IN (SELECT session_id FROM surefoot_tallies WHERE name = ? AND kind IN ({}))".format
-    )
-    reasons = "'refusal', 'rule', 'blocked_reply', 'review', 'handoff', 'unknown_outcome'"
-    where = Where()
-    where.add("user_id = ?", filters.user_id)
-    where.search(filters.search, "id", "user_id", "first_message")
-    where.add("updated_at >= ?", filters.since and filters.since.timestamp())
-    where.add("started_at < ?", filters.until and filters.until.timestamp())
-    where.add(tallied("'tool'"), filters.tool)
-    where.add(f"{OUTCOME} = ? OR " + tallied("'outcome'"), filters.outcome)
-    where.add(tallied(reasons), filters.reason)
-    sql = f"SELECT * FROM surefoot_sessions {where} ORDER BY updated_at DESC, id LIMIT ? OFFSET ?"
-    return [_session(row) for row in db.rows(sql, *where.params, limit, offset)]
 
 
 def state(db: Database, session_id: str) -> AgentState:
@@ -153,7 +120,7 @@ def said(db: Database, session_id: str, before: int, count: int) -> list[str]:
     return [event.text for event in events if event.kind == "message"]
 
 
-def _session(row: Row) -> Session:
+def session_of(row: Row) -> Session:
     updated_at = datetime.fromtimestamp(row["updated_at"], UTC)
     waiting = {"outcome": row["waits"], "reason": ""} if row["waits"] else {}
     return Session.model_validate({**row, **waiting, "updated_at": updated_at})
@@ -161,16 +128,16 @@ def _session(row: Row) -> Session:
 
 def _messages(row: Row, is_for_staff: bool) -> list[Message]:
     event, found = Event.model_validate_json(row["event"]), []
-    heard = Message(id=row["number"] * 2 - 1, role="customer", text=event.text, at=event.at)
+    incoming = Message(id=row["number"] * 2 - 1, role="customer", text=event.text, at=event.at)
     if event.kind == "message":
-        found.append(heard.but(attachments=event.attachments))
+        found.append(incoming.but(attachments=event.attachments))
     elif event.kind == "reply":
-        found.append(heard.but(role="staff", by=event.by if is_for_staff else None))
+        found.append(incoming.but(role="staff", by=event.by if is_for_staff else None))
     elif is_for_staff and row["reply"] and not event.gave_up and (action := action_of(event)):
-        found.append(heard.but(role="decision", by=event.by, action=action, args=event.args))
+        found.append(incoming.but(role="decision", by=event.by, action=action, args=event.args))
     elif event.kind in ("confirm", "decline") and row["reply"]:
-        found.append(heard.but(button=event.kind))
+        found.append(incoming.but(button=event.kind))
     if row["reply"] and (turn := Turn.model_validate_json(row["reply"])).text:
         parts = {name: value for name, value in turn if name != "session_id"}
-        found.append(Message(id=heard.id + 1, role="agent", at=event.at, **parts))
+        found.append(Message(id=incoming.id + 1, role="agent", at=event.at, **parts))
     return found

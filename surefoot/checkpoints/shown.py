@@ -15,12 +15,12 @@ MOST_TURNS = 200
 
 
 class Shown(Frozen):
-    """One addition: a note from the desk, a model's answer, a call's outcome, or a prompt's end."""
+    """One addition: the agent's note, a model's answer, a call's outcome, or a prompt's end."""
 
     note: str = ""
     answer: Json = None
     call_ids: list[str] = Field(default_factory=list)
-    """The desk's own id for each of the answer's calls."""
+    """The agent's own id for each of the answer's calls."""
     observation: Observation | None = None
     prompt: tuple[int, str] | None = None
     """The length and digest of a prompt that ended here."""

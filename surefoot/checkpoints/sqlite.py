@@ -8,7 +8,6 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-import sqlite_utils
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
 from surefoot.checkpoints import schema
@@ -74,9 +73,8 @@ class SQLite(Database):
             self._path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         try:
-            db = sqlite_utils.Database(connection, execute_plugins=False)
             connection.row_factory = sqlite3.Row
-            version = self._version(db)
+            version = self._version(connection)
             # Without this, free pages would keep the text of forgotten sessions.
             connection.execute("PRAGMA secure_delete = ON")
             # Switching to WAL ignores the busy timeout when two processes try at once.
@@ -85,17 +83,21 @@ class SQLite(Database):
                 stop=stop_after_delay(_BUSY_SECONDS),
                 wait=wait_random(0.005, 0.05),
                 reraise=True,
-            )(db.enable_wal)
+            )(lambda: connection.execute("PRAGMA journal_mode = WAL").fetchall())
             if version < len(schema.MIGRATIONS):
                 with self._immediate(connection) as tx:
-                    schema.migrate(tx, self._version(db))
+                    schema.migrate(tx, self._version(connection))
         except BaseException:
             connection.close()
             raise
         return connection
 
-    def _version(self, db: sqlite_utils.Database) -> int:
-        tables = db.table_names() + db.view_names()
+    def _version(self, connection: sqlite3.Connection) -> int:
+        def query(sql: str) -> list[Row]:
+            return connection.execute(self._own(sql)).fetchall()
+
+        sql = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') ORDER BY type"
+        tables = [row["name"] for row in query(sql)]
         if tables and not any(fnmatch(table, "surefoot_*format") for table in tables):
             raise StoreError(
                 f"{self._path} is another program's database, with the table {tables[0]!r}. "
@@ -103,7 +105,7 @@ class SQLite(Database):
             )
         if self._own("surefoot_format") not in tables:
             return 0
-        return schema.stored_version(lambda sql: db.execute(self._own(sql)).fetchall(), self._path)
+        return schema.stored_version(query, self._path)
 
     @contextmanager
     def _immediate(self, connection: sqlite3.Connection) -> Iterator[Transaction]:

@@ -98,7 +98,7 @@ def _print_step(steps: "list[Step]", number: int, as_json: bool) -> None:
 
 
 def print_steps(steps: "list[Step]") -> None:
-    from surefoot.checkpoints.objections import objections
+    from surefoot.checkpoints.tallies import objections
 
     headings = ("step", "turn", "node", "next", "reason", "by", "calls", "ms")
     print_table(headings, map(_row, steps), "No steps.")

@@ -10,7 +10,8 @@ from pydantic import BaseModel
 
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Exchange
-from surefoot.checkpoints.ledger import Entry, Write
+from surefoot.checkpoints.ledger import LedgerEntry as Entry
+from surefoot.checkpoints.ledger import Write
 from surefoot.checkpoints.repeats import Twins
 from surefoot.checkpoints.shown import ShownTurn
 from surefoot.state import AgentState, Call, Outcome, Receipt

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from surefoot.checkpoints.ledger import Entry, Write
+from surefoot.checkpoints.ledger import LedgerEntry as Entry
+from surefoot.checkpoints.ledger import Write
 from surefoot.checkpoints.repeats import Twins
 from surefoot.execution.backend import Backend
 from surefoot.execution.checks import examine

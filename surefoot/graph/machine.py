@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from langchain_core.runnables.config import RunnableConfig, var_child_runnable_config
+from langchain_core.callbacks import BaseCallbackManager
+from langchain_core.runnables.config import RunnableConfig, ensure_config, var_child_runnable_config
 from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.types import Command
 
 from surefoot.checkpoints.database import Database
-from surefoot.checkpoints.saver import Held, Saver, holding
+from surefoot.checkpoints.saver import HeldCheckpoint, Saver, holding
 from surefoot.graph.builder import NODES, Invocation, Node, build_graph
 from surefoot.state import AgentState
 
@@ -25,7 +26,7 @@ class Machine:
         state: AgentState,
         saved: CheckpointTuple | None = None,
         host: RunnableConfig | None = None,
-    ) -> tuple[AgentState, Held]:
+    ) -> tuple[AgentState, HeldCheckpoint]:
         """Resume the pause in `saved` with the state's event, or else start a run from the state.
 
         Returns the last state, and what the saver holds back until the turn commits.
@@ -55,3 +56,24 @@ class Machine:
         finally:
             var_child_runnable_config.reset(token)
         return AgentState.model_validate(held.values), held
+
+
+def passed_on(config: RunnableConfig | None) -> RunnableConfig:
+    """The callbacks, tags and metadata of this config, and of the runnable that is calling.
+
+    A handler that feeds the host's own stream is left out: it would show a model's words before
+    they are checked.
+    """
+    whole = ensure_config(config)
+    callbacks = whole.get("callbacks") or []
+    if isinstance(callbacks, BaseCallbackManager):
+        callbacks = callbacks.copy()
+        for handler in list(filter(_feeds_a_stream, callbacks.handlers)):
+            callbacks.remove_handler(handler)
+    else:
+        callbacks = [handler for handler in callbacks if not _feeds_a_stream(handler)]
+    return {"callbacks": callbacks, "tags": whole["tags"], "metadata": whole["metadata"]}
+
+
+def _feeds_a_stream(handler: object) -> bool:
+    return hasattr(handler, "tap_output_aiter")

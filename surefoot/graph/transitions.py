@@ -1,4 +1,4 @@
-"""The ways between nodes: one table for the graph's edges, the diagram in the docs, and a test."""
+"""The transitions: one table for the graph's edges, the diagram in the docs, and a test."""
 
 from surefoot.checkpoints.journal import NodeName, Verdict
 
@@ -18,7 +18,7 @@ TRANSITIONS: dict[NodeName, tuple[Verdict, ...]] = {
 
 
 def edges(start: str, end: str) -> list[tuple[str, str]]:
-    """The ways that a turn can take, with these names for its start and its end."""
+    """The graph's edges, with these names for its start and its end."""
     ways = ((node, end if to == "end" else to) for node, tos in TRANSITIONS.items() for to in tos)
     return [(start, ENTRY), *ways]
 

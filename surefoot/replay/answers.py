@@ -10,8 +10,8 @@ from surefoot.checkpoints.recorder import Recorder
 from surefoot.execution.protocols import Model, Past
 from surefoot.execution.services import Services
 from surefoot.replay.backend_today import BackendToday
-from surefoot.replay.ledger import LedgerThen
-from surefoot.replay.questions import RULES, Question, Sent, rule_names, sent_in
+from surefoot.replay.ledger import PastLedger
+from surefoot.replay.questions import RULES, Lookup, SentWrite, rule_names, sent_in
 from surefoot.replay.recording import Recording
 from surefoot.state import AgentState, Frozen
 from surefoot.tools.versions import is_same_code
@@ -49,11 +49,11 @@ class Answers:
     """The `Effects` of a fork. No answer comes from a later turn than the one that asks."""
 
     services: Services
-    recorded: dict[str, list[Question]]
+    recorded: dict[str, list[Lookup]]
     backend: BackendToday
-    ledger: LedgerThen
+    ledger: PastLedger
     has_new_model: bool
-    sent: list[Sent]
+    sent: list[SentWrite]
     state: AgentState
     recorder: Recorder = field(default_factory=lambda: Recorder(0, 0, 0))
     earlier: Past = field(default_factory=Past)
@@ -74,7 +74,7 @@ class Answers:
     ) -> Model:
         if asked.kind == "ledger" or (asked.kind == "model" and self.has_new_model):
             return await act()
-        question = Question.of(asked, self.services, self.state, self.recorder.turn, self.sent)
+        question = Lookup.of(asked, self.services, self.state, self.recorder.turn, self.sent)
         known = [
             other
             for other in self.recorded.get(question.key, ())
@@ -82,7 +82,7 @@ class Answers:
             if is_same_code(other.exchange.version, asked.version) is not False
         ]
         # A prompt holds all that a model goes by.
-        exact = [q for q in known if q.is_as(question) or _is_same_prompt(q, question)]
+        exact = [q for q in known if q.is_same(question) or _is_same_prompt(q, question)]
         if asked.kind == "experience":  # With no plan to recall, the model is asked.
             return self._next(exact, shape) if exact and not self.has_new_model else shape()
         if exact:
@@ -104,8 +104,8 @@ class Answers:
 
     async def _guess(
         self,
-        question: Question,
-        known: list[Question],
+        question: Lookup,
+        known: list[Lookup],
         shape: type[Model],
         act: Callable[[], Awaitable[Model]],
     ) -> tuple[Why, Model | None]:
@@ -113,11 +113,11 @@ class Answers:
         if asked.kind == "understanding":
             return "run_today", await act()
         if asked.kind in RULES:
-            if not (moved := self.backend.moved_for(question)):
+            if not (changed := self.backend.changed_for(question)):
                 reads, today = self.ledger.reads, await act()
                 is_blind = self.ledger.reads == reads and self.backend.lacks_write_for(question)
                 return ("unknown", None) if is_blind else ("run_today", today)
-            near = [] if any(rule.reads_ledger for rule in moved) else near
+            near = [] if any(rule.reads_ledger for rule in changed) else near
         elif asked.kind == "model":
             near = []
         elif asked.kind != "tool" or asked.name in self.services.writes:
@@ -128,25 +128,25 @@ class Answers:
         latest = [other for other in near if other.turn == near[-1].turn]
         return ("borrowed", self._next(latest, shape)) if latest else ("unknown", None)
 
-    def _next(self, recordings: list[Question], shape: type[Model]) -> Model:
+    def _next(self, recordings: list[Lookup], shape: type[Model]) -> Model:
         """Recordings of one question are given in order, and the last one again after that."""
         found = next((q for q in recordings if id(q) not in self.used), recordings[-1])
         self.used.add(id(found))
         return shape.model_validate(found.exchange.output)
 
 
-def _is_same_prompt(recorded: Question, asked: Question) -> bool:
+def _is_same_prompt(recorded: Lookup, asked: Lookup) -> bool:
     return asked.exchange.kind == "model" and recorded.turn == asked.turn
 
 
-def recorded_questions(recording: Recording, services: Services) -> dict[str, list[Question]]:
+def recorded_questions(recording: Recording, services: Services) -> dict[str, list[Lookup]]:
     """Each question that the session asked, by its key, oldest first."""
-    found, sent = defaultdict[str, list[Question]](list), tuple[Sent, ...]()
+    found, sent = defaultdict[str, list[Lookup]](list), tuple[SentWrite, ...]()
     for turn in recording.turns:
         for step in turn.steps:
             state = recording.states[step.number - 1].model_copy(update={"event": turn.event})
             for exchange in step.exchanges:
-                question = Question.of(exchange, services, state, turn.number, sent)
+                question = Lookup.of(exchange, services, state, turn.number, sent)
                 found[question.key].append(question)
             sent += tuple(sent_in([step], services))
     return found

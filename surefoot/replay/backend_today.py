@@ -9,8 +9,8 @@ from surefoot.execution.protocols import Model, Past
 from surefoot.execution.run import Run
 from surefoot.execution.services import Services
 from surefoot.graph.builder import Invocation
-from surefoot.replay.ledger import LedgerThen
-from surefoot.replay.questions import RULES, Question, rule_names, sent_in
+from surefoot.replay.ledger import PastLedger
+from surefoot.replay.questions import RULES, Lookup, rule_names, sent_in
 from surefoot.replay.recording import Recording, after_turn, recorder_after
 from surefoot.replay.replay import Diverged, Replaying, is_same_answer
 from surefoot.state import AgentState
@@ -18,7 +18,7 @@ from surefoot.tools.versions import is_same_code
 
 
 @dataclass(frozen=True)
-class Moved:
+class ChangedRule:
     """A rule that now answers a recorded question otherwise, with no known change to its code."""
 
     kind: str
@@ -33,11 +33,11 @@ class BackendToday:
     services: Services
     written: set[tuple[str, frozenset[str]]]
     """The tool and the ids of each write that the session really made."""
-    moved: list[Moved] = field(default_factory=list)
+    changed: list[ChangedRule] = field(default_factory=list)
 
     @classmethod
     async def probe(
-        cls, recording: Recording, services: Services, ledger: LedgerThen
+        cls, recording: Recording, services: Services, ledger: PastLedger
     ) -> "BackendToday":
         """Replay each turn that ran a rule, and put its questions to today's backend as well."""
         writes = sent_in(recording.steps, services)
@@ -59,17 +59,17 @@ class BackendToday:
             past = after_turn(past, turn.event, turn.steps, turn.reply)
         return backend
 
-    def moved_for(self, question: Question) -> list[Moved]:
+    def changed_for(self, question: Lookup) -> list[ChangedRule]:
         """The signs that what a rule reads has changed since, perhaps by the session itself."""
         asked = question.exchange
         return [
             rule
-            for rule in self.moved
+            for rule in self.changed
             if (rule.kind, rule.names) == (asked.kind, rule_names(asked, self.services))
             if not rule.ids or rule.ids & question.ids
         ]
 
-    def lacks_write_for(self, question: Question) -> bool:
+    def lacks_write_for(self, question: Lookup) -> bool:
         """Whether the fork has done to a rule's record what the session never did to it."""
         asked = question.exchange
         if not question.ids:
@@ -88,7 +88,7 @@ class _Probe:
 
     replaying: Replaying
     backend: BackendToday
-    ledger: LedgerThen
+    ledger: PastLedger
     state: AgentState
 
     async def answer(
@@ -99,11 +99,11 @@ class _Probe:
         if recorded and asked.kind in RULES and is_same is not False:
             reads = self.ledger.reads
             if not is_same_answer(shape.model_validate(recorded.output), await act()):
-                ids = (
-                    Question.of(asked, services, self.state, 0, ()).ids if is_same else frozenset()
-                )
+                ids = Lookup.of(asked, services, self.state, 0, ()).ids if is_same else frozenset()
                 names = rule_names(asked, services)
-                self.backend.moved.append(Moved(asked.kind, names, ids, self.ledger.reads > reads))
+                self.backend.changed.append(
+                    ChangedRule(asked.kind, names, ids, self.ledger.reads > reads)
+                )
         return await self.replaying.answer(asked, shape, act)
 
     async def past(self) -> Past:

@@ -64,10 +64,10 @@ def _verdict(then: Answer, now: Answer) -> Verdict:
 
 
 def _calls(answer: Answer) -> list[Json]:
-    return [{call.name: _move(call)} for call in answer.calls]
+    return [{call.name: _decisive_args(call)} for call in answer.calls]
 
 
-def _move(call: Proposal) -> Json:
+def _decisive_args(call: Proposal) -> Json:
     loose = _LOOSE if call.name in (forms.READING, forms.GROUP) else ()
     return {name: value for name, value in call.args.items() if name not in loose}
 

@@ -18,7 +18,7 @@ from surefoot.graph.builder import Invocation
 from surefoot.graph.transitions import ENTRY
 from surefoot.replay.answers import Answers, Doubt, RecordingEnds, recorded_questions
 from surefoot.replay.backend_today import BackendToday
-from surefoot.replay.ledger import LedgerThen
+from surefoot.replay.ledger import PastLedger
 from surefoot.replay.questions import sent_in
 from surefoot.replay.recording import Recording, after_turn, recorder_after
 from surefoot.state import AgentState, Call, Event, Frozen, Pending, Turn
@@ -54,7 +54,7 @@ async def fork(
         _set_slots(Conversation(state, services, Recorder(0, 0, 0)), slots, at_step)
         node = "route"
 
-    ledger, past = await LedgerThen.load(recording), recording.past_before(start)
+    ledger, past = await PastLedger.load(recording), recording.past_before(start)
     answers = Answers(
         services,
         recorded_questions(recording, services),
@@ -71,7 +71,7 @@ async def fork(
         event: Event | None = turn.event
         if turn is not first:
             then, node, done = recording.states[turn.steps[0].number - 1], ENTRY, []
-            event = _aimed(turn.event, then, state, answers, number)
+            event = _retargeted(turn.event, then, state, answers, number)
         elif text is not None:
             event = _retyped(turn.event, text, state)
         if event is None:
@@ -149,7 +149,7 @@ def _retyped(event: Event, text: str, state: AgentState) -> Event:
     return (event if event.kind == "message" else blank).but(text=text, pending_id=shown)
 
 
-def _aimed(
+def _retargeted(
     event: Event, then: AgentState, state: AgentState, answers: Answers, step: int
 ) -> Event | None:
     """A later event, aimed at the fork's own pause. `None` if it has nothing to answer there."""
@@ -160,7 +160,7 @@ def _aimed(
         return event.but(pending_id=shown and shown.id) if is_current else event
     overdue = then.accepted(event.pending_id)
     if about := event.call or (overdue and overdue.call):
-        # The backend's word on one write, or its silence, says nothing of another.
+        # A webhook result or a timeout applies only to the write that it was about.
         calls = [*(c.call for c in state.cases if c.call), *(w.call for w in state.under_way)]
         if call := next((c for c in calls if (c.tool, c.args) == (about.tool, about.args)), None):
             return event.but(call=call) if event.call else event.but(pending_id=call.key)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from surefoot.checkpoints import ledger, repeats
-from surefoot.checkpoints.ledger import Entry, Write, WriteRecord
+from surefoot.checkpoints.ledger import LedgerEntry, Write, WriteRecord
 from surefoot.checkpoints.recorder import Recorder
 from surefoot.checkpoints.repeats import Twins
 from surefoot.execution.protocols import NoLedger
@@ -16,7 +16,7 @@ from surefoot.tools.registry import Registry
 
 
 @dataclass
-class LedgerThen(NoLedger):
+class PastLedger(NoLedger):
     """Other sessions' writes up to a time, this session's up to a step, and any made since.
 
     A replay follows the recorded writes and makes none. A fork branches off, and makes its own.
@@ -35,7 +35,7 @@ class LedgerThen(NoLedger):
     """How often a rule has called `ctx.granted`."""
 
     @classmethod
-    async def load(cls, recording: Recording) -> "LedgerThen":
+    async def load(cls, recording: Recording) -> "PastLedger":
         db, session = recording.worker.db, recording.session
         logins = [turn.event.user_id for turn in recording.turns if turn.event.user_id]
         user_id = [session.user_id, *logins][-1]
@@ -77,17 +77,19 @@ class LedgerThen(NoLedger):
         ]
         return Twins(done_at=max((row.at.timestamp() for row in done), default=0), waiting=waiting)
 
-    async def start(self, state: AgentState, write: Write) -> Entry:
+    async def start(self, state: AgentState, write: Write) -> LedgerEntry:
         for twin in self._twins(write.tool, write.fingerprint, 0):
             if twin.state not in ("done", "failed"):
-                return Entry(state="under_way" if twin.state == "accepted" else "blocked")
+                return LedgerEntry(state="under_way" if twin.state == "accepted" else "blocked")
         self.own[write.key] = WriteRecord(
             id=write.key, tool=write.tool, args=write.args, state="started", at=self.now
         )
-        return Entry(state="new")
+        return LedgerEntry(state="new")
 
-    async def find(self, key: str) -> Entry:
-        return Entry.model_validate({"state": self.own[key].state if key in self.own else "absent"})
+    async def find(self, key: str) -> LedgerEntry:
+        return LedgerEntry.model_validate(
+            {"state": self.own[key].state if key in self.own else "absent"}
+        )
 
     async def finish(self, call: Call, outcome: Outcome) -> None:
         self.mark(call.key, outcome)

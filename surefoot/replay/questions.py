@@ -14,7 +14,7 @@ RULES = ("rules", "choices", *TEXT_RULES)
 """The kinds of question that run the host's code, and only read."""
 
 
-class Sent(NamedTuple):
+class SentWrite(NamedTuple):
     """A write, and the ids that it names."""
 
     tool: str
@@ -23,14 +23,14 @@ class Sent(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Question:
+class Lookup:
     """An exchange, with all that its answer may depend on."""
 
     exchange: Exchange
     key: str
     ids: frozenset[str]
     turn: int
-    sent: tuple[Sent, ...]
+    sent: tuple[SentWrite, ...]
     """The session's writes before it."""
     language: str
     words: tuple[str, str]
@@ -38,21 +38,26 @@ class Question:
 
     @classmethod
     def of(
-        cls, asked: Exchange, services: Services, state: AgentState, turn: int, sent: Iterable[Sent]
-    ) -> "Question":
+        cls,
+        asked: Exchange,
+        services: Services,
+        state: AgentState,
+        turn: int,
+        sent: Iterable[SentWrite],
+    ) -> "Lookup":
         """`state` is the state as the step began, with its turn's event."""
-        name, given = _essence(asked, services, state)
+        name, given = _name_and_input(asked, services, state)
         ids = _ids(services, asked.name, given) if isinstance(given, dict) else frozenset()
         words = state.request.text, state.input.text
         key = canonical([asked.kind, name, given])
         return cls(asked, key, ids, turn, tuple(sent), state.language, words)
 
-    def is_as(self, other: "Question") -> bool:
+    def is_same(self, other: "Lookup") -> bool:
         """Whether nothing that the answer may depend on differs."""
         is_same_moment = (self.turn, self.sent) == (other.turn, other.sent)
         return is_same_moment and (self.language, self.words) == (other.language, other.words)
 
-    def is_near(self, other: "Question") -> bool:
+    def is_near(self, other: "Lookup") -> bool:
         """Whether what differs is unlikely to matter: no write of a record that it names."""
         differing = set(self.sent) ^ set(other.sent)
         is_touched = any(self.ids & write.ids if self.ids else not write.ids for write in differing)
@@ -62,13 +67,13 @@ class Question:
         return self.language == other.language and not is_touched and not is_asked_anew
 
 
-def sent_in(steps: Iterable[Step], services: Services) -> Iterator[Sent]:
+def sent_in(steps: Iterable[Step], services: Services) -> Iterator[SentWrite]:
     """The writes that these steps sent, and that may have changed something."""
     for exchange in (exchange for step in steps for exchange in step.exchanges):
         is_write = exchange.kind == "tool" and exchange.name in services.writes
         if is_write and exchange.output["status"] != "refused":
             ids = _ids(services, exchange.name, exchange.input)
-            yield Sent(exchange.name, canonical(exchange.input), ids)
+            yield SentWrite(exchange.name, canonical(exchange.input), ids)
 
 
 def rule_names(asked: Exchange, services: Services) -> list[str]:
@@ -94,7 +99,7 @@ def _ids(services: Services, tool: str, args: Args) -> frozenset[str]:
     return frozenset(map(str, leaves(services.ids_among(tool, args))))
 
 
-def _essence(asked: Exchange, services: Services, state: AgentState) -> tuple[Json, Json]:
+def _name_and_input(asked: Exchange, services: Services, state: AgentState) -> tuple[Json, Json]:
     """Who is asked, and what they are given. A rule is given only the arguments that it takes."""
     if asked.kind == "model":
         return asked.name, asked.input["messages"][1:]  # The system message may be reworded.

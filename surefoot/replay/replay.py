@@ -14,7 +14,7 @@ from surefoot.execution.services import Services
 from surefoot.graph.builder import Invocation
 from surefoot.jsonable import Json
 from surefoot.replay.gist import diff, gist
-from surefoot.replay.ledger import LedgerThen
+from surefoot.replay.ledger import PastLedger
 from surefoot.replay.questions import rule_names, takes_a_secret
 from surefoot.replay.recording import Recording, after_turn, recorder_after
 from surefoot.state import AgentState, Event, Frozen
@@ -61,7 +61,7 @@ class Replaying:
         self._expected = [(step, state) for step, state in recorded if not _is_pause(step)]
         self._unused = [exchange for step, _ in recorded for exchange in step.exchanges]
         self._recorder, self._past, self.services, self._fresh = recorder, past, services, fresh
-        self.blame: dict[str, str] = {"cause": "code"}
+        self.cause: dict[str, str] = {"cause": "code"}
         """Why the turn differs, if it does."""
 
     def recording_of(self, asked: Exchange) -> Exchange | None:
@@ -79,7 +79,7 @@ class Replaying:
             today = await act()
             if not (then and is_same_answer(shape.model_validate(then.output), today)):
                 cause = _CAUSES[is_same_code(then.version, asked.version)] if then else "code"
-                self.blame = {"cause": cause, "rule": min(fresh)}
+                self.cause = {"cause": cause, "rule": min(fresh)}
             return today
         if then:
             return shape.model_validate(then.output)
@@ -108,7 +108,7 @@ async def replay(
     recording: Recording, from_step: int, fresh_rules: bool | Collection[str]
 ) -> Replay:
     """Run a session again from a step, until it ends or first differs."""
-    services, ledger = recording.services(), await LedgerThen.load(recording)
+    services, ledger = recording.services(), await PastLedger.load(recording)
     fresh = _rule_names(services, fresh_rules)
     if not recording.turns:
         return Replay(steps=[])
@@ -121,7 +121,7 @@ async def replay(
         recorded = recording.outcomes_of(turn.steps[len(done) :])
         effects = Replaying(recorded, recorder, past, services, fresh)
         ledger.follow(turn.event.at, recorder)
-        event = _aimed(turn, recording.states[first.number - 1], state)
+        event = _retargeted(turn, recording.states[first.number - 1], state)
         try:
             invocation = Invocation(
                 Run(services, recorder, effects, ledger), effects.compare, first.node
@@ -131,7 +131,7 @@ async def replay(
             )
         except Diverged as found:
             steps += recorder.steps[len(done) :]
-            return Replay.model_validate({"steps": steps, **found.result, **effects.blame})
+            return Replay.model_validate({"steps": steps, **found.result, **effects.cause})
         steps += recorder.steps[len(done) :]
         past = after_turn(past, turn.event, turn.steps, turn.reply)
     return Replay(steps=steps)
@@ -142,7 +142,7 @@ def is_same_answer(then: BaseModel, today: BaseModel) -> bool:
     return then.model_dump(exclude={"labels"}) == today.model_dump(exclude={"labels"})
 
 
-def _aimed(turn: RecordedTurn, then: AgentState, today: AgentState) -> Event:
+def _retargeted(turn: RecordedTurn, then: AgentState, today: AgentState) -> Event:
     """A recorded event, with the ids that today's code gave to the same pauses and writes."""
     event, ids = turn.event, dict(zip(_ids(then), _ids(today), strict=False))
     if event.call and (asked := event.call.asked):

@@ -1,26 +1,118 @@
-"""Checking the arguments that the host gives an agent, beyond its tools."""
+"""Checking the arguments that the host gives an agent, beyond its tools.
 
-from collections.abc import Mapping, Sequence
+A method's signature says what it takes, and `@checked` has pydantic enforce that. What depends on
+the agent's `Limits` is checked by the functions at the end.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cache, wraps
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_args
 
-from pydantic import ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
+from surefoot.checkpoints.tallies import SessionOutcome
 from surefoot.dialogue.table import REMARKS
 from surefoot.errors import DefinitionError, InputTooLarge, SurefootError
-from surefoot.execution.services import Services
 from surefoot.jsonable import clean
 from surefoot.policies import secrets
 from surefoot.policies.limits import Limits
 from surefoot.policies.results import unstorable
-from surefoot.state import Args, Attachment
+from surefoot.state import Args, Attachment, CaseKind
 from surefoot.text import acts, consent, mail
 from surefoot.text.language import Language, load_language
 from surefoot.text.locales import conventions_of, zone_of
 from surefoot.tools.contract import explain
 
+Function = TypeVar("Function", bound=Callable[..., Any])
+
 _ID_CHARS = 256
+
+
+@dataclass(frozen=True)
+class MustBe:
+    """Marks a type for `@checked`, and words the error. `{value}` stands for what was given."""
+
+    what: str
+    error: type[SurefootError] = SurefootError
+
+
+FUNCTION = MustBe("a function, not {value!r}", DefinitionError)
+_AN_ID = MustBe("a non-empty string with no NUL or lone surrogate")
+
+
+def _one_of(literal: Any) -> MustBe:
+    return MustBe(f"one of {', '.join(get_args(literal))}, not {{value!r}}")
+
+
+Filter: TypeAlias = Annotated[str, Field(max_length=_ID_CHARS, pattern=r"^[^\x00]*$"), _AN_ID]
+Id: TypeAlias = Annotated[Filter, Field(min_length=1)]
+"""Ids are refused, not cleaned: two different ones must never become the same."""
+Flag: TypeAlias = Annotated[bool, MustBe("True or False, not {value!r}")]
+"""The string "false" is truthy, and must not approve a payment."""
+Offset: TypeAlias = Annotated[
+    int, Field(ge=0, lt=2**31), MustBe("a whole number, at least 0, not {value!r}")
+]
+Count: TypeAlias = Annotated[
+    int, Field(ge=1, lt=2**31), MustBe("a whole number, at least 1, not {value!r}")
+]
+Age: TypeAlias = Annotated[
+    timedelta, Field(ge=timedelta(0)), MustBe("a timedelta that is not negative, not {value!r}")
+]
+When: TypeAlias = Annotated[
+    datetime | timedelta, MustBe("a datetime or a timedelta, not {value!r}")
+]
+KindFilter: TypeAlias = Annotated[CaseKind, _one_of(CaseKind)]
+OutcomeFilter: TypeAlias = Annotated[SessionOutcome, _one_of(SessionOutcome)]
+
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+def checked(function: Function) -> Function:
+    """Check each argument whose type has a `MustBe`, strictly: nothing is converted."""
+    parameters = inspect.signature(function).parameters
+    marked = {
+        name: (_adapter(parameter.annotation), must_be)
+        for name, parameter in parameters.items()
+        if (must_be := _mark_in(parameter.annotation))
+    }
+
+    def check(args: Sequence[Any], kwargs: Mapping[str, Any]) -> None:
+        for name, value in (*zip(parameters, args, strict=False), *kwargs.items()):
+            if name in marked:
+                _validate(name, value, *marked[name])
+
+    @wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        check(args, kwargs)
+        return function(*args, **kwargs)
+
+    @wraps(function)
+    async def call_async(*args: Any, **kwargs: Any) -> Any:
+        return await call(*args, **kwargs)
+
+    return cast(Function, call_async if inspect.iscoroutinefunction(function) else call)
+
+
+def _mark_in(annotation: Any) -> MustBe | None:
+    if isinstance(annotation, MustBe):
+        return annotation
+    return next(filter(None, map(_mark_in, get_args(annotation))), None)
+
+
+def _validate(name: str, value: Any, adapter: TypeAdapter[Any], must_be: MustBe) -> None:
+    try:
+        adapter.validate_python(value, strict=True)
+    except ValidationError as error:
+        # Pydantic's own error quotes the value, which may be personal, so it is not chained.
+        if any(fault["type"] == "string_too_long" for fault in error.errors()):
+            problem = f"{name} has {len(value)} characters, and may have {_ID_CHARS}"
+            raise InputTooLarge(problem) from None
+        raise must_be.error(f"{name} must be {must_be.what.format(value=value)}") from None
 
 
 def load_languages(packs: Sequence[str | Path]) -> list[Language]:
@@ -36,41 +128,18 @@ def load_languages(packs: Sequence[str | Path]) -> list[Language]:
     return languages
 
 
-def check_functions(**functions: Any) -> None:
-    """Raise `DefinitionError` if any of these is given and can't be called."""
-    for name, function in functions.items():
-        if function is not None and not callable(function):
-            raise DefinitionError(f"{name} must be a function, not {function!r}")
-
-
-def checked_id(name: str, value: Any) -> str:
-    """Ids are refused, not cleaned: two different ones must never become the same."""
-    if not isinstance(value, str) or not value or clean(value) != value:
-        raise SurefootError(f"{name} must be a non-empty string with no NUL or lone surrogate")
-    if len(value) > _ID_CHARS:
-        raise InputTooLarge(f"{name} has {len(value)} characters, and may have {_ID_CHARS}")
-    return value
-
-
-def optional_id(name: str, value: Any) -> str | None:
-    """An id that may be left out."""
-    return None if value is None else checked_id(name, value)
-
-
-def checked_place(time_zone: Any, locale: Any, error: type[SurefootError]) -> dict[str, Any]:
-    """Where the customer is, as fields of an event."""
+def check_place(time_zone: Any, locale: Any, error: type[SurefootError]) -> None:
+    """Raise `error` if the time zone or the locale is unknown."""
     try:
         if time_zone is not None:
             zone_of(time_zone)
         conventions_of(locale)
     except ValueError as fault:
         raise error(str(fault)) from fault
-    return {"time_zone": time_zone, "locale": locale}
 
 
-def checked_text(text: Any, services: Services) -> str:
+def clean_text(text: Any, limits: Limits) -> str:
     """A text that is clean and within its limit."""
-    limits = services.limits
     if not isinstance(text, str):
         raise SurefootError(f"a message must be a string, not {type(text).__name__}")
     if len(text) > limits.max_message_chars:
@@ -82,7 +151,7 @@ def checked_text(text: Any, services: Services) -> str:
     return cleaned
 
 
-def checked_context(context: Any, limits: Limits) -> Args | None:
+def plain_context(context: Any, limits: Limits) -> Args | None:
     """The host's context as plain JSON, within its limits."""
     if context is None:
         return None
@@ -100,7 +169,7 @@ def checked_context(context: Any, limits: Limits) -> Args | None:
     return plain
 
 
-def checked_attachments(links: Any, limits: Limits) -> list[Attachment]:
+def parse_attachments(links: Any, limits: Limits) -> list[Attachment]:
     if not isinstance(links, list | tuple):
         raise SurefootError(f"attachments must be a list, not {type(links).__name__}")
     if len(links) > limits.max_attachments:
@@ -112,15 +181,3 @@ def checked_attachments(links: Any, limits: Limits) -> list[Attachment]:
         return [Attachment.model_validate(clean(link)) for link in plain]
     except ValidationError as error:
         raise SurefootError(f"an attachment must be an http(s) link: {explain(error)}") from error
-
-
-def checked_flag(name: str, value: Any) -> bool:
-    if not isinstance(value, bool):  # The string "false" is truthy, and must not approve a payment.
-        raise SurefootError(f"{name} must be True or False, not {value!r}")
-    return value
-
-
-def checked_count(name: str, value: Any, least: int) -> int:
-    if not isinstance(value, int) or not least <= value < 2**31:
-        raise SurefootError(f"{name} must be a whole number, at least {least}, not {value!r}")
-    return value

@@ -24,7 +24,7 @@ class _Follower:
     steps: deque[str] = field(default_factory=lambda: deque(maxlen=100))
 
 
-class _Audience:
+class _LoopFollowers:
     """The followers on one event loop, by session, and the poll that they share."""
 
     def __init__(self, db: Database) -> None:
@@ -60,13 +60,13 @@ class Followers:
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._audiences: dict[asyncio.AbstractEventLoop, _Audience] = {}
+        self._by_loop: dict[asyncio.AbstractEventLoop, _LoopFollowers] = {}
 
     def wake(self, session_id: str, step: str | None = None) -> None:
         """Tell a session's followers that a step has run, or that the turn is committed."""
-        for loop, audience in list(self._audiences.items()):
-            if session_id in audience.by_session and not loop.is_closed():
-                loop.call_soon_threadsafe(audience.wake, session_id, step)
+        for loop, group in list(self._by_loop.items()):
+            if session_id in group.by_session and not loop.is_closed():
+                loop.call_soon_threadsafe(group.wake, session_id, step)
 
     async def follow(
         self, session_id: str, user_id: str, after: int
@@ -78,8 +78,8 @@ class Followers:
                 follower.woken.clear()
                 # Steps are only told once this read has shown that the session is the caller's.
                 with suppress(UnknownSession):
-                    news = await self._db.run(sessions.messages, session_id, user_id, after)
-                    for message in news:
+                    updates = await self._db.run(sessions.messages, session_id, user_id, after)
+                    for message in updates:
                         after = message.id
                         while steps and message.role == "agent":
                             yield steps.popleft()
@@ -94,14 +94,14 @@ class Followers:
     @contextmanager
     def _joined(self, session_id: str) -> Iterator[_Follower]:
         loop, follower = asyncio.get_running_loop(), _Follower()
-        audience = self._audiences[loop] = self._audiences.get(loop) or _Audience(self._db)
-        of_session = audience.by_session.setdefault(session_id, set())
+        group = self._by_loop[loop] = self._by_loop.get(loop) or _LoopFollowers(self._db)
+        of_session = group.by_session.setdefault(session_id, set())
         of_session.add(follower)
         try:
             yield follower
         finally:
             of_session.remove(follower)
             if not of_session:
-                del audience.by_session[session_id]
-            if not audience.by_session:
-                self._audiences.pop(loop).polling.cancel()
+                del group.by_session[session_id]
+            if not group.by_session:
+                self._by_loop.pop(loop).polling.cancel()

@@ -5,20 +5,31 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any
+from weakref import WeakValueDictionary
 
 from surefoot.checkpoints import evidence, ledger, repeats, sessions, shown
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import Exchange, Progress
 from surefoot.checkpoints.lease import Lease, renew
-from surefoot.checkpoints.ledger import Entry, Write
+from surefoot.checkpoints.ledger import LedgerEntry, Write
 from surefoot.checkpoints.recorder import Recorder
 from surefoot.checkpoints.repeats import Twins
 from surefoot.errors import StoreError
 from surefoot.execution.protocols import PAST_EVIDENCE, PAST_MESSAGES, Model, Past
-from surefoot.runtime.queues import Queues
 from surefoot.state import AgentState, Call, Outcome, Receipt
 
 _POLL_SECONDS = 0.02
+
+
+class Queues:
+    """Fair, in-process locks by name. They only spare the store from polling."""
+
+    def __init__(self) -> None:
+        self._locks: WeakValueDictionary[tuple[int, str], asyncio.Lock] = WeakValueDictionary()
+
+    def __getitem__(self, name: str) -> asyncio.Lock:
+        # An agent may serve several event loops, and a lock belongs to one.
+        return self._locks.setdefault((id(asyncio.get_running_loop()), name), asyncio.Lock())
 
 
 class Live:
@@ -72,7 +83,7 @@ class Live:
             await asyncio.sleep(_POLL_SECONDS)
         self._head = head
 
-    async def start(self, state: AgentState, write: Write) -> Entry:
+    async def start(self, state: AgentState, write: Write) -> LedgerEntry:
         recorder = self.recorder
         progress = Progress(
             state=state, steps=recorder.steps, evidence=recorder.evidence, marks=recorder.marks
@@ -84,7 +95,7 @@ class Live:
             await self._db.run(renew, self._lease)
         return entry
 
-    async def find(self, key: str) -> Entry:
+    async def find(self, key: str) -> LedgerEntry:
         return await self._db.run(ledger.find, key)
 
     async def finish(self, call: Call, outcome: Outcome) -> None:

@@ -31,7 +31,7 @@ SentIds: TypeAlias = Callable[[str], Awaitable[list[str]]]
 """Gives the id of each message that a session has been sent, oldest first."""
 
 
-class Desk(Protocol):
+class CustomerCalls(Protocol):
     """The part of `Agent` that the node calls. This layer can't import the class."""
 
     @property
@@ -56,7 +56,9 @@ class _Progress(BaseCallbackHandler):
             self._context.run(self._write, {"surefoot": {"node": about["name"]}})
 
 
-def as_node(agent: Desk, sent: SentIds, messages_key: str) -> Runnable[Any, dict[str, Any]]:
+def as_node(
+    agent: CustomerCalls, sent: SentIds, messages_key: str
+) -> Runnable[Any, dict[str, Any]]:
     """A runnable that sends the host's new human messages, and returns the reply."""
 
     def update(turn: Turn) -> dict[str, Any]:
@@ -81,7 +83,7 @@ def as_node(agent: Desk, sent: SentIds, messages_key: str) -> Runnable[Any, dict
 
 
 def _calls(
-    agent: Desk, sent: SentIds, state: Any, config: RunnableConfig, messages_key: str
+    agent: CustomerCalls, sent: SentIds, state: Any, config: RunnableConfig, messages_key: str
 ) -> Generator[Coroutine[Any, Any, Turn], Turn, None]:
     """The calls to make, in order. Each is sent the question that the last one ended with."""
     where = config.get("configurable", {})

@@ -1,6 +1,7 @@
 """One leased event: run through the graph and committed, under one span."""
 
 import time
+from functools import partial
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -8,13 +9,15 @@ from langchain_core.runnables import RunnableConfig
 from surefoot.checkpoints.commit import Finished, commit
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.lease import Lease
-from surefoot.checkpoints.saver import Held, is_paused
+from surefoot.checkpoints.saver import HeldCheckpoint, is_paused
 from surefoot.checkpoints.sessions import state_in
 from surefoot.dialogue.reply import turn_of
 from surefoot.graph.builder import Invocation
 from surefoot.graph.machine import Machine
-from surefoot.state import AgentState
+from surefoot.policies.repeats import same_values
+from surefoot.state import AgentState, Call, Pending
 from surefoot.telemetry import traceparent
+from surefoot.tools.registry import Registry
 
 
 async def run_and_commit(
@@ -38,7 +41,7 @@ async def run_and_commit(
         reply = turn_of(after, turn.run.services.tools)
         trace = traceparent() if after.question or after.cases else None
         finished = Finished(before, after, held, recorder, reply, trace)
-        await db.run(commit, lease, finished)
+        await db.run(commit, lease, finished, partial(_is_twin, turn.run.services.tools))
         span.set_attribute("surefoot.status", after.status)
         telemetry.content(span, "gen_ai.input.messages", _messages("user", lease.event.text))
         telemetry.content(span, "gen_ai.output.messages", _messages("assistant", reply.text))
@@ -51,7 +54,7 @@ async def run_and_commit(
 
 async def _run(
     machine: Machine, lease: Lease, turn: Invocation, state: AgentState, host: RunnableConfig | None
-) -> tuple[AgentState, Held]:
+) -> tuple[AgentState, HeldCheckpoint]:
     event, progress, paused = lease.event.but(secret=None), lease.progress, None
     if lease.attempt > turn.run.services.limits.max_attempts:
         event = event.but(gave_up=True, call=progress.state.calls[0] if progress else event.call)
@@ -64,6 +67,14 @@ async def _run(
     elif is_paused(lease.saved):
         paused = lease.saved
     return await machine.run(turn, state.model_copy(update={"event": event}), paused, host)
+
+
+def _is_twin(tools: Registry, call: Call, review: Pending) -> bool:
+    """This must match the gate's own test, or a turn that it refuses would run again forever."""
+    contract = tools.get(call.tool)
+    if contract is None or not contract.asks_for_consent or review.tool != call.tool:
+        return False
+    return same_values(contract, review.args, call.args)
 
 
 def _messages(role: str, text: str) -> list[dict[str, Any]]:

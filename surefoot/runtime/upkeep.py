@@ -1,4 +1,4 @@
-"""Work that no customer sets off: sweeping and retention."""
+"""Work that no customer sets off: warming up, sweeping and retention."""
 
 import asyncio
 import random
@@ -9,9 +9,10 @@ from typing import TypeVar
 
 from surefoot.checkpoints import arrivals, completions, pendings, retention
 from surefoot.checkpoints.completions import Completion
-from surefoot.errors import StoreError, SurefootError
+from surefoot.errors import DefinitionError, StoreError, SurefootError
+from surefoot.execution.services import Services
 from surefoot.policies.privacy import impersonal
-from surefoot.runtime.completions import deliver
+from surefoot.runtime.late_results import deliver
 from surefoot.runtime.worker import Worker
 from surefoot.state import Args, Event, Frozen, Pending
 
@@ -49,8 +50,8 @@ async def sweep(worker: Worker) -> Swept:
     async def finish(session_id: str) -> int:
         return await serve(session_id, worker.finish_abandoned(session_id)) or 0
 
-    async def complete(news: Completion) -> int:
-        return bool(await serve(news.session_id or "", deliver(db, worker.submit, news)))
+    async def complete(completion: Completion) -> int:
+        return bool(await serve(completion.session_id or "", deliver(worker, completion)))
 
     async def expire(due: tuple[str, str]) -> int:
         session_id, key = due
@@ -59,27 +60,27 @@ async def sweep(worker: Worker) -> Swept:
 
     finished = await _total(finish, await db.run(arrivals.abandoned))
     finished += await _total(complete, await db.run(completions.ready))
-    patience = worker.services.limits.accepted_ttl.total_seconds()
-    await db.run(completions.drop_strays, patience)
+    ttl = worker.services.limits.accepted_ttl.total_seconds()
+    await db.run(completions.drop_unmatched, ttl)
     lapsed = [(pending.session_id, pending.id) for pending in await db.run(pendings.expired)]
-    expired = await _total(expire, [*lapsed, *await db.run(completions.overdue, patience)])
-    expired += await db.run(retention.escalate_overdue, patience)
+    expired = await _total(expire, [*lapsed, *await db.run(completions.overdue, ttl)])
+    expired += await db.run(retention.escalate_overdue, ttl)
     return Swept(
         finished=finished, expired=expired, announced=await _announce(worker), failed=failed
     )
 
 
 async def _announce(worker: Worker) -> int:
-    untold = await worker.db.run(pendings.unannounced) if worker.on_escalation else []
-    if len(untold) > _AT_ONCE:
+    unannounced = await worker.db.run(pendings.unannounced) if worker.on_escalation else []
+    if len(unannounced) > _AT_ONCE:
         # Unshuffled, the same few cases that hang would use up every sweep's time.
-        random.shuffle(untold)
+        random.shuffle(unannounced)
     deadline = time.monotonic() + worker.services.limits.tool_timeout
 
     async def announce(pending: Pending) -> int:
         return time.monotonic() < deadline and await worker.announce(pending)
 
-    return await _total(announce, untold)
+    return await _total(announce, unannounced)
 
 
 async def _total(count: Callable[[T], Awaitable[int]], items: Iterable[T]) -> int:
@@ -112,9 +113,6 @@ async def forget(worker: Worker, session_ids: Iterable[str]) -> int:
 
 async def purge(worker: Worker, older_than: timedelta, ledger_older_than: timedelta | None) -> int:
     """Forget the sessions that have been idle this long, and return how many."""
-    for age in (older_than, timedelta(0) if ledger_older_than is None else ledger_older_than):
-        if not isinstance(age, timedelta) or age < timedelta(0):
-            raise SurefootError(f"an age must be a timedelta that is not negative, not {age!r}")
     db = worker.db
     now = await db.run(lambda db: db.now())
     since = now - older_than.total_seconds()
@@ -145,3 +143,14 @@ async def _scrub(worker: Worker) -> None:
                 "another program is reading them. Repeat the call when it has finished."
             )
         await asyncio.sleep(0.2)
+
+
+async def warm_up(services: Services, prepare: Callable[[], None], *, is_bounded: bool) -> None:
+    """Train the intent classifier. If the host's embeddings are down, a message tries again."""
+    try:
+        async with asyncio.timeout(services.limits.model_timeout if is_bounded else None):
+            await services.caller.in_thread(prepare)
+    except DefinitionError:
+        raise
+    except Exception as error:
+        services.telemetry.warn("embeddings", error)

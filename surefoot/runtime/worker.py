@@ -1,4 +1,4 @@
-"""Seeing each event through: waiting for its lease, holding it, and trying again on failure."""
+"""Running each event: waiting for its lease, holding it, and trying again on failure."""
 
 import asyncio
 import inspect
@@ -9,33 +9,29 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from langchain_core.runnables import RunnableConfig
-from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_exponential
 
-from surefoot.checkpoints import arrivals, completions, pendings, retention
-from surefoot.checkpoints.arrivals import Arrival, Terms
+from surefoot.checkpoints import arrivals, pendings
+from surefoot.checkpoints.arrivals import Arrival, LeaseTerms
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.lease import Lease, LeaseLost, release, renew
 from surefoot.checkpoints.repeats import TwinOpened
-from surefoot.errors import SessionBusy, StoreError, SurefootError, UnknownSession
+from surefoot.errors import SessionBusy, StoreError, SurefootError
 from surefoot.execution.ahead import Ahead
 from surefoot.execution.run import Run
 from surefoot.execution.services import Services
 from surefoot.graph.builder import Invocation
 from surefoot.graph.machine import Machine
-from surefoot.runtime.completions import deliver
 from surefoot.runtime.follow import Followers
-from surefoot.runtime.live import Live
-from surefoot.runtime.queues import Queues
+from surefoot.runtime.live import Live, Queues
 from surefoot.runtime.sealing import Sealer
 from surefoot.runtime.turn import run_and_commit
-from surefoot.state import Call, Event, Outcome, Pending, Turn
+from surefoot.state import Event, Pending, Turn
 from surefoot.text.consent import read_consent
 
 T = TypeVar("T")
 
 _LONGEST_POLL = 0.1
-_LATE_RESULT_PATIENCE = 600
 _REPLY_WAITS_FOR_HOST = 0.5
 _CLOSE_WAITS_FOR_HOST = 5
 
@@ -52,7 +48,7 @@ class Worker:
         self.on_escalation = on_escalation
         self.followers, self.sealer = Followers(db), Sealer(services, db)
         limits = services.limits
-        self._terms = Terms(
+        self._terms = LeaseTerms(
             services.tools,
             limits.lease_timeout,
             limits.messages_per_minute,
@@ -63,7 +59,7 @@ class Worker:
         self._unanswered: dict[str, list[str]] = {}
         self._turns: set[asyncio.Task[Any]] = set()
         self._announcements: set[asyncio.Task[Any]] = set()
-        self._stragglers: set[asyncio.Task[Any]] = set()
+        self._late_results: set[asyncio.Task[Any]] = set()
 
     async def submit(
         self, session_id: str, user_id: str | None, event: Event, host: RunnableConfig | None = None
@@ -73,7 +69,7 @@ class Worker:
         arrival = Arrival(session_id, user_id, event, tuple(keys))
         keys.append(event.key)
         try:
-            return await asyncio.shield(_tracked(self._see_through(arrival, host), self._turns))
+            return await asyncio.shield(_tracked(self._run_to_end(arrival, host), self._turns))
         finally:
             keys.remove(event.key)
             if not keys:
@@ -87,21 +83,20 @@ class Worker:
             finished += turn is not None
         return finished
 
-    async def pass_on(self, reference: str) -> Turn | None:
-        """Tell a session how the write with this reference has ended, if that is known."""
-        ready = await self.db.run(completions.ready, reference)
-        return [None, *[await deliver(self.db, self.submit, news) for news in ready]][-1]
-
     async def announce(self, pending: Pending) -> bool:
         """Tell the host of a case, unless that is under way. A failure waits for the next sweep."""
         is_under_way = any(task.get_name() == pending.id for task in list(self._announcements))
         if self.on_escalation is None or is_under_way:
             return False
-        telling = _tracked(self._tell(self.on_escalation, pending), self._announcements)
-        telling.set_name(pending.id)
-        return await asyncio.shield(telling)
+        announcing = _tracked(
+            self._call_on_escalation(self.on_escalation, pending), self._announcements
+        )
+        announcing.set_name(pending.id)
+        return await asyncio.shield(announcing)
 
-    async def _tell(self, on_escalation: Callable[[Pending], Any], pending: Pending) -> bool:
+    async def _call_on_escalation(
+        self, on_escalation: Callable[[Pending], Any], pending: Pending
+    ) -> bool:
         try:
             async with asyncio.timeout(self._limits.tool_timeout):
                 told = await self.services.caller.in_thread(on_escalation, pending)
@@ -117,7 +112,7 @@ class Worker:
         """Wait for this loop's turns. Announcements and overdue writes get a moment more."""
         while turns := _running_here(self._turns):
             await asyncio.wait(turns)
-        for tasks, seconds in (self._announcements, _CLOSE_WAITS_FOR_HOST), (self._stragglers, 1):
+        for tasks, seconds in (self._announcements, _CLOSE_WAITS_FOR_HOST), (self._late_results, 1):
             if running := _running_here(tasks):
                 await asyncio.wait(running, timeout=seconds)
                 for task in running:
@@ -127,8 +122,8 @@ class Worker:
         """What the graph is given for one turn. A trial puts its own `Effects` in here."""
         return Invocation(run, lambda step, state: self._show(session_id, step))
 
-    async def _see_through(self, arrival: Arrival, host: RunnableConfig | None) -> Turn:
-        patience, began, pause = self._limits.busy_timeout, time.monotonic(), 0.002
+    async def _run_to_end(self, arrival: Arrival, host: RunnableConfig | None) -> Turn:
+        timeout, began, pause = self._limits.busy_timeout, time.monotonic(), 0.002
         is_sealed = False
         while True:
             # The lock keeps this process's events in order.
@@ -150,9 +145,9 @@ class Worker:
                 if turn and is_own:
                     return turn
                 continue
-            is_late = time.monotonic() - began > patience
+            is_late = time.monotonic() - began > timeout
             if is_late and await self.db.run(arrivals.withdraw, arrival):
-                raise SessionBusy(f"session {arrival.session_id!r} was busy for {patience:g} s")
+                raise SessionBusy(f"session {arrival.session_id!r} was busy for {timeout:g} s")
             await asyncio.sleep(pause := min(pause * 1.5, _LONGEST_POLL))
 
     async def _attempt(self, lease: Lease, host: RunnableConfig | None = None) -> Turn | None:
@@ -185,7 +180,9 @@ class Worker:
             renewing.cancel()
             ahead.cancel()
             for call, outcome in live.late:
-                _tracked(self._report_late(lease.session_id, call, outcome), self._stragglers)
+                from surefoot.runtime.late_results import report_late
+
+                _tracked(report_late(self, lease.session_id, call, outcome), self._late_results)
         self.followers.wake(lease.session_id)
         if lease.event.secret:
             with suppress(StoreError):  # The turn is committed, and the log is reused in time.
@@ -193,12 +190,14 @@ class Worker:
         known = {case.pending.id for case in finished.before.cases}
         if opened := [c.pending for c in finished.after.cases if c.pending.id not in known]:
             # A host that is quick has been told by the time of the reply. A slow one is told later.
-            telling = asyncio.gather(*map(self.announce, opened), return_exceptions=True)
-            await asyncio.wait([telling], timeout=_REPLY_WAITS_FOR_HOST)
+            announcing = asyncio.gather(*map(self.announce, opened), return_exceptions=True)
+            await asyncio.wait([announcing], timeout=_REPLY_WAITS_FOR_HOST)
         for write in finished.after.under_way:
             if write not in finished.before.under_way:  # Its webhook may have come first.
+                from surefoot.runtime.late_results import pass_on
+
                 with suppress(SurefootError):  # A sweep will try again.
-                    await self.pass_on(write.reference)
+                    await pass_on(self, write.reference)
         return finished.reply
 
     async def _renew(self, lease: Lease) -> None:
@@ -206,24 +205,6 @@ class Worker:
             await asyncio.sleep(lease.seconds / 4)
             with suppress(StoreError):  # If the store stays down, the fence stops the commit.
                 await self.db.run(renew, lease)
-
-    async def _report_late(
-        self, session_id: str, call: Call, running: Outcome | asyncio.Task[Outcome]
-    ) -> None:
-        outcome = running if isinstance(running, Outcome) else await running
-        # An idempotent write may have been sent twice, and a refusal speaks for only one try.
-        is_final = outcome.status == "refused" and not self.services.tools[call.tool].idempotent
-        if outcome.status not in ("ok", "accepted") and not is_final:
-            return
-        event = Event.new("late", f"{call.key}:{outcome.status}", call=call, outcome=outcome)
-        async for attempt in AsyncRetrying(
-            retry=retry_if_exception_type((StoreError, SessionBusy, UnknownSession)),
-            stop=stop_after_delay(_LATE_RESULT_PATIENCE),
-            wait=wait_exponential(0.1, max=5),
-        ):
-            with attempt:
-                if not await self.db.run(retention.settle_forgotten, call.key, outcome):
-                    await self.submit(session_id, None, event)
 
     def _show(self, session_id: str, step: Step) -> None:
         self.followers.wake(session_id, step.node)

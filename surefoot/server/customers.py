@@ -85,8 +85,8 @@ def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any, context:
         """Server-sent events: `progress` names a step; `message` is a line of the transcript."""
         # After an error the browser reconnects, and then gets the error's status.
         with suppress(SurefootError):
-            async with aclosing(agent.follow(session, user_id=user_id, after=after)) as news:
-                async for item in until_shutdown(news):
+            async with aclosing(agent.follow(session, user_id=user_id, after=after)) as updates:
+                async for item in until_shutdown(updates):
                     yield _event(item)
 
 

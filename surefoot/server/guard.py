@@ -33,13 +33,13 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
-class Problem(BaseModel):
+class ErrorBody(BaseModel):
     detail: str
     error: str | None = None
 
 
 ERRORS: dict[int | str, dict[str, Any]] = {
-    status: {"model": Problem, "description": meaning}
+    status: {"model": ErrorBody, "description": meaning}
     for status, meaning in {
         400: "An id or a number can't be used, or the body is not JSON.",
         401: "The customer is not logged in.",
@@ -101,5 +101,5 @@ def _answer_for(error: SurefootError) -> Response:
 
 
 def _problem(status: int, error: str, detail: str) -> Response:
-    problem = Problem(error=error, detail=clip(clean(detail), 500))
+    problem = ErrorBody(error=error, detail=clip(clean(detail), 500))
     return JSONResponse(problem.model_dump(), status, _RETRY_AFTER.get(status))

@@ -7,11 +7,10 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import FileResponse
 
 from surefoot import Agent, NotYourSession
-from surefoot.checkpoints import inbox
 from surefoot.policies.disclosure import pending_for_customer
-from surefoot.runtime.casework import wording_for
-from surefoot.runtime.searches import inbox_filters
 from surefoot.server.staff import InboxQuery
+from surefoot.staff import inbox
+from surefoot.staff.casework import wording_for
 
 _FOLDER = Path(__file__).parent / "console"
 _TYPES = {
@@ -54,8 +53,8 @@ def add_console(routes: APIRouter, agent: Agent, customer: Any, staff: Any) -> N
     @routes.get("/console/staff/inbox", include_in_schema=False, dependencies=[staff])
     async def overview(query: Annotated[InboxQuery, Query()]) -> dict[str, Any]:
         """What surrounds a page of the inbox."""
-        filters = inbox_filters(query.queue, query.user_id, query.kind, query.owner, query.search)
-        return await agent._db.run(inbox.overview, filters)
+        where = inbox.matching(query.queue, query.user_id, query.kind, query.owner, query.search)
+        return await agent._db.run(inbox.overview, where)
 
     @routes.get("/console/sessions/{session}/waiting", include_in_schema=False)
     async def waiting(session: str, user_id: Annotated[str, customer]) -> dict[str, Any]:

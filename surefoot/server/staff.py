@@ -9,19 +9,18 @@ from pydantic import BaseModel
 from surefoot import Agent, AgentState, Fork, Message, Pending, Replay, Session, Step, Turn
 from surefoot.checkpoints.changes import replaced
 from surefoot.checkpoints.ledger import WriteRecord
-from surefoot.checkpoints.objections import Objection, objections
-from surefoot.checkpoints.report import Report
-from surefoot.checkpoints.tallies import SessionOutcome
+from surefoot.checkpoints.tallies import Objection, SessionOutcome, objections
 from surefoot.graph.transitions import edges
-from surefoot.runtime.casework import CaseFile
 from surefoot.server.guard import Body, PageSize
+from surefoot.staff.casework import CaseFile
+from surefoot.staff.report import Report
 from surefoot.state import CaseKind
 
 # A session begun through the library may have a slash in its id, and staff must still reach it.
 _SESSION = "/staff/sessions/{session:path}"
 
 
-class Verdict(Body):
+class ReviewBody(Body):
     pending_id: str
     approve: bool
     args: dict[str, Any] | None = None
@@ -32,11 +31,11 @@ class OneCase(Body):
     pending_id: str
 
 
-class Claim(OneCase):
+class ClaimBody(OneCase):
     force: bool = False
 
 
-class HandBack(BaseModel):
+class HandBackBody(BaseModel):
     pending_id: str | None = None
 
 
@@ -104,7 +103,7 @@ class Timeline(BaseModel):
     """What each of a step's `changes` replaced."""
 
 
-_ANY_HANDOFF = HandBack()
+_ANY_HANDOFF = HandBackBody()
 
 
 def add_staff_routes(routes: APIRouter, agent: Agent, staff: Any) -> None:
@@ -155,7 +154,7 @@ def add_staff_routes(routes: APIRouter, agent: Agent, staff: Any) -> None:
         )
 
     @routes.post(f"{_SESSION}/claim", **only_staff)
-    async def claim(session: str, body: Claim, by: Name) -> Pending:
+    async def claim(session: str, body: ClaimBody, by: Name) -> Pending:
         """Take a case, so that nobody else can answer it. `force` takes it from a colleague."""
         return await agent.claim(session, by=by, **body.model_dump())
 
@@ -170,7 +169,7 @@ def add_staff_routes(routes: APIRouter, agent: Agent, staff: Any) -> None:
         return await agent.mark_read(session, body.pending_id, by=by)
 
     @routes.post(f"{_SESSION}/review", **only_staff)
-    async def review(session: str, body: Verdict, by: Name) -> Turn:
+    async def review(session: str, body: ReviewBody, by: Name) -> Turn:
         """Approve or reject a call that waits for review, or approve it with other `args`."""
         return await agent.review(session, by=by, **body.model_dump())
 
@@ -185,7 +184,7 @@ def add_staff_routes(routes: APIRouter, agent: Agent, staff: Any) -> None:
         return await agent.reply(session, by=by, **body.model_dump())
 
     @routes.post(f"{_SESSION}/hand-back", **only_staff)
-    async def hand_back(session: str, by: Name, body: HandBack = _ANY_HANDOFF) -> Turn:
+    async def hand_back(session: str, by: Name, body: HandBackBody = _ANY_HANDOFF) -> Turn:
         """End a handoff, so that the agent answers again. With `pending_id`, only that one."""
         return await agent.hand_back(session, by=by, pending_id=body.pending_id)
 

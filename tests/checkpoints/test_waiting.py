@@ -79,7 +79,7 @@ async def test_idle_followers_share_one_poll_and_still_hear_another_worker(desk,
     for tab in tabs:
         tab.cancel()
     await asyncio.wait(tabs)
-    assert agent._worker.followers._audiences == {}
+    assert agent._worker.followers._by_loop == {}
 
 
 async def test_a_slow_host_holds_up_neither_the_reply_nor_the_sweep(desk):

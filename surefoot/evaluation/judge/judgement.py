@@ -13,7 +13,7 @@ from surefoot.evaluation.judge.questions import Examiner
 from surefoot.evaluation.judge.rubric import Criterion, Rubric
 from surefoot.evaluation.judge.verdicts import Verdict
 from surefoot.jsonable import clean
-from surefoot.runtime.arguments import checked_count
+from surefoot.runtime.arguments import Count, checked
 from surefoot.state import Frozen
 
 
@@ -30,14 +30,15 @@ class Judgement(Frozen):
     explanation: str | None = None
 
 
+@checked
 async def judge(
     agent: Agent,
     session: str,
     rubric: Rubric,
     *,
     model: BaseChatModel | None = None,
-    batch: int = 10,
-    context: int | None = None,
+    batch: Count = 10,
+    context: Count | None = None,
     timeout: float = 120,
     explain: bool = False,
 ) -> Judgement:
@@ -45,8 +46,6 @@ async def judge(
 
     `context` is the model's window in tokens, where its profile does not give one.
     """
-    checked_count("batch", batch, 1)
-    context = None if context is None else checked_count("context", context, 1)
     instructions = agent.worker.services.instructions
     examiner = None if model is None else Examiner(model, context, timeout, instructions)
     dossier = await Dossier.load(agent, session)

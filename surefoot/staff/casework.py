@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from surefoot.checkpoints import inbox, ledger, sessions
+from surefoot.checkpoints import ledger, sessions
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.endings import Ending
 from surefoot.checkpoints.ledger import WriteRecord
@@ -19,6 +19,7 @@ from surefoot.execution.run import Run
 from surefoot.execution.services import Services
 from surefoot.policies.repeats import same_values
 from surefoot.runtime.worker import Worker
+from surefoot.staff import inbox
 from surefoot.state import Args, Event, Frozen, Pending, Receipt
 from surefoot.text.templates import pick
 from surefoot.tools.contract import explain
@@ -57,7 +58,7 @@ async def case_file(worker: Worker, pending_id: str, language: str | None) -> Ca
     if case.brief:  # Without one, the session has been forgotten.
         user_id = (await worker.db.run(sessions.find, case.session_id)).user_id
         writes = await worker.db.run(ledger.writes, user_id, None, _SHOWN, 0)
-        others = await worker.db.run(inbox.page, inbox.Filters(user_id=user_id), _SHOWN + 1, "")
+        others = await worker.db.run(inbox.page, inbox.matching(user_id=user_id), _SHOWN + 1, "")
     return CaseFile(
         case=reworded(case, wording),
         why=_why(case, wording),
@@ -105,12 +106,12 @@ async def new_terms(
 ) -> Args | None:
     """A review's arguments with these changes, or `None` if they change nothing.
 
-    Terms that the tool or a rule refuses raise here, so that a slip does not use the case up.
+    Terms that the tool or a rule refuses raise here, so that a typo does not close the case.
     """
     services = worker.services
     case, ending = await worker.db.run(inbox.find, pending_id)
     if (case.session_id, case.kind) != (session_id, "review"):
-        return dict(changes)  # The store will say why this is no answer.
+        return dict(changes)  # The store will say why the case can't be answered.
     if (contract := services.tools.get(case.tool or "")) is None:
         raise SessionBusy(f"this worker lacks the tool {case.tool!r}, which the case needs")
     if unknown := changes.keys() - contract.parameters.keys():

@@ -1,12 +1,10 @@
 """The staff's view of the open cases: finding them, claiming them, and marking them read."""
 
-from dataclasses import dataclass
-
 from surefoot.checkpoints import endings, pendings
-from surefoot.checkpoints.database import Database, Row, Transaction
+from surefoot.checkpoints.database import Database, Row, Transaction, Where
 from surefoot.checkpoints.endings import Ending
-from surefoot.checkpoints.filters import Where
 from surefoot.errors import StalePending
+from surefoot.runtime.arguments import Filter, Id, checked
 from surefoot.state import Pending
 
 # A write of unknown outcome stays in the inbox when its session is forgotten.
@@ -14,42 +12,40 @@ _CASES = (
     "surefoot_pendings AS cases LEFT JOIN surefoot_sessions AS sessions"
     " ON sessions.id = cases.session_id"
 )
-# These are the very words of the inbox's partial index, which SQLite would not use otherwise.
+# These are the exact words of the inbox's partial index, which SQLite would not use otherwise.
 _IS_CASE = "kind <> 'confirm'"
+_IS_OPEN = f"{_IS_CASE} AND coalesce(expires_at, 1e18) > ?"
 
 
-@dataclass(frozen=True)
-class Filters:
+@checked
+def matching(
+    queue: Filter | None = None,
+    user_id: Id | None = None,
+    kind: str | None = None,
+    owner: Filter | None = None,
+    search: Filter | None = None,
+) -> Where:
     """`None` leaves a filter out. An empty `queue` or `owner` asks for cases that have none."""
-
-    queue: str | None = None
-    user_id: str | None = None
-    kind: str | None = None
-    owner: str | None = None
-    search: str | None = None
-
-    def where(self, now: float) -> Where:
-        where = Where()
-        where.add(f"{_IS_CASE} AND coalesce(expires_at, 1e18) > ?", now)
-        where.add("coalesce(queue, '') = ?", self.queue)
-        where.add("coalesce(owner, '') = ?", self.owner)
-        where.add("user_id = ?", self.user_id)
-        where.add("kind = ?", self.kind)
-        where.search(self.search, "words", "user_id", "session_id")
-        return where
+    where = Where()
+    where.add("coalesce(queue, '') = ?", queue)
+    where.add("coalesce(owner, '') = ?", owner)
+    where.add("user_id = ?", user_id)
+    where.add("kind = ?", kind)
+    where.search(search, "words", "user_id", "session_id")
+    return where
 
 
-def page(db: Database, filters: Filters, limit: int, after: str) -> list[Pending]:
+def page(db: Database, where: Where, limit: int, after: str) -> list[Pending]:
     """Oldest first. Ids begin with their time, so a page can follow one that is since resolved."""
-    where = filters.where(db.now())
+    where.add(_IS_OPEN, db.now())
     where.add("cases.id > ?", after)
     sql = f"SELECT cases.* FROM {_CASES} {where} ORDER BY cases.id LIMIT ?"
     return [_case(row) for row in db.rows(sql, *where.params, limit)]
 
 
-def overview(db: Database, filters: Filters) -> dict[str, int | list[str]]:
+def overview(db: Database, where: Where) -> dict[str, int | list[str]]:
     """How many cases pass the filters, and the queues and owners that there are to filter by."""
-    where = filters.where(db.now())
+    where.add(_IS_OPEN, db.now())
     (found,) = db.rows(f"SELECT count(*) AS n FROM {_CASES} {where}", *where.params)
     rows = db.rows(f"SELECT DISTINCT queue, owner FROM surefoot_pendings WHERE {_IS_CASE}")
     return {
