@@ -231,7 +231,7 @@ class Agent:
     async def notify(
         self, session: Id, text: str, *, user_id: Id, message_id: Id | None = None
     ) -> Turn:
-        """Write to a customer, in a new session if need be. A `message_id` is told only once."""
+        """Write to a customer, in a new session if need be. A `message_id` is sent only once."""
         event = Event.new("notify", message_id, text=clean_text(text, self._limits))
         return await self._worker.submit(session, user_id, event, passed_on(None))
 
@@ -257,7 +257,7 @@ class Agent:
         for text in message.values() if isinstance(message, Mapping) else [message or ""]:
             clean_text(text, self._limits)
         await self._db.run(completions.record, reference, ok, to_json(message or ""))
-        return await pass_on(self._worker, reference)
+        return await pass_on(self._db, self._worker.submit, reference)
 
     # Staff
 
@@ -514,7 +514,7 @@ class Agent:
 
     @checked
     async def forget(self, session: Id) -> None:
-        """Delete a session, but for the bare ledger rows that limits and unsettled writes need."""
+        """Delete a session, except for the ledger rows that limits and unsettled writes need."""
         from surefoot.runtime import upkeep
 
         if not await upkeep.forget(self._worker, [session]):

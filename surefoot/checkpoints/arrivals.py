@@ -8,7 +8,7 @@ from surefoot.checkpoints import ledger, pendings, saver
 from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.checkpoints.journal import Progress
 from surefoot.checkpoints.lease import Lease, count_attempt
-from surefoot.checkpoints.sessions import check_owner
+from surefoot.checkpoints.sessions import check_owner, row_of
 from surefoot.errors import (
     NotYourSession,
     SessionBusy,
@@ -46,7 +46,7 @@ def arrive(db: Database, arrival: Arrival, terms: LeaseTerms) -> Turn | Lease | 
     Returns the event's `Turn` if it has one, and `None` while another worker holds the session.
     """
     with db.transaction(arrival.session_id, durable=False) as tx:
-        session = _session(tx, arrival.session_id) or _create(tx, arrival)
+        session = row_of(tx, arrival.session_id) or _create(tx, arrival)
         if session["user_id"] != arrival.event.user_id:  # A login may be repeated.
             check_owner(session, arrival.user_id)
         known = tx.row(
@@ -73,7 +73,7 @@ def arrive(db: Database, arrival: Arrival, terms: LeaseTerms) -> Turn | Lease | 
 def take_over(db: Database, session_id: str, terms: LeaseTerms) -> Lease | None:
     """Lease an event that its worker left unfinished, if there is one."""
     with db.transaction(session_id, durable=False) as tx:
-        session = _session(tx, session_id)
+        session = row_of(tx, session_id)
         return None if session is None else _take(tx, session, terms)
 
 
@@ -113,10 +113,6 @@ def _is_a_new_login(session: Row, known: Row, event: Event) -> bool:
     if event.kind != "identify" or known["reply"] is None or session["user_id"] == event.user_id:
         return False
     return Event.model_validate_json(known["event"]).nonce != event.nonce
-
-
-def _session(tx: Transaction, session_id: str) -> Row | None:
-    return tx.row("SELECT * FROM surefoot_sessions WHERE id = ?", session_id)
 
 
 def _create(tx: Transaction, arrival: Arrival) -> Row:

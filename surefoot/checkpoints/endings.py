@@ -10,7 +10,7 @@ Action: TypeAlias = Literal[
     "approved", "changed", "rejected", "happened", "did_not_happen", "handed_back"
 ]
 
-_TOLD = {
+_WORDING = {
     "approved": "was approved",
     "changed": "was approved on other terms",
     "rejected": "was rejected",
@@ -35,7 +35,7 @@ class Ending(Frozen):
     def __str__(self) -> str:
         by = f" by {self.by}" if self.by else ""
         reason = f": {self.reason}" if self.reason else ""
-        return f"{_TOLD[self.how]}{by} at {self.at.astimezone(UTC):%Y-%m-%d %H:%M} UTC{reason}"
+        return f"{_WORDING[self.how]}{by} at {self.at.astimezone(UTC):%Y-%m-%d %H:%M} UTC{reason}"
 
 
 def action_of(event: Event) -> Action | None:
@@ -48,16 +48,16 @@ def action_of(event: Event) -> Action | None:
 
 
 def record(tx: Transaction, before: AgentState, after: AgentState) -> None:
-    """Keep the cases that a turn has closed."""
+    """Store the cases that a turn has closed."""
     event, still_open = after.input, {case.pending.id for case in after.cases}
     for case in (case for case in before.cases if case.pending.id not in still_open):
         ending = _ending(case.pending, event)
-        keep(tx, case.pending, ending)
+        store(tx, case.pending, ending)
         if event.kind == "settle" and ending.by and case.call:
             note_settled(tx, case.call.key, ending.by, ending.at.timestamp())
 
 
-def keep(tx: Transaction, case: Pending, ending: Ending) -> None:
+def store(tx: Transaction, case: Pending, ending: Ending) -> None:
     """Store one closed case. A handoff has waited until its first reply."""
     opened = opened_at(case)
     replies = tx.rows(

@@ -135,7 +135,7 @@ def expired(db: Database) -> list[Pending]:
 
 
 def unannounced(db: Database) -> list[Pending]:
-    """The cases that `on_escalation` has not yet been told of."""
+    """The cases that `on_escalation` has not yet been called for."""
     return _parsed(
         db.rows(
             "SELECT pending FROM surefoot_pendings WHERE kind <> 'confirm' AND announced = 0"

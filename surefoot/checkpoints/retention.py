@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pydantic_core import from_json
 
-from surefoot.checkpoints import endings, ledger, pendings
+from surefoot.checkpoints import endings, ledger, pendings, sessions
 from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.errors import SessionBusy
 from surefoot.jsonable import canonical, digest
@@ -19,7 +19,7 @@ _SCREENED = 2
 def forget(db: Database, session_id: str, idle_since: float | None = None) -> bool:
     """Delete a session. With `idle_since`, only if it is that old and nothing in it waits."""
     with db.transaction(session_id) as tx:
-        session = tx.row("SELECT * FROM surefoot_sessions WHERE id = ?", session_id)
+        session = sessions.row_of(tx, session_id)
         if session is None:
             return False
         busy = tx.row(

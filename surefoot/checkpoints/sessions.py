@@ -6,7 +6,7 @@ from typing import Literal
 from langgraph.checkpoint.base import CheckpointTuple
 
 from surefoot.checkpoints import saver
-from surefoot.checkpoints.database import Database, Row
+from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.checkpoints.endings import Action, action_of
 from surefoot.checkpoints.tallies import SessionOutcome
 from surefoot.errors import NotYourSession, UnknownSession
@@ -58,11 +58,15 @@ class Message(Frozen):
     args: Args | None = None
 
 
+def row_of(source: Database | Transaction, session_id: str) -> Row | None:
+    return next(iter(source.rows("SELECT * FROM surefoot_sessions WHERE id = ?", session_id)), None)
+
+
 def find(db: Database, session_id: str, user_id: str | None = None) -> Session:
-    for row in db.rows("SELECT * FROM surefoot_sessions WHERE id = ?", session_id):
-        check_owner(row, user_id)
-        return session_of(row)
-    raise UnknownSession(f"there is no session {session_id!r}")
+    if (row := row_of(db, session_id)) is None:
+        raise UnknownSession(f"there is no session {session_id!r}")
+    check_owner(row, user_id)
+    return session_of(row)
 
 
 def check_owner(session: Row, user_id: str | None) -> None:
@@ -107,7 +111,7 @@ def recently_active(db: Database, since: float) -> set[tuple[str, int, int]]:
     return {(row["id"], row["fence"], row["steps"]) for row in rows}
 
 
-def said(db: Database, session_id: str, before: int, count: int) -> list[str]:
+def earlier_messages(db: Database, session_id: str, before: int, count: int) -> list[str]:
     """What the customer wrote in the turns before this one."""
     rows = db.rows(
         "SELECT event FROM surefoot_turns WHERE session_id = ? AND number < ?"

@@ -52,8 +52,8 @@ class Invocation:
 def build_graph(saver: BaseCheckpointSaver[Any], nodes: Mapping[str, Node]) -> Graph:
     """Compile these nodes, joined by the table of transitions."""
     graph = StateGraph(AgentState, Invocation)
-    for name, ways in TRANSITIONS.items():
-        destinations = tuple(END if way == "end" else way for way in ways)
+    for name, targets in TRANSITIONS.items():
+        destinations = tuple(END if target == "end" else target for target in targets)
         graph.add_node(name, _journalled(name, nodes[name]), destinations=destinations)
     graph.add_conditional_edges(START, enter, list(TRANSITIONS))
     return graph.compile(checkpointer=saver, name="surefoot")

@@ -48,7 +48,7 @@ class Diverged(Exception):
 
 
 class Replaying:
-    """The `Effects` of one replayed turn. It also holds each step against the recorded one."""
+    """The `Effects` of one replayed turn. It compares each step with the recorded one."""
 
     def __init__(
         self,

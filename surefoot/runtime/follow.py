@@ -76,7 +76,7 @@ class Followers:
             steps = follower.steps
             while True:
                 follower.woken.clear()
-                # Steps are only told once this read has shown that the session is the caller's.
+                # Steps are only yielded once this read has shown that the session is the caller's.
                 with suppress(UnknownSession):
                     updates = await self._db.run(sessions.messages, session_id, user_id, after)
                     for message in updates:

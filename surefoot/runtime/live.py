@@ -42,7 +42,7 @@ class Live:
         self._outage: StoreError | None = None
         self.recorder = Recorder(lease.turn, lease.session["steps"], lease.session["evidence"])
         self.late: list[tuple[Call, Outcome | asyncio.Task[Outcome]]] = []
-        """Writes whose outcome the ledger has not been told."""
+        """Writes whose outcome is not yet in the ledger."""
 
     async def answer(
         self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
@@ -56,7 +56,7 @@ class Live:
         def load(db: Database) -> Past:
             session, turn = self._lease.session_id, self._lease.turn
             records = evidence.latest(db, session, PAST_EVIDENCE)
-            said = sessions.said(db, session, turn, PAST_MESSAGES)
+            said = sessions.earlier_messages(db, session, turn, PAST_MESSAGES)
             folded = sessions.state_in(self._lease.saved, session, self._user_id).memory.folded
             return Past(records, said, shown.turns_after(db, session, folded))
 

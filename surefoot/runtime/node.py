@@ -116,7 +116,7 @@ def _calls(
             if shown and shown in button.values():
                 press = agent.confirm if "confirm" in button else agent.decline
                 return await press(session, shown, user_id=user_id, config=config)
-        # Raising would leave this answer in the host's thread for good. Ask afresh instead.
+        # An exception would leave this answer in the host's thread forever, so ask again.
         return await send("", message_id=message_id, pending_id=None)
 
     turn = yield catch_up()

@@ -1,4 +1,4 @@
-"""Work that no customer sets off: warming up, sweeping and retention."""
+"""Work that no message starts: warming up, sweeping and retention."""
 
 import asyncio
 import random
@@ -51,7 +51,9 @@ async def sweep(worker: Worker) -> Swept:
         return await serve(session_id, worker.finish_abandoned(session_id)) or 0
 
     async def complete(completion: Completion) -> int:
-        return bool(await serve(completion.session_id or "", deliver(worker, completion)))
+        return bool(
+            await serve(completion.session_id or "", deliver(db, worker.submit, completion))
+        )
 
     async def expire(due: tuple[str, str]) -> int:
         session_id, key = due

@@ -182,7 +182,9 @@ class Worker:
             for call, outcome in live.late:
                 from surefoot.runtime.late_results import report_late
 
-                _tracked(report_late(self, lease.session_id, call, outcome), self._late_results)
+                db, tools = self.db, self.services.tools
+                reporting = report_late(db, self.submit, tools, lease.session_id, call, outcome)
+                _tracked(reporting, self._late_results)
         self.followers.wake(lease.session_id)
         if lease.event.secret:
             with suppress(StoreError):  # The turn is committed, and the log is reused in time.
@@ -197,7 +199,7 @@ class Worker:
                 from surefoot.runtime.late_results import pass_on
 
                 with suppress(SurefootError):  # A sweep will try again.
-                    await pass_on(self, write.reference)
+                    await pass_on(self.db, self.submit, write.reference)
         return finished.reply
 
     async def _renew(self, lease: Lease) -> None:
