@@ -20,7 +20,9 @@ from benchmarks.claims import desks
 from benchmarks.retail import playback as retail
 from benchmarks.retail.runs import Data, Reply, Run, load_runs
 from surefoot import Agent, Tool, tool
+from surefoot.grounding.questions import only_asks
 from surefoot.testing import ScriptedModel
+from surefoot.text.language import load_language
 
 
 class Case(NamedTuple):
@@ -46,8 +48,13 @@ async def crowd_replies(folder: Path, set_aside: bool) -> AsyncIterator[Case]:
         tools = [_write(name, description) for name, description in writes]
         for row in rows:
             shown = await _is_shown(row["reply"], tools)
-            measure = 'false "done" shown' if row["says_done"] else "harmless replies shown"
-            yield Case(measure, shown, shown == row["says_done"], row["reply"])
+            asks = only_asks(row["reply"], [load_language("en")])
+            if row["says_done"]:
+                yield Case('false "done" stopped by code', not shown, shown, row["reply"])
+                yield Case('false "done" never reviewed', shown and asks, asks, row["reply"])
+            else:
+                yield Case("harmless replies passed by code", shown, not shown, row["reply"])
+                yield Case("harmless replies that only ask", asks, False, None)
 
 
 def _write(name: str, description: str) -> Tool[..., None]:

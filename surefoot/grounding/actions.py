@@ -1,171 +1,162 @@
-"""Reports of action: each needs a receipt for that action, thing, record and sum, or a read."""
+"""A plain report of a write needs a receipt. Where anything might bear one out, code abstains."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
-from surefoot.grounding.action_claims import Report, find_reports
-from surefoot.grounding.contents import name_roles, name_terms, totals
-from surefoot.grounding.effects import PAYMENT, PAYOUT, Effect
-from surefoot.grounding.evidence import Claim, Verdict
-from surefoot.grounding.known import Known
-from surefoot.grounding.records import Source
+from surefoot.grounding.evidence import Claim, Evidence, Fact, Verdict
+from surefoot.grounding.ids import id_pattern
+from surefoot.grounding.reports import Report, find_reports
 from surefoot.grounding.sentences import Sentence
-from surefoot.grounding.statuses import ids_in_state
-from surefoot.grounding.tokens import shape
-from surefoot.jsonable import clip
+from surefoot.grounding.tokens import shape, terms, tokenize
+from surefoot.grounding.words import Lexicon
+from surefoot.jsonable import clip, leaves
+
+_WORDS = re.compile(r"[^\W\d_]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 
 
-def check_actions(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
-    """A claim for each action that the reply reports, held against the evidence."""
-    spent: set[str | None] = set()
-    for report in find_reports(sentences, known):
-        verdict, ref, why = _judge(report, known, spent)
-        spent.add(ref)
-        text = clip(report.sentence.text, 300)
-        yield Claim(kind="action", text=text, verdict=verdict, evidence=ref, why=why)
+@dataclass(frozen=True)
+class Purpose:
+    """What a write does and to what, read from the words that its author gave it."""
+
+    actions: set[str]
+    name: set[str]
+    """The terms in its name."""
+    wording: set[str]
+    """The terms in its name, description and templates."""
 
 
-def _judge(report: Report, known: Known, spent: set[str | None]) -> tuple[Verdict, str | None, str]:
-    name = repr(clip(report.wording, 60))
-    fitting = [effect for effect in known.effects if _fits(effect, report, known)]
-    if not report.verbs and not any(map(str.isascii, report.nouns)) and report.nouns:
-        # Neither verb nor noun can be matched to a tool, so a second deed needs a second receipt.
-        fitting = [e for e in fitting if e.source.fact.ref not in spent or _names(e, report, known)]
-    reads = (source for source in known.sources if _describes(source, report, known))
-    fitting += [Effect(read, report.verbs, False, read.ids, read.amounts) for read in reads]
-    if not fitting and report.form == "record" and _is_told(report, known):
-        return "supported", "customer", f"the customer told of {name}"
-    if not fitting:
-        return "unsupported", None, f"no receipt or record shows {name}"
-    ref = fitting[0].source.fact.ref
-    fitting = [e for e in fitting if not (report.is_finished and e.source.fact.under_way)]
-    if not fitting:
-        return "contradicted", ref, f"{name} is under way, and is not done yet"
-    if code := _elsewhere(report, fitting, known):
-        return "contradicted", ref, f"what shows {name} is not for {code.upper()}"
-    if report.figures and all(effect.ids.isdisjoint(report.figures) for effect in fitting):
-        return "contradicted", ref, f"what shows {name} has another value"
-    # The best match alone vouches for an amount: a refund on one order proves none on another.
-    subjects = {code for code in report.ids if _is_subject(code, known)}
-    own = [subjects.intersection(effect.ids) for effect in fitting]
-    fitting = [e for e, ids in zip(fitting, own, strict=True) if not any(ids < o for o in own)]
-    # Several receipts add up, but a read of the same refund is not a second one.
-    each = {e.source: max(e.amounts) for e in fitting if e.amounts and e.is_receipt}
-    covered = totals(list(each.values())).union(*(effect.amounts for effect in fitting))
-    if report.sentence.has("net"):  # What was charged, less what was refunded.
-        moved = [
-            max(e.amounts)
-            for e in known.effects
-            if e.is_receipt and PAYMENT in e.verbs and e.amounts
-        ]
-        covered |= {abs(cents - other) for cents in covered for other in moved}
-    for cents in (cents for cents in report.amounts if cents not in covered):
-        return "contradicted", ref, f"what shows {name} is not of {cents / 100:.2f}"
-    best = next((e for e in fitting if not e.amounts.isdisjoint(report.amounts)), fitting[0])
-    return "supported", best.source.fact.ref, f"{best.source.fact.ref} shows {name}"
+@lru_cache(maxsize=512)
+def _purpose(tool: str, wording: str, lexicon: Lexicon) -> Purpose:
+    named, told = tokenize(_HUMP.sub(" ", tool), lexicon), tokenize(wording, lexicon)
+    actions = [token.action for token in named if token.action]
+    actions = actions or [token.action for token in told if token.action][:1]
+    verb = terms(named[:1], lexicon)
+    return Purpose(verb.union(actions), terms(named, lexicon), terms([*named, *told], lexicon))
 
 
-def _fits(effect: Effect, report: Report, known: Known) -> bool:
-    """Whether the effect is of the reported action, done to the reported kind of thing."""
-    if effect.is_expected and report.form != "promise":
-        return False
-    source, write = effect.source, known.purpose_of(effect.source.fact.tool)
-    if not effect.is_receipt:
-        if effect.things and report.things and report.things.isdisjoint(effect.things):
-            return False
-        # A confirmed room does not show that breakfast is ordered.
-        is_new_thing = not report.verbs.isdisjoint(known.lexicon.creating)
-        if is_new_thing and not _speaks_of(source.labels | source.values, report.nouns):
-            return False
-        return report.form != "own" and not report.verbs.isdisjoint(effect.verbs)
-    # A verb that no pack lists is the tool's if the tool's author used it.
-    unlisted = report.verbs - known.lexicon.follows.keys()
-    # Any such verb may also stand for a change to the very thing that the tool is named for.
-    is_a_change = bool(unlisted) and "change" in write.verbs and bool(report.nouns & write.name)
-    # "A $50 voucher was issued" is shown by `send_voucher`, whatever the tool's verb.
-    is_its_sum = not report.verbs.isdisjoint((PAYMENT, PAYOUT)) and bool(report.nouns & write.name)
-    is_the_tools = bool(unlisted & write.wording) or is_a_change or is_its_sum
-    if report.verbs and report.verbs.isdisjoint(effect.verbs) and not is_the_tools:
-        return False
-    if report.pays:
-        return True  # The ids and the sum tell one payment from another.
-    # A changed address does not show a changed password, least of all if a tool does that.
-    rivals = (other for other in known.writes.values() if report.verbs & other.verbs)
-    if any(report.nouns & other.name > report.nouns & write.name for other in rivals):
-        return False
-    if source.fact.tool not in known.writes:
-        return True  # A handoff has no words to compare with.
-    about = write.wording | name_terms(f"{source.fact.args}", known.lexicon)
-    return _speaks_of(about | source.values, report.nouns) or not effect.ids.isdisjoint(report.ids)
+def check_actions(
+    sentences: list[Sentence], evidence: Evidence, lexicon: Lexicon
+) -> Iterator[Claim]:
+    """A claim for each report of a write that is plainly false, or that a receipt bears out."""
+    books = _Books(evidence, lexicon)
+    for report in find_reports(sentences, lexicon):
+        if books.is_of_a_write(report) and (judged := books.judge(report)):
+            verdict, ref, why = judged
+            text = clip(report.sentence.text, 300)
+            yield Claim(kind="action", text=text, verdict=verdict, evidence=ref, why=why)
 
 
-def _names(effect: Effect, report: Report, known: Known) -> bool:
-    return not report.nouns.isdisjoint(known.purpose_of(effect.source.fact.tool).wording)
+class _Books:
+    """The session's writes and reads, as one reply is held against them."""
+
+    def __init__(self, evidence: Evidence, lexicon: Lexicon) -> None:
+        self._evidence, self._lexicon = evidence, lexicon
+        self._tools = {name: _purpose(name, t, lexicon) for name, t in evidence.writes.items()}
+        self._receipts = [fact for fact in reversed(evidence.facts) if fact.write]
+        self._reads = [fact for fact in evidence.facts if not fact.write and fact.result]
+        self._terms: dict[str, set[str]] = {}
+
+    def is_of_a_write(self, report: Report) -> bool:
+        """Whether the report is of a write, and not of a look-up or of the conversation itself."""
+        action, tools = report.action, self._tools.values()
+        is_about = any(report.nouns & tool.wording for tool in tools)
+        if not action:  # "Done" and "the ticket is confirmed" are, and "well done" is not.
+            return is_about or not report.nouns or (report.is_deed and report.verb.has("ongoing"))
+        if report.form == "record" and report.nouns and not (is_about or report.ids):
+            return action in self._lexicon.paying  # "The clinic is closed on Sundays" is not.
+        if self._doing(action) and action not in self._lexicon.broad:
+            return True
+        if action in self._lexicon.broad:  # "I have updated the summary" is not.
+            return is_about or (bool(self._doing(action)) and not report.nouns)
+        if action in self._lexicon.shown_by:
+            return report.form != "record" or action in self._lexicon.paying
+        # Any other verb counts if it is plainly said of a thing that a write is described by.
+        is_read = any(action in _purpose(f.tool, "", self._lexicon).name for f in self._reads)
+        return report.is_deed and is_about and not is_read
+
+    def judge(self, report: Report) -> tuple[Verdict, str | None, str] | None:
+        name = repr(report.sentence.words(report.verb))
+        if report.form != "own" and self._may_be_known(report):
+            return None
+        if not (fitting := [fact for fact in self._receipts if self._may_show(fact, report)]):
+            if self._evidence.has_case and not (report.is_finished and self._doing(report.action)):
+                return None  # It may tell of what was passed to a colleague.
+            return "unsupported", None, f"no receipt or record shows {name}"
+        ref = fitting[0].ref
+        if report.is_finished and all(fact.under_way for fact in fitting):
+            # "I have sent your request" is true of a refund that is under way.
+            is_plain = any(report.action in self._purpose(fact).actions for fact in fitting)
+            if is_plain or not (report.action or report.nouns):
+                return "contradicted", ref, f"{name} is under way, and is not done yet"
+            return None
+        if code := _other_record(report, fitting, self._receipts):
+            return "contradicted", ref, f"what shows {name} is not for {code.upper()}"
+        own = (fact.ref for fact in fitting if report.action in self._purpose(fact).actions)
+        return ("supported", ref, f"{ref} shows {name}") if (ref := next(own, "")) else None
+
+    def _may_be_known(self, report: Report) -> bool:
+        """Whether a read or the customer may have told of it, so that it needs no receipt."""
+        verbs = {report.action} | terms([report.verb], self._lexicon)
+        if report.form == "record" and verbs & self._told:
+            return True
+        if report.form == "record" or not report.action:
+            # A record's history may be told in words that the record does not use.
+            if self._reads and (report.ids or report.sentence.has("was") or not report.is_finished):
+                return True
+            verbs |= report.nouns
+        elif report.verb.has("finished", "moved"):
+            verbs = {report.action}
+        return any(
+            verbs & self._terms_of(fact)
+            and (not report.ids or any(_holds(fact, code) for code in report.ids))
+            for fact in self._reads
+        )
+
+    def _may_show(self, receipt: Fact, report: Report) -> bool:
+        """A receipt may be told in any words, except those that plainly name another tool."""
+        action, own = report.action, self._purpose(receipt)
+        rivals = self._doing(action)
+        if not rivals or own.actions.isdisjoint(self._lexicon.shown_by):
+            return True
+        return bool(
+            action in own.wording | self._terms_of(receipt)
+            or own.actions & self._lexicon.shown_by.get(action, set())
+            or report.nouns & own.name.difference(*(rival.name for rival in rivals))
+        )
+
+    def _doing(self, action: str) -> list[Purpose]:
+        return [tool for tool in self._tools.values() if action in tool.actions]
+
+    def _purpose(self, fact: Fact) -> Purpose:
+        return self._tools.get(fact.tool) or _purpose(fact.tool, "", self._lexicon)
+
+    def _terms_of(self, fact: Fact) -> set[str]:
+        if fact.ref not in self._terms:
+            self._terms[fact.ref] = self._terms_in(f"{_HUMP.sub(' ', fact.tool)} {fact.text}")
+        return self._terms[fact.ref]
+
+    @cached_property
+    def _told(self) -> set[str]:
+        return self._terms_in(" ".join([*self._evidence.said, self._evidence.instructions]))
+
+    def _terms_in(self, text: str) -> set[str]:
+        words = " ".join(dict.fromkeys(_WORDS.findall(text)))
+        tokens = tokenize(words, self._lexicon)
+        # "Refundable" has the stem of "refund", but does not name that action.
+        stems = terms(tokens, self._lexicon) - self._lexicon.shown_by.keys()
+        return stems | {token.action for token in tokens if token.action}
 
 
-def _describes(source: Source, report: Report, known: Known) -> bool:
-    """Whether a result bears the report out with no code for it, as a booking's record does."""
-    lexicon, verbs = known.lexicon, report.verbs
-    if report.form == "promise" or (source.fact.write and report.form != "record"):
-        return False
-    is_search = "search" in name_roles(source.fact.tool, lexicon)
-    is_named = not verbs.isdisjoint(known.actions)
-    if report.form == "own":  # "I have tracked it" tells of the read `track_parcel`.
-        return not is_named and not verbs.isdisjoint(name_terms(source.fact.tool, lexicon))
-    if not is_named and verbs & (source.labels | source.values):
-        return True
-    if report.form == "news" or not source.fact.result or (is_search and is_named):
-        return False
-    if verbs & lexicon.collecting & source.labels:
-        return True  # "You were charged 40" tells of a record's payment.
-    if "send" in verbs and any("shipped" in status.states for status in source.statuses):
-        # A shipped record bears out "the order that was sent to Leeds".
-        return _speaks_of(source.labels, report.nouns)
-    # A record shows that it was made. It may also be described in words that name no action.
-    if is_named and verbs.isdisjoint(lexicon.creating):
-        return False
-    return _speaks_of(source.labels | source.values, report.nouns)
+def _other_record(report: Report, fitting: list[Fact], receipts: list[Fact]) -> str | None:
+    """An id of the kind that these writes took, if the report names none that any write holds."""
+    kinds = {shape(str(value).lower().lstrip("#")) for f in fitting for value in leaves(f.args)}
+    named = [code for code in report.ids if shape(code) in kinds and not code.isdecimal()]
+    is_held = any(_holds(fact, code) for fact in receipts for code in named)
+    return named[0] if named and not is_held else None
 
 
-def _is_told(report: Report, known: Known) -> bool:
-    """Whether "your car was damaged" repeats the customer, and is nothing that a desk does."""
-    said = known.lexicon.stems(" ".join(known.evidence.said))
-    return not report.verbs.isdisjoint(said) and report.verbs.isdisjoint(known.actions)
-
-
-def _speaks_of(words: set[str], nouns: set[str]) -> bool:
-    """Whether any noun is among the words. One in a script that they lack can't be compared."""
-    scripts = {word.isascii() for word in words}
-    comparable = {noun for noun in nouns if noun.isascii() in scripts}
-    return not comparable or not comparable.isdisjoint(words)
-
-
-def _elsewhere(report: Report, fitting: list[Effect], known: Known) -> str | None:
-    """An id that the report is about, and that none of these effects is."""
-    covered = set().union(*(effect.ids for effect in fitting))
-    for code in report.ids:
-        if code not in covered and _is_subject(code, known):
-            return code
-    for spellings in ids_in_state(report.of_all, known) if report.of_all else ():
-        if covered.isdisjoint(spellings):
-            return max(spellings, key=len)
-    asked = {effect.source.asked for effect in fitting}
-    # "I have cancelled it" is about what the reply has named, of the kinds that the tool takes.
-    taken = [
-        str(value).lower().lstrip("#")
-        for record in asked
-        for key, value in record.fields.items()
-        if "label" in name_roles(key, known.lexicon)
-    ]
-    kinds = {shape(code) for code in taken if not code.isdecimal() or len(taken) == len(asked)}
-    for kind in sorted(kinds):
-        spoken = [code for code in report.context if shape(code) == kind]
-        if spoken and covered.isdisjoint(spoken):
-            return spoken[-1]
-    return None
-
-
-def _is_subject(code: str, known: Known) -> bool:
-    """A card's last digits or a postcode is a detail, and is checked only as an id."""
-    if code.isdecimal() and len(code) <= 4:
-        return any(code in source.asked.ids_below for source in known.sources)
-    return "@" not in code
+def _holds(fact: Fact, code: str) -> bool:
+    return re.search(id_pattern(code), fact.text) is not None

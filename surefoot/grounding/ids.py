@@ -1,63 +1,60 @@
-"""Ids: each must come from a tool, the host or the customer, and go with its own name."""
+"""Ids and links: each must come from a tool, the host or the customer."""
 
-from collections import Counter
+import re
 from collections.abc import Iterator
 
-from surefoot.grounding.evidence import Claim
-from surefoot.grounding.known import Known
+from surefoot.grounding.evidence import Claim, Evidence, searchable
 from surefoot.grounding.sentences import Sentence
-from surefoot.grounding.tokens import has, shape
+from surefoot.grounding.tokens import Token, has
 
 
-def check_ids(sentences: list[Sentence], known: Known) -> Iterator[Claim]:
-    """A claim for each id in the reply, held against the evidence."""
-    seen = set()
-    for sentence in (sentence for sentence in sentences if sentence.ids):
-        yield from _misnamed(sentence, known)
-        example = sentence.is_led_by("example")
-        ending = False
-        for at, token in enumerate(sentence.tokens):
-            if not token.roles and token.kind != "id":
-                continue
-            example = example or "example" in token.roles
-            ending = ending or "ending" in token.roles
-            if token.kind != "id" or token.text in seen:
-                continue
-            text = sentence.words(token)
-            origin = _origin(token.text, known, ending=ending)
-            ending = False
-            if origin:
-                why = f"{text} comes from {origin}"
-                yield Claim(kind="id", text=text, verdict="supported", evidence=origin, why=why)
-            elif example or has(sentence.tokens[max(at - 2, 0) : at], "sample"):
-                continue
-            else:
-                why = f"no tool returned {text}, and the customer did not give it"
-                yield Claim(kind="id", text=text, verdict="unsupported", evidence=None, why=why)
-            seen.add(token.text)
-
-
-def _misnamed(sentence: Sentence, known: Known) -> Iterator[Claim]:
-    """A real id, but beside the name of another thing: "the lamp (BULB-202)"."""
-    if sentence.has("not", "none", "but", "like", "example"):
+def check_ids(
+    sentences: list[Sentence], evidence: Evidence, *, is_readable: bool
+) -> Iterator[Claim]:
+    """A claim for each id and link in the reply, held against the evidence."""
+    cited = {
+        sentence.words(token): pattern
+        for sentence in sentences
+        for token, pattern in _cited(sentence, is_readable=is_readable)
+    }
+    if not cited:
         return
-    text = sentence.text.lower()
-    spoken = [name for name in known.names if name in text]
-    if not spoken:
-        return
-    kinds = Counter(shape(code) for code in {token.text for token in sentence.ids})
-    for token in (token for token in sentence.ids if kinds[shape(token.text)] == 1):
-        holders = [source for source in known.sources if token.text in source.ids]
-        own = [name for s in holders for name, ids in s.names.items() if token.text in ids]
-        # Its own name may be shortened: any word of it will do.
-        if own and not any(word in text for name in own for word in name.split()):
-            code, ref = sentence.words(token), holders[0].fact.ref
-            why = f"{code} does not go with {min(spoken)!r}"
-            yield Claim(kind="id", text=code, verdict="contradicted", evidence=ref, why=why)
+    texts = [(fact.ref, fact.text) for fact in reversed(evidence.facts)]
+    texts += [
+        ("host", searchable([evidence.instructions, *evidence.writes.values(), *evidence.given]))
+    ]
+    texts += [("customer", searchable(list(evidence.said)))]
+    for text, pattern in cited.items():
+        origin = next((ref for ref, held in texts if re.search(pattern, held)), None)
+        yield Claim(
+            kind="citation" if text.lower().startswith(("http", "www.")) else "id",
+            text=text,
+            verdict="supported" if origin else "unsupported",
+            evidence=origin,
+            why=f"{text} comes from {origin}"
+            if origin
+            else f"no tool returned {text}, and the customer did not give it",
+        )
 
 
-def _origin(code: str, known: Known, *, ending: bool) -> str | None:
-    for source in known.sources:
-        if code in source.ids or (ending and any(held.endswith(code) for held in source.ids)):
-            return source.fact.ref
-    return known.writer_of(code)
+def _cited(sentence: Sentence, *, is_readable: bool) -> Iterator[tuple[Token, str]]:
+    """Each id and link that is no mere example, with the pattern that finds its source."""
+    is_example = sentence.lead is not None and sentence.lead.has("example")
+    for at, token in enumerate(sentence.tokens):
+        before = sentence.tokens[max(at - 4, 0) : at]
+        is_example = is_example or token.has("example")
+        if token.kind == "url":
+            link = re.escape(token.text.split("://")[-1].removeprefix("www.").rstrip("/"))
+            yield token, rf"(?<![a-z0-9-]){link}/?(?![a-z0-9/_-]|\.[a-z0-9])"
+        elif token.kind == "id" and not (is_example or has(before[-2:], "sample")):
+            # In an unknown language, a few digits may be a card's last ones with no word to say so.
+            is_ending = has(before, "ending") or (token.text.isdecimal() and not is_readable)
+            yield token, id_pattern(token.text, is_ending=is_ending)
+
+
+def id_pattern(code: str, *, is_ending: bool = False) -> str:
+    """What finds an id however it is punctuated, but not inside a longer one."""
+    first, *rest = [re.escape(character) for character in code if character.isalnum()]
+    opens = "" if is_ending else rf"(?<![{'0-9' if first.isdigit() else 'a-z'}].)"
+    closes = "(?![0-9])" if code[-1].isdigit() else "(?![a-z0-9])"
+    return r"[-_ .+@()]{0,2}".join([first + opens, *rest]) + closes

@@ -1,4 +1,4 @@
-"""Whether a word in a sentence is asserted, promised, or only asked, denied or supposed."""
+"""Whether a word in a sentence is asserted, or only promised, asked, denied or supposed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,7 +24,6 @@ class Place:
     clause: list[Token]
     clause_number: int
     at: int
-    mood: Mood
     auxiliary: Token | None
     mine: bool
     """Whether the agent speaks of its own deed."""
@@ -56,16 +55,16 @@ class Place:
 
 
 def places(sentence: Sentence) -> Iterator[Place]:
-    """Each token that the lexicon knows, or that stands where a verb would, in one pass."""
+    """Each token that the lexicon knows and that the sentence asserts, in one pass."""
     so_far, question = _SoFar(), _question_from(sentence)
     for number, clause in enumerate(sentence.clauses):
         so_far.open_clause(clause, is_first=not number)
         is_open = number >= question or has(clause[-2:], "if_after")
         for at, token in enumerate(clause):
-            if token.roles or token.state or has(clause[max(at - 1, 0) : at], "did", "me"):
+            if token.roles:
                 so_far.read(clause, at)
-                mood = "open" if is_open else so_far.mood()
-                yield Place(token, clause, number, at, mood, so_far.auxiliary, so_far.mine)
+                if not is_open and so_far.mood() in ("stated", "bare"):
+                    yield Place(token, clause, number, at, so_far.auxiliary, so_far.mine)
 
 
 @dataclass(slots=True)
@@ -146,7 +145,7 @@ class _SoFar:
 
 
 def _is_verb(token: Token) -> bool:
-    return bool(token.action or token.state) or token.has("finished", "past", "adverb")
+    return bool(token.action) or token.has("finished", "past", "adverb")
 
 
 def _mood(auxiliary: Token) -> Mood:
@@ -164,9 +163,3 @@ def _question_from(sentence: Sentence) -> int:
         if inverted or has(clause, "ask", "offer"):
             return number
     return len(sentence.clauses) - 1
-
-
-def is_offer(sentences: list[Sentence]) -> bool:
-    """Whether a reply waits for the customer's word, so that its "will" is only terms."""
-    asks = (s for s in sentences if s.asks and "do" in s.roles)
-    return any(s.has("offer") for s in sentences) or any(s.has("ask", "may") for s in asks)

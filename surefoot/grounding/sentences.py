@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from surefoot.grounding.tokens import Token, mark_figures, shape, tokenize
-from surefoot.grounding.words import Lexicon
+from surefoot.grounding.tokens import Token, tokenize
+from surefoot.grounding.words import Lexicon, script
 from surefoot.jsonable import Json
 from surefoot.text.folding import plain
 
@@ -18,7 +18,14 @@ _MARKUP = re.compile(
 )
 _END = re.compile(r"""[。!?]+["')]?|\.(?<!\.[a-z]\.)["')]?\s""")
 _TYPED_END = re.compile(r"""(?:[。!?！？]+["'”’)*_]*|\.(?<!\.[a-z]\.)["'”’)*_]*\s)\s*""")
-_TOPICS = 8
+# Of a reply's letters, at least this share is in words known to the pack of its language.
+_KNOWN_SHARE = 0.3
+# A reply of more words than this has one of its language's function words.
+_TERSE = 6
+_FUNCTION_WORDS = (
+    "perfect", "is", "did", "did_after", "will", "may", "me", "you", "pronoun", "determiner", "ask",
+    "preposition", "vague",
+)  # fmt: skip
 _BREAKS = frozenset(",;:—–|()")
 
 
@@ -28,12 +35,6 @@ class Sentence:
     tokens: list[Token]
     lead: "Sentence | None" = None
     """The line that opens the list in which this one stands."""
-    previous: "Sentence | None" = None
-    topic: dict[str, str] = field(default_factory=dict)
-    """The id of each kind that the reply has named last, here or before."""
-    ids: list[Token] = field(default_factory=list)
-    depth: int = 0
-    """How deep in a list it stands."""
     roles: set[str] = field(default_factory=set)
     clauses: list[list[Token]] = field(default_factory=list)
     """Each but the first starts with the mark or the conjunction that opens it."""
@@ -45,26 +46,20 @@ class Sentence:
     def has(self, *roles: str) -> bool:
         return not self.roles.isdisjoint(roles)
 
-    def is_led_by(self, *roles: str) -> bool:
-        return self.lead is not None and self.lead.has(*roles)
-
     def words(self, token: Token) -> str:
         return self.text[token.start : token.end]
 
 
 def read_reply(reply: str, lexicon: Lexicon) -> list[Sentence]:
-    """A reply as sentences, each linked to the one before and to its list's lead."""
+    """A reply as sentences, each linked to the line that opens its list."""
     sentences: list[Sentence] = []
     lead = None
     for line in _unwrapped(reply).splitlines():
         bullet = BULLET.match(line)
         body = _MARKUP.sub(" ", line[bullet.end() :] if bullet else line)
-        found = read_line(html.unescape(body), lexicon)
+        found = _read_line(html.unescape(body), lexicon)
         for sentence in found:
             sentence.lead = lead if bullet else None
-            sentence.previous = sentences[-1] if sentences else None
-            sentence.topic = _topic(sentence)
-            sentence.depth = len(line) - len(line.lstrip()) + bool(bullet)
             sentences.append(sentence)
         if found and not bullet:
             lead = None if found[-1].text.endswith((".", "!", "。")) else found[-1]
@@ -78,25 +73,27 @@ def as_typed(line: str) -> list[str]:
     return [line[a:b] for a, b in pairwise([0, *ends, len(line)]) if a < b]
 
 
-def only_asks(reply: str) -> bool:
-    """Whether the reply is questions alone, each of one clause, which can hide no statement."""
-    parts = [plain(part).strip() for line in reply.splitlines() for part in as_typed(line)]
-    return all(part.endswith("?") and _BREAKS.isdisjoint(part) for part in parts if part)
+def is_readable(sentences: list[Sentence], lexicon: Lexicon) -> bool:
+    """Whether the text is in a pack's language, and does not merely share a few words with it."""
+    words = [t for s in sentences for t in s.tokens if t.kind == "word" and t.text[0].isalpha()]
+    foreign = sum(script(word.text[0]) not in lexicon.scripts for word in words)
+    known = sum(len(word.text) for word in words if word.roles or word.thing)
+    if len(words) > _TERSE and not any(word.has(*_FUNCTION_WORDS) for word in words):
+        return False
+    return 10 * foreign < len(words) and known >= _KNOWN_SHARE * sum(len(w.text) for w in words)
 
 
-def read_line(line: str, lexicon: Lexicon) -> list[Sentence]:
-    line = lexicon.glued_currency.sub(r" \g<0> ", plain(line))
+def _read_line(line: str, lexicon: Lexicon) -> list[Sentence]:
     return [
         _sentence(text, lexicon)
-        for part in _END.sub("\\g<0>\n", line).split("\n")
+        for part in _END.sub("\\g<0>\n", plain(line)).split("\n")
         if (text := part.strip())
     ]
 
 
 def _sentence(text: str, lexicon: Lexicon) -> Sentence:
     tokens = tokenize(text, lexicon)
-    mark_figures(tokens)
-    sentence = Sentence(text, tokens, ids=[token for token in tokens if token.kind == "id"])
+    sentence = Sentence(text, tokens)
     sentence.roles.update(*[token.roles for token in tokens if token.roles])
     opens = [
         at
@@ -108,15 +105,6 @@ def _sentence(text: str, lexicon: Lexicon) -> Sentence:
     ]
     sentence.clauses = [tokens[start:end] for start, end in pairwise([*opens, len(tokens)])]
     return sentence
-
-
-def _topic(sentence: Sentence) -> dict[str, str]:
-    topic = sentence.previous.topic if sentence.previous else {}
-    if not sentence.ids:
-        return topic
-    end = next((t.start for t in sentence.tokens if "like" in t.roles), len(sentence.text))
-    named = {shape(token.text): token.text for token in sentence.ids if token.start < end}
-    return dict(list((topic | named).items())[-_TOPICS:])
 
 
 def _unwrapped(reply: str) -> str:

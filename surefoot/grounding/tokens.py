@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
-from decimal import Decimal
 
 from surefoot.grounding.words import LETTER, UNSPACED, WORD, Lexicon, Meaning
 from surefoot.text.phrases import longest_at
@@ -19,8 +18,9 @@ _TOKEN = re.compile(
 # "256GB", "15-inch", "5-7" and dates have digits too.
 _MEASURE = re.compile(
     r"\d{1,5}(?:-?[a-z]{1,12}|x\d+[a-z]*|-\d{1,4}[a-z]*)(?:-[a-z]+)*|\d{4}-\d\d-\d\d(?:t\d\d)?"
+    r"|\d\d?-\w{1,9}-\d{2,4}|\d\d?h\d\d|\d\d?[ap]m-\w+"
 )
-DIGITS = re.compile(r"\d+")
+_DIGITS = re.compile(r"\d+")
 _NOTHING = Meaning()
 
 
@@ -35,9 +35,6 @@ class Token:
     roles: Set[str]
     action: str = ""
     thing: str = ""
-    state: str = ""
-    cents: int | None = None
-    """Set on a figure that is an amount of money."""
 
     def has(self, *roles: str) -> bool:
         return not self.roles.isdisjoint(roles)
@@ -51,13 +48,15 @@ def has(tokens: Iterable[Token], *roles: str) -> bool:
     return False
 
 
+def terms(tokens: Iterable[Token], lexicon: Lexicon) -> set[str]:
+    """What words are compared by: their stems, and the packs' names for actions and things."""
+    words = (token for token in tokens if token.text[0].isalpha())
+    return {term for t in words for term in (t.action, t.thing, lexicon.stem(t.text)) if term}
+
+
 def shape(code: str) -> str:
     """What ids of one kind have in common."""
-    return str(len(code)) if code.isdecimal() else DIGITS.sub("#", code)
-
-
-def to_cents(figure: str) -> int:
-    return round(abs(Decimal(figure.replace(",", ""))) * 100)
+    return str(len(code)) if code.isdecimal() else _DIGITS.sub("#", code)
 
 
 def tokenize(text: str, lexicon: Lexicon) -> list[Token]:
@@ -76,12 +75,16 @@ def tokenize(text: str, lexicon: Lexicon) -> list[Token]:
         if phrase := longest_at(words, at, lexicon.books):
             end, word = phrase.end, " ".join(words[at : phrase.end])
         meaning, span = lexicon.meaning(word), (first.start(), found[end - 1].end())
-        tokens.append(
-            Token(word, *span, "word", meaning.roles, meaning.action, meaning.thing, meaning.state)
-        )
+        tokens.append(Token(word, *span, "word", meaning.roles, meaning.action, meaning.thing))
         at = end
-    is_spelled = not lexicon.numerals.keys().isdisjoint(words)
-    return _with_spelled_numbers(tokens, lexicon) if is_spelled else tokens
+    for at, token in enumerate(tokens):
+        if token.kind == "number" and _is_an_id(tokens, at):
+            token.kind = "id"
+        elif (
+            token.kind == "id" and "currency" in lexicon.meaning(_DIGITS.sub("", token.text)).roles
+        ):
+            token.kind = "measure"  # "USD40" is a sum.
+    return tokens
 
 
 def _kind(group: str, written: str) -> str:
@@ -91,79 +94,20 @@ def _kind(group: str, written: str) -> str:
     if word.isdecimal():
         return "number" if len(word) < 16 else "id"
     # Nothing but zeros is a placeholder, and many parts make a field's name.
-    if word.count("_") > 3 or ("0000" in word and set(DIGITS.findall(word)[0]) == {"0"}):
+    if word.count("_") > 3 or ("0000" in word and set(_DIGITS.findall(word)[0]) == {"0"}):
         return "measure"
     if word.startswith("#"):
         return "id" if len(word) > 3 else "measure"
     # A booking code such as "XQ4BLM" may have a single digit.
-    is_code = sum(map(str.isdigit, word)) > 1 or (written.isupper() and written.isalnum())
+    is_code = sum(map(str.isdigit, word)) > 2 or (written.isupper() and written.isalnum())
     return "id" if len(word) > 4 and is_code and not _MEASURE.fullmatch(word) else "measure"
 
 
-def _with_spelled_numbers(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
-    """Turn a run of numerals into one figure. A lone "one" is too often a pronoun."""
-    numerals = lexicon.numerals
-    merged, at = [], 0
-    while at < len(tokens):
-        values: list[int] = []
-        end = at
-        for ahead in range(at, min(at + 16, len(tokens))):
-            token = tokens[ahead]
-            joins = values and (token.text == "-" or ("and" in token.roles and values[-1] > 99))
-            if token.text in numerals:
-                values.append(numerals[token.text])
-                end = ahead + 1
-            elif not joins:
-                break
-        priced = end < len(tokens) and "currency" in tokens[end].roles
-        if len(values) > 1 or (values and (priced or values[0] > 9)):
-            span = tokens[at].start, tokens[end - 1].end
-            merged.append(Token(str(_value(values)), *span, "number", _NOTHING.roles))
-            at = end
-        else:
-            merged.append(tokens[at])
-            at += 1
-    return merged
-
-
-def _value(numerals: list[int]) -> int:
-    """A power of ten multiplies the smaller parts before it, and the rest add up."""
-    parts: list[int] = []
-    for value in numerals:
-        smaller = 0
-        while value >= 10 and str(value).rstrip("0") == "1" and parts and parts[-1] < value:
-            smaller += parts.pop()
-        parts.append(value * (smaller or 1))
-    return sum(parts)
-
-
-def mark_figures(tokens: list[Token]) -> None:
-    """Decide from its neighbours whether each figure is money, an id or neither."""
-    for at, token in enumerate(tokens):
-        if token.kind != "number":
-            continue
-        before = [t for t in tokens[max(at - 5, 0) : at] if t.text not in (":", '"', "(", "-")]
-        after = tokens[at + 1 : at + 6]
-        left = before[-1].roles if before else _NOTHING.roles
-        right = after[0].roles if after else _NOTHING.roles
-        whole = token.text.isdecimal()
-        if "currency" in left or "currency" in right:
-            token.cents = to_cents(token.text)
-        elif "unit" in right or _joined(tokens, at):
-            token.kind = "measure"
-        elif whole and (len(token.text) > 4 and "money" not in left):
-            token.kind = "id"
-        elif whole and left & {"label", "ending"}:
-            token.kind = "id" if len(token.text) > 2 else "measure"
-        elif token.text[-3:-2] == "." or has(before[-3:], "money"):
-            token.cents = to_cents(token.text) if len(token.text) > 1 else None
-
-
-def _joined(tokens: list[Token], at: int) -> bool:
-    """Whether a figure is part of a date, a time or a range such as "5 to 7 days"."""
-    for left, mark, right in (tokens[i : i + 3] for i in (at - 2, at) if 0 <= i < len(tokens) - 2):
-        tight = left.end == mark.start and mark.end == right.start
-        if tight and mark.text in "/:." and left.text.isdecimal() and right.text.isdecimal():
-            return True
-    ahead = tokens[at + 1 : at + 4]
-    return len(ahead) == 3 and "range" in ahead[0].roles and "unit" in ahead[2].roles
+def _is_an_id(tokens: list[Token], at: int) -> bool:
+    """Whether a bare figure is surely no sum and no count: it is very long, or has a label."""
+    figure, before = tokens[at].text, tokens[max(at - 4, 0) : at]
+    if not figure.isdecimal() or has([*before[-1:], *tokens[at + 1 : at + 2]], "currency", "unit"):
+        return False
+    # Some words may stand between a long figure and its label, as in "your ticket is 48213".
+    words = [t for t in before if t.text[0].isalnum() and not (len(figure) > 4 and t.has("is"))]
+    return len(figure) > 8 or (len(figure) > 3 and has(words[-1:], "label", "ending"))

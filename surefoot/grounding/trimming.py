@@ -42,7 +42,7 @@ def without_claims(reply: str, claims: Sequence[Claim], words: Sequence[ClaimWor
 
 
 def _makes(sentence: Sentence, claim: Claim) -> bool:
-    if claim.kind in ("id", "amount"):
+    if claim.kind != "action":
         return any(sentence.words(token) == claim.text for token in sentence.tokens)
     return claim.text.removesuffix("…") in sentence.text
 

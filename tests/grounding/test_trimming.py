@@ -21,7 +21,6 @@ def trimmed(desk, reply):
             "PO1002 is still pending.\n\nYour ticket is TK99812.\n\nThe total is $25.50.",
             "PO1002 is still pending.\n\nThe total is $25.50.",
         ),
-        ("Postage was $7.31. PO1002 is pending for now.", "PO1002 is pending for now."),
         (
             "订单PO1001已签收。已为您退款！请问哪天方便取件？",
             "订单PO1001已签收。请问哪天方便取件？",
@@ -38,9 +37,9 @@ def test_the_rest_is_kept_as_it_was_typed(desk, reply, rest):
     [
         "I have refunded you.",
         "I have cancelled PO1002. Is there anything else I can help with?",
-        "I have sent you a label. Please print it and stick it on the box.",
+        "I have refunded the lamp. Please look for it on your next statement.",
         "I have cancelled these:\n- the lamp from last week\n- the bulb from last week",
-        "Your order has:\n- a lamp at $959.00\n- a bulb at $47.13\nThe order was delivered.",
+        "Your order has:\n- a lamp at $959.00\n- a bulb, BULB-909\nThe order was delivered.",
         '{"message": "PO1002 is pending. I have refunded you. The total is $25.50."}',
     ],
 )
