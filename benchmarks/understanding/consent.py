@@ -6,16 +6,22 @@ python -m benchmarks.understanding.consent --data ../shared/data
 import argparse
 import asyncio
 import json
+import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from benchmarks.prompts.run import is_held_out
+from benchmarks.retail.runs import Call, Reply, Run, Said, load_runs
 from surefoot import Agent, Reading, tool
+from surefoot.text.consent import read_consent
+from surefoot.text.language import load_language
 
 CHINESE_REPLIES = Path(__file__).with_name("chinese_replies.jsonl")
 
 AGREEING = ("yes", "yes_and_question")
+RECORDED_WRITE = re.compile("(book|cancel|exchange|modify|return|send|update)_")
 OPENING = {"en": "I would like to get this done", "zh": "请帮我办一下这个"}
 CHINESE_CALLS = {
     "refund": {"order_id": "PO1001", "amount": 40},
@@ -101,6 +107,40 @@ async def measure_chinese() -> dict:
     )
 
 
+def measure_veto(data: Path, split: str = "dev") -> dict:
+    """How many replies code lets through, of how many, to a reviewer and a planner that agree."""
+    cases: dict[str, list[dict]] = {}
+    for number, row in enumerate(_read(data / "consent" / f"{split}.jsonl")):
+        name = "crowd_yeses" if row["label"] in AGREEING else "changes_and_noes"
+        case = {"text": row["reply"], "question": row["question"], "args": row["proposed"]}
+        cases.setdefault(f"{name}, {'report' if number % 2 else 'tuning'}", []).append(case)
+    for name in ("tau2-retail", "tau-airline"):
+        for run in load_runs(data / name / "runs.jsonl"):
+            half = "report" if is_held_out(run) else "tuning"
+            cases.setdefault(f"{name}, {half}", []).extend(recorded_yeses(run))
+    languages = [load_language("en"), load_language("zh")]
+    return {
+        name: [sum(not read_consent(languages=languages, **c).is_opposed for c in some), len(some)]
+        for name, some in sorted(cases.items())
+    }
+
+
+def recorded_yeses(run: Run) -> Iterator[dict]:
+    """Each "yes…" that a right write followed, with the recorded agent's words as the question."""
+    question, text, writes = "", "", list[Call]()
+    for line in [*run.script, Said("")] if run.successful else []:
+        if isinstance(line, tuple):
+            writes += [c for c in line if RECORDED_WRITE.match(c.name) and not c.failed]
+            continue
+        if writes and re.match(r"\W*yes\b", text, re.I):
+            args = {f"{k} {n}": v for n, write in enumerate(writes) for k, v in write.args.items()}
+            tools = " ".join(write.name for write in writes)
+            shown = {"question": question, "args": args, "tool": tools, "writes": len(writes)}
+            yield {"text": text, **shown}
+        question, text = (line.text, "") if isinstance(line, Reply) else (question, line.text)
+        writes = []
+
+
 async def _play(
     rows: list[dict],
     desk: Desk,
@@ -142,6 +182,7 @@ async def _main(data: Path, split: str) -> None:
         "english": await measure(data, split),
         "another_field": await measure_elsewhere(data, split),
         "chinese": await measure_chinese(),
+        "past_the_veto": measure_veto(data, split),
     }
     print(json.dumps(figures, indent=2))
 

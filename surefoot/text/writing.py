@@ -37,6 +37,8 @@ _CODE = re.compile(r"[a-z\d@#_./:+-]+")
 
 # Sentences have at least this share of common words, and addresses have less.
 _COMMON_SHARE = 0.15
+# A text is foreign when the packs know less than this share of it.
+_KNOWN_SHARE = 0.4
 _END_CHARS = 750
 
 
@@ -135,6 +137,22 @@ def detect_language(
     return best
 
 
+def is_foreign(text: str, languages: Sequence[Language], *, question: str = "") -> bool:
+    """Whether the packs know too few of the text's words for it to be in a language of theirs.
+
+    Names that it repeats from a `question` in a pack's language count for neither side.
+    """
+    known = [_words_used(language) | common_words(language) for language in languages]
+    words = [word for word in split_words(both_ends(text), languages).words if word.isalpha()]
+    if question and not is_foreign(question, languages):
+        names = set(split_words(question, languages).words).difference(*known)
+        words = [word for word in words if word not in names]
+    # Many languages share a word of one or two letters, so it counts for less.
+    weights = {word: min(len(word), 3) for word in words}
+    own = sum(weights[word] for word in words if any(word in pack for pack in known))
+    return own < _KNOWN_SHARE * sum(weights[word] for word in words)
+
+
 def _evidence(words: list[str], vocabulary: _Vocabulary) -> float:
     own = sum(_script(word) in vocabulary.scripts for word in words)
     common = sum(word in vocabulary.common for word in words)
@@ -155,6 +173,7 @@ def _vocabulary(language: Language) -> _Vocabulary:
     )
 
 
+@cache
 def _words_used(language: Language) -> frozenset[str]:
     text = _PLACEHOLDER.sub(" ", everyday_text(language))
     return frozenset(word for word in split_words(text, [language]).words if word.isalpha())

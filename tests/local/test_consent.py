@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -172,7 +173,7 @@ def test_a_separate_question_or_request_is_kept_as_typed(text, rest):
     ],
 )
 def test_declining_changing_and_digressing_are_told_apart(text, consent):
-    assert read(text) == consent
+    assert read(text) == replace(consent, is_opposed=True)
 
 
 @pytest.mark.parametrize(
@@ -180,13 +181,13 @@ def test_declining_changing_and_digressing_are_told_apart(text, consent):
     lines("那取消吧 | 取消 | 不要了，取消吧 | cancel | cancel it please | no, cancel the order"),
 )
 def test_cancel_is_unclear_where_cancelling_is_on_offer(text):
-    assert read(text, CANCEL) == Consent("unclear")
-    assert read(text, REFUND) == Consent("no")
+    assert read(text, CANCEL) == Consent("unclear", is_opposed=True)
+    assert read(text, REFUND) == Consent("no", is_opposed=True)
 
 
 @pytest.mark.parametrize("text", lines("no, don't cancel it | 别取消 | 算了，不取消了 | 取消操作"))
 def test_a_cancellation_can_still_be_declined(text):
-    assert read(text, CANCEL) == Consent("no")
+    assert read(text, CANCEL) == Consent("no", is_opposed=True)
 
 
 @pytest.mark.parametrize(
@@ -276,6 +277,7 @@ def test_no_recorded_change_or_refusal_is_a_yes():
 
 def test_a_third_language_needs_only_a_pack(tmp_path):
     (tmp_path / "writing.toml").write_text('script = ["LATIN"]\ncommon = "el la"')
+    (tmp_path / "wording.toml").touch()
     (tmp_path / "consent.toml").write_text(
         """
         [phrases]
@@ -320,15 +322,6 @@ SWAP = {
     "question": "Exchange the desk lamp for the red one with no dimmer? 16.63 goes back to PayPal.",
     "args": {"order_id": "W238", "new_item_id": "770641", "payment_method_id": "paypal_81"},
     "tool": "exchange_items",
-    "results": [
-        {"variants": [{"id": "770641", "colour": "red"}, {"id": "9083", "colour": "turquoise"}]},
-        {
-            "methods": {
-                "paypal_81": {"id": "paypal_81", "source": "paypal"},
-                "gift_12": {"id": "gift_12", "source": "voucher"},
-            }
-        },
-    ],
 }
 
 
@@ -341,10 +334,14 @@ SWAP = {
     Yes, go ahead. Use PayPal for the $16.63, and let me know once it has gone through.
     Yes please. Once the parcel has left your warehouse, could you tell me my balance at the shop?
     好的，请帮我换货，我女儿一直盼着这盏灯呢
+    Yes, $16.63 is fine. Please go ahead. | Yes, and I expect an apology too.
+    Yes, go ahead. If the courier rings, I will not be at home. | Yes. I don't have the box.
+    Yes please. My son turns 5 on Friday, but he is not fussy. | Yes please, the shade was cracked
+    Yes, I only want the lamp exchanged | What a relief. Yes, have it sent out to me.
     """),
 )
-def test_a_wordy_yes_is_unopposed_but_no_consent_yet(text):
-    assert read(text, SWAP) == Consent("other", near_yes=True, unopposed=True)
+def test_a_wordy_yes_is_left_to_the_models(text):
+    assert read(text, SWAP) == Consent("other", near_yes=True)
 
 
 @pytest.mark.parametrize(
@@ -353,41 +350,64 @@ def test_a_wordy_yes_is_unopposed_but_no_consent_yet(text):
     Yes, go ahead with the exchange as long as the courier collects the old lamp for free
     Yes, but I would have liked the courier to collect the old lamp from my house
     Yes, please do the exchange once my husband has had a look at the picture
-    Yes. Once my husband has had a look at it, exchange it and let me know.
-    Yes, I think that lamp will probably suit the study well enough
-    Yes, please exchange it, and do not charge my account for the postage
-    Yes, please go ahead and exchange it for the lovely turquoise lamp that you showed me
-    Yes, go ahead with the exchange and let the difference land on my voucher as usual
-    Yes, go ahead and use store credit | Yes, I'm fine with store credit | Yes, to my office
+    Yes, I think that lamp will probably suit the study well enough | yes, but make it 30
     Yes, please proceed with the exchange on order W239 as we discussed a while ago
-    Yes, please proceed with the exchange and have the parcel sent to Maria at the front desk
-    Yes, please go ahead and cancel the whole thing for me | Yes, go ahead with it tomorrow
-    Yes, please go ahead with the exchange and pay the difference back in euros
-    ok, I have a lot on my plate and my sister knows about lamps | yes? the lamp from the shop?
-    好的，如果免运费就帮我换货 | 好的，等我问一下家里人再换 | 好的，差价退到银行卡
+    Yes, go ahead and cancel it | Yes, tomorrow | Yes, not to PayPal | Yes, only the shade
+    Yes, but Brobdingnagian turquoise polyester | ok, I'll sleep on it | yes... | I can't confirm
+    Yes. Wait. | Yes. Actually, no. | Yes. Don't exchange it. | Yes. Make it 30. | No, gracias
+    yes? the lamp from the shop? | Is the red one any good? | How long does it take | ok?
+    I guess so | maybe | hmm, I am not sure | let me think | thanks | The box was soaked through
+    好的，如果免运费就帮我换货 | 好的，等我问一下家里人再换 | 多久能到？ | 也许吧
     """),
 )
-def test_a_wordy_yes_is_stopped_by_anything_that_objects(text):
+def test_a_no_a_question_a_hedge_and_a_yes_taken_back_are_opposed(text):
     consent = read(text, SWAP)
+    assert consent.is_opposed
     assert consent.verdict != "yes"
-    assert not consent.unopposed
 
 
-def test_a_number_from_the_results_does_not_stand_in_for_the_writes_own():
-    write = REFUND | {"results": [{"id": "PO1001", "total": "129.00"}]}
-    assert not read("yes, please send the 129 over as we discussed", write).unopposed
-    assert read("yes, please send the 40 over as we discussed", write).unopposed
+@pytest.mark.parametrize(
+    "text",
+    lines("""
+    Ja, bitte | Sí | はい | はい、お願いします | Да | Oui, on y va | Ja, das will ich so
+    Sí, no hay problema | No hay problema, adelante | Ja, 3 Tage sind in Ordnung | Dat is prima
+    """),
+)
+def test_a_language_with_no_pack_is_left_to_the_models(text):
+    assert read(text) == Consent("other")
+
+
+def test_names_from_the_screen_do_not_decide_the_language():
+    write = {"question": "Shall I book the Sakura Deluxe Suite for you?"}
+    assert read("Sakura Deluxe Twin for me", write).is_opposed
+    assert not read("Ja, die Sakura Deluxe Suite bitte", write).is_opposed
+    assert not read("Ja, so buchen", {"question": "Soll ich das Zimmer buchen? Ja?"}).is_opposed
+
+
+def test_a_yes_may_repeat_a_price_only_if_it_is_on_the_screen():
+    write = {"question": "2 GB cost $1,006.00. Add them?", "args": {"gb": 2}, "tool": "add_data"}
+    assert read("Yes, $1006 is fine. Go ahead.", write) == Consent("other", near_yes=True)
+    assert read("Yes, $4 is fine. Go ahead.", write).is_opposed
+    assert read("Yes, I will gladly pay the 1006 to you in euros", write).is_opposed
+
+
+def test_a_long_yes_is_left_to_the_models_and_read_to_its_end():
+    text = "Yes, go ahead. " + "It has been a long week for all of us here. " * 40
+    assert read(text) == Consent("other", near_yes=True)
+    assert read(text + "Actually, no.").is_opposed
 
 
 def test_only_a_reply_that_starts_by_agreeing_is_a_near_yes():
-    assert read("yes, if the bank is open") == Consent("other", near_yes=True)
-    assert read("my neighbour said yes to a refund like this") == Consent("other")
+    assert read("yes, if the bank is open") == Consent("other", near_yes=True, is_opposed=True)
+    assert not read("my neighbour said yes to a refund like this").near_yes
 
 
-@pytest.mark.parametrize(("items", "is_unopposed"), [(["a1"], True), (["a1", "b2"], False)])
-def test_only_the_lamp_agrees_where_the_write_lists_nothing_else(items, is_unopposed):
-    write = {"question": "Return the lamp?", "args": {"items": items}, "tool": "return_items"}
-    assert read("Yes, I want to return only the lamp", write).unopposed == is_unopposed
+def test_a_pack_may_list_kinds_that_nothing_reads(tmp_path):
+    file = shutil.copytree(EN.folder, tmp_path / "xx") / "consent.toml"
+    old = "".join(f'{kind} = ["x"]\n' for kind in ("mild", "term", "redirect", "telling"))
+    text = file.read_text(encoding="utf-8").replace("[phrases]\n", f"[phrases]\n{old}")
+    file.write_text(text, encoding="utf-8")
+    assert read_consent("yes", [load_language(file.parent)]) == Consent("yes")
 
 
 PLAN = {"question": "Move you to Plus, from Basic?", "args": {"plan": "Plus"}, "tool": "set_plan"}
@@ -408,20 +428,3 @@ PAUSE = {"question": "Pause your plan until May?", "args": {"until": "May"}, "to
 )
 def test_a_yes_may_use_the_writes_own_verb_and_praise_its_own_value(text, write, is_yes):
     assert (read(text, write).verdict == "yes") == is_yes
-
-
-@pytest.mark.parametrize(
-    ("text", "is_unopposed"),
-    [
-        ("Yes, go ahead. Thanks for going through the options with such patience.", True),
-        ("Yes, go ahead with it. A voucher on top, is that possible?", False),
-        ("Yes please. After the exchange is booked in, can you tell me the total?", True),
-        ("Yes please. After the courier has called, exchange it and let me know.", False),
-        ("Yes, go ahead, and thanks for tracing the cancelled parcel for my sister.", True),
-        ("Yes please, the shade was cracked", True),
-        ("Yes, it was the tall one", False),
-        ("Yes, go ahead.\nQuick recap:\n- the red lamp, with 16.63 back to PayPal", True),
-    ],
-)
-def test_a_word_objects_only_in_the_place_where_it_can(text, is_unopposed):
-    assert read(text, SWAP).unopposed == is_unopposed

@@ -14,25 +14,25 @@ from pydantic import field_validator
 
 from surefoot.jsonable import Json
 from surefoot.text import punctuation
-from surefoot.text.consent import remarks, wordy
-from surefoot.text.consent.held import gather
+from surefoot.text.consent import remarks, veto
 from surefoot.text.consent.reply import AGREEMENT, VETOES, Clause, Reply
 from surefoot.text.consent.restatement import ACTION, CANCEL, CURRENCY, THING, describe
 from surefoot.text.language import Language, Table
-from surefoot.text.phrases import Phrases, compile_phrases, find_all, has, segment
+from surefoot.text.phrases import Phrases, Span, compile_phrases, find_all, has, segment
 from surefoot.text.typos import Typos
-from surefoot.text.writing import STOP, SplitText, split_words
+from surefoot.text.writing import STOP, SplitText, is_foreign, split_words
 
 _Kind = Literal[
     "yes", "assent", "praise", "courtesy", "glue", "wish", "it", "and", "also", "money",
     "no", "negation", "doubt", "change", "pointer", "bargain", "neutral",
     "ask", "fetch", "detail", "wh", "polar", "polar_if_asked", "particle", "but", "vintage",
     "perform", "offer", "object", "states", "firm", "approving", "plain", "stake", "musing",
-    "mild", "timing", "report", "proviso", "term",
-    "redirect", "limit", "probing", "article", "innocent", "telling",
+    "timing", "report", "proviso", "limit", "innocent",
 ]  # fmt: skip
+# Users' packs may still list these kinds, which nothing reads.
+_RETIRED = ("mild", "term", "redirect", "probing", "article", "telling")
 
-# Nobody needs more characters to agree, and the cap bounds the work.
+# Nobody needs more characters for a plain yes or no, and the cap bounds the work of proving one.
 _LONGEST = 1000
 
 
@@ -44,10 +44,10 @@ class Consent:
     """After a yes, the further question or request. After a no, what else was said."""
     near_yes: bool = False
     """The verdict is `other`, though the reply starts by agreeing."""
-    unopposed: bool = False
-    """A near-yes that plainly agrees, with no negation, condition, hedge, contrast or other value.
+    is_opposed: bool = False
+    """Code is sure that this is no consent, whatever a model finds.
 
-    This is not consent yet. The rest of the reply is beyond code, so a model must read it.
+    Where it is not, and the verdict is `other`, only models can tell whether the reply agrees.
     """
 
 
@@ -59,6 +59,13 @@ class _Pack(Table):
     things: dict[str, str] = {}
     currencies: dict[str, str] = {}
     all_of: dict[str, str] = {}
+
+    @field_validator("phrases", mode="before")
+    @classmethod
+    def _without_retired(cls, phrases: object) -> object:
+        if not isinstance(phrases, dict):
+            return phrases
+        return {kind: patterns for kind, patterns in phrases.items() if kind not in _RETIRED}
 
     @field_validator("phrases")
     @classmethod
@@ -77,7 +84,7 @@ class _Books(NamedTuple):
     """These may lie across the phrases, as may the remarks."""
     remarks: Phrases
     cautions: Phrases
-    """What only a wordy yes is searched for."""
+    """What only the veto searches for."""
     typos: Typos
 
 
@@ -88,16 +95,13 @@ def read_consent(
     question: str = "",
     args: Mapping[str, Json] = {},
     tool: str = "",
-    results: Sequence[Json] = (),
     writes: int = 1,
 ) -> Consent:
     """Judge `text` as the answer to `question`, which asks to call `tool` with `args`.
 
-    `results` are what the look-ups behind the write returned. A reply may repeat their values.
+    `question` is all that is on the screen. A reply may repeat its values, such as a price.
     A question about several `writes` may be answered with "yes to all three".
     """
-    if len(text) > _LONGEST:
-        return Consent("other")
     books, bargains, asides, cautions, typos = zip(*map(_books, languages), strict=True)
     proposal = describe(question, args, tool, languages, books)
     message = _mended(split_words(text, languages), [*books, *bargains, proposal.phrases], typos)
@@ -108,19 +112,18 @@ def read_consent(
     spans = segment(message.words, [*books, proposal.phrases])
     reply = Reply(message, proposal, spans, haggled, remarks.Remarks(message.words, asides))
     trails_off = punctuation.trails_off(text)
-    vetoes = [
-        span
-        for span in found
-        if span.any_of(*VETOES) and not (reply.turns_aside(span) or reply.names_the_write(span))
-    ]
-    consent = None if trails_off or vetoes else _as_yes(reply)
-    consent = consent or _as_refusal(reply)
-    if consent.verdict not in ("other", "change") or not wordy.starts_by_agreeing(reply):
-        return consent
-    held = gather(question, args, results, languages)
-    if not trails_off and wordy.is_unopposed(reply, held, [*books, *bargains, *cautions]):
-        return Consent("other", near_yes=True, unopposed=True)
-    return replace(consent, near_yes=consent.verdict == "other")
+    plain = Consent("other") if len(text) > _LONGEST else _as_plain(reply, found, trails_off)
+    if plain.verdict == "yes":
+        return plain
+    if not _opens_in_a_pack(reply) and is_foreign(text, languages, question=question):
+        return Consent("other", near_yes=veto.starts_by_agreeing(reply))
+    if plain.verdict in ("no", "unclear"):
+        return replace(plain, is_opposed=True)
+    warnings = find_all([*message.words, STOP], [*books, *bargains, *cautions])
+    is_opposed = trails_off or veto.Veto(reply, warnings).stands()
+    if is_opposed and plain.verdict == "change":
+        return replace(plain, is_opposed=True)
+    return Consent("other", near_yes=veto.starts_by_agreeing(reply), is_opposed=is_opposed)
 
 
 def check_pack(language: Language) -> None:
@@ -137,7 +140,7 @@ def _books(language: Language) -> _Books:
         kinds |= {family + name: [pattern] for name, pattern in table.items()}
     bargains = {"bargain": kinds.pop("bargain", [])}
     asides = {kind: kinds.pop(kind, []) for kind in remarks.KINDS}
-    cautions = {kind: kinds.pop(kind, []) for kind in wordy.KINDS}
+    cautions = {kind: kinds.pop(kind, []) for kind in veto.KINDS}
     return _Books(
         compile_phrases(language, "consent", kinds, pack.words),
         compile_phrases(language, "consent", bargains, pack.words),
@@ -173,6 +176,22 @@ def _mended(message: SplitText, books: Sequence[Phrases], typos: Sequence[Typos]
             meant = (mend for pack in typos if (mend := pack.mend(word)) != word)
             words[span.start] = next((mend for mend in meant if mend[0] == word[0]), word)
     return replace(message, words=words)
+
+
+def _as_plain(reply: Reply, found: list[Span], trails_off: bool) -> Consent:
+    is_doubted = trails_off or any(
+        span.any_of(*VETOES) and not (reply.turns_aside(span) or reply.names_the_write(span))
+        for span in found
+    )
+    return (None if is_doubted else _as_yes(reply)) or _as_refusal(reply)
+
+
+def _opens_in_a_pack(reply: Reply) -> bool:
+    """Whether the packs know the whole first clause: "No, gracias", but not "No hay problema"."""
+    clause = next(reply.clauses(), [])
+    letters = sum(len(word) for s in clause for word in reply.message.words[s.start : s.end])
+    # Every language has borrowed "ok".
+    return all(span.kinds for span in clause) and (letters > len("ok") or has(clause, "no"))
 
 
 def _as_yes(reply: Reply) -> Consent | None:

@@ -15,6 +15,7 @@ ACTION, THING, CURRENCY = "action:", "thing:", "currency:"
 CANCEL = ACTION + "cancel"
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_GROUPING = re.compile(r",(?=\d{3}(?!\d))")
 _IDENTIFIES = re.compile(r"([a-z]{4,})_(?:id|name)")
 
 
@@ -31,6 +32,10 @@ class Proposal:
     things: frozenset[str]
     """Everything that the tool, its arguments or the question name."""
     currencies: frozenset[str]
+    mentioned: frozenset[str]
+    """Every action that the tool or the question names."""
+    screen: str
+    """The words of the question and of the values, as `holds` searches them."""
     shown: frozenset[str]
     """The words of the question."""
     value_words: frozenset[str]
@@ -40,6 +45,10 @@ class Proposal:
     phrases: Phrases
     """Its values, as `value`, and where no pack knows them, the words of the tool's name (`own`),
     the question's `verb` and the "room" of an argument `room_id` (`subject`)."""
+
+    def holds(self, words: Sequence[str]) -> bool:
+        """Whether the question or a value has these words in a row."""
+        return _in_a_row(words) in self.screen
 
 
 def named(spans: Sequence[Span], family: str) -> frozenset[str]:
@@ -77,11 +86,19 @@ def describe(
         target=named(in_name, THING),
         things=named([*in_name, *in_args, *in_question], THING),
         currencies=named(in_question, CURRENCY),
+        mentioned=named([*in_name, *in_question], ACTION),
+        screen="".join(map(_in_a_row, [shown, *values])),
         shown=frozenset(shown),
         value_words=frozenset(word for value in values if _shape(value) != "id" for word in value),
         prefixes=frozenset(value[0] for value in values if _shape(value) == "id"),
         phrases=merge([*_value_phrases(values, shown), *own_words]),
     )
+
+
+def _in_a_row(words: Sequence[str]) -> str:
+    # A difference of -1,016.63 is a refund of 1016.63.
+    plain = (_GROUPING.sub("", word).lstrip("-") for word in words)
+    return f" {' '.join(plain)} "
 
 
 def _offered_verb(shown: list[str], spans: list[Span]) -> list[Phrases]:
