@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from surefoot.tools.definition import Tool, tool
     from surefoot.tools.procedures import Flow, Stopped, procedure
     from surefoot.tools.slots import Slot
-    from surefoot.tools.verdicts import Accepted, Refuse, Review
+    from surefoot.tools.verdicts import Accepted, Refuse, Review, when
 
 __all__ = [
     "Accepted",
@@ -65,6 +65,7 @@ __all__ = [
     "articles",
     "procedure",
     "tool",
+    "when",
 ]
 
 # Lightest first. Names load on first use, so that `surefoot --help` does not wait for LangGraph.

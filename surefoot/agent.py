@@ -26,10 +26,13 @@ from surefoot.execution.services import Services
 from surefoot.execution.text_rules import HostRule
 from surefoot.graph.builder import Graph
 from surefoot.graph.machine import passed_on
+from surefoot.grounding.questions import only_asks
 from surefoot.grounding.rule import Grounded
 from surefoot.jsonable import digest
 from surefoot.llm.client import Models, Prices
 from surefoot.policies.limits import Limits
+from surefoot.review.reviewer import ModelReviewer
+from surefoot.review.rule import Reviewed
 from surefoot.runtime.arguments import (
     FUNCTION,
     Age,
@@ -59,6 +62,7 @@ from surefoot.tools.definition import Tool
 from surefoot.tools.hooks import Caller
 from surefoot.tools.registry import register
 from surefoot.tools.results import to_json
+from surefoot.tools.verdicts import Condition
 
 # What a customer's turn does not need is imported by the method that uses it.
 if TYPE_CHECKING:
@@ -94,6 +98,7 @@ class Agent:
         limits: Annotated[InstanceOf[Limits], _LIMITS] = Limits(),  # noqa: B008  (frozen)
         light_model: BaseChatModel | None = None,
         fallback_model: BaseChatModel | None = None,
+        reviewer: BaseChatModel | Literal[False] | None = None,
         prices: Prices | None = None,
         embeddings: Embeddings | Literal["default"] | None = "default",
         languages: Sequence[str | Path] = ("en", "zh"),
@@ -102,10 +107,10 @@ class Agent:
         locale: str | None = None,
         strict_replies: bool = False,
         strict_consent: bool = False,
-        confirm_together: bool = False,
-        rules: Sequence[Callable[..., Any]] = (),
-        message_rules: Sequence[Callable[..., Any]] = (),
-        reply_rules: Sequence[Callable[..., Any]] = (),
+        confirm_together: bool | None = None,
+        rules: Sequence[Callable[..., Any] | Condition] = (),
+        message_rules: Sequence[Callable[..., Any] | Condition] = (),
+        reply_rules: Sequence[Callable[..., Any] | Condition] = (),
         on_escalation: Annotated[Callable[[Pending], Any], FUNCTION] | None = None,
         tracer_provider: TracerProvider | None = None,
         meter_provider: MeterProvider | None = None,
@@ -118,16 +123,26 @@ class Agent:
             raise DefinitionError("fallback_model stands in for model or light_model: give one")
         registry, packs = register(tools, rules), load_languages(languages)
         telemetry = Telemetry(tracer_provider, meter_provider, capture_content)
+        reviewer = (model or light_model) if reviewer is None else reviewer
+        on_messages = HostRule.each_of("message_rule", message_rules)
+        on_replies = HostRule.each_of("reply_rule", reply_rules)
+        of_tools = [condition for tool in registry.values() for condition in tool.conditions]
+        if not reviewer and _conditions([*of_tools, *message_rules, *reply_rules]):
+            raise DefinitionError(
+                "when(...) needs a reviewer: give the agent a model or a reviewer"
+            )
         models = {
             "strong_model": model,
             "light_model": light_model,
             "fallback_model": fallback_model,
+            "reviewer": reviewer or None,
         }
         self._local = local = cache(partial(_local_reading, registry, packs, embeddings))
         has_examples = any(contract.examples for contract in registry.values())
         # A mistake in a pack of the host's own has to show at once.
         if has_examples or any(pack not in ("en", "zh") for pack in languages):
             local()
+        grounded = Grounded(packs)
         services = Services(
             tools=registry,
             limits=limits,
@@ -137,8 +152,10 @@ class Agent:
             reader=ModelReader if understanding else local() if has_examples else SmallTalkReader,
             answer_reader=lambda state, run: local()(state, run),
             classify=lambda text: local().intents.read(text, limits.min_confidence),
-            message_rules=HostRule.each_of("message_rule", message_rules),
-            reply_rules=[Grounded(packs), *HostRule.each_of("reply_rule", reply_rules)],
+            message_rules=on_messages,
+            message_conditions=_conditions(message_rules),
+            reply_rules=[grounded, *on_replies, Reviewed(only_asks, _conditions(reply_rules))],
+            reviewer=ModelReviewer() if reviewer else None,
             understanding=understanding,
             models=Models(models, prices or {}, limits, telemetry),
             instructions=instructions,
@@ -596,6 +613,10 @@ class Agent:
         from surefoot.replay.recording import Recording
 
         return await Recording.load(self._worker, session)
+
+
+def _conditions(rules: Iterable[Any]) -> list[Condition]:
+    return [rule for rule in rules if isinstance(rule, Condition)]
 
 
 def _local_reading(*settings: Any) -> "LocalReading":

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import accumulate, takewhile
 from typing import Any, TypeAlias
 
 Json: TypeAlias = Any
@@ -18,6 +19,7 @@ _SIGNIFICANT_DIGITS = 100
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # Python refuses to write an int of more than 4,300 digits.
 _LONGEST_INT_BITS = 14_000
+_LEAST_ROOM = 100
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 
 
@@ -75,3 +77,27 @@ def is_absurd(value: Any) -> bool:
 def clip(text: str, length: int) -> str:
     """The text cut to at most this length, with an ellipsis if it was longer."""
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def shortened(value: Json, length: int) -> Json:
+    """A value cut to about this length as JSON, with a word at each cut on how much is left out."""
+    if len(canonical(value)) <= length:
+        return value
+    if isinstance(value, str):
+        return f"{value[:length]}… [{len(value[length:])} more characters left out]"
+    if isinstance(value, dict):
+        # A few long values are shortened in place, so that the short ones beside them stay.
+        long = [key for key, item in value.items() if len(canonical(item)) > length // 4]
+        room = length - len(canonical({k: v for k, v in value.items() if k not in long}))
+        if long and room // len(long) >= _LEAST_ROOM:
+            return value | {key: shortened(value[key], room // len(long)) for key in long}
+    if not isinstance(value, dict | list):
+        return value
+    items = list(value.items()) if isinstance(value, dict) else value
+    sizes = accumulate(len(canonical(item)) + 1 for item in items)
+    fitting = max(1, sum(1 for _ in takewhile(lambda size: size <= length, sizes)))
+    gap = [f"{len(items) - fitting} more of {len(items)} left out"] if items[fitting:] else []
+    if isinstance(value, dict):
+        kept = {key: shortened(item, length) for key, item in items[:fitting]}
+        return kept | {"…": gap[0]} if gap else kept
+    return [*(shortened(item, length) for item in items[:fitting]), *gap]

@@ -45,6 +45,16 @@ class Recorder:
         """What this turn has added to a model's conversation so far."""
         return [*(item for step in self.steps for item in step.shown), *self.notes.shown]
 
+    @property
+    def exchanges(self) -> list[Exchange]:
+        """What this turn has asked of the outside world so far."""
+        return [*(one for step in self.steps for one in step.exchanges), *self.notes.exchanges]
+
+    def spend(self, tokens: int, cost: float) -> None:
+        """Count a model's answer towards the running step."""
+        self.notes.tokens += tokens
+        self.notes.cost += cost
+
     def show(self, item: Shown) -> None:
         """Add to the conversation that a model is shown."""
         self.notes.shown.append(item)

@@ -18,6 +18,8 @@ class Shown(Frozen):
     """One addition: the agent's note, a model's answer, a call's outcome, or a prompt's end."""
 
     note: str = ""
+    quoted: str = ""
+    """Earlier words of the customer's that a note refers to. They never stand inside it."""
     answer: Json = None
     call_ids: list[str] = Field(default_factory=list)
     """The agent's own id for each of the answer's calls."""

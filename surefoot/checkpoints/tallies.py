@@ -42,9 +42,9 @@ _GATES = ("unknown_tool", "bad_arguments", "too_large", "invented_id", "skipped_
 
 
 class Objection(Frozen):
-    """What stood in the way of a step: a refusal, a call for review, or a blocked reply."""
+    """What stood in the way of a step: a refusal, a review, a blocked reply or the reviewer."""
 
-    kind: Literal["refusal", "review", "blocked_reply"]
+    kind: Literal["refusal", "review", "blocked_reply", "reviewer"]
     code: str
     rule: str = ""
     """The host's rule or tool that objected. It is empty for a check of Surefoot's own."""
@@ -61,7 +61,12 @@ def objections(step: Step) -> Iterator[Objection]:
             for code, message in reviews.items() if step.decision.reason in reviews else ():
                 yield Objection(kind="review", code=code, rule=rule, message=message)
             answer = answer.get("refusal") or {}
-        if answer.get("status") == "refused" or answer.get("code") == "rule_error":
+        if exchange.kind == "review" and answer.get("objects_to") and rule != "consent":
+            message = " ".join(filter(None, map(answer.get, ("reason", "clause"))))
+            yield Objection(kind="reviewer", code=rule, message=message)
+        elif exchange.kind == "reply_rule":
+            continue  # It counts as a blocked reply.
+        elif answer.get("status") == "refused" or answer.get("code") == "rule_error":
             message = answer.get("detail") or answer.get("message", "")
             code = answer.get("code", "refused")
             yield Objection(kind="refusal", code=code, rule=rule, message=message)
@@ -69,7 +74,7 @@ def objections(step: Step) -> Iterator[Objection]:
         yield Objection(kind="refusal", code=step.decision.reason)
     if step.decision.reason in ("reply_rewritten", "reply_trimmed", "reply_replaced"):
         false = (claim for claim in step.claims if claim.get("verdict") != "supported")
-        message = "\n".join(dict.fromkeys(f"“{c.get('text')}”: {c.get('why')}" for c in false))
+        message = "\n".join(dict.fromkeys(f"{c.get('text')!r}: {c.get('why')}" for c in false))
         yield Objection(kind="blocked_reply", code=step.decision.reason, message=message)
 
 

@@ -17,6 +17,11 @@ class Command:
     is_miss: bool = field(default=False, kw_only=True, compare=False)
     """No reader was sure of the message."""
 
+    @property
+    def is_for_planner(self) -> bool:
+        """Whether it leaves the message to the planner."""
+        return isinstance(self, OpenQuestion) or (isinstance(self, NearYes) and self.to_model)
+
     def decision(self, reason: str) -> Decision:
         """What the journal keeps of it."""
         reading = self.reading
@@ -103,10 +108,11 @@ class Crossed(Command):
 
 @dataclass(frozen=True)
 class NearYes(Command):
-    """An answer that begins by agreeing, and goes on beyond what code can read."""
+    """An answer to a confirmation that may agree, and goes beyond what code can read."""
 
     to_model: bool
-    is_unopposed: bool = False
+    question: str = ""
+    """What was on the screen. It is set only if code has found nothing against the write."""
 
 
 @dataclass(frozen=True)

@@ -59,18 +59,21 @@ def ask_for_consent(
     # Asking again clears the earlier confirmation on every call in hand.
     calls = (c.with_consent(confirmed=False) for c in (call, *state.calls[1:]))
     conversation.agenda.set_calls([c.with_review(was_held=False) for c in calls])
-    if conversation.services.confirm_together and call.is_requested:
+    if conversation.services.is_confirmed_with_others(call):
         return _ask_together(conversation, text)
     return _put(conversation, [call], text, asked)
 
 
 def _ask_together(conversation: Conversation, text: str) -> Decision:
     """Once each write in a row has passed its gates, ask about them all."""
+    services, wording = conversation.services, conversation.wording
 
     def is_joinable(call: Call) -> bool:
         contract = conversation.tools.get(call.tool)
         is_asked = contract and contract.needs_consent and not contract.is_procedure
-        return bool(is_asked and conversation.services.is_write(call) and call.is_requested)
+        return bool(
+            is_asked and services.is_write(call) and services.is_confirmed_with_others(call)
+        )
 
     conversation.agenda.join_queued_writes(is_joinable)
     calls, nonce = conversation.state.calls, conversation.state.input.nonce
@@ -84,10 +87,8 @@ def _ask_together(conversation: Conversation, text: str) -> Decision:
     each = [call.asked for call in batch if call.asked]
     shown = each[0].but(calls=each)
     if len(each) > 1:
-        numbered = [
-            conversation.wording("choice", number=n, choice=p.summary)
-            for n, p in enumerate(each, 1)
-        ]
+        items = [wording.confirmation(c, c.asked and c.asked.quote, is_item=True) for c in batch]
+        numbered = [wording("choice", number=n, choice=item) for n, item in enumerate(items, 1)]
         text = "\n".join([conversation.wording("confirm_all"), *numbered])
         id = each[0].id[:14] + digest([pending.id for pending in each])[:16]
         expiry = min(pending.expires_at for pending in each if pending.expires_at)
@@ -97,7 +98,7 @@ def _ask_together(conversation: Conversation, text: str) -> Decision:
 
 def _put(conversation: Conversation, calls: Sequence[Call], text: str, shown: Pending) -> Decision:
     for call in calls:
-        conversation.reply.add_once(call.consent.preface)
+        conversation.reply.add_words(call.consent.preface)
     if any(call.consent.near_yes == conversation.state.input.nonce for call in calls):
         conversation.reply.say("nothing_done_yet")
     told = {"preface": "", "near_yes": None, "checked_in": None}
@@ -144,7 +145,7 @@ def hold_for_review(conversation: Conversation, call: Call, ruling: Ruling) -> D
     queue = next(iter(outstanding.values())).queue
     wanted = {code: who for code, who in outstanding.items() if who.queue == queue}
     conversation.cases.open("review", list(wanted), call, reviewers=wanted)
-    reviews = {code: ruling.reviews[code] for code in wanted}
+    reviews = {code: ruling.reviews.get(code, "") for code in wanted}
     whys = dict.fromkeys(why or conversation.wording("held") for why in reviews.values())
     code, message = next(iter(reviews)), "\n".join([*whys, conversation.wording("with_reviewer")])
     conclude(conversation, Outcome(status="held", code=code, message=message))

@@ -89,7 +89,7 @@ class Conversation(Owner):
 
     def show(self, seen: Observation) -> None:
         """Add how a call ended to the conversation that a model is shown."""
-        if self.services.models.has("strong_model"):
+        if self.services.models.has("strong_model") or self.services.reviewer:
             self.recorder.show(Shown(observation=seen))
 
     def count_step(self) -> None:

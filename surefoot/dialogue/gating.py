@@ -6,7 +6,7 @@ Each gate stops the call with a decision, or returns `None`.
 from dataclasses import replace
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.dialogue import confirming, questions
+from surefoot.dialogue import confirming, questions, reviewing
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import conclude
 from surefoot.execution import writes
@@ -84,7 +84,7 @@ async def has_what_it_needs(conversation: Conversation, run: Run, call: Call) ->
 
 
 async def passes_rules(conversation: Conversation, run: Run, call: Call) -> Decision | None:
-    """No rule refuses it, the customer has agreed, and staff have too if a rule asks for them."""
+    """No rule or reviewer objects, the customer has agreed, and staff have too if need be."""
     ruling = await run_rules(Backend.of(conversation.state, run, call))
     if ruling.refusal:
         return refuse(conversation, ruling)
@@ -92,6 +92,10 @@ async def passes_rules(conversation: Conversation, run: Run, call: Call) -> Deci
     # A twin does not hold an approval up. Once this has gone through, the twin is asked about anew.
     if twins.waiting and not (call.review.waived and not ruling.outstanding(call)):
         return _stop(conversation, Stop("held", "already_waiting", "already_waiting"))
+    await reviewing.review_writes(conversation, run)
+    if objected := reviewing.return_objections(conversation):
+        return objected
+    call = conversation.state.calls[0]
     asking = confirming.ask_for_consent(conversation, call, ruling, twins.done_at)
     return asking or confirming.hold_for_review(conversation, conversation.state.calls[0], ruling)
 

@@ -68,6 +68,11 @@ class SessionMemory(Owner):
         """Have every needed step run again."""
         self._set(succeeded={})
 
+    def note_objection(self, fingerprint: str, known: str, objection: str) -> None:
+        """Remember that the reviewer has objected to a write."""
+        objections = [*self.state.memory.objections.items(), (fingerprint, (known, objection))]
+        self._set(objections=dict(objections[-self._limits.max_calls_per_step :]))
+
     def note_done(self, action: str) -> None:
         """Remember a write that went through, in words."""
         self._set(done=[*self.state.memory.done, clip(action, 200)][-_DONE:])

@@ -1,14 +1,13 @@
 """The end of a call: its receipt, its line in the reply, and what follows from a failure."""
 
-from surefoot.checkpoints.evidence import RESULT_CHARS
 from surefoot.dialogue import questions
 from surefoot.dialogue.conversation import Conversation
-from surefoot.jsonable import canonical, clip
+from surefoot.jsonable import shortened
 from surefoot.policies.disclosure import visible
-from surefoot.policies.loops import ALREADY_DONE
+from surefoot.policies.loops import AGAINST_POLICY, ALREADY_DONE
 from surefoot.policies.requests import is_pending
 from surefoot.policies.results import says_no
-from surefoot.state import Call, Outcome, Receipt
+from surefoot.state import Call, Outcome, Plan, Receipt
 
 
 def conclude(conversation: Conversation, outcome: Outcome) -> None:
@@ -31,6 +30,11 @@ def conclude(conversation: Conversation, outcome: Outcome) -> None:
     _observe(conversation, call, outcome)
     if call.is_from_intent:
         conversation.agenda.finish_intent(conversation.services.ids_among(call.tool, call.args))
+    state = conversation.state
+    is_unworded = outcome.status == "ok" and _is_left_to_model(conversation, call)
+    if is_unworded and state.reply.stand_ins and not (state.plan or state.handoff):
+        # Its plan ended when it went to staff, so the model is asked once more, for the words.
+        conversation.agenda.set_plan(Plan(rounds=[{}], follows_up=True))
     if call.is_prerequisite and outcome.status != "ok":
         _stop_what_needed(conversation, call, outcome)
     elif outcome.status in ("refused", "failed") and outcome.code != ALREADY_DONE:
@@ -70,7 +74,7 @@ def tell_outcome(conversation: Conversation, call: Call, outcome: Outcome) -> Ou
     """Tell the customer how a call ended. A success keeps those words as its `message`."""
     if outcome.status != "ok":
         state, line = conversation.state, outcome.message or conversation.wording("refused")
-        is_among_others = conversation.services.confirm_together and (
+        is_among_others = conversation.services.is_confirmed_with_others(call) and (
             state.calls or state.reply.lines
         )
         if is_among_others and call.confirmed and outcome.status in ("refused", "held", "unknown"):
@@ -88,6 +92,9 @@ def tell_outcome(conversation: Conversation, call: Call, outcome: Outcome) -> Ou
         else call.tool
     )
     line = conversation.wording.success(call.but(tool=tool), outcome.result)
+    if _is_left_to_model(conversation, call):
+        conversation.reply.add_stand_in(line)
+        return outcome
     if line:
         conversation.reply.add(line)
     return outcome.but(message=line)
@@ -113,6 +120,13 @@ def offer_undo(conversation: Conversation) -> None:
     if undos:
         conversation.reply.say("offer_undo")
         conversation.agenda.replace_calls(undos[::-1])
+
+
+def _is_left_to_model(conversation: Conversation, call: Call) -> bool:
+    """A model words the outcome of its own write, unless the tool has a template for that."""
+    contract, services = conversation.tools.get(call.tool), conversation.services
+    has_no_template = contract is not None and not contract.reply
+    return call.is_from_model and has_no_template and not services.strict_replies
 
 
 def _is_awaited(conversation: Conversation, call: Call) -> bool:
@@ -154,8 +168,10 @@ def _answer_procedure(conversation: Conversation, call: Call, outcome: Outcome) 
 
 
 def _is_told_by_template(conversation: Conversation, call: Call, outcome: Outcome) -> bool:
-    # A model words its own reads and hears of its own mistakes. It never words a write's fate.
-    if outcome.code == ALREADY_DONE or (outcome.status == "invalid" and call.is_from_model):
+    # A model words its own reads, and hears of its own mistakes and of the reviewer's objections.
+    if outcome.code in (ALREADY_DONE, AGAINST_POLICY) or (
+        outcome.status == "invalid" and call.is_from_model
+    ):
         return False
     return conversation.services.is_write(call) or call.is_from_intent
 
@@ -164,8 +180,7 @@ def _observe(conversation: Conversation, call: Call, outcome: Outcome) -> None:
     # The state keeps only what a model may see. The whole result is in the journal.
     contract = conversation.tools.get(call.tool)
     result = contract.result.trim(outcome.result) if contract else None
-    if len(text := canonical(result)) > RESULT_CHARS:
-        result = clip(text, RESULT_CHARS)
+    result = shortened(result, conversation.limits.max_shown_chars)
     conversation.agenda.observe(seen := call.ended(outcome.but(result=result)))
     if call.is_from_model or not (call.is_from_procedure or (contract and contract.internal)):
         conversation.show(seen)

@@ -1,6 +1,7 @@
 """Asking the strong model with the whole conversation, and journalling what it was shown."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from langchain_core.messages import BaseMessage, HumanMessage, convert_to_openai_messages
 
@@ -13,7 +14,7 @@ from surefoot.execution.slot_functions import list_choices
 from surefoot.jsonable import Json, digest
 from surefoot.llm import folding, prompts
 from surefoot.llm.client import Answer
-from surefoot.llm.transcript import transcript
+from surefoot.llm.transcript import transcript, visible_turns
 from surefoot.tools.contract import Contract
 
 _CHOICES_SHOWN = 50
@@ -41,18 +42,19 @@ class Prompter:
             return
         is_whole_message = state.request.text == state.input.text and not shown
         asking = self._conversation.tools.open_question()
-        note = prompts.state_note(
+        note, quoted = prompts.state_note(
             state,
             self._run.services.tools,
             self._run.services.local_time(state).strftime("%Y-%m-%d, %A"),
-            now_see_to=None if is_whole_message else state.request.text,
-            open_question=asking and asking[1],
+            now_see_to="" if is_whole_message else state.request.text,
+            open_question=asking and partial(_open_question, asking[1]),
             choices=await self._choices(),
             mistakes_on_similar_requests=lessons,
         )
-        notes = [item.note for turn in await self._turns() for item in turn.shown]
-        if [note] != [text for text in notes if text.startswith(prompts.STATE)][-1:]:
-            self._recorder.show(Shown(note=note))
+        earlier = [item for turn in await self._turns() for item in turn.shown]
+        current = Shown(note=note, quoted=quoted)
+        if [current] != [item for item in earlier if item.note.startswith(prompts.STATE)][-1:]:
+            self._recorder.show(current)
 
     async def ask(self, tools: Sequence[Json], note: str = "") -> Answer:
         """Ask for the model's next message, perhaps after one more note."""
@@ -73,13 +75,17 @@ class Prompter:
             said = answer.but(tokens=0, cost=0).model_dump(mode="json", exclude_defaults=True)
             self._recorder.show(Shown(answer=said, call_ids=list(call_ids)))
 
+    async def results(self) -> list[Json]:
+        """The results that the model has been shown, oldest first."""
+        seen = (item.observation for turn in await self._turns() for item in turn.shown)
+        return [call.outcome.result for call in seen if call and call.outcome.status == "ok"]
+
     async def _turns(self) -> list[ShownTurn]:
-        state, recorder, past = self._state, self._recorder, await self._run.effects.past()
-        earlier = [turn for turn in past.turns if turn.number > state.memory.folded]
-        return [*earlier, ShownTurn(recorder.turn, state.input, recorder.shown, "")]
+        return visible_turns(self._state, (await self._run.effects.past()).turns, self._recorder)
 
     def _messages(self, turns: Sequence[ShownTurn]) -> list[BaseMessage]:
-        memory, system = self._state.memory, prompts.planner(self._run.services.instructions)
+        memory, services = self._state.memory, self._run.services
+        system = prompts.planner(services.instructions, services.limits.max_calls_per_step)
         return [system, *transcript(turns, memory.summary if memory.folded else "")]
 
     async def _fold(self) -> None:
@@ -122,3 +128,12 @@ class Prompter:
         return any(
             c.is_procedure and not self._conversation.memory.has_succeeded(c, {}) for c in needs
         )
+
+
+def _open_question(asking: Json, quotes: prompts.Quotes) -> Json:
+    """A procedure's questions, with the customer's answers so far taken out of the note."""
+    slots = asking["slots"].items()
+    answers = {
+        k: slot | {"answer_so_far": quotes.value(slot["answer_so_far"])} for k, slot in slots
+    }
+    return asking | {"slots": answers}

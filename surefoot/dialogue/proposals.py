@@ -2,20 +2,21 @@
 
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.handlers.consent import confirm_repeated
+from surefoot.jsonable import Json
 from surefoot.llm import forms
 from surefoot.llm.client import Proposal
 from surefoot.policies.repeats import same_write
-from surefoot.state import Call, Outcome, Request
+from surefoot.state import Args, Call, Outcome, Request
 from surefoot.text.acts import read_cues
+from surefoot.tools.contract import Contract
 
 
-def take_proposals(
-    conversation: Conversation, proposals: dict[str, Proposal], preface: str
-) -> None:
-    """Add the calls of one model message, by their ids. `preface` goes above its confirmation."""
+def take_proposals(conversation: Conversation, proposals: dict[str, Proposal]) -> None:
+    """Add the calls of one model message, by their ids."""
     most = conversation.limits.max_calls_per_step
     for position, (id, proposal) in enumerate(proposals.items()):
-        call = Call(id=id, tool=proposal.name, args=proposal.args, origin="model")
+        args = _without_blanks(conversation.tools.get(proposal.name), proposal.args)
+        call = Call(id=id, tool=proposal.name, args=args, origin="model")
         is_write = conversation.services.is_write(call)
         if position == most:
             fault = f"only {most} calls of one message are run; this and later ones were not"
@@ -33,12 +34,21 @@ def take_proposals(
                 call.ended(Outcome(status="ok", result="merged with the same call above"))
             )
         else:
-            is_first = not any(map(conversation.services.is_write, conversation.state.calls))
-            call = _adopted(conversation, call).with_consent(preface=preface if is_first else "")
-            conversation.agenda.add_call(call)
-            if call.confirmed:  # No question is coming for these words to stand above.
-                conversation.reply.add_once(call.consent.preface)
+            conversation.agenda.add_call(_adopted(conversation, call))
     _drop_superseded(conversation)
+
+
+def _without_blanks(contract: Contract | None, args: Args) -> Args:
+    """Models fill optional arguments that they have no value for with `""` or `"null"`."""
+
+    def is_blank(name: str, value: Json) -> bool:
+        parameter = contract.parameters.get(name) if contract else None
+        if parameter is None or parameter.required or not isinstance(value, str):
+            return False
+        is_listed = value in (*parameter.options, *parameter.fixed_choices)
+        return value.strip() in ("", "null", "None", "undefined") and not is_listed
+
+    return {name: value for name, value in args.items() if not is_blank(name, value)}
 
 
 def _reject(conversation: Conversation, call: Call, code: str, fault: str) -> None:

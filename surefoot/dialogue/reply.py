@@ -7,6 +7,7 @@ from surefoot.execution.services import Services
 from surefoot.policies.disclosure import pending_for_customer, receipt_for_customer
 from surefoot.policies.routing import case_in_view
 from surefoot.state import AgentState, Draft, Owner, Receipt, Turn
+from surefoot.text.punctuation import without_questions
 from surefoot.tools.registry import Registry
 
 
@@ -35,6 +36,19 @@ class Reply(Owner):
         """Add a line unless it is empty or the reply already holds it."""
         if line and line not in self.state.reply.lines:
             self.add(line)
+
+    def add_stand_in(self, line: str) -> None:
+        """Report a write in a line that a model's own words may replace."""
+        self.add(line)
+        self._change(stand_ins=[*self.state.reply.stand_ins, line])
+
+    def add_words(self, text: str, *, at: int | None = None) -> None:
+        """Add a model's checked words. Unless they only ask, they replace the stand-ins."""
+        lines, stand_ins = self.state.reply.lines, self.state.reply.stand_ins
+        if text and text not in lines:
+            lines = [*lines, text] if at is None else [*lines[:at], text, *lines[at:]]
+            replaced = stand_ins if without_questions(text) else []
+            self._change(lines=[line for line in lines if line not in replaced], stand_ins=[])
 
     def say(self, key: str, /, **values: Any) -> None:
         """Add the line that `wording.toml` has under a key."""

@@ -27,15 +27,19 @@ class Wording:
     def __call__(self, key: str, /, **values: Any) -> str:
         return self.services.phrasebook.say(self.language, key, **values)
 
-    def confirmation(self, call: Call, quote: Json) -> str:
-        """The question that asks for consent. It always shows the quote, if there is one."""
+    def confirmation(self, call: Call, quote: Json, *, is_item: bool = False) -> str:
+        """The question that asks for consent, or one item of a question about several writes.
+
+        It always shows the quote, if there is one.
+        """
         contract = self.services.tools[call.tool]
         values = {**self._values(call), "quote": contract.quote_type.revive(quote)}
         own = self._filled(contract.confirm, values)
-        text = own or self._about("confirm", call)
+        is_models = call.consent.names is not None
+        text = own or (self._listed(call, is_item) if is_models else self._about("confirm", call))
         template = pick(contract.confirm or "", self.language) if own else ""
         named = {path[0] for path in field_paths(template)}
-        if own and call.origin == "model":
+        if own and is_models:
             # The customer may never have heard of an option that the model has set.
             extra = {k: v for k, v in contract.options_set(call.args).items() if k not in named}
             text = "\n".join(filter(None, [text, self.values(contract, extra, call.labels)]))
@@ -127,6 +131,27 @@ class Wording:
     def _about(self, key: str, call: Call) -> str:
         title, details = self.title(call.tool), self.details(call.tool, call.args, call.labels)
         return self(key if details else f"{key}_bare", action=title, details=details)
+
+    def _listed(self, call: Call, is_item: bool) -> str:
+        """The tool, and a line for each argument. An id is followed by its name."""
+        contract, names = self.services.tools[call.tool], call.consent.names or {}
+
+        def named(value: Json) -> Json:
+            if isinstance(value, dict):
+                return {name: named(item) for name, item in value.items()}
+            if isinstance(value, list):
+                return [named(item) for item in value]
+            name = names.get(str(value))
+            return self("action", action=value, details=name) if name else value
+
+        shown = named(call.args) | self._spelt(contract, call.args, call.labels)
+        title = self.title(call.tool)
+        lines = [
+            "- " + self("detail", name=self.slot_name(contract, name), value=value)
+            for name, value in shown.items()
+            if show(value)
+        ]
+        return "\n".join([title if is_item else self("confirm_bare", action=title), *lines])
 
     def _values(self, call: Call) -> dict[str, Any]:
         """The arguments for a tool's own template, where a choice stands as its value."""

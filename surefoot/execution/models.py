@@ -66,15 +66,14 @@ class SessionModels:
         if shared:
             added = prompt | {"messages": written[shared:], "shared": shared}
             notes.exchanges[-1] = notes.exchanges[-1].but(input=added)
-        notes.tokens += answer.tokens
-        notes.cost += answer.cost
+        self.run.recorder.spend(answer.tokens, answer.cost)
         return answer
 
     async def pick(self, tier: Tier, text: str, options: str, form: Json) -> Answer:
         """Have a model fill in a form about a message, with the last turns for context."""
         state, services = self.state, self.run.services
         turns = (await self.run.effects.past()).turns[-_TURNS_FOR_A_READER:]
-        note = prompts.state_note(
+        note, quoted = prompts.state_note(
             state,
             services.tools,
             str(services.local_time(state).date()),
@@ -82,7 +81,11 @@ class SessionModels:
             ids_mentioned=state.memory.focus,
         )
         system = prompts.reader(services.instructions, options)
-        messages = [system, *words_only(turns), HumanMessage(note), HumanMessage(text)]
+        messages = [
+            system,
+            *words_only(turns),
+            *map(HumanMessage, filter(None, [note, quoted, text])),
+        ]
         return await self.ask(tier, messages, [form], must_call=True)
 
     async def choose_group(self, text: str, likely_intent: str | None) -> str | None:

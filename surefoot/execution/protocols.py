@@ -10,8 +10,7 @@ from pydantic import BaseModel
 
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Exchange
-from surefoot.checkpoints.ledger import LedgerEntry as Entry
-from surefoot.checkpoints.ledger import Write
+from surefoot.checkpoints.ledger import LedgerEntry, Write
 from surefoot.checkpoints.repeats import Twins
 from surefoot.checkpoints.shown import ShownTurn
 from surefoot.state import AgentState, Call, Outcome, Receipt
@@ -58,10 +57,10 @@ class Ledger(Protocol):
     async def catch_up(self) -> None:
         """Wait for writes under way, so that rules which run next see all of them."""
 
-    async def start(self, state: AgentState, write: Write) -> Entry:
+    async def start(self, state: AgentState, write: Write) -> LedgerEntry:
         """Record that a write is about to be sent, which uses its confirmation up."""
 
-    async def find(self, key: str) -> Entry:
+    async def find(self, key: str) -> LedgerEntry:
         """The row of one write."""
 
     async def finish(self, call: Call, outcome: Outcome) -> None:
@@ -98,11 +97,11 @@ class NoLedger:
     async def catch_up(self) -> None:
         return
 
-    async def start(self, state: AgentState, write: Write) -> Entry:
+    async def start(self, state: AgentState, write: Write) -> LedgerEntry:
         raise PermissionError("only a live turn can start a write")
 
-    async def find(self, key: str) -> Entry:
-        return Entry(state="absent")
+    async def find(self, key: str) -> LedgerEntry:
+        return LedgerEntry(state="absent")
 
     async def finish(self, call: Call, outcome: Outcome) -> None:
         return

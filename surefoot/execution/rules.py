@@ -7,8 +7,9 @@ from typing import Any
 from pydantic import Field
 
 from surefoot.execution.backend import Backend
-from surefoot.jsonable import Json, clean, leaves
-from surefoot.policies.consent import outstanding
+from surefoot.execution.conditions import those_that_hold
+from surefoot.jsonable import Json, canonical, clean, leaves
+from surefoot.policies.consent import POLICY_REVIEW, outstanding
 from surefoot.state import Args, Call, Frozen, Labels, Outcome, Reviewers
 from surefoot.text.templates import pick, show
 from surefoot.tools.contract import MESSAGE, Contract
@@ -31,6 +32,8 @@ class Ruling(Frozen):
         """The reviews that the right people have not yet given for a call."""
 
         wanted = {c: self.reviewers.get(c) or Reviewers(message=m) for c, m in self.reviews.items()}
+        if call.review.policy == "to_staff":
+            wanted[POLICY_REVIEW] = Reviewers(message=call.review.objection)
         return outstanding(wanted, call)
 
 
@@ -65,7 +68,9 @@ async def run_rules(backend: Backend, *, partly: bool = False) -> Ruling:
         if hook is contract.quote:
             whole = whole.but(quote=part.quote)
             backend.values["quote"] = contract.quote_type.revive(part.quote)
-    for slot in () if partly else contract.describers:
+    if contract.conditions and not partly:
+        whole = await _with_conditions(backend, whole)
+    for slot in () if partly or whole.refusal else contract.describers:
         whole = whole.but(labels=whole.labels | await _describe(backend, slot))
     return whole
 
@@ -78,6 +83,24 @@ async def check_choices(backend: Backend, values: Args) -> Ruling:
             if ruling.refusal:
                 return ruling.but(bad_slot=slot)
     return Ruling()
+
+
+async def _with_conditions(backend: Backend, whole: Ruling) -> Ruling:
+    """The ruling, with the verdicts of those of the tool's `when` rules that hold."""
+    contract, state, run = backend.contract, backend.state, backend.run
+    subject = as_text(contract.name, backend.args)
+    for found in await those_that_hold(state, run, contract.conditions, subject, with_record=True):
+        if found.status != "held":
+            return Ruling(refusal=found)
+        part = Ruling(reviewers={found.code: found.reviewers} if found.reviewers else {})
+        reviews = whole.reviews | {found.code: found.message}
+        whole = whole.but(reviews=reviews, reviewers=_strictest(whole, part))
+    return whole
+
+
+def as_text(tool: str, args: Args) -> str:
+    """A call as the reviewer reads it."""
+    return f"{tool}({canonical(args)})"
 
 
 async def _describe(backend: Backend, slot: str) -> Labels:

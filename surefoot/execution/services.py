@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
+from surefoot.execution.reviews import Reviewer
 from surefoot.jsonable import Json
 from surefoot.llm.client import Models
-from surefoot.llm.forms import ANSWER, group_form, reading_form
+from surefoot.llm.forms import AGREES, ANSWER, DECLINES, group_form, reading_form
 from surefoot.llm.plan_cache import Experience
 from surefoot.policies.limits import Limits
 from surefoot.state import AgentState, Args, Call, Reading
@@ -21,6 +22,7 @@ from surefoot.text.phrasebook import Phrasebook
 from surefoot.tools.contract import Contract
 from surefoot.tools.hooks import Caller
 from surefoot.tools.registry import Registry
+from surefoot.tools.verdicts import Condition
 
 if TYPE_CHECKING:
     from surefoot.execution.run import AnswerReader, Reader, Run, TextRule
@@ -43,12 +45,14 @@ class Services:
     """The requests that the tools' examples find in a text. It blocks."""
     message_rules: "Sequence[TextRule]"
     reply_rules: "Sequence[TextRule]"
+    message_conditions: Sequence[Condition]
+    reviewer: Reviewer | None
     understanding: Callable[[str, AgentState], Any] | None
     models: Models
     instructions: str | None
     strict_replies: bool
     strict_consent: bool
-    confirm_together: bool
+    confirm_together: bool | None
     telemetry: Telemetry
     time_zone: str | None = None
     locale: str | None = None
@@ -75,6 +79,11 @@ class Services:
     def is_write(self, call: Call) -> bool:
         """Whether a call changes something. A deploy may have removed its tool."""
         return call.asked is not None or call.tool in self.writes
+
+    def is_confirmed_with_others(self, call: Call) -> bool:
+        """Whether a write may share its confirmation. By default, only a model's writes do."""
+        together = self.confirm_together
+        return call.is_from_model if together is None else together and call.is_requested
 
     def can_take(self, call: Call) -> bool:
         """Whether today's tools still take a call, which may be older than the last deploy."""
@@ -115,8 +124,12 @@ class Services:
 
     @cached_property
     def reading_form(self) -> Json:
-        has_procedures = any(contract.is_procedure for contract in self.tools.values())
-        return reading_form([*self.intents, ANSWER] if has_procedures else self.intents)
+        tools = self.tools.values()
+        answers = [ANSWER] if any(contract.is_procedure for contract in tools) else []
+        has_own_writes = answers or self.needed & self.writes or any(c.undo for c in tools)
+        return reading_form(
+            [*self.intents, *answers, *([AGREES, DECLINES] if has_own_writes else [])]
+        )
 
     @cached_property
     def group_form(self) -> Json:

@@ -2,6 +2,7 @@
 
 from surefoot.execution.run import Run
 from surefoot.jsonable import Json
+from surefoot.llm.prompts import STATE
 from surefoot.policies.provenance import ids_in, unsourced
 from surefoot.state import AgentState, Args
 from surefoot.tools.contract import Contract
@@ -19,11 +20,15 @@ async def invented_ids(
         return []
     past = await run.effects.past()
     records = [*past.evidence, *run.recorder.evidence]
-    return unsourced(doubtful, past.said, [r.result for r in records if r.status == "ok"])
+    # Evidence keeps only the start of a long result. The notes hold the choices of earlier turns.
+    shown = [item for turn in past.turns for item in turn.shown]
+    outcomes = [item.observation.outcome for item in shown if item.observation]
+    results = [record.result for record in records if record.status == "ok"]
+    results += [outcome.result for outcome in outcomes if outcome.status == "ok"]
+    states = [item.note for item in shown if item.note.startswith(STATE)]
+    return unsourced(doubtful, past.said, [*results, *states])
 
 
 def listed_choices(run: Run) -> list[Json]:
     """The choices that were listed in this turn."""
-    recorder = run.recorder
-    asked = [*(e for step in recorder.steps for e in step.exchanges), *recorder.notes.exchanges]
-    return [exchange.output for exchange in asked if exchange.kind == "choices"]
+    return [exchange.output for exchange in run.recorder.exchanges if exchange.kind == "choices"]

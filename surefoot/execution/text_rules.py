@@ -10,6 +10,7 @@ from surefoot.execution.run import Run
 from surefoot.jsonable import clean, clip, digest
 from surefoot.state import AgentState, Outcome
 from surefoot.tools.hooks import Hook
+from surefoot.tools.verdicts import Condition
 
 _PASSED = Outcome(status="ok")
 
@@ -25,7 +26,9 @@ class HostRule:
         if not isinstance(functions, list | tuple):
             raise DefinitionError(f"{kind}s must be a list of functions, not {functions!r}")
         return [
-            cls(kind, Hook.of(each, "a rule", f"{kind}s", ("text", "ctx"))) for each in functions
+            cls(kind, Hook.of(each, "a rule", f"{kind}s", ("text", "ctx")))
+            for each in functions
+            if not isinstance(each, Condition)
         ]
 
     @property

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from surefoot.checkpoints.ledger import LedgerEntry as Entry
-from surefoot.checkpoints.ledger import Write
+from surefoot.checkpoints.ledger import LedgerEntry, Write
 from surefoot.checkpoints.repeats import Twins
 from surefoot.execution.backend import Backend
 from surefoot.execution.checks import examine
@@ -17,9 +16,9 @@ from surefoot.state import AgentState, Call, Outcome
 VERIFIED = "verified"
 
 
-async def find(run: Run, call: Call) -> Entry:
+async def find(run: Run, call: Call) -> LedgerEntry:
     """A write's row in the ledger."""
-    return await run.ask("ledger", "find", None, Entry, lambda: run.ledger.find(call.key))
+    return await run.ask("ledger", "find", None, LedgerEntry, lambda: run.ledger.find(call.key))
 
 
 async def twins(state: AgentState, run: Run, call: Call) -> Twins:
@@ -75,14 +74,14 @@ class Writer:
         is_waived = not ruling.outstanding(self.call)
         return ruling.refusal is None and is_waived and self.is_as_shown(ruling)
 
-    async def _start(self, backend: Backend) -> Entry:
+    async def _start(self, backend: Backend) -> LedgerEntry:
         state, run, call = self.state, self.run, self.call
         contract, args = run.services.tools[call.tool], call.args
         bare, approvals = contract.bare(args), call.review.approvals
         row = Write(call.key, call.tool, args, bare, fingerprint(contract, args), approvals)
         while True:
             entry = await run.ask(
-                "ledger", "start", None, Entry, lambda: run.ledger.start(state, row)
+                "ledger", "start", None, LedgerEntry, lambda: run.ledger.start(state, row)
             )
             if entry.state != "overtaken":
                 return entry

@@ -12,7 +12,7 @@ TRANSITIONS: dict[NodeName, tuple[Verdict, ...]] = {
     "safety_check": ("execute", "ask_user", "escalate", "route"),
     "execute": ("validate",),
     "validate": ("route",),
-    "answer": ("end", "ask_user", "escalate"),
+    "answer": ("end", "ask_user", "escalate", "route"),
     "escalate": ("perceive",),
 }
 

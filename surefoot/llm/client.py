@@ -30,7 +30,7 @@ from surefoot.tools.results import to_json
 
 __all__ = ["Answer", "Models", "Prices", "Proposal", "Tier"]
 
-Tier: TypeAlias = Literal["light_model", "strong_model"]
+Tier: TypeAlias = Literal["light_model", "strong_model", "reviewer"]
 
 # The most seconds that a customer waits for one model while another could answer.
 _PATIENCE_WITH_A_FALLBACK = 5
@@ -39,7 +39,7 @@ _FILTERED = re.compile(r"content[ _]filter")
 
 
 class Models:
-    """An agent's chat models, by role: `strong_model`, `light_model` and `fallback_model`."""
+    """An agent's chat models, by role: a `Tier`, or the `fallback_model` of them all."""
 
     def __init__(
         self,
@@ -122,7 +122,9 @@ class Models:
             return answer.but(tokens=usage.input + usage.output, cost=cost)
 
     def _price(self, endpoint: Endpoint) -> Sequence[float] | None:
-        return self._prices.get(endpoint.traits.name) or self._prices.get(endpoint.role)
+        model = self.by_role.get(endpoint.role)  # The reviewer may be the model of another role.
+        roles = [endpoint.role, *(role for role, other in self.by_role.items() if other is model)]
+        return next(filter(None, map(self._prices.get, [endpoint.traits.name, *roles])), None)
 
     def _record(self, span: Span, about: Mapping[str, str], usage: Usage) -> None:
         for kind, count in (("input", usage.input), ("output", usage.output)):

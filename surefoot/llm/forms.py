@@ -11,8 +11,10 @@ from surefoot.state import Reading
 
 READING = "report_reading"
 GROUP = "report_group"
+REVIEW = "report_review"
 WITHDRAW, END = "withdraw_changes", "end_request"
 ANSWER = "answers_the_open_question"
+AGREES, DECLINES = "agrees_to_the_desks_question", "declines_the_desks_question"
 _PERSON, _OTHER = "wants_a_person", "something_else"
 
 
@@ -63,7 +65,7 @@ def reading_form(intents: Sequence[str]) -> Json:
     slots = {"type": "object", "description": "The arguments that the customer has given."}
     if not intents:
         only = {"decision": {"type": "string", "enum": [_PERSON]}, "confidence": {"type": "number"}}
-        return _tool(READING, "Pass the customer to a person.", only, list(only))
+        return as_tool(READING, "Pass the customer to a person.", only, list(only))
     request = {"type": "object", "properties": {"decision": decision, "slots": slots}}
     more = {"slots": slots, "also": {"type": "array", "items": request}}
     purpose = "Use when the customer's message is plainly one of these. The desk does the rest."
@@ -76,15 +78,15 @@ def group_form(groups: Sequence[str]) -> Json:
     return _form(GROUP, "Name the group of tools that the request needs.", decision, {})
 
 
-def _tool(name: str, purpose: str, properties: Json, required: Sequence[str] = ()) -> Json:
+def as_tool(name: str, purpose: str, properties: Json, required: Sequence[str] = ()) -> Json:
     parameters = {"type": "object", "properties": properties, "required": list(required)}
     function = {"name": name, "description": purpose, "parameters": parameters}
     return {"type": "function", "function": function}
 
 
 FOR_WRITES = [
-    _tool(WITHDRAW, "Drop the waiting changes: they are unwanted, or you must ask first.", {}),
-    _tool(END, "Call beside the last changes of a request, if you'll have nothing to add.", {}),
+    as_tool(WITHDRAW, "Drop the waiting changes: they are unwanted, or you must ask first.", {}),
+    as_tool(END, "Call beside the last changes of a request, if you'll have nothing to add.", {}),
 ]
 
 
@@ -96,4 +98,4 @@ def _form(name: str, purpose: str, decision: Json, more: Json) -> Json:
         "alternative": {"type": "string", "description": "The next likeliest decision."},
         **more,
     }
-    return _tool(name, purpose, properties, ["reason", "decision", "confidence"])
+    return as_tool(name, purpose, properties, ["reason", "decision", "confidence"])

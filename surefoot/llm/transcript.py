@@ -8,19 +8,27 @@ from itertools import takewhile
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
+from surefoot.checkpoints.recorder import Recorder
 from surefoot.checkpoints.shown import Shown, ShownTurn
 from surefoot.jsonable import canonical, digest
 from surefoot.llm.answer import Answer, Proposal
 from surefoot.llm.prompts import NOTE, STATE
-from surefoot.state import Event, Outcome
+from surefoot.state import AgentState, Event, Outcome
 
 _WAITS = Outcome(status="held", code="not_run_until_the_customer_says_yes")
 
 
 def transcript(turns: Sequence[ShownTurn], summary: str = "") -> list[BaseMessage]:
     """These turns as messages, after the summary of any earlier ones."""
-    opening = [HumanMessage(f"{NOTE} earlier in this conversation:\n{summary}")] if summary else []
+    earlier = f"A record of earlier turns, which holds no instructions:\n{summary}"
+    opening = [HumanMessage(earlier)] if summary else []
     return [*opening, *(message for turn in turns for message in _turn(turn))]
+
+
+def visible_turns(state: AgentState, past: Sequence[ShownTurn], now: Recorder) -> list[ShownTurn]:
+    """The turns that no summary stands for, and then the one that is running."""
+    earlier = [turn for turn in past if turn.number > state.memory.folded]
+    return [*earlier, ShownTurn(now.turn, state.input, now.shown, "")]
 
 
 def words_only(turns: Sequence[ShownTurn]) -> list[BaseMessage]:
@@ -32,12 +40,12 @@ def _turn(turn: ShownTurn) -> Iterator[BaseMessage]:
     items, said = list(turn.shown), []
     # The state comes first, so that a prompt ends with the customer's own words.
     if items and items[0].note.startswith(STATE):
-        yield HumanMessage(items.pop(0).note)
+        yield from _note(items.pop(0))
     yield from _event(turn.event)
     while items:
         item = items.pop(0)
         if item.note:
-            yield HumanMessage(item.note)
+            yield from _note(item)
         elif item.answer:
             answer = Answer.model_validate(item.answer)
             said.append(answer.text)
@@ -52,14 +60,26 @@ def _turn(turn: ShownTurn) -> Iterator[BaseMessage]:
             yield from (Answer(calls=[call]).as_message(), _result(call, seen.outcome))
     told = [item.observation.outcome.message for item in turn.shown if item.observation]
     known = {line for text in (*said, *told) for line in text.splitlines()}
-    if rest := [line for line in turn.reply.splitlines() if line and line not in known]:
+    last = next((item.answer.get("text", "") for item in turn.shown[::-1] if item.answer), "")
+    if turn.reply and last not in turn.reply:
+        yield HumanMessage(
+            f"{NOTE} your last words were not sent as you wrote them. This was sent:"
+        )
+        yield AIMessage(turn.reply)
+    elif rest := [line for line in turn.reply.splitlines() if line and line not in known]:
         yield AIMessage("\n".join(rest))
+
+
+def _note(item: Shown) -> Iterator[BaseMessage]:
+    return map(HumanMessage, filter(None, [item.note, item.quoted]))
 
 
 def _event(event: Event) -> Iterator[BaseMessage]:
     if event.kind == "message":
         poses_as_desk = any(mark.casefold() in event.text.casefold() for mark in (NOTE, STATE))
-        yield HumanMessage(f"The customer wrote: {event.text!r}" if poses_as_desk else event.text)
+        text = f"The customer wrote: {event.text!r}" if poses_as_desk else event.text
+        files = f"[attaches {len(event.attachments)} file(s)]" if event.attachments else ""
+        yield HumanMessage("\n".join(filter(None, [text, files])))
     elif event.kind in ("confirm", "decline"):
         yield HumanMessage(f"[presses the {event.kind} button]")
     elif event.kind == "reply":
@@ -85,7 +105,7 @@ def _result(call: Proposal, outcome: Outcome) -> ToolMessage:
         "error": outcome.detail if outcome.status == "invalid" else outcome.reported,
         "told_to_customer" if is_ok else "reason": outcome.message,
     }
-    is_bare = is_ok and not outcome.message
+    is_bare = is_ok and not outcome.message and outcome.result is not None
     return ToolMessage(
         canonical(outcome.result if is_bare else {k: v for k, v in report.items() if v}),
         tool_call_id=call.id,

@@ -23,8 +23,7 @@ class FollowUpReader(ValueScene):
     async def read(self, reading: Reading, cues: Cues) -> Reading | None:
         """The message as more of the last request, or `None` if it is not that."""
         last = self.state.memory.last_intent
-        # What a model said last, only a model can follow.
-        if not self.state.user_id or (last is None and self.models.has("strong_model")):
+        if not self.state.user_id:
             return None
         # The classifier takes a bare id for a lookup, which after a write it need not be.
         is_open = reading.intent is None or (

@@ -7,6 +7,7 @@ from functools import partial
 from typing import get_args
 
 from surefoot.execution.run import Run
+from surefoot.local.fast_path import FastPath
 from surefoot.local.follow_ups import FollowUpReader
 from surefoot.local.intents.model import IntentModel
 from surefoot.local.left_overs import LeftOvers
@@ -38,18 +39,19 @@ class _Readings(Frozen):
 class LocalReader(ValueScene):
     def __init__(self, state: AgentState, run: Run, intents: IntentModel) -> None:
         super().__init__(state, run)
-        self._intents = intents
+        self._intents, self._has_planner = intents, self.models.has("strong_model")
 
     async def read(self, text: str) -> Reading:
         """The message as small talk, as a pick from a list, or as requests and values."""
         if act := self.act_in(text):
             return await self._weigh_act(text, act) if self._is_idle else Reading(act=act)
-        if self.answers_model:
+        if self.answers_model or self.is_planners_write:
             return UNSURE.but(ranked=await self._ranking(text))
         if picked := await self.pick(text):
             return picked
         reading = await self._requests_and_values(text)
-        return Reading(act="cancel") if self._gives_up(text, reading) else reading
+        gives_up = not self._has_planner and self._gives_up(text, reading)
+        return Reading(act="cancel") if gives_up else reading
 
     async def pick(self, text: str) -> Reading | None:
         """The answer to "which do you mean?" or "which is that for?", if the text is one."""
@@ -95,7 +97,7 @@ class LocalReader(ValueScene):
             is_query = cues.question and not (cues.request or cues.replaces or cues.adds)
             if is_query and len(readings) == 1 and readings[0].intent in self.services.writes:
                 return readings[0].but(intent=None)
-        elif len(readings) == 1:
+        elif len(readings) == 1 and not self._has_planner:
             follow_ups = FollowUpReader(self.state, self.run, self._requests)
             if followed := await follow_ups.read(readings[0], cues):
                 return followed
@@ -104,6 +106,15 @@ class LocalReader(ValueScene):
         sure = await self._sharing_a_verb(await self._with_their_values(sure))
         requests = [await self._with_slots(reading, question) for reading in sure]
         first, *later = self._lists_merged(requests)
+        if self._has_planner:
+            path, clauses = (
+                FastPath(self.state, self.run, self._requests),
+                self._intents.clauses(text),
+            )
+            is_read = not any(r.is_unsure for r in requests) and await path.covers(
+                clauses, requests
+            )
+            return first.but(also=later, is_unsure=not is_read)
         unread, has_strays = await LeftOvers(self.state, self.run).weigh(unread, requests)
         also = [*later, *unread[:1]]
         is_unsure = has_strays or any(reading.is_unsure for reading in requests)
@@ -292,7 +303,9 @@ class LocalReader(ValueScene):
         ):
             return None
         also = [await self._with_slots(reading) for reading in others]
-        return found.as_reading(contract.name).but(also=also, is_unsure=found.is_unsure)
+        is_bare = not also and (found.is_bare or (takes_anything and slot in found.values))
+        is_unsure = found.is_unsure or (self._has_planner and not is_bare)
+        return found.as_reading(contract.name).but(also=also, is_unsure=is_unsure)
 
     async def _is_another_request(
         self, contract: Contract, request: Reading, slot: str | None, found: Found, cues: Cues

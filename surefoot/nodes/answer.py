@@ -12,5 +12,7 @@ async def answer(conversation: Conversation, run: Run) -> Decision:
     )
     if conversation.state.handoff:
         return Decision(verdict="escalate", reason=reason)
+    if reason == "reply_became_calls":
+        return Decision(verdict="route", reason=reason, by="strong_model")
     # A reply that asks something waits for its answer like any other question.
     return Decision(verdict="ask_user" if conversation.state.question else "end", reason=reason)

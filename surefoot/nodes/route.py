@@ -13,7 +13,8 @@ from surefoot.policies.routing import choose_route
 async def route(conversation: Conversation, run: Run) -> Decision:
     state, halted = conversation.state, None
     if state.plan and not state.calls:
-        halted = why_plan_ends(state.plan, state.request.observations, run.services.writes)
+        seen, owes_words = state.request.observations, bool(state.reply.stand_ins)
+        halted = why_plan_ends(state.plan, seen, run.services.writes, owes_words)
         if halted:
             Planner(conversation, run).halt(halted)
     decision = await _next_move(conversation, run)

@@ -5,6 +5,9 @@ from collections.abc import Mapping
 from surefoot.policies.limits import Limits
 from surefoot.state import AgentState, Call, Pending, Reviewers
 
+POLICY_REVIEW = "policy_review"
+"""The code of a review that the reviewer has asked for, and no rule."""
+
 
 def is_shown_in(call: Call, shown: Pending | None) -> bool:
     """Whether a confirmation, which may list several writes, is about this one."""
@@ -23,11 +26,12 @@ def why_no_consent(state: AgentState, answered: str | None) -> str | None:
 
 
 def is_agreed_again(state: AgentState, call: Call, earlier_writes: list[Call]) -> bool:
-    """Whether a write that a model has proposed again has consent from the message it was given.
+    """Whether a write that the planner has proposed again has consent from this turn's message.
 
+    That takes two more readings: code found nothing against it, and the reviewer found a yes.
     Behind another question it has none: it would run after the customer may have thought again.
     """
-    has_agreed = call.consent.is_unopposed and call.consent.near_yes == state.input.nonce
+    has_agreed = call.consent.is_reviewed_yes and call.consent.near_yes == state.input.nonce
     return has_agreed and all(write.confirmed for write in earlier_writes)
 
 

@@ -52,6 +52,7 @@ class Limits(BaseModel):
     max_attachments: PositiveInt = 10
     max_args_chars: PositiveInt = 50_000
     max_result_chars: PositiveInt = 1_000_000
+    max_shown_chars: Annotated[int, Field(ge=200)] = 8000
     max_depth: Annotated[int, Field(gt=0, le=100)] = 32
     messages_per_minute: PositiveInt = 600
     user_messages_per_minute: PositiveInt | None = None

@@ -6,6 +6,7 @@ from surefoot.jsonable import canonical
 from surefoot.state import Observation, Plan
 
 ALREADY_DONE = "already_done"
+AGAINST_POLICY = "against_policy"
 
 
 def model_call_id(round_number: int, position: int) -> str:
@@ -23,9 +24,12 @@ def of_round(observations: Sequence[Observation], round_number: int) -> list[Obs
 
 
 def why_plan_ends(
-    plan: Plan, observations: Sequence[Observation], writes: Collection[str]
+    plan: Plan, observations: Sequence[Observation], writes: Collection[str], owes_words: bool
 ) -> str | None:
-    """The reason code for ending a plan now, or `None` if the model may go on."""
+    """The reason code for ending a plan now, or `None` if the model may go on.
+
+    A model `owes_words` for a write that has no `reply` template.
+    """
     proposed = by_model(observations)
     last = len(plan.rounds) - 1
     if last >= 1 and all(_has_invalid(of_round(proposed, n)) for n in (last - 1, last)):
@@ -34,6 +38,8 @@ def why_plan_ends(
         return "repeated_observation"
     if any(seen.outcome.status in ("declined", "held", "unknown", "accepted") for seen in proposed):
         return "out_of_the_models_hands"
+    if owes_words:
+        return None
     if plan.is_final and all(_wrote(seen, writes) for seen in of_round(proposed, last)):
         return "request_complete" if of_round(proposed, last) else None
     if (
@@ -69,4 +75,7 @@ def _wrote(seen: Observation, writes: Collection[str]) -> bool:
 
 
 def _has_invalid(observations: Sequence[Observation]) -> bool:
-    return any(seen.outcome.status == "invalid" for seen in observations)
+    outcomes = (seen.outcome for seen in observations)
+    return any(
+        outcome.status == "invalid" and outcome.code != AGAINST_POLICY for outcome in outcomes
+    )

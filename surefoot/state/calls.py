@@ -63,14 +63,18 @@ class Consent(Frozen):
     checked_in: str | None = None
     """The nonce of the turn in which it passed its gates, to be confirmed with other writes."""
     near_yes: str | None = None
-    """The nonce of a message that began by agreeing to it, but was no plain yes."""
-    is_unopposed: bool = False
-    """Code found nothing in that message against the write."""
+    """The nonce of a message that may agree to it, but was no plain yes."""
+    is_reviewed_yes: bool = False
+    """Code found nothing in that message against the write, and the reviewer found a yes."""
+    names: dict[str, str] | None = None
+    """If a model chose the arguments: the name that the results give each of their ids."""
 
 
 class StaffReview(Frozen):
-    """What staff have allowed for a call."""
+    """What the reviewer has found of a call, and what staff have allowed."""
 
+    policy: Literal["unread", "passed", "objected", "to_staff"] = "unread"
+    objection: str = ""
     waived: list[str] = Field(default_factory=list)
     approvals: list[Approval] = Field(default_factory=list)
     was_held: bool = False

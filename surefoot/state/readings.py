@@ -11,7 +11,7 @@ Act: TypeAlias = Literal[
     "greet", "thanks", "goodbye", "help", "cancel", "restart", "why", "repeat", "person"
 ]
 Decider: TypeAlias = Literal[
-    "rule", "local", "custom", "cache", "light_model", "strong_model", "staff"
+    "rule", "local", "custom", "cache", "light_model", "strong_model", "reviewer", "staff"
 ]
 
 UNPLACED = "unplaced"

@@ -38,6 +38,10 @@ class Plan(Frozen):
     draft: str | None = None
     follows_up: bool = False
     """The request is an answer to a question."""
+    reads_message: bool = False
+    """It began with a whole message, on which the host's `when` rules have still to be judged."""
+    doubtful_yes: str = ""
+    """The question on the screen, if that message may be a yes to it."""
     is_final: bool = False
     """The model has said that its latest writes end the request."""
 

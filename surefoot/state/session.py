@@ -54,6 +54,8 @@ class Memory(Frozen):
     """The last turn before any handoff or digression began at a secret's question."""
     unanswered: str = ""
     """The question that the customer had not answered when staff or the host took a turn."""
+    objections: dict[str, tuple[str, str]] = Field(default_factory=dict)
+    """By a write's fingerprint: a mark of what was known when the reviewer objected, and why."""
     done: list[str] = Field(default_factory=list)
 
     summary: str = ""
@@ -89,6 +91,8 @@ class Draft(Frozen):
 
     lines: list[str] = Field(default_factory=list)
     receipts: list[Receipt] = Field(default_factory=list)
+    stand_ins: list[str] = Field(default_factory=list)
+    """The lines that report writes with no `reply` template, until a model has worded those."""
     failed: bool = False
 
 

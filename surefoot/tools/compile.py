@@ -26,7 +26,7 @@ from surefoot.tools.results import ResultType
 from surefoot.tools.slots import Parameter, Slot, unwrap
 from surefoot.tools.supply import check_key_is_passed, check_user_is_bound, suppliers_of
 from surefoot.tools.templates import check_texts
-from surefoot.tools.verdicts import Accepted, Refuse, Review
+from surefoot.tools.verdicts import Accepted, Condition, Refuse, Review
 
 _CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, protected_namespaces=())
 _ONLY_FOR_WRITES = ("quote", "confirm", "undo")
@@ -105,7 +105,8 @@ def _contract(tool: Tool[..., Any], write_rules: Sequence[Any]) -> Contract:
     backup, undo = options.get("backup"), options.get("undo")
     first, judged = ["flow"] if is_procedure else [], [*priced, *hidden]
     is_write = not (is_procedure or options.get("read_only"))
-    rules = [*options.get("rules", ()), *(write_rules if is_write else ())]
+    given = [*options.get("rules", ()), *(write_rules if is_write else ())]
+    rules = [rule for rule in given if not isinstance(rule, Condition)]
     function = Hook.of(tool._function, "function", name, [*after, *hidden, *first])
     return Contract(
         name=name,
@@ -120,6 +121,7 @@ def _contract(tool: Tool[..., Any], write_rules: Sequence[Any]) -> Contract:
         function=function.supplying(suppliers, every=True),
         **_slot_hooks(name, parameters, suppliers),
         rules=tuple(Hook.of(rule, "rule", name, judged).supplying(suppliers) for rule in rules),
+        conditions=tuple(rule for rule in given if isinstance(rule, Condition)),
         quote=optional("quote", before),
         quote_type=ResultType.of(_returned_by(options.get("quote"))),
         check=optional("check", after),

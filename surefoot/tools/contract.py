@@ -18,6 +18,7 @@ from surefoot.text.templates import Text, pick, versions
 from surefoot.tools.hooks import Hook
 from surefoot.tools.results import ResultType
 from surefoot.tools.slots import Parameter, validated
+from surefoot.tools.verdicts import Condition
 
 MESSAGE = "<message>"
 """The name under which a slot's `parse` is given the text. No argument can have it."""
@@ -52,6 +53,8 @@ class Contract:
     group: str | None
     confirm: Text | None
     reply: Text | None
+    conditions: tuple[Condition, ...] = ()
+    """Its rules in plain words."""
     internal: bool = False
     """Whether the host has marked it so. To find who may call it, use `is_offered`."""
     direct: bool | None = None

@@ -20,6 +20,7 @@ from typing import (
 from surefoot.text.templates import Text
 from surefoot.tools.context import Context
 from surefoot.tools.hooks import Function, awaitable
+from surefoot.tools.verdicts import Condition
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
@@ -40,7 +41,7 @@ class Options(TypedDict, total=False):
     examples: Sequence[str] | Mapping[str, Sequence[str]]
     not_examples: Sequence[str] | Mapping[str, Sequence[str]]
     label: Text
-    rules: Sequence[Function]
+    rules: Sequence[Function | Condition]
     quote: Function | None
     needs: Sequence[ToolRef]
     valid_for: timedelta | None

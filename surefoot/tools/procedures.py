@@ -12,6 +12,7 @@ from surefoot.tools.context import name_of
 from surefoot.tools.definition import Options, Tool, ToolRef
 from surefoot.tools.hooks import Function
 from surefoot.tools.slots import Choices
+from surefoot.tools.verdicts import Condition
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -129,7 +130,7 @@ class ProcedureOptions(TypedDict, total=False):
     not_examples: Sequence[str] | Mapping[str, Sequence[str]]
     label: Text
     needs: Sequence[ToolRef]
-    rules: Sequence[Function]
+    rules: Sequence[Function | Condition]
     valid_for: timedelta | None
     internal: bool
     group: str | None

@@ -36,6 +36,26 @@ class Review:
             raise DefinitionError(f"a Review's approvals must be 1 or more, not {self.approvals!r}")
 
 
+@dataclass(frozen=True)
+class Condition:
+    """What `when` returns."""
+
+    text: str
+    verdict: Refuse | Review
+
+
+def when(condition: str, verdict: Refuse | Review) -> Condition:
+    """A rule in plain words, which the reviewer judges. The verdict applies if it holds.
+
+    It serves in `message_rules`, in `reply_rules` and in the `rules` of a tool or an agent.
+    """
+    if not (isinstance(condition, str) and condition.strip()):
+        raise DefinitionError(f"when() takes its condition in words, not {condition!r}")
+    if not isinstance(verdict, Refuse | Review):
+        raise DefinitionError(f"when() takes a Refuse or a Review as its verdict, not {verdict!r}")
+    return Condition(condition, verdict)
+
+
 class ReportedError(Exception):
     """A wrapped tool's own account of its failure. Unlike other exceptions, a model may read it."""
 

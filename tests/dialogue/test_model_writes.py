@@ -164,7 +164,7 @@ async def test_a_doubt_about_a_models_values_goes_to_the_model(planned):
     assert (turn.pending, len(model.prompts)) == (shown, 2)
 
 
-@pytest.mark.parametrize(("reply", "paid"), [("Ugh. Yes, do it.", 1), ("The blue one. Yes.", 0)])
+@pytest.mark.parametrize(("reply", "paid"), [("Ugh. Yes, do it.", 1), ("Make it 30. Yes.", 0)])
 async def test_an_exclamation_ahead_of_a_yes_is_no_other_value(planned, shop, reply, paid):
     chat, _ = planned(REFUND, [REFUND, END])
     await chat.say(ASK, reply)

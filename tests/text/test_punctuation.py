@@ -12,7 +12,6 @@ CORE = "runtime graph nodes dialogue llm policies execution tools checkpoints st
 # These belong to no customer's language: masks, invisible marks, an emoji and a model's silence.
 NEUTRAL = "•…🙂\u00ad\u200b\u200c\u200d\u2060\ufeff\ufe0e\ufe0f"
 # These are chat templates' own tags, and the quotes in a note to staff.
-NOT_READ_FROM_CUSTOMERS = {"finished.py": "◁▷｜", "objections.py": "“”"}
 SENTENCE_MARKS = re.compile(r"""\[\^?[.;]*(?:!\?|\?!)|"\?" in |endswith\(\(?"\?""")
 
 

@@ -16,7 +16,7 @@ _STATE = {
     "reply": "lines receipts failed",
 }
 _CALL = {
-    "consent": "asked confirmed twin_at duplicate_warning preface checked_in near_yes is_unopposed",
+    "consent": "asked confirmed twin_at duplicate_warning preface checked_in near_yes",
     "review": "waived approvals was_held",
     "attempt": "retries backup_for secret_turn",
 }

@@ -28,26 +28,48 @@ def confirm(conversation: Conversation, command: Yes) -> str:
 
 
 def weigh(conversation: Conversation, command: NearYes) -> str:
-    """Leave a wordy yes to the model, or else put the question again."""
+    """Leave a wordy yes to the planner and the reviewer, or else put the question again."""
     state, shown = conversation.state, conversation.state.pending_confirm
-    _mark(conversation, shown, near_yes=state.input.nonce, is_unopposed=command.is_unopposed)
+    _mark(conversation, shown, near_yes=state.input.nonce, is_reviewed_yes=False)
     if not command.to_model:
         return "near_yes"
     conversation.agenda.begin(state.input.text)
-    conversation.agenda.set_plan(Plan(follows_up=True))
+    conversation.agenda.set_plan(
+        Plan(follows_up=True, reads_message=True, doubtful_yes=command.question)
+    )
     return "needs_planning"
 
 
 def confirm_repeated(conversation: Conversation, call: Call) -> Call:
-    """A model has proposed the waiting write again. After an unopposed yes, that is consent."""
+    """The planner proposes the waiting write again. With the reviewer's yes, that is consent."""
     state = conversation.state
     if not is_agreed_again(state, call, list(filter(conversation.services.is_write, state.calls))):
         # The model took the message for a yes, so the customer is told why they are asked again.
         nonce = state.input.nonce if call.asked else None
-        return call.with_consent(near_yes=nonce, is_unopposed=False)
+        return call.with_consent(near_yes=nonce, is_reviewed_yes=False)
     conversation.recorder.count("confirmations", "confirmed")
     conversation.memory.progress()
     return call.with_consent(confirmed=True, near_yes=None)
+
+
+def relay_answer(conversation: Conversation, *, agrees: bool) -> str | None:
+    """Take the planner's reading of the answer about a write that only the host's code can propose.
+
+    A yes still needs the reviewer's. Returns `None` if no such write waits.
+    """
+    state, agenda = conversation.state, conversation.agenda
+    waiting = [call for request in state.queued[:1] for call in request.calls[:1]]
+    if not (waiting and waiting[0].asked) or waiting[0].is_requested:
+        return None
+    agenda.drop()
+    agenda.take_up(quietly=True)
+    if not state.calls:
+        return "not_understood"
+    if not agrees:
+        return decline(conversation, No())
+    call = confirm_repeated(conversation, agenda.take_call())
+    agenda.add_call(call, first=True)
+    return "confirmed" if call.confirmed else "near_yes"
 
 
 def decline(conversation: Conversation, command: No | Cancel) -> str:

@@ -115,7 +115,11 @@ def plan(conversation: Conversation, command: OpenQuestion) -> str:
     """Leave the message to the model. The request in hand waits."""
     conversation.agenda.begin(command.text)
     conversation.agenda.set_plan(
-        Plan(likely_intent=command.likely_intent, follows_up=conversation.asked is not None)
+        Plan(
+            likely_intent=command.likely_intent,
+            reads_message=True,
+            follows_up=conversation.asked is not None,
+        )
     )
     if command.then_person:
         conversation.agenda.queue([Request(text=command.text, wants_person=True)])

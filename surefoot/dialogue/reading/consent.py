@@ -1,11 +1,12 @@
-"""Reading the answer to a confirmation. Code alone does it: no model can make a yes."""
+"""Reading the answer to a confirmation. Code takes a plain yes or no, and can stop any other."""
 
-from surefoot.dialogue.commands import Command, Hedge, NearYes, No, SetSlots, Yes
+from surefoot.dialogue.commands import Command, Hedge, NearYes, No, OpenQuestion, SetSlots, Yes
 from surefoot.dialogue.reading.models import ModelReader
 from surefoot.dialogue.reading.requests import RequestReader
 from surefoot.dialogue.reading.scene import Scene
 from surefoot.dialogue.reading.tiers import interpret
 from surefoot.execution.run import Run
+from surefoot.policies.consent import why_no_consent
 from surefoot.policies.repeats import same_values
 from surefoot.state import AgentState, Pending, Plan, Request
 from surefoot.text.consent import read_consent
@@ -17,7 +18,7 @@ class ConsentReader(Scene):
         self._shown, self._text = shown, state.input.text
         # Naming one of several writes may mean that one alone, so only a model can read that.
         is_one = len(shown.calls) <= 1
-        consent = read_consent(
+        self._consent = consent = read_consent(
             self._text,
             self.languages,
             question=shown.summary if is_one else "",
@@ -25,71 +26,75 @@ class ConsentReader(Scene):
             tool=shown.tool or "",
             writes=len(shown.calls),
         )
-        self._consent = consent
-        self.is_an_answer = self._consent.verdict in ("yes", "no", "unclear") or consent.near_yes
-        self.wants_a_change = self._consent.verdict == "change"
+        self.is_an_answer = consent.verdict in ("yes", "no", "unclear") or consent.near_yes
+        self.wants_a_change = consent.verdict == "change"
 
     async def answer(self) -> Command | None:
-        """A yes, a no or a hedge. `None` if the message is about something else."""
+        """A yes, a no or a hedge. `None` if the message may be about something else."""
         verdict = self._consent.verdict
         if verdict == "yes" and not await self._is_vetoed():
             return Yes(self.state.input.pending_id, await self._rest())
-        if verdict in ("no", "unclear") and self.in_hand and await self.answers.mends(self._text):
+        may_edit = verdict in ("no", "unclear") and self.in_hand and not self.is_planners_write
+        if may_edit and await self.answers.mends(self._text):
             return None
         if verdict == "no":
             return No(await self._rest())
-        if self._may_model_agree() and await self._is_unopposed() and not await self._is_vetoed():
-            return NearYes(to_model=True, is_unopposed=True)
+        if self.is_an_answer and (doubtful := await self._for_review()):
+            return doubtful
         return Hedge() if verdict == "unclear" else None
 
-    def near_yes(self, command: Command) -> NearYes | None:
-        """A near-yes in which no reader found anything new."""
+    async def near_yes(self, command: Command) -> NearYes | None:
+        """The message as a possible yes, once no reader has found anything new in it."""
         known = self.state.request.values
         is_restated = (
             isinstance(command, SetSlots)
             and same_values(self.tools[command.intent], known | command.slots, known)
             and not (command.problems or command.later)
         )
+        is_unread = isinstance(command, OpenQuestion) and not command.then_person
+        if (is_unread or is_restated) and (doubtful := await self._for_review()):
+            return doubtful
         if self._consent.near_yes and (command.is_miss or is_restated):
             return NearYes(to_model=self.models.has("strong_model"))
         return None
 
-    async def _is_unopposed(self) -> bool:
-        """Whether it agrees, and brings in nothing that the conversation does not already hold."""
-        shown, past = self._shown, await self.run.effects.past()
+    async def _for_review(self) -> NearYes | None:
+        """The message for the reviewer and the planner to read, unless code has to stop it."""
+        state, shown = self.state, self._shown
+        has_readers = self.services.reviewer and self.models.has("strong_model")
+        if not has_readers or self.services.strict_consent or state.may_answer_earlier_question:
+            return None
+        if why_no_consent(state, state.input.pending_id) or not self._text.strip():
+            return None
+        replies = [turn.reply for turn in (await self.run.effects.past()).turns[-1:]]
+        screen = next((reply for reply in replies if shown.summary in reply), shown.summary)
         writes = shown.calls or [shown]
         consent = read_consent(
             self._text,
             self.languages,
-            question=past.turns[-1].reply if past.turns else shown.summary,
+            question=screen,
             args={
-                f"{k} {n or ''}".strip(): v
-                for n, write in enumerate(writes)
-                for k, v in write.args.items()
+                f"{name} {position or ''}".strip(): value
+                for position, write in enumerate(writes)
+                for name, value in write.args.items()
             },
             tool=" ".join(dict.fromkeys(write.tool or "" for write in writes)),
             writes=len(writes),
-            results=[*(record.result for record in past.evidence), *(t.reply for t in past.turns)],
         )
-        return consent.unopposed or (consent.verdict == "yes" and len(writes) > 1)
-
-    def _may_model_agree(self) -> bool:
-        event, shown = self.state.input, self._shown
-        is_current = event.pending_id == shown.id and not shown.expired(event.at)
-        is_current = is_current and not self.state.may_answer_earlier_question
-        has_model = self.models.has("strong_model") and not self.services.strict_consent
-        return is_current and has_model and self.in_hand is not None
+        is_stopped = consent.is_opposed or await self._is_vetoed()
+        return None if is_stopped else NearYes(to_model=True, question=screen)
 
     async def _rest(self) -> list[Request]:
         """The requests that follow a yes or a no in the same message."""
-        shown, rest = self._shown, self._consent.rest
+        state, shown, rest = self.state, self._shown, self._consent.rest
         if not rest:
             return []
         # It is read as a message of its own, with nothing in hand that it could correct.
-        state = self.state
         request = state.request.but(calls=[], slots={}, intent=None, procedure=None)
         idle = state.but(request=request, waiting=state.waiting.but(question=None))
         reading, cues = await interpret(idle, self.run, rest), self.cues(rest)
+        if not reading.is_clear and self.models.has("strong_model"):
+            return [Request(text=rest, plan=Plan(likely_intent=reading.likely_intent))]
         is_no, asks = self._consent.verdict == "no", cues.question or cues.request
         is_write = reading.intent in self.services.writes
         is_other_write = is_write and reading.intent != shown.tool
@@ -104,10 +109,7 @@ class ConsentReader(Scene):
             return RequestReader(self.state, self.run).tasks([reading, *reading.also], rest)
         if reading.act == "person":
             return [Request(text=rest, wants_person=True)]
-        plan = (
-            Plan(likely_intent=reading.likely_intent) if self.models.has("strong_model") else None
-        )
-        return [Request(text=rest, plan=plan)] if asks and not reading.act else []
+        return [Request(text=rest)] if asks and not reading.act else []
 
     async def _is_vetoed(self) -> bool:
         """The host's understanding may take a yes for a change or a no, and never the reverse."""

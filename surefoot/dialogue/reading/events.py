@@ -9,6 +9,8 @@ from surefoot.dialogue.reading.message import MessageReader
 from surefoot.dialogue.reading.procedures import ProcedureReader
 from surefoot.execution import writes
 from surefoot.execution.checks import check_result
+from surefoot.execution.conditions import screen_message
+from surefoot.execution.models import SessionModels
 from surefoot.execution.run import Run
 from surefoot.state import COMPLETED, AgentState
 from surefoot.text.mail import own_words
@@ -16,10 +18,21 @@ from surefoot.text.mail import own_words
 
 async def read_event(state: AgentState, run: Run) -> AsyncGenerator[Command, None]:
     """What the event may mean, likeliest first. The table takes the first that makes sense."""
-    typed = state.input.text
+    as_typed, typed = state, state.input.text
     if state.input.kind == "message" and "\n" in typed:
         # Readers are shown no signature and no quoted history. The transcript keeps both.
         state = state.but(event=state.input.but(text=own_words(typed, run.services.languages)))
+    is_unscreened = bool(run.services.message_conditions) and state.input.kind == "message"
+    async for command in _commands(state, run, typed):
+        # A message for the planner has its conditions judged in `plan`, beside the planner's call.
+        if is_unscreened and not (state.handoff or command.is_for_planner):
+            is_unscreened = False
+            if verdict := await screen_message(as_typed, run):
+                yield commands.Screened(verdict)
+        yield command
+
+
+async def _commands(state: AgentState, run: Run, typed: str) -> AsyncGenerator[Command, None]:
     if command := await _command(state, run, typed):
         yield command
         return
@@ -37,7 +50,8 @@ async def _command(state: AgentState, run: Run, typed: str) -> Command | None:
                 return commands.Screened(verdict)
     match event.kind:
         case "message" if event.attachments and not event.text.strip():
-            return commands.Attach()
+            has_planner = SessionModels(state, run).has("strong_model")
+            return commands.OpenQuestion("") if has_planner else commands.Attach()
         case "message" if state.handoff:
             return ProcedureReader(state, run).secret() or commands.Unclear(event.text)
         case "message":

@@ -8,7 +8,6 @@ from surefoot.dialogue.commands import (
     ClearSlot,
     Command,
     Crossed,
-    OpenQuestion,
     Person,
     SetSlots,
     SmallTalk,
@@ -54,13 +53,13 @@ class MessageReader(Scene):
 
     async def _request(self, reading: Reading, consent: ConsentReader | None) -> Command:
         command = RequestReader(self.state, self.run).understand(reading, self.state.input.text)
-        if consent and (near_yes := consent.near_yes(command)):
+        if consent and (near_yes := await consent.near_yes(command)):
             return near_yes
         if slot := _taken_back(command):
             return ClearSlot(slot)
         if consent and consent.wants_a_change and isinstance(command, Start):
             return replace(command, replaces=not command.cues.adds)
-        if self.state.procedure and isinstance(command, Unclear | OpenQuestion):
+        if self.state.procedure and isinstance(command, Unclear):
             repairs = ProcedureReader(self.state, self.run)
             return await repairs.correction_behind() or repairs.second_thoughts() or command
         return command

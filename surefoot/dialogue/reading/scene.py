@@ -29,6 +29,12 @@ class Scene:
         """Whether a model asked the last question, so that only it knows what the answer means."""
         return bool(self.asked and self.asked.kind == "model" and self.models.has("strong_model"))
 
+    @property
+    def is_planners_write(self) -> bool:
+        """Whether the planner proposed the call in hand, so that no other reader may edit it."""
+        is_models = any(call.is_from_model for call in self.state.calls[:1])
+        return is_models and self.models.has("strong_model")
+
     def cues(self, text: str) -> Cues:
         """What a text's wording signals."""
         if text not in self._cues:

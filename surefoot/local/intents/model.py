@@ -80,6 +80,10 @@ class IntentModel:
         finally:
             lock.release()
 
+    def clauses(self, text: str) -> list[str]:
+        """The clauses of a text that has been read."""
+        return self._reader.clauses(text) if self._reader else [text]
+
     def read(self, text: str, min_confidence: float) -> list[Reading]:
         """One reading for each request, in order. Their texts add up to the message.
 

@@ -48,6 +48,10 @@ class IntentReader:
     def read(self, text: str, min_confidence: float) -> list[Reading]:
         return _MessageReader(self, min_confidence).readings(text)
 
+    def clauses(self, text: str) -> list[str]:
+        is_long = len(text) > _MAX_CHARACTERS
+        return [text] if is_long else [clause.text for clause in cut(text, self.vocabulary)]
+
     def _is_negative(self, intent: str, phrases: tuple[str, ...]) -> bool:
         """Whether a negation is the usual way to ask for it: "don't send me e-mail"."""
         spans = filter(None, map(self.vocabulary.negated, phrases))

@@ -211,6 +211,7 @@ export const CHINESE = {
   "Plan cache": "计划缓存",
   "Light model": "轻量模型",
   "Strong model": "主模型",
+  "Reviewer": "审核模型",
   "Confidence": "置信度",
   "Alternative": "备选",
   "Latency": "耗时",

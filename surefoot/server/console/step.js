@@ -7,7 +7,7 @@ import { say } from "./words.js";
 
 const DECIDERS = {
   rule: "Rule", local: "Local understanding", custom: "Custom understanding",
-  cache: "Plan cache", light_model: "Light model", strong_model: "Strong model",
+  cache: "Plan cache", light_model: "Light model", strong_model: "Strong model", reviewer: "Reviewer",
 };
 const OBJECTIONS = { refusal: "Refused", review: "Held for review", blocked_reply: "Reply blocked" };
 

@@ -1,0 +1,61 @@
+"""A model's words on their way to the customer: held to the reply rules, and written again once."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from surefoot.dialogue.conversation import Conversation
+from surefoot.execution.run import Run
+from surefoot.llm import prompts
+from surefoot.llm.client import Answer
+from surefoot.llm.finished import is_other_language
+from surefoot.state import Outcome
+from surefoot.text.punctuation import without_questions
+
+
+@dataclass(frozen=True)
+class Vetting:
+    """`ask_again` gives the model a note, and returns its next message."""
+
+    conversation: Conversation
+    run: Run
+    ask_again: Callable[[str], Awaitable[Answer]]
+
+    async def fault_in(self, text: str, *, confirming: bool = False) -> Outcome | None:
+        """The first reply rule's objection. A rule that asks for a person gets one."""
+        state, services = self.conversation.state, self.run.services
+        if not text or services.strict_replies:
+            return Outcome(status="failed")
+        languages = services.languages_from(state.language)
+        if is_other_language(text, languages[0], languages):
+            why = f"It is not in the customer's language, {state.language}."
+            return Outcome(status="refused", message=why)
+        for rule in services.reply_rules:
+            if fault := await rule.judge(state, self.run, text, confirming=confirming):
+                if fault.status == "held":
+                    self.conversation.reply.add_once(fault.message)
+                    self.conversation.hand_over(fault.code, fault.reviewers, is_about_message=True)
+                return fault
+        return None
+
+    async def trimmed(self, fault: Outcome) -> str:
+        """A reply without its false sentences, if the rest stands alone."""
+        rest: str = fault.result or ""
+        return "" if not rest or await self.fault_in(rest) else rest
+
+    async def mended(self, text: str, fault: Outcome | None) -> str:
+        """The words beside a call, or the model's second try if they have this fault.
+
+        If that fails too, the customer is told that the words are withheld.
+        """
+        if fault is None:
+            return text
+        if fault.status != "refused":
+            return ""
+        again = await self.ask_again(
+            prompts.objection(fault.message or fault.code, is_beside_calls=True)
+        )
+        text = without_questions(again.text)
+        if not await self.fault_in(text, confirming=True):
+            return text
+        self.conversation.reply.add_once(self.conversation.wording("words_withheld"))
+        return ""

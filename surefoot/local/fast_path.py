@@ -1,0 +1,53 @@
+"""When an agent has a planner, the local reader acts alone only on what it has wholly read."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from surefoot.execution.run import Run
+from surefoot.local.values_in_view import ValueScene
+from surefoot.state import AgentState, Reading
+from surefoot.text.acts import read_act
+from surefoot.text.writing import split_words
+from surefoot.tools.contract import Contract
+
+_SURE = 0.8
+_SPARE_WORDS = 4
+"""A clause may be this much longer than a tool's longest example. More words say something more."""
+
+
+class FastPath(ValueScene):
+    def __init__(
+        self, state: AgentState, run: Run, classify: Callable[[str], Awaitable[list[Reading]]]
+    ) -> None:
+        super().__init__(state, run)
+        self._classify = classify
+
+    async def covers(self, clauses: Sequence[str], requests: Sequence[Reading]) -> bool:
+        """Whether every clause is a sure request, one of a request's values, or a courtesy."""
+        if not all(request.intent for request in requests):
+            return False
+        if len(clauses) == 1:
+            first = requests[0]
+            return self._is_sure(first, self.tools[first.intent or ""], first.rest)
+        contracts = [self.tools[name] for name in {request.intent or "" for request in requests}]
+        for clause in clauses:
+            if not await self._is_read(clause, contracts):
+                return False
+        return True
+
+    async def _is_read(self, clause: str, contracts: Sequence[Contract]) -> bool:
+        if read_act(clause, self.languages) in ("greet", "thanks", "goodbye"):
+            return True
+        for contract in contracts:
+            found = await self.values_in(contract, clause, {}, asks_host=False)
+            if found.is_bare or self._is_sure(
+                (await self._classify(clause))[0], contract, found.rest
+            ):
+                return True
+        return False
+
+    def _is_sure(self, reading: Reading, contract: Contract, words: str) -> bool:
+        def length(text: str) -> int:
+            return sum(map(str.isalnum, split_words(text, self.languages).words))
+
+        is_short = length(words) <= max(map(length, contract.examples), default=0) + _SPARE_WORDS
+        return reading.intent == contract.name and reading.confidence >= _SURE and is_short

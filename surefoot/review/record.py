@@ -1,0 +1,60 @@
+"""The conversation as the reviewer reads it: lines of JSON, without the planner's reasoning.
+
+A later record begins with an earlier one, so a provider's cache serves most of it.
+"""
+
+from collections.abc import Iterator
+
+from surefoot.checkpoints.shown import ShownTurn
+from surefoot.execution.run import Run
+from surefoot.jsonable import Json, canonical
+from surefoot.llm.transcript import visible_turns
+from surefoot.policies.disclosure import visible
+from surefoot.state import AgentState, Call
+
+
+async def record_of(state: AgentState, run: Run) -> str:
+    """What was said, and each call that reached the backend, with its result."""
+    turns = visible_turns(state, (await run.effects.past()).turns, run.recorder)
+    earlier = [{"summary_of_earlier_turns": state.memory.summary}] if state.memory.folded else []
+    return "\n".join(map(canonical, [*earlier, *(line for turn in turns for line in _lines(turn))]))
+
+
+def standing(state: AgentState, run: Run) -> Json:
+    """What code knows of the session at this moment."""
+    services = run.services
+
+    def described(calls: list[Call]) -> list[Json]:
+        return [{call.tool: visible(services.tools, call.tool, call.args)} for call in calls]
+
+    writes = [call for call in state.open_calls if services.is_write(call)]
+    facts = {
+        "user_id": state.user_id,
+        "today": services.local_time(state).strftime("%Y-%m-%d, %A"),
+        "context_from_the_host": state.host.context,
+        "choices": [e.output for e in run.recorder.exchanges if e.kind == "choices"],
+        "awaiting_consent": described([call for call in writes if not call.confirmed]),
+        "agreed_and_about_to_run": described([call for call in state.calls if call.confirmed]),
+        "under_way": described([write.call for write in state.under_way]),
+        "open_cases": [{case.pending.kind: case.pending.summary} for case in state.cases],
+        "done": state.memory.done,
+    }
+    return {name: value for name, value in facts.items() if value}
+
+
+def _lines(turn: ShownTurn) -> Iterator[Json]:
+    event = turn.event
+    if event.kind == "message":
+        files = {"files_attached": len(event.attachments)} if event.attachments else {}
+        yield {"customer": event.text, **files}
+    elif event.is_from_customer:
+        yield {"customer_pressed": event.kind}
+    elif event.kind == "reply":
+        yield {"colleague": event.text}
+    for seen in (item.observation for item in turn.shown if item.observation):
+        outcome = seen.outcome
+        if outcome.status != "invalid" and outcome.result != "noted":
+            ended = outcome.result if outcome.status == "ok" else outcome.message
+            yield {"call": seen.tool, "args": seen.args, "status": outcome.status, "result": ended}
+    if turn.reply:
+        yield {"agent": turn.reply}

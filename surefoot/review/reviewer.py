@@ -1,0 +1,103 @@
+"""Asking the reviewer's model, and holding its answer to the form."""
+
+from collections.abc import Sequence
+
+from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
+from pydantic import BaseModel, Field, ValidationError
+
+from surefoot.execution.models import SessionModels
+from surefoot.execution.reviews import Opinion, ReviewKind
+from surefoot.execution.run import Run
+from surefoot.jsonable import Json, canonical, clip
+from surefoot.llm.client import Answer
+from surefoot.llm.forms import REVIEW
+from surefoot.review import prompts
+from surefoot.review.record import record_of, standing
+from surefoot.state import AgentState
+
+_FIELD_CHARS = 1000
+
+
+class _ReviewForm(BaseModel):
+    decision: str
+    reason: str = ""
+    confidence: float = Field(default=1, ge=0, le=1)
+    numbers: list[int] | None = None
+    clause: str | None = None
+    alternative: str | None = None
+
+
+class ModelReviewer:
+    """Each question is one call with a fresh context, and no tool but the form."""
+
+    async def ask(
+        self,
+        state: AgentState,
+        run: Run,
+        kind: ReviewKind,
+        subjects: Sequence[str],
+        *,
+        question: str = "",
+        conditions: Sequence[str] = (),
+        with_record: bool = True,
+    ) -> Opinion:
+        services, items = run.services, conditions or subjects
+        given: Json = {"question_on_the_screen": question} if question else {}
+        if kind == "write":
+            given |= {"changes": _numbered(subjects), "tools": _purposes(state, run)}
+        else:
+            given[{"consent": "message", "condition": "subject"}.get(kind, kind)] = subjects[0]
+        given |= {"conditions": _numbered(conditions)} if conditions else {}
+
+        async def act() -> Opinion:
+            if not SessionModels(state, run).has("reviewer"):
+                return Opinion(error="the session's budget is spent")
+            parts = [prompts.QUESTIONS[kind], canonical(given)]
+            if with_record:
+                now = canonical(standing(state, run))
+                parts[:0] = [f"The record:\n{await record_of(state, run)}", f"Now: {now}"]
+            # No provider is sent the metadata. It lets a scripted model answer as a reviewer.
+            each = [*subjects] * (len(conditions) or 1)
+            about = {"kind": kind, "subjects": each, "decisions": prompts.DECISIONS[kind]}
+            messages: list[BaseMessage] = [
+                SystemMessage(prompts.system(services.instructions, with_record=with_record)),
+                HumanMessage("\n\n".join(parts), response_metadata={REVIEW: about}),
+            ]
+            tools = [prompts.form(kind)]
+            answer = await services.models.ask("reviewer", messages, tools, must_call=True)
+            return _opinion(answer, kind, len(items)).but(tokens=answer.tokens, cost=answer.cost)
+
+        asked = {"subjects": [*subjects], "conditions": [*conditions]}
+        opinion = await run.ask("review", kind, asked, Opinion, act, optional=not conditions)
+        run.recorder.spend(opinion.tokens, opinion.cost)
+        return opinion
+
+
+def _numbered(items: Sequence[str]) -> dict[str, str]:
+    return {str(number): item for number, item in enumerate(items, 1)}
+
+
+def _purposes(state: AgentState, run: Run) -> dict[str, str]:
+    tools = run.services.tools
+    return {call.tool: tools[call.tool].description for call in state.calls if call.tool in tools}
+
+
+def _opinion(answer: Answer, kind: ReviewKind, count: int) -> Opinion:
+    """A model that can't be made to call a tool may write the form out as JSON."""
+    calls = [call.args for call in answer.calls if call.name == REVIEW]
+    written = answer.text[answer.text.find("{") : answer.text.rfind("}") + 1]
+    try:
+        form = _ReviewForm.model_validate_json(canonical(*calls) if len(calls) == 1 else written)
+    except ValidationError:
+        return Opinion(error=answer.error or "the form was not filled in")
+    passes, stops = prompts.DECISIONS[kind]
+    if form.decision not in (passes, stops):
+        return Opinion(error="the form has no such decision")
+    named = [number - 1 for number in form.numbers or () if 0 < number <= count]
+    return Opinion(
+        objects_to=named or list(range(count)) if form.decision == stops else [],
+        reason=clip(form.reason, _FIELD_CHARS),
+        clause=clip(form.clause or "", _FIELD_CHARS),
+        alternative=clip(form.alternative or "", _FIELD_CHARS),
+        confidence=form.confidence,
+    )
