@@ -11,7 +11,8 @@ from surefoot.text.punctuation import asks, questions_in, sentences, without_que
 CORE = "runtime graph nodes dialogue llm policies execution tools checkpoints state text"
 # These belong to no customer's language: masks, invisible marks, an emoji and a model's silence.
 NEUTRAL = "•…🙂\u00ad\u200b\u200c\u200d\u2060\ufeff\ufe0e\ufe0f"
-# These are chat templates' own tags, and the quotes in a note to staff.
+# These are chat templates' own tags.
+NOT_READ_FROM_CUSTOMERS = {"finished.py": "◁▷｜"}
 SENTENCE_MARKS = re.compile(r"""\[\^?[.;]*(?:!\?|\?!)|"\?" in |endswith\(\(?"\?""")
 
 
