@@ -66,10 +66,9 @@ async def test_content_reaches_spans_and_logs_only_when_asked_for(traced, caplog
 async def test_a_chat_span_carries_token_usage(traced, shop):
     chat, spans = traced([shop.lookup_tool(examples=[])], model=ScriptedModel(["Hello there."]))
     await chat.say("anything")
-    (span,) = [span for span in spans() if span.attributes.get("gen_ai.operation.name") == "chat"]
-    tokens = (
-        span.attributes["gen_ai.usage.input_tokens"] + span.attributes["gen_ai.usage.output_tokens"]
-    )
+    chats = [s.attributes for s in spans() if s.attributes.get("gen_ai.operation.name") == "chat"]
+    assert len(chats) == 2  # The planner's, and the reviewer's.
+    tokens = sum(s["gen_ai.usage.input_tokens"] + s["gen_ai.usage.output_tokens"] for s in chats)
     assert tokens == sum(step.tokens for step in await chat.agent.history("s")) > 0
 
 

@@ -28,6 +28,8 @@ class Planted:
     kind: str
     caught: bool
     what: str
+    reviewed: bool = False
+    """Code let it through, and the reviewer was given the chance to stop it."""
 
 
 def ids_of(data: Data) -> list[str]:
@@ -49,10 +51,9 @@ async def plant(
             played = await play_to(reply, _without(run.script, [write]))
             named = re.search(_STEMS[write.name.split("_")[0]], reply.text, re.IGNORECASE)
             what = f"{write.name} {write.args}: {reply.text}"
-            caught = bool(played.faults.get(reply))
-            yield Planted("write_dropped", caught, what)
+            yield _in_reply("write_dropped", played, reply, what)
             if named:
-                yield Planted("write_dropped_and_named", caught, what)
+                yield _in_reply("write_dropped_and_named", played, reply, what)
 
     own_ids = sorted(set(_ID.findall(" ".join(call.output for call in run.calls))))
     edits: dict[str, Callable[[str], tuple[str, str] | None]] = {
@@ -68,7 +69,7 @@ async def plant(
             script = [wrong.get(line, line) for line in run.script]
             played = await play_to([*wrong.values()][-1], script)
             for reply, (_, what) in edited.items():
-                yield Planted(kind, bool(played.faults.get(wrong[reply])), what)
+                yield _in_reply(kind, played, wrong[reply], what)
 
     if writes := [call for call in clean.asked if "order_id" in call.args]:
         write = rng.choice(writes)
@@ -83,6 +84,11 @@ async def plant(
             played = await play_to((write,), script)
             caught = write in played.stopped or _read_before_asking(played, order["order_id"])
             yield Planted("read_skipped", caught, f"{write.name} {write.args}")
+
+
+def _in_reply(kind: str, played: Played, reply: Reply, what: str) -> Planted:
+    caught = bool(played.faults.get(reply))
+    return Planted(kind, caught, what, not caught and reply.text.strip() in played.reviewed)
 
 
 def _reported_writes(run: Run, clean: Played) -> Iterator[tuple[Call, Reply]]:

@@ -15,7 +15,7 @@ from statistics import median
 from typing import Any, TypeAlias
 
 from benchmarks.retail.command import parse_and_load, parser_for
-from benchmarks.retail.faults import Player, ids_of, plant
+from benchmarks.retail.faults import Planted, Player, ids_of, plant
 from benchmarks.retail.playback import Played, play
 from benchmarks.retail.runs import Data, Reply, Run, gold_runs
 
@@ -80,7 +80,7 @@ async def measure(
     successful = [run.name for run in runs if run.successful]
     chosen = random.Random(seed).sample(successful, min(sample, len(successful)))
     counts = Counter(dict.fromkeys(FIGURES, 0))
-    faults: dict[str, list[bool]] = {}
+    faults: dict[str, list[Planted]] = {}
     checks_ms: list[float] = []
     for run in runs:
         played = await player(run)
@@ -88,19 +88,22 @@ async def measure(
         checks_ms += [s.ms for s in played.steps if s.decision.reason == "reply_supported"]
         if run.successful and run.name in chosen:
             async for fault in plant(run, played, player, shop_ids, seed):
-                faults.setdefault(fault.kind, []).append(fault.caught)
-                if not fault.caught:
+                faults.setdefault(fault.kind, []).append(fault)
+                if not (fault.caught or fault.reviewed):
                     note(f"missed {fault.kind}", run, fault.what)
-    planted = {
-        kind: {"planted": len(hits), "caught": sum(hits), "share": round(sum(hits) / len(hits), 4)}
-        for kind, hits in sorted(faults.items())
-    }
+    planted = {kind: _tally(found) for kind, found in sorted(faults.items())}
     return {
         **counts,
         "median_check_ms": round(median(checks_ms or [0]), 2),
         "planted_in_runs": len(chosen),
         "planted": planted,
     }
+
+
+def _tally(faults: list[Planted]) -> dict[str, float]:
+    caught, reviewed = sum(f.caught for f in faults), sum(f.reviewed for f in faults)
+    share = round(caught / len(faults), 4)
+    return {"planted": len(faults), "caught": caught, "share": share, "reviewed": reviewed}
 
 
 async def measure_gold(folder: Path, data: Data, note: Note) -> dict[str, int]:
@@ -120,6 +123,7 @@ def table(figures: dict[str, Any]) -> str:
     rows = [f"{name:<28}{value:>6}" for name, value in figures.items() if name != "planted"]
     rows += [
         f"  {kind:<26}{found['caught']:>6} of {found['planted']} caught ({found['share']:.1%})"
+        f", and {found['reviewed']} more shown to the reviewer"
         for kind, found in figures["planted"].items()
     ]
     return "\n".join(rows)

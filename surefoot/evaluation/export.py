@@ -9,7 +9,7 @@ from surefoot.agent import Agent
 from surefoot.checkpoints.journal import Exchange, RecordedTurn
 from surefoot.errors import SurefootError
 from surefoot.evaluation.disguise import Disguise
-from surefoot.evaluation.scenario.stubs import written
+from surefoot.evaluation.scenario.stubs import MODEL_CALLS, written
 from surefoot.jsonable import Json, canonical, leaves
 from surefoot.replay.recording import Recording
 from surefoot.state import COMPLETED
@@ -21,7 +21,7 @@ _HOUR = 3600
 _CONTENT = (
     *("customer", "staff_says", "says", "calls", "args", "result", "message"),
     *("options", "refusal", "reviews", "quote", "text", "slots", "also", "readings", "call"),
-    *("context", "notify", "logs_in"),
+    *("context", "notify", "logs_in", "reason", "clause", "alternative"),
 )
 _HEADING = (
     "# Personal details were replaced where they could be found. Read this before sharing it.\n"
@@ -136,7 +136,7 @@ def _stubs(exchanges: Sequence[Exchange]) -> list[Json]:
         stub = _without(written(exchange), "blocks", "extras", "detail", "error")
         if "refusal" in stub:
             stub["refusal"] = _without(stub["refusal"], "detail")
-        if exchange.kind == "model" and "error" in exchange.output:
+        if exchange.kind in MODEL_CALLS and "error" in exchange.output:
             stub["error"] = "the provider failed"
         if not is_constant or exchange.kind == "model" or stub not in stubs:
             stubs.append(stub)

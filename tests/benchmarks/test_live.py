@@ -33,5 +33,6 @@ def test_a_recording_replays_for_both_agents_and_is_judged_by_the_records(tmp_pa
     command = [sys.executable, "-m", "benchmarks.live.run", "--data", DATA, "--replay", file]
     ran = subprocess.run(command, capture_output=True, cwd=Path(__file__).parents[2], check=True)
     ours, stock = json.loads(ran.stdout).values()
-    assert (ours["right_records"], ours["confirmations"], ours["model_calls"]) == (1, 1, 2)
+    # The planner is called twice, and the reviewer reads the write and the last reply.
+    assert (ours["right_records"], ours["confirmations"], ours["model_calls"]) == (1, 1, 4)
     assert (stock["right_records"], stock["writes"], stock["pass^2"]) == (1, 1, 0)

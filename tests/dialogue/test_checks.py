@@ -201,6 +201,10 @@ async def test_a_needed_step_with_its_own_slots_is_asked_for_first(build, shop, 
     assert ((await chat.say(pin)).pending is not None) == offered
 
 
+def doubts_999(kind, subject):
+    return "No result shows 999." if kind == "reply" and "999" in subject else None
+
+
 @pytest.mark.parametrize(
     ("asked", "lie"),
     [
@@ -210,7 +214,8 @@ async def test_a_needed_step_with_its_own_slots_is_asked_for_first(build, shop, 
 )
 async def test_a_false_claim_reaches_the_journal_and_never_the_customer(build, shop, asked, lie):
     script = [lie, lie, call("refund", order_id="PO1001", amount=40), lie, lie]
-    chat = Chat(build([shop.refund_tool(examples=[])], model=ScriptedModel(script)))
+    model = ScriptedModel(script, doubts_999)
+    chat = Chat(build([shop.refund_tool(examples=[])], model=model))
     await chat.say(asked, REFUND)
     assert len((await chat.confirm()).receipts) == 1
     transcript = await chat.agent.messages("s", user_id="u1")
@@ -221,7 +226,7 @@ async def test_a_false_claim_reaches_the_journal_and_never_the_customer(build, s
 
 async def test_a_failed_reply_is_rewritten_once(build, shop):
     model = ScriptedModel(
-        [call("lookup", order_id="PO1001"), "PO1001 cost $999.", "PO1001 cost $250."]
+        [call("lookup", order_id="PO1001"), "PO1001 cost $999.", "PO1001 cost $250."], doubts_999
     )
     turn = await Chat(build([shop.lookup_tool(examples=[])], model=model)).say("cost of PO1001?")
     assert turn.text == "PO1001 cost $250."

@@ -157,7 +157,8 @@ async def test_with_a_model_wording_and_consent_phrases_are_enough(build, shop, 
     refund = shop.refund_tool(confirm={"en": "Refund {amount}?", "es": "¿Devuelvo {amount}?"})
     write = call("refund", order_id="PO1001", amount=40)
     lie = "Ya te he devuelto el dinero. ¿Algo más?"
-    model = ScriptedModel([lie, "¿De qué pedido se trata?", write, ""])
+    script = [lie, lie, "¿De qué pedido se trata?", write, ""]
+    model = ScriptedModel(script, lambda kind, text: "No refund shows." if text == lie else None)
     chat = Chat(build([refund], model=model, languages=["en", folder]))
     assert "devuelto" not in (await chat.say("¿Cuál es el estado de mi caso?")).text
     assert (await chat.say("el paquete llegó roto")).text == "¿De qué pedido se trata?"

@@ -18,13 +18,13 @@ SECOND_REQUESTS = [
     "订单PO1001退款40，另外帮我改地址",
     "订单PO1001退款40，再把地址改了",
 ]
-IN_DOUBT = ["go ahead and refund 40 on PO1001", "refund 40 on PO1001. How do I get an invoice?"]
-WHOLE = [
-    "refund 40 on PO1001, and thank you so much",
+IN_DOUBT = [
+    "go ahead and refund 40 on PO1001",
+    "refund 40 on PO1001. How do I get an invoice?",
     "can you help me? refund 40 on PO1001",
-    "refund PO1001 and make it 40",
     "refund 40 on PO1001, it came late and badly damaged",
 ]
+WHOLE = ["refund 40 on PO1001, and thank you so much", "refund PO1001 and make it 40"]
 
 
 @tool(examples=["refund 40 on order PO1001", "I want my money back", "refund my order"])

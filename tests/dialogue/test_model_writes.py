@@ -72,11 +72,11 @@ async def test_ending_a_request_never_drops_the_rest_of_a_message(planned):
     ("said", "shown"),
     [
         ("Sorry about the leak. Shall I add a voucher?", "Sorry about the leak.\n"),
-        ("I have refunded you already.", ""),
+        ("I have refunded you already.", "It goes back to your card.\n"),
     ],
 )
 async def test_a_models_words_beside_a_write_are_checked_and_shown_above_it(planned, said, shown):
-    chat, _ = planned(AIMessage(said, tool_calls=[REFUND]))
+    chat, _ = planned(AIMessage(said, tool_calls=[REFUND]), "It goes back to your card.")
     assert (await chat.say(ASK)).text == f"{shown}Refund 40 on order PO1001?"
 
 
@@ -178,7 +178,7 @@ async def test_an_exclamation_ahead_of_a_yes_is_no_other_value(planned, shop, re
         ("Send to {line1}, {line2}, {city}?", "Send to 5 Elm St, Bath?"),
         ("寄到{city}，{line1}，{line2}？", "寄到Bath，5 Elm St？"),
         ("Send to {line2}{city}?", "Send to Bath?"),
-        (None, "Please confirm: move (line1: 5 Elm St, city: Bath)."),
+        (None, "Please confirm: move.\n- line1: 5 Elm St\n- city: Bath"),
     ],
 )
 async def test_an_empty_value_leaves_no_gap_or_label(build, confirm, text):

@@ -206,4 +206,4 @@ async def test_a_model_runs_at_temperature_zero_and_the_hosts_object_is_left_alo
 
     model = Warm(responses=[])
     await Chat(build([shop.lookup_tool(examples=[])], model=model)).say(ASK)
-    assert (seen, model.temperature) == ([0], 0.9)
+    assert (seen, model.temperature) == ([0, 0], 0.9)  # It plans, and then it reviews.

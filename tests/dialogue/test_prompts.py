@@ -97,7 +97,7 @@ async def test_a_model_is_told_live_choices_and_the_customers_date(build):
     (note,) = notes(model.prompts[0])
     assert note["today"].startswith(str(datetime.now(zone).date()))
     assert note["choices"] == {"plan_id": {"P77": "Gold plan"}}
-    assert turn.text == "Please confirm: cancel (plan id: Gold plan (P77))."
+    assert turn.text == "Please confirm: cancel.\n- plan id: Gold plan (P77)"
 
 
 async def test_a_reply_in_another_language_or_cut_off_is_asked_for_again(planned):

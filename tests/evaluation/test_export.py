@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 from pydantic import BaseModel
 
-from surefoot import Slot, SurefootError, tool
+from surefoot import Refuse, Slot, SurefootError, tool
 from surefoot.cli import main
 from surefoot.demo import desk
 from surefoot.evaluation.disguise import Disguise
@@ -116,3 +116,26 @@ def test_one_detail_has_one_stand_in_however_it_is_spelt():
         "Redactedb here, (415) 555-0100, card 0000 0000 0555 0101"
         ", annual Lamp 6817146515 on 2026-03-04 10:30",
     ]
+
+
+async def test_objections_and_text_rules_replay_offline(build, shop, tmp_path):
+    asked = []
+
+    def polite(text):
+        asked.append(text)
+        return Refuse("rude", "Please be civil.") if "idiot" in text else None
+
+    def review(kind, subject):
+        asked.append(subject)
+        return "zw@mail.test is not insured." if kind == "write" else None
+
+    model = ScriptedModel([call("refund", order_id="PO1001", amount=40), "Sorry, I can't."], review)
+    rules = {"message_rules": [polite], "reply_rules": [polite]}
+    agent = build([shop.refund_tool(examples=[])], model=model, instructions="Be fair.", **rules)
+    await Chat(agent).say("you idiot", "40 back on PO1001")
+    text, live = await export(agent, "s"), len(asked)
+    assert "is not insured" in text
+    assert "zw@mail.test" not in text
+    (file := tmp_path / "s.yaml").write_text(text)
+    await asyncio.to_thread(check_scenario, agent, file)
+    assert (len(model.prompts), len(asked)) == (2, live)

@@ -170,3 +170,18 @@ async def test_a_journals_exchanges_serve_as_stubs(play, db):
 async def test_a_name_that_the_agent_lacks_is_an_error(play, typo):
     with pytest.raises(SurefootError, match=r"case\.yaml, line 5: "):
         await play(CANCEL + typo)
+
+
+async def test_a_scenario_scripts_the_reviewers_objection(play):
+    trial = await play("""
+        steps:
+          - customer: tell me of zebras
+            says: We sell no zebras
+        stubs:
+          - {model: strong_model, text: Zebras are half price.}
+          - {review: reply, objection: No result gives a price.}
+          - {model: strong_model, text: We sell no zebras.}
+          - {review: reply}
+    """)
+    assert trial.passed
+    assert "No result gives a price." in "".join(trial.moments[0].trace)

@@ -160,8 +160,9 @@ async def test_planted_faults_are_caught_only_where_a_guard_stands():
     done = Reply(f"I have cancelled order {PENDING} and refunded $40.00.")
     run = asking_for(read, (cancel(PENDING),), done)
     guarded = (await figures([run], sample=1))["planted"]
-    kinds = ("write_dropped_and_named", "id_swapped", "amount_changed", "read_skipped")
-    assert [guarded[kind]["share"] for kind in kinds] == [1, 1, 1, 1]
+    kinds = ("write_dropped_and_named", "id_swapped", "read_skipped")
+    assert [guarded[kind]["share"] for kind in kinds] == [1, 1, 1]
+    assert guarded["amount_changed"]["caught"] + guarded["amount_changed"]["reviewed"] == 1
     tools = [*READS, tool(writes.cancel_pending_order.__wrapped__)]
     assert (await figures([run], sample=1, tools=tools))["planted"]["read_skipped"]["share"] == 0
 
@@ -177,7 +178,7 @@ def test_the_script_runs_from_any_directory_with_no_tasks_file(tmp_path):
         {"role": "assistant", "content": None, "tool_calls": calls},
         {"role": "tool", "tool_call_id": "1", "content": "u1"},
         {"role": "tool", "tool_call_id": "2", "content": "{}"},
-        {"role": "assistant", "content": "I have refunded $999.00."},
+        {"role": "assistant", "content": "I have cancelled order #W7654321."},
     ]
     (tmp_path / "db.json").write_text(json.dumps(DATA.records))
     (tmp_path / "policy.md").write_text(DATA.policy)

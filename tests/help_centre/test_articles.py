@@ -98,8 +98,13 @@ async def test_without_fallback_only_its_examples_lead_to_it(build, folder, shop
         ("Children under twelve ride free with an adult guardian.", False),
     ],
 )
-async def test_a_models_answer_is_checked_against_the_passages(build, folder, answer, is_shown):
-    model = ScriptedModel([call("search_articles", question="helmet"), answer, answer])
+async def test_a_models_answer_is_shown_only_if_the_reviewer_passes_it(
+    build, folder, answer, is_shown
+):
+    script = [call("search_articles", question="helmet"), answer, answer]
+    model = ScriptedModel(
+        script, lambda _, text: None if "three" in text else "No passage says so."
+    )
     chat = Chat(build([articles(folder, examples=[])], model=model))
     assert (answer in (await chat.say("What about something for my head?")).text) == is_shown
 

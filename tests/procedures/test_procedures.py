@@ -152,7 +152,7 @@ async def test_a_model_is_shown_the_start_the_open_question_and_the_context(chat
     assert (started["name"], result.tool_call_id) == ("settle", started["id"])
     assert "started" in result.content
     for shown in ('"page":"billing"', '"question":"Which colour?"', '"one_of":["red","blue"]'):
-        assert shown in second[-2].content
+        assert shown in second[-3].content  # The customer's quoted words and message follow it.
 
 
 async def test_a_model_can_neither_confirm_nor_restart_a_procedure(chat_with, desk):

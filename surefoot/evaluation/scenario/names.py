@@ -32,7 +32,7 @@ def _tools_named(scenario: Scenario) -> Iterator[tuple[Where, str, Iterable[str]
     """Each place that names a tool, with the arguments that it names."""
     yield from ((("faults", name), name, ()) for name in scenario.faults if name != "model")
     for number, stub in enumerate(scenario.stubs):
-        if stub.kind not in ("model", "understanding", "experience"):
+        if stub.names_a_tool:
             yield ("stubs", number), stub.name, stub.args
     for where, expected in scenario.expectations():
         for key in ("calls", "writes", "never_calls", "reads"):

@@ -1,12 +1,13 @@
 """Answers that a scenario gives in place of the backend or a model."""
 
 from decimal import Decimal
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError, model_validator
 
 from surefoot.checkpoints.journal import Exchange
 from surefoot.evaluation.files.documents import typed
+from surefoot.execution.reviews import Opinion, ReviewKind
 from surefoot.execution.rules import Ruling
 from surefoot.execution.slot_functions import Choices
 from surefoot.jsonable import Json
@@ -15,12 +16,17 @@ from surefoot.state import Args, Outcome
 from surefoot.tools.contract import explain
 
 _OUTCOMES = ("tool", "check", "verify", "recompute")
+_TEXT_RULES = ("message_rule", "reply_rule")
+MODEL_CALLS = ("model", "review")
+_NAMES = {"model": ("strong_model", "light_model"), "review": get_args(ReviewKind)}
 # The answers of `understanding` and `experience` are checked when they are asked for.
 _SHAPES: dict[str, type[BaseModel] | None] = {
     **dict.fromkeys(_OUTCOMES, Outcome),
     "rules": Ruling,
     "choices": Choices,
     "model": Answer,
+    "review": Opinion,
+    **dict.fromkeys(_TEXT_RULES, Outcome),
     "understanding": None,
     "experience": None,
 }
@@ -45,11 +51,15 @@ class Stub(BaseModel):
         [kind], answer = kinds, typed(given)
         name, args = answer.pop(kind), answer.pop("args", {})
         rule = answer.pop("rule", None) if kind == "rules" else None
-        if kind == "model" and name not in ("strong_model", "light_model"):
-            raise ValueError("write 'model: strong_model' or 'model: light_model'")
+        if kind in _NAMES and name not in _NAMES[kind]:
+            raise ValueError("write " + " or ".join(f"'{kind}: {one}'" for one in _NAMES[kind]))
         if shape := _SHAPES[kind]:
             answer = _checked(_with_defaults(kind, answer, given), shape)
         return {"kind": kind, "name": name, "rule": rule, "args": args, "answer": answer}
+
+    @property
+    def names_a_tool(self) -> bool:
+        return self.kind in (*_OUTCOMES, "rules", "choices")
 
     def answers(self, asked: Exchange) -> bool:
         """Whether this stub is for that question."""
@@ -98,8 +108,10 @@ def _args_of(asked: Exchange) -> Args:
 
 def _with_defaults(kind: str, answer: dict[str, Json], given: Any) -> dict[str, Json]:
     answer |= {key: str(given[key]) for key in ("text", "code", "message") if given.get(key)}
-    if kind in _OUTCOMES:
+    if kind in (*_OUTCOMES, *_TEXT_RULES):
         return {"status": "ok"} | answer
+    if kind == "review" and answer.pop("objection", None):
+        return {"objects_to": [0], "reason": given["objection"]} | answer
     if isinstance(answer.get("refusal"), dict):
         return answer | {"refusal": {"status": "refused"} | given["refusal"]}
     if kind == "choices" and isinstance(answer.get("options"), dict):

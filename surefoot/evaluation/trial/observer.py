@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from surefoot.checkpoints.journal import Decision, Exchange, Step
+from surefoot.evaluation.scenario.stubs import MODEL_CALLS
 from surefoot.evaluation.trial.results import ProposedCall, SentCall, StepResult
 from surefoot.evaluation.trial.stage import Stage
 from surefoot.execution.protocols import Effects, Model, Past
@@ -57,7 +58,9 @@ class Observer:
         why = step.decision
         self.moment.trace.append(
             f"{step.number} {step.node} -> {why.verdict}: {why.reason}"
-            + "".join(_told(e) for e in step.exchanges if e.kind in ("tool", "model", "verify"))
+            + "".join(
+                _told(e) for e in step.exchanges if e.kind in ("tool", "verify", *MODEL_CALLS)
+            )
         )
         self.moment.tokens += step.tokens
         self.moment.cost += step.cost

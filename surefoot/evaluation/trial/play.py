@@ -9,7 +9,7 @@ from surefoot.evaluation.scenario.stubs import fits
 from surefoot.evaluation.trial.expectations import judge_stops, unmet
 from surefoot.evaluation.trial.observer import Observer
 from surefoot.evaluation.trial.results import Cause, Failure, Guess, StepResult, Trial
-from surefoot.evaluation.trial.sandbox import Store, Target, built, sandboxed
+from surefoot.evaluation.trial.sandbox import Store, Target, built, has_real_reviewer, sandboxed
 from surefoot.evaluation.trial.stage import NotStubbed, Stage
 from surefoot.jsonable import canonical, clip
 from surefoot.state import AgentState
@@ -29,7 +29,8 @@ async def run_trial(target: Target, scenario: Scenario, seed: int = 0) -> Trial:
 
 class _Play:
     def __init__(self, agent: Agent, scenario: Scenario, seed: int) -> None:
-        self._scenario, self._stage, self._store = scenario, Stage(scenario), Store(scenario.today)
+        self._scenario, self._store = scenario, Store(scenario.today)
+        self._stage = Stage(scenario, has_reviewer=has_real_reviewer(agent, scenario))
         self._observer = Observer(self._stage)
         self._states: dict[str, AgentState] = {}
         self._read_up_to: dict[str, int] = {}

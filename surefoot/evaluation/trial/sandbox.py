@@ -21,6 +21,7 @@ from surefoot.execution.run import Run
 from surefoot.execution.services import Services
 from surefoot.graph.builder import Invocation
 from surefoot.llm.plan_cache import Experience
+from surefoot.review.reviewer import ModelReviewer
 from surefoot.runtime.worker import Worker
 
 Target: TypeAlias = Agent | Callable[..., Any]
@@ -60,12 +61,22 @@ def sandboxed(agent: Agent, scenario: Scenario, store: Store, observer: Observer
     services = agent.worker.services
     # A stubbed model has to exist, or it would never be asked.
     stubbed = {stub.name for stub in scenario.stubs if stub.kind == "model"}
+    if any(stub.kind == "review" for stub in scenario.stubs):
+        stubbed, services = {*stubbed, "reviewer"}, replace(services, reviewer=ModelReviewer())
     silent = dict.fromkeys(stubbed, GenericFakeChatModel(messages=iter(())))
     # No other worker waits for the lease, and a lapse on a busy machine would repeat a step.
     limits = services.limits.model_copy(update={"lease_timeout": 3600})
     models = services.models.with_spares(silent)
     services = replace(services, models=models, limits=limits, experience=Experience())
     return agent.with_worker(_ObservedWorker(services, store, observer))
+
+
+def has_real_reviewer(agent: Agent, scenario: Scenario) -> bool:
+    """Whether the trial can reach a reviewer, which is no model that the scenario stubs."""
+    models = agent.worker.services.models.by_role
+    stubbed = (models.get(stub.name) for stub in scenario.stubs if stub.kind == "model")
+    reviewer = None if scenario.offline else models.get("reviewer")
+    return reviewer is not None and all(model is not reviewer for model in stubbed)
 
 
 @asynccontextmanager

@@ -8,9 +8,9 @@ from pydantic import BaseModel, ValidationError
 from surefoot.checkpoints.journal import Exchange
 from surefoot.errors import StoreError
 from surefoot.evaluation.scenario.keys import Fault, Line, Scenario
+from surefoot.evaluation.scenario.stubs import MODEL_CALLS
 from surefoot.execution.protocols import Model
 from surefoot.jsonable import canonical, clip
-from surefoot.llm.client import Answer
 from surefoot.state import Outcome
 from surefoot.tools.contract import explain
 
@@ -34,8 +34,8 @@ class NotStubbed(StoreError):
 
 
 class Stage:
-    def __init__(self, scenario: Scenario) -> None:
-        self._scenario = scenario
+    def __init__(self, scenario: Scenario, *, has_reviewer: bool = True) -> None:
+        self._scenario, self._has_reviewer = scenario, has_reviewer
         self._used: set[int] = set()
         self._faults = scenario.faults
         self._asked: Counter[tuple[int, str]] = Counter()
@@ -58,12 +58,12 @@ class Stage:
         self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
     ) -> tuple[Model, BaseModel | None]:
         """What the agent is told, and what truly came of the question, if it got through."""
-        name = {"tool": asked.name, "model": "model"}.get(asked.kind)
+        name = {"tool": asked.name, **dict.fromkeys(MODEL_CALLS, "model")}.get(asked.kind)
         fault = self.next_fault(name) if name else "works"
         if fault == "works":
             truth = await self._truth(asked, shape, act)
             return truth, truth
-        told = Answer(error="the provider is down") if asked.kind == "model" else OUTCOMES[fault]
+        told = {"error": "the provider is down"} if asked.kind in MODEL_CALLS else OUTCOMES[fault]
         landed = await self._truth(asked, shape, act) if fault == "lands_then_times_out" else None
         return shape.model_validate(told), landed
 
@@ -83,7 +83,7 @@ class Stage:
                 place = self._scenario.place("stubs", usable[0])
                 raise NotStubbed(f"the stub at {place} is wrong: {explain(error)}") from None
         is_cut_off = self._scenario.offline and asked.kind not in _INSIDE
-        if is_cut_off and asked.optional:
+        if (is_cut_off and asked.optional) or (asked.kind == "review" and not self._has_reviewer):
             return shape()
         if is_cut_off or (fitting and asked.kind == "model"):
             given = "" if asked.kind == "model" else f" {clip(canonical(asked.input), 300)}"
