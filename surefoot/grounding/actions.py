@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property, lru_cache
 
-from surefoot.grounding.evidence import Claim, Evidence, Fact, Verdict
+from surefoot.grounding.evidence import Claim, Evidence, Fact, Verdict, searchable
 from surefoot.grounding.ids import id_pattern
 from surefoot.grounding.reports import Report, find_reports
 from surefoot.grounding.sentences import Sentence
@@ -14,6 +15,7 @@ from surefoot.grounding.words import Lexicon
 from surefoot.jsonable import clip, leaves
 
 _WORDS = re.compile(r"[^\W\d_]+")
+_FIGURE = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 
 
@@ -94,8 +96,30 @@ class _Books:
             return None
         if code := _other_record(report, fitting, self._receipts):
             return "contradicted", ref, f"what shows {name} is not for {code.upper()}"
+        if too_much := next((token for token in report.sums if self._is_too_much(token.text)), None):
+            return "contradicted", ref, f"the receipts show less than {too_much.text}"
         own = (fact.ref for fact in fitting if report.action in self._purpose(fact).actions)
         return ("supported", ref, f"{ref} shows {name}") if (ref := next(own, "")) else None
+
+    def _is_too_much(self, figure: str) -> bool:
+        """Whether nobody gave a sum, and the receipts' figures can't add up to it."""
+        claimed = Decimal(figure.replace(",", ""))
+        if not (self._paid and claimed > sum(self._paid)) or claimed in self._given:
+            return False
+        # A receipt may hold only a quantity, or a part of what a read has priced.
+        return not any(claimed / count in self._given for count in self._paid if count)
+
+    @cached_property
+    def _paid(self) -> list[Decimal]:
+        """The receipts' figures. The digits of an id are none."""
+        tokens = (t for fact in self._receipts for t in tokenize(fact.text, self._lexicon))
+        return [n for t in tokens if t.kind in ("number", "measure") for n in _figures(t.text)]
+
+    @cached_property
+    def _given(self) -> set[Decimal]:
+        known = self._evidence
+        texts = [*(f.text for f in known.facts), *known.said, known.instructions]
+        return set(_figures(searchable([texts, known.given])))
 
     def _may_be_known(self, report: Report) -> bool:
         """Whether a read or the customer may have told of it, so that it needs no receipt."""
@@ -156,6 +180,10 @@ def _other_record(report: Report, fitting: list[Fact], receipts: list[Fact]) -> 
     named = [code for code in report.ids if shape(code) in kinds and not code.isdecimal()]
     is_held = any(_holds(fact, code) for fact in receipts for code in named)
     return named[0] if named and not is_held else None
+
+
+def _figures(text: str) -> list[Decimal]:
+    return [Decimal(figure.replace(",", "")) for figure in _FIGURE.findall(text)]
 
 
 def _holds(fact: Fact, code: str) -> bool:

@@ -1,5 +1,6 @@
 """Find where a reply says that something was done, or is being done."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -15,6 +16,8 @@ Form: TypeAlias = Literal["own", "news", "record"]
 
 # How far a verb looks, which keeps the work linear in the reply's length.
 _REACH = 30
+# A share, or a part of a date, a time or a sum with a decimal comma.
+_IN_A_LARGER_FIGURE = re.compile(r"# ?%|#\W\d|\d[^\w\s]#")
 _GRAMMAR = (
     *AUXILIARIES, "me", "you", "pronoun", "determiner", "definite", "preposition", "adverb", "and",
     "but", "vague", "ignored", "did_after", "finished", "past", "done", "currency",
@@ -31,6 +34,8 @@ class Report:
     nouns: set[str]
     """The terms for what was acted on."""
     ids: list[str]
+    sums: list[Token]
+    """The figures that plainly say how much money it was."""
     is_finished: bool
     """It says that the action has ended, and not merely that it has begun."""
     is_deed: bool
@@ -53,6 +58,7 @@ def find_reports(sentences: list[Sentence], lexicon: Lexicon) -> Iterator[Report
                 place.token,
                 nouns=terms(nouns, lexicon),
                 ids=[token.text for token in compared if token.kind == "id"],
+                sums=list(_sums(near, sentence, lexicon)),
                 is_finished=not has(place.around(3, 1), "ongoing", "underway", "being"),
                 is_deed=bool(place.governor and place.governor.has("me", "perfect"))
                 and (form == "own" or (form == "news" and not sentence.has("general")))
@@ -154,6 +160,20 @@ def _names_money(tokens: list[Token]) -> bool:
         if token.thing == "money" or (is_sum and not any(map(_is_noun, tokens[at + 1 : at + 2]))):
             return True
     return False
+
+
+def _sums(tokens: list[Token], sentence: Sentence, lexicon: Lexicon) -> Iterator[Token]:
+    """Figures with a currency, and bare ones just after a word of paying, as in "refund of 40"."""
+    for at, token in enumerate(tokens):
+        around = sentence.text[max(token.start - 2, 0) : token.end + 2]
+        if token.kind != "number" or _IN_A_LARGER_FIGURE.search(around.replace(token.text, "#")):
+            continue
+        before, after = tokens[max(at - 2, 0) : at], tokens[at + 1 : at + 2]
+        is_bare_sum = any(t.action in lexicon.paying for t in before) and not any(
+            _is_noun(t) or t.has("unit") for t in (*before[-1:], *after) if not t.action
+        )
+        if is_bare_sum or has([*before[-1:], *after], "currency"):
+            yield token
 
 
 def _is_noun(token: Token) -> bool:

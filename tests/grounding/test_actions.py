@@ -307,3 +307,30 @@ def test_a_read_that_answers_in_one_word_gives_its_records_state(desk):
     assert not desk.faults("PO1003 has been returned.")
     assert desk.faults("PO1002 has been returned.")
     assert desk.faults("I have returned PO1003.")
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_false"),
+    [
+        ("Your refund of 750 has been issued.", True),
+        ("I have refunded $1,750.50 on PO1001.", True),
+        ("I've refunded 750 to your card.", True),
+        ("已为您退款750元。", True),
+        ("Your refund of 65.50 has been issued.", False),  # The two receipts add up to it.
+        ("Your refund of 999 has been issued.", False),  # A read holds it, so the reviewer judges.
+        ("I have refunded $80 for the two bulbs.", False),
+        ("I have refunded 100% of the bulb.", False),
+        ("I have refunded 40,75 € to you.", False),
+        ("I have refunded it, and it arrives within 120 hours.", False),
+        ("I have refunded you 40 on order 750.", False),
+    ],
+)
+def test_a_sum_that_nobody_gave_cannot_exceed_the_receipts(desk, reply, is_false):
+    desk.write("refund", {"quantity": 2}, order_id="PO1001", amount=40)
+    desk.write("refund", order_id="PO1002", amount="25.50")
+    assert desk.faults(reply) == ({("action", "contradicted")} if is_false else set())
+
+
+def test_a_receipt_with_no_figure_sets_no_limit(desk):
+    desk.write("refund", order_id="PO1001")
+    assert not desk.faults("Your refund of $1,024.50 has been issued.")
