@@ -436,7 +436,8 @@ async def test_a_refusal_is_found_among_300_sessions_and_explained(site, desk):
     await staff.locator(".flags a").click()
     await staff.reload()
     await expect(staff.locator(".objection")).to_be_in_viewport()
-    await expect(staff.locator(".path:text-is('intent') + .before")).to_have_text('"cancel_order"')
+    before = staff.locator(".path:text-is('request.intent') + .before")
+    await expect(before).to_have_text('"cancel_order"')
     await staff.get_by_label("Rules in a replay").select_option("with not_shipped run afresh")
     async with staff.expect_request("**/replay?*") as asked:
         await button(staff, "Replay").click()
