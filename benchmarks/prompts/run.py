@@ -17,7 +17,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 
 from benchmarks.airline import playback as airline
 from benchmarks.live.agents import SCHEMAS
-from benchmarks.live.meter import Tokens
+from benchmarks.prompts.tokens import Tokens
 from benchmarks.retail import playback as retail
 from benchmarks.retail.playback import Played
 from benchmarks.retail.runs import Call, Data, Reply, Run, Said, load_runs

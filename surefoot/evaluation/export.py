@@ -36,7 +36,7 @@ async def export(agent: Agent, session: str, also_hide: Iterable[str] = ()) -> s
         raise SurefootError(f"session {session!r} has no turn that a scenario can express")
     exchanges = [e for turn in turns for step in turn.steps for e in step.exchanges]
     steps = [line for pair in pairwise([turns[0], *turns]) for line in _lines(*pair)]
-    stubs = _stubs(exchanges)
+    stubs = as_stubs(exchanges)
     user = recording.session.user_id
     disguise = _disguise_for(exchanges, agent.worker.services.tools, user)
     for text in also_hide:
@@ -58,8 +58,11 @@ async def export(agent: Agent, session: str, also_hide: Iterable[str] = ()) -> s
         "stubs": hidden(stubs),
     }
     note = "" if turns == recording.turns else "# It stops before a turn that it can't express.\n"
-    body = yaml.dump(scenario, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
-    return _HEADING + note + body
+    return _HEADING + note + as_yaml(scenario)
+
+
+def as_yaml(scenario: Json) -> str:
+    return yaml.dump(scenario, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
 
 
 class _Dumper(yaml.SafeDumper):
@@ -122,7 +125,7 @@ def _lines(before: RecordedTurn, turn: RecordedTurn) -> list[Json]:
     return [wait, line] if gap > _HOUR and act is not wait else [line]
 
 
-def _stubs(exchanges: Sequence[Exchange]) -> list[Json]:
+def as_stubs(exchanges: Sequence[Exchange]) -> list[Json]:
     """In order. A question that always got the same answer needs it only once."""
     answers: dict[tuple[str, str], set[str]] = {}
     for exchange in exchanges:

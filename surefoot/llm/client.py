@@ -64,6 +64,11 @@ class Models:
         """A copy in which `spares` fill the roles that have no model."""
         return Models({**spares, **self.by_role}, self._prices, self._limits, self._telemetry)
 
+    def price_of(self, model: BaseChatModel) -> Sequence[float] | None:
+        """The price of any model, whether or not it has a role here."""
+        role = next((role for role, own in self.by_role.items() if own is model), "customer")
+        return self._price(endpoints(role, model)[0])
+
     def require_prices(self) -> None:
         """Raise `DefinitionError` if a model has no price, since a cost cap would not count it."""
         for endpoint in (one for some in self._endpoints.values() for one in some):

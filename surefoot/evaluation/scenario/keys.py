@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
+from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
 from pydantic import (
@@ -16,6 +17,7 @@ from pydantic import (
 )
 
 from surefoot.evaluation.files.documents import Document, Where, typed
+from surefoot.evaluation.scenario.manners import MANNERS
 from surefoot.evaluation.scenario.stubs import Stub
 from surefoot.jsonable import Json
 from surefoot.state import Args, Status
@@ -55,6 +57,28 @@ def _date(value: Any) -> date:
 
 def _calls(value: Any) -> Any:
     return [] if _word(value) == "none" else _listed(value)
+
+
+def _facts(value: Any) -> Any:
+    """Facts may be written as `order: PO1001`, alone or in a list."""
+    facts = [fact.items() if isinstance(fact, dict) else [(fact,)] for fact in _listed(value)]
+    if any(part is None for some in facts for fact in some for part in fact):
+        raise ValueError("one of the facts is empty")
+    return [": ".join(map(str, fact)) for some in facts for fact in some]
+
+
+def _manners(manners: list[str]) -> list[str]:
+    """Any other text describes a manner, unless it looks like a shipped one misspelt."""
+    found: list[str] = []
+    for manner in manners:
+        names = [" ".join(part.lower().replace("_", " ").split()) for part in manner.split(",")]
+        if names == ["all"] or {*names} <= MANNERS.keys():
+            found += MANNERS if names == ["all"] else names
+        elif near := get_close_matches(names[0], MANNERS, 1, 0.8) * (names[0] not in MANNERS):
+            raise ValueError(f"unknown manner {manner!r}: did you mean {near[0]!r}?")
+        else:
+            found.append(manner)
+    return list(dict.fromkeys(found))
 
 
 def _faults(faults: dict[str, list[str]]) -> dict[str, list[str]]:
@@ -130,6 +154,7 @@ class Expected(_Strict):
 
     calls: Calls | None = None
     writes: Calls | None = None
+    any_order: bool = False
     never_calls: Calls = []
     pause: Annotated[Pause, Word] | None = None
     status: Annotated[Status, Word] | None = None
@@ -154,6 +179,7 @@ class Line(Expected):
     session: str = "main"
     intent: str | None = None
     faults: Faults = {}
+    stubs: list[Stub] = []
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
@@ -169,17 +195,68 @@ class Line(Expected):
         return next(f"{act}: {what}" for act in _ACTS if (what := getattr(self, act)) is not None)
 
 
+class Customer(_Strict):
+    """The brief for a model that plays the customer."""
+
+    goal: Annotated[str, Field(min_length=1)]
+    knows: Annotated[Words, BeforeValidator(_facts)] = []
+    manner: Annotated[Words, AfterValidator(_manners)] = []
+    language: str = ""
+    buttons: bool = True
+    max_messages: Annotated[int, Field(ge=1, le=200)] = 20
+
+
 class Scenario(_Strict):
     name: str
     tags: Words = []
     user: str = "customer"
     today: Annotated[date, BeforeValidator(_date)] | None = None
     offline: bool = False
+    recorded: bool = False
+    draft: bool = False
+    clause: str = ""
     faults: Faults = {}
-    steps: Annotated[list[Line], Field(min_length=1)]
+    customer: Customer | None = None
+    staff: Some[Annotated[Verdict, Word]] = []
+    steps: Annotated[list[Line], Field(min_length=1)] = []
     end: Expected = Expected()
     stubs: list[Stub] = []
     _source: Document = PrivateAttr()
+
+    @model_validator(mode="after")
+    def _can_be_played(self) -> Self:
+        if bool(self.steps) == bool(self.customer):
+            raise ValueError("a scenario has either 'steps:', or a 'customer:' with a 'goal:'")
+        is_free = self.customer or self.recorded
+        if is_free and not self.end.model_dump(exclude_defaults=True, exclude={"any_order"}):
+            raise ValueError("say under 'end:' what must follow, such as 'writes: none'")
+        if self.staff and not is_free:
+            raise ValueError("among fixed steps, write each 'staff:' as a step")
+        return self
+
+    def variants(self) -> list["Scenario"]:
+        """One scenario for each manner. A model picks its own order, so that counts only if set."""
+        if not (brief := self.customer):
+            return [self]
+        any_order = self.end.any_order or "any_order" not in self.end.model_fields_set
+        one = self.model_copy(update={"end": self.end.model_copy(update={"any_order": any_order})})
+        changes = [
+            {
+                "name": f"{self.name} ({manner})" if brief.manner[1:] else self.name,
+                "tags": [*self.tags, manner] if manner in MANNERS else self.tags,
+                "customer": brief.model_copy(update={"manner": [manner]}),
+            }
+            for manner in brief.manner
+        ]
+        return [one.model_copy(update=change) for change in changes] or [one]
+
+    def live(self) -> "Scenario":
+        """The same words and expectations, with nothing stubbed."""
+        steps = [line.model_copy(update={"stubs": []}) for line in self.steps]
+        return self.model_copy(update={"offline": False, "stubs": [], "steps": steps})
+
+    def as_written(self) -> dict[str, Any]:
+        return dict(self._source.value)
 
     def read_from(self, source: Document) -> "Scenario":
         """Note the document, so that messages can name its lines."""
@@ -192,6 +269,12 @@ class Scenario(_Strict):
 
     def error(self, where: Where, cause: str) -> BadFile:
         return self._source.error(where, cause)
+
+    def all_stubs(self) -> Iterator[tuple[Where, Stub]]:
+        """Each step's own stubs and then the scenario's, with where they stand."""
+        for step, line in enumerate(self.steps):
+            yield from ((("steps", step, "stubs", n), stub) for n, stub in enumerate(line.stubs))
+        yield from ((("stubs", n), stub) for n, stub in enumerate(self.stubs))
 
     def expectations(self) -> Iterator[tuple[Where, Expected]]:
         """Each step's expectations and then those of the end, with where they stand."""

@@ -9,8 +9,15 @@ from pydantic_core import ErrorDetails
 from surefoot.errors import SurefootError
 from surefoot.evaluation.files.documents import Document, read_yaml
 from surefoot.evaluation.files.text import cause_of, unknown_key
-from surefoot.evaluation.scenario.keys import Expected, Line, Read, Scenario
+from surefoot.evaluation.scenario.keys import Customer, Expected, Line, Read, Scenario
 from surefoot.text.files import BadFile
+
+_SHAPES: dict[str | int, type[BaseModel]] = {
+    "steps": Line,
+    "end": Expected,
+    "reads": Read,
+    "customer": Customer,
+}
 
 
 def load_scenarios(*paths: str | os.PathLike[str]) -> list[Scenario]:
@@ -22,10 +29,12 @@ def load_scenarios(*paths: str | os.PathLike[str]) -> list[Scenario]:
         if not documents:
             raise BadFile(file, 1, "the file holds no scenario")
         for number, document in enumerate(documents, 1):
-            scenario = _parsed(document, f"{file.stem} {number}" if documents[1:] else file.stem)
-            if other := found.get(scenario.name):
-                raise document.error(["name"], f"the scenario at {other.place()} has this name too")
-            found[scenario.name] = scenario
+            name = f"{file.stem} {number}" if documents[1:] else file.stem
+            for scenario in parsed(document, name).variants():
+                if other := found.get(scenario.name):
+                    cause = f"the scenario at {other.place()} has this name too"
+                    raise document.error(["name"], cause)
+                found[scenario.name] = scenario
     return list(found.values())
 
 
@@ -44,7 +53,7 @@ def _files(path: Path) -> list[Path]:
     return files
 
 
-def _parsed(document: Document, name: str) -> Scenario:
+def parsed(document: Document, name: str) -> Scenario:
     if not isinstance(document.value, dict):
         raise document.error([], "a scenario has 'steps:'; put '---' between scenarios")
     try:
@@ -59,7 +68,6 @@ def _parsed(document: Document, name: str) -> Scenario:
 def _cause(fault: ErrorDetails) -> str:
     key = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "")
     if fault["type"] == "extra_forbidden":
-        shapes: dict[str, type[BaseModel]] = {"steps": Line, "end": Expected, "reads": Read}
-        around = [shapes[part] for part in fault["loc"][:-1] if part in shapes]
+        around = [_SHAPES[part] for part in fault["loc"][:-1] if part in _SHAPES]
         return unknown_key(key, (around[-1] if around else Scenario).model_fields)
     return f"{key}: {cause_of(fault)}" if key else cause_of(fault)

@@ -18,10 +18,10 @@ def check_names(scenario: Scenario, tools: Registry) -> None:
         if unknown := [name for name in args if name not in tools[tool].parameters]:
             known = ", ".join(tools[tool].parameters) or "none"
             raise scenario.error(where, f"{tool} has no argument {unknown[0]!r}: it has {known}")
-    for number, stub in enumerate(scenario.stubs):
+    for where, stub in scenario.all_stubs():
         if stub.rule and stub.rule not in (rules := [h.name for h in tools[stub.name].judges]):
             cause = f"{stub.name} has no rule {stub.rule!r}: it has {', '.join(rules) or 'none'}"
-            raise scenario.error(("stubs", number, "rule"), cause)
+            raise scenario.error((*where, "rule"), cause)
     for where, expected in scenario.expectations():
         if any(scenario.offline or not tools[read.tool].read_only for read in expected.reads):
             cause = "reads calls a real tool: it must be read-only, and the scenario not offline"
@@ -31,9 +31,9 @@ def check_names(scenario: Scenario, tools: Registry) -> None:
 def _tools_named(scenario: Scenario) -> Iterator[tuple[Where, str, Iterable[str]]]:
     """Each place that names a tool, with the arguments that it names."""
     yield from ((("faults", name), name, ()) for name in scenario.faults if name != "model")
-    for number, stub in enumerate(scenario.stubs):
+    for where, stub in scenario.all_stubs():
         if stub.names_a_tool:
-            yield ("stubs", number), stub.name, stub.args
+            yield where, stub.name, stub.args
     for where, expected in scenario.expectations():
         for key in ("calls", "writes", "never_calls", "reads"):
             for number, wanted in enumerate(getattr(expected, key) or ()):

@@ -17,6 +17,7 @@ from surefoot.tools.contract import explain
 
 _OUTCOMES = ("tool", "check", "verify", "recompute")
 _TEXT_RULES = ("message_rule", "reply_rule")
+RULES = ("rules", *_TEXT_RULES)
 MODEL_CALLS = ("model", "review")
 _NAMES = {"model": ("strong_model", "light_model"), "review": get_args(ReviewKind)}
 # The answers of `understanding` and `experience` are checked when they are asked for.

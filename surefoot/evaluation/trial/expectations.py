@@ -21,12 +21,12 @@ def unmet(
 
     calls = [call for moment in moments for call in moment.calls]
     writes = [write for moment in moments for write in moment.writes]
-    if expected.writes is not None and not _are(expected.writes, writes):
+    if expected.writes is not None and not _are(expected.writes, writes, expected.any_order):
         all_wanted = all(_among(write, expected.writes) for write in writes)
         is_short = all_wanted and len(writes) < len(expected.writes)
         cause: Cause = "missing write" if is_short else "unwanted write"
         yield failure(cause, "writes", _contrast(expected.writes, writes))
-    if expected.calls is not None and not _are(expected.calls, calls):
+    if expected.calls is not None and not _are(expected.calls, calls, expected.any_order):
         yield failure("wrong calls", "calls", _contrast(expected.calls, calls))
     for call in calls:
         if _among(call, expected.never_calls):
@@ -72,8 +72,22 @@ def has_words(text: str, words: str) -> bool:
     return any(_plain(choice) in _plain(text) for choice in choices)
 
 
-def _are(wanted: Sequence[Wanted], calls: Sequence[SentCall]) -> bool:
-    return len(wanted) == len(calls) and all(map(_is, wanted, calls))
+def _are(wanted: Sequence[Wanted], calls: Sequence[SentCall], any_order: bool) -> bool:
+    if len(wanted) != len(calls) or not any_order:
+        return len(wanted) == len(calls) and all(map(_is, wanted, calls))
+    matched: dict[int, Wanted] = {}
+
+    def place(one: Wanted, tried: set[int]) -> bool:
+        # A call may fit several expectations, so an earlier match may have to move.
+        for number, call in enumerate(calls):
+            if number not in tried and _is(one, call):
+                tried.add(number)
+                if number not in matched or place(matched[number], tried):
+                    matched[number] = one
+                    return True
+        return False
+
+    return all(place(one, set()) for one in wanted)
 
 
 def _is(wanted: Wanted, call: SentCall) -> bool:

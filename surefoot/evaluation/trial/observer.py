@@ -9,6 +9,7 @@ from surefoot.evaluation.scenario.stubs import MODEL_CALLS
 from surefoot.evaluation.trial.results import ProposedCall, SentCall, StepResult
 from surefoot.evaluation.trial.stage import Stage
 from surefoot.execution.protocols import Effects, Model, Past
+from surefoot.execution.reviews import Opinion
 from surefoot.execution.run import Run
 from surefoot.graph.builder import Invocation
 from surefoot.jsonable import canonical, clip
@@ -62,6 +63,9 @@ class Observer:
                 _told(e) for e in step.exchanges if e.kind in ("tool", "verify", *MODEL_CALLS)
             )
         )
+        reviews = [e for e in step.exchanges if e.kind == "review" and e.name in ("write", "reply")]
+        opinions = [Opinion.model_validate(review.output) for review in reviews]
+        self.moment.objections += [one.objection for one in opinions if one.objects_to]
         self.moment.tokens += step.tokens
         self.moment.cost += step.cost
         self._follow_calls(step, state)

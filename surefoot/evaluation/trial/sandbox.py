@@ -60,8 +60,8 @@ def sandboxed(agent: Agent, scenario: Scenario, store: Store, observer: Observer
     """It shares the agent's definition, but not its store, watchers or `on_escalation`."""
     services = agent.worker.services
     # A stubbed model has to exist, or it would never be asked.
-    stubbed = {stub.name for stub in scenario.stubs if stub.kind == "model"}
-    if any(stub.kind == "review" for stub in scenario.stubs):
+    stubbed = {stub.name for _, stub in scenario.all_stubs() if stub.kind == "model"}
+    if any(stub.kind == "review" for _, stub in scenario.all_stubs()):
         stubbed, services = {*stubbed, "reviewer"}, replace(services, reviewer=ModelReviewer())
     silent = dict.fromkeys(stubbed, GenericFakeChatModel(messages=iter(())))
     # No other worker waits for the lease, and a lapse on a busy machine would repeat a step.
@@ -74,7 +74,7 @@ def sandboxed(agent: Agent, scenario: Scenario, store: Store, observer: Observer
 def has_real_reviewer(agent: Agent, scenario: Scenario) -> bool:
     """Whether the trial can reach a reviewer, which is no model that the scenario stubs."""
     models = agent.worker.services.models.by_role
-    stubbed = (models.get(stub.name) for stub in scenario.stubs if stub.kind == "model")
+    stubbed = (models.get(stub.name) for _, stub in scenario.all_stubs() if stub.kind == "model")
     reviewer = None if scenario.offline else models.get("reviewer")
     return reviewer is not None and all(model is not reviewer for model in stubbed)
 

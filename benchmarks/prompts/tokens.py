@@ -1,13 +1,11 @@
-"""Counting a conversation's model calls, and keeping their answers for a replay."""
+"""Estimating the tokens of a conversation's prompts."""
 
 import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.messages import BaseMessage, convert_to_openai_messages, message_to_dict
+from langchain_core.messages import BaseMessage, convert_to_openai_messages
 from langchain_core.messages.utils import count_tokens_approximately
-from langchain_core.outputs import LLMResult
 
 
 @dataclass
@@ -36,19 +34,3 @@ class Tokens:
         )
         self.fresh += count_tokens_approximately(messages[max(shared, 1) :])
         self.prompts, self._last = self.prompts + 1, written
-
-
-class Meter(BaseCallbackHandler):
-    run_inline = raise_error = True
-
-    def __init__(self, tools: Any = ()) -> None:
-        self.tokens, self._tools = Tokens(), tools
-        self.answers: list[dict[str, Any]] = []
-
-    def on_chat_model_start(
-        self, serialized: Any, messages: list[list[BaseMessage]], **about: Any
-    ) -> None:
-        self.tokens.add(messages[0], self._tools)
-
-    def on_llm_end(self, response: LLMResult, **about: Any) -> None:
-        self.answers.append(message_to_dict(response.generations[0][0].message))
