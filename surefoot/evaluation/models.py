@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from typing import cast
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
@@ -23,7 +24,6 @@ class Unscored(SurefootError):
 
 def named_model(name: str) -> BaseChatModel:
     """`model@URL` for an OpenAI-style endpoint, or a name for LangChain's `init_chat_model`."""
-    model: BaseChatModel
     try:
         if found := re.fullmatch(r"(.+?)@(https?://.+)", name):
             # OpenAI's own key must not go to whatever address was typed.
@@ -37,7 +37,7 @@ def named_model(name: str) -> BaseChatModel:
         raise SurefootError(f"the model {name!r} needs: pip install {package}") from error
     except Exception as error:
         raise SurefootError(f"can't make the model {name!r}: {clip(str(error), 200)}") from error
-    return model
+    return cast(BaseChatModel, model)
 
 
 async def ask(model: BaseChatModel, prompt: Sequence[BaseMessage], seconds: float) -> AIMessage:

@@ -24,7 +24,7 @@ def test_both_agents_meet_one_customer_and_are_judged_by_the_records_and_blind(t
     tasks = gold_runs(DATA, Data.load(DATA))
     gold = next(r for r, _ in tasks if [w.name for w in r.good_writes] == ["cancel_pending_order"])
     args = gold.good_writes[0].args
-    lines = [f"Cancel {args['order_id']}, {args['reason']}", "Lovely, that suits me", "[leave]"]
+    lines = [f"Cancel {args['order_id']}, {args['reason']}", "Yes, my sister got me one", "[leave]"]
 
     def answer(request):
         messages = request["messages"]

@@ -23,7 +23,7 @@ def save_failure(scenario: Scenario, trial: Trial, folder: Path) -> Path:
     answers = [e for m in moments for e in m.answers if e.kind not in (*MODEL_CALLS, *RULES)]
     called = {exchange.name for exchange in answers if exchange.kind == "tool"}
     unmade = dict.fromkeys(w.tool for w in scenario.end.writes or () if w.tool not in called)
-    saved = {
+    saved: dict[str, Json] = {
         "name": f"{scenario.name} [{mark}]",
         "user": scenario.user,
         "today": scenario.today or datetime.now().astimezone().date(),
