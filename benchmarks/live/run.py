@@ -51,7 +51,9 @@ def load_tasks(folder: Path, data: Data) -> dict[str, Task]:
         parts = task["user_scenario"]["instructions"]
         goal = "\n".join(text for name, text in parts.items() if text and name != "domain")
         must_say = task["evaluation_criteria"]["communicate_info"] or []
-        tasks[task["id"]] = Task(goal, gold.user_id, len(gold.good_writes), changes, must_say)
+        # In a few tasks the shop refuses the gold write, so doing nothing would finish them.
+        writes = len(gold.good_writes) if any(changes.values()) else 0
+        tasks[task["id"]] = Task(goal, gold.user_id, writes, changes, must_say)
     return tasks
 
 
