@@ -10,9 +10,11 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from functools import partial
 from itertools import pairwise
+from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
 from benchmarks.airline import playback as airline
@@ -24,9 +26,11 @@ from benchmarks.retail.runs import Call, Data, Reply, Run, Said, load_runs
 from surefoot import Agent, tool
 from surefoot.jsonable import leaves
 from surefoot.llm.forms import FOR_WRITES, reading_form
+from surefoot.review.prompts import form
 from surefoot.testing import ScriptedModel, call
 
 _CACHED_PRICE = 0.1
+_CHARS_A_TOKEN = 4
 _FOLDED = "earlier in this conversation"
 
 
@@ -84,6 +88,24 @@ def cost(run: Run, played: Played, policy: str) -> Counter[str]:
     )
 
 
+class ReviewCost(BaseCallbackHandler):
+    """The reviewer's prompts. Its system message, and a start shared with the last, are cached."""
+
+    run_inline = raise_error = True
+
+    def __init__(self) -> None:
+        self.counts, self._last = Counter[str](), ""
+
+    def on_chat_model_start(
+        self, serialized: Any, messages: list[list[BaseMessage]], **about: Any
+    ) -> None:
+        system, asked = (message.text for message in messages[0])
+        shared, self._last = len(commonprefix([self._last, asked])), asked
+        cached = len(json.dumps(form("write"))) + len(system) + shared
+        chars = len(asked) - shared + _CACHED_PRICE * cached
+        self.counts.update(reviews=1, cost_reviews=round(chars / _CHARS_A_TOKEN))
+
+
 def _as_messages(line: Said | Reply | tuple[Call, ...]) -> list[BaseMessage]:
     if isinstance(line, Said | Reply):
         return [(HumanMessage if isinstance(line, Said) else AIMessage)(line.text)]
@@ -97,16 +119,18 @@ async def played_back(
 ) -> dict[str, Any]:
     counts = Counter[str](runs=len(runs))
     for run in runs:
-        played = await play(run)
+        reviewer, reviews = ScriptedModel([]), ReviewCost()
+        reviewer.callbacks = [reviews]
+        played = await play(run, reviewer=reviewer)
         counts.update(values_shown(run, played) + prefixes(played))
-        counts.update(cost(run, played, policy) if policy else {})
+        counts.update(cost(run, played, policy) + reviews.counts if policy else {})
         yeses = (await play(run, type_yes=True)).yeses
         counts.update(yeses=len(yeses), taken=sum(yeses.values()))
     return dict(counts)
 
 
 async def repeated_writes(path: Path) -> dict[str, int]:
-    """Writes that run on a change or a no, with a model that always proposes the write again."""
+    """Writes that run on a change or a no, with a planner and a reviewer that always agree."""
     rows = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
     rows, row, written = [row for row in rows if row["label"] in ("change", "no")], {}, []
 

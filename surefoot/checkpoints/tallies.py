@@ -62,7 +62,10 @@ def objections(step: Step) -> Iterator[Objection]:
                 yield Objection(kind="review", code=code, rule=rule, message=message)
             answer = answer.get("refusal") or {}
         if exchange.kind == "review" and answer.get("objects_to") and rule != "consent":
-            message = " ".join(filter(None, map(answer.get, ("reason", "clause"))))
+            conditions = exchange.input["conditions"]
+            quoted = [conditions[at] for at in answer["objects_to"] if at < len(conditions)]
+            quotes = (f'"{words}"' for words in quoted or [answer.get("clause")] if words)
+            message = " ".join([answer.get("reason", ""), *quotes]).strip()
             yield Objection(kind="reviewer", code=rule, message=message)
         elif exchange.kind == "reply_rule":
             continue  # It counts as a blocked reply.

@@ -103,7 +103,12 @@ def print_steps(steps: "list[Step]") -> None:
     headings = ("step", "turn", "node", "next", "reason", "by", "calls", "ms")
     print_table(headings, map(_row, steps), "No steps.")
     for step in steps:
-        notes = [f"{o.kind} {o.code} by {o.rule or 'Surefoot'}" for o in objections(step)]
+        notes = [
+            f"the reviewer objects ({o.code}): {o.message}"
+            if o.kind == "reviewer"
+            else f"{o.kind} {o.code} by {o.rule or 'Surefoot'}"
+            for o in objections(step)
+        ]
         for note in notes + _faults(step):
             click.echo(printable(f"Step {step.number}: {note}"))
 
@@ -117,8 +122,8 @@ def _faults(step: "Step") -> list[str]:
 
 def _row(step: "Step") -> tuple[object, ...]:
     why = step.decision
-    asked = (e for e in step.exchanges if e.kind in ("tool", "model"))
-    calls = "; ".join(f"{e.name} {e.input}" if e.kind == "tool" else e.name for e in asked)
+    forms = {"tool": "{0.name} {0.input}", "model": "{0.name}", "review": "review of {0.name}"}
+    calls = "; ".join(forms[e.kind].format(e) for e in step.exchanges if e.kind in forms)
     return (
         step.number,
         step.turn,

@@ -23,7 +23,7 @@ from surefoot.jsonable import Json
 from surefoot.llm import forms, prompts
 from surefoot.llm.client import Answer, Proposal
 from surefoot.llm.plan_cache import next_calls, shape_of
-from surefoot.policies.loops import by_model, model_call_id
+from surefoot.policies.loops import AGAINST_POLICY, by_model, model_call_id
 from surefoot.policies.requests import has_next
 from surefoot.state import UNSURE, Call, Frozen, Outcome, Plan, Question, Reading
 from surefoot.text.punctuation import asks, without_questions
@@ -155,10 +155,11 @@ class Planner:
         return answer
 
     def _go_on_without_model(self) -> None:
-        services, plan = self._services, self.plan
+        services, plan, seen = self._services, self.plan, self._state.request.observations
+        has_objection = any(call.outcome.code == AGAINST_POLICY for call in seen)
         if self._state.reply.stand_ins and (plan.is_final or plan.follows_up):
             self._end(succeeded=False)  # Only the words were wanted, and a template has said them.
-        elif plan.rounds or not (services.intents or services.understanding):
+        elif plan.rounds or has_objection or not (services.intents or services.understanding):
             self._conversation.hand_over("model_unavailable")
         else:
             self._follow(UNSURE.but(ranked=[(plan.likely_intent, 1)] if plan.likely_intent else []))

@@ -1,5 +1,7 @@
 """Holding writes against the written policy, and a wordy yes against its question."""
 
+from itertools import takewhile
+
 from pydantic import ValidationError
 
 from surefoot.checkpoints.journal import Decision
@@ -25,7 +27,9 @@ async def review_writes(conversation: Conversation, run: Run) -> None:
     it meets a second objection.
     """
     state, reviewer = conversation.state, run.services.reviewer
-    unread = {call.id: key for call in state.calls if (key := _unread(conversation, call))}
+    # A write behind a read is reviewed later, when the result is known.
+    writes = takewhile(run.services.is_write, state.calls)
+    unread = {call.id: key for call in writes if (key := _unread(conversation, call))}
     if not (reviewer and unread):
         return
     known = f"{run.recorder.turn}.{len(run.recorder.evidence)}"
@@ -99,6 +103,10 @@ def _unread(conversation: Conversation, call: Call) -> str | None:
         return None
     if contract.read_only or contract.is_procedure or not contract.is_offered:
         return None
+    needs = (services.tools[name] for name in contract.needs)
+    is_ready = all(conversation.memory.has_succeeded(needed, call.args) for needed in needs)
+    if not is_ready and call is not conversation.state.calls[0]:
+        return None  # Its turn comes once those steps have run.
     try:
         return fingerprint(contract, contract.final(call.args))
     except ValidationError:  # It will not pass the first gate.

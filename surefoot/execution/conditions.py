@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from surefoot.execution.backend import outcome_of
+from surefoot.execution.models import BUDGET_SPENT
 from surefoot.execution.reviews import Opinion
 from surefoot.execution.run import Run
 from surefoot.state import AgentState, Outcome
@@ -38,4 +39,9 @@ async def first_that_holds(
 async def screen_message(state: AgentState, run: Run) -> Outcome | None:
     """The verdict of the first condition among the `message_rules` that holds for the message."""
     conditions, text = run.services.message_conditions, state.input.text
-    return await first_that_holds(state, run, conditions, text, with_record=False) if text else None
+    if not text:
+        return None
+    verdict = await first_that_holds(state, run, conditions, text, with_record=False)
+    if verdict and verdict.detail == BUDGET_SPENT:  # No later message could be judged either.
+        return Outcome(status="held", code="model_unavailable")
+    return verdict

@@ -12,6 +12,7 @@ from surefoot.llm.client import Answer, Tier
 from surefoot.llm.transcript import words_only
 from surefoot.state import AgentState
 
+BUDGET_SPENT = "the session's budget is spent"
 _TURNS_FOR_A_READER = 6
 
 
@@ -47,7 +48,7 @@ class SessionModels:
         The first `shared` messages are those of the last prompt, and are not journalled again.
         """
         if not self.has(tier):
-            return Answer(error="the session's budget is spent")
+            return Answer(error=BUDGET_SPENT)
         written = convert_to_openai_messages(messages)
         prompt = {
             "messages": written,

@@ -10,6 +10,7 @@ from surefoot.execution.backend import Backend
 from surefoot.execution.conditions import those_that_hold
 from surefoot.jsonable import Json, canonical, clean, leaves
 from surefoot.policies.consent import POLICY_REVIEW, outstanding
+from surefoot.policies.disclosure import visible
 from surefoot.state import Args, Call, Frozen, Labels, Outcome, Reviewers
 from surefoot.text.templates import pick, show
 from surefoot.tools.contract import MESSAGE, Contract
@@ -88,7 +89,7 @@ async def check_choices(backend: Backend, values: Args) -> Ruling:
 async def _with_conditions(backend: Backend, whole: Ruling) -> Ruling:
     """The ruling, with the verdicts of those of the tool's `when` rules that hold."""
     contract, state, run = backend.contract, backend.state, backend.run
-    subject = as_text(contract.name, backend.args)
+    subject = as_text(contract.name, visible(run.services.tools, contract.name, backend.args))
     for found in await those_that_hold(state, run, contract.conditions, subject, with_record=True):
         if found.status != "held":
             return Ruling(refusal=found)

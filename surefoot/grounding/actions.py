@@ -96,7 +96,9 @@ class _Books:
             return None
         if code := _other_record(report, fitting, self._receipts):
             return "contradicted", ref, f"what shows {name} is not for {code.upper()}"
-        if too_much := next((token for token in report.sums if self._is_too_much(token.text)), None):
+        if too_much := next(
+            (token for token in report.sums if self._is_too_much(token.text)), None
+        ):
             return "contradicted", ref, f"the receipts show less than {too_much.text}"
         own = (fact.ref for fact in fitting if report.action in self._purpose(fact).actions)
         return ("supported", ref, f"{ref} shows {name}") if (ref := next(own, "")) else None

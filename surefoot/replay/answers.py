@@ -72,7 +72,7 @@ class Answers:
     async def answer(
         self, asked: Exchange, shape: type[Model], act: Callable[[], Awaitable[Model]]
     ) -> Model:
-        if asked.kind == "ledger" or (asked.kind == "model" and self.has_new_model):
+        if asked.kind == "ledger" or (asked.kind in ("model", "review") and self.has_new_model):
             return await act()
         question = Lookup.of(asked, self.services, self.state, self.recorder.turn, self.sent)
         known = [
@@ -124,7 +124,8 @@ class Answers:
             # Another turn's write was another write, so its result says nothing of this one.
             near = [other for other in near if other.turn == question.turn]
             if not near:
-                return "simulated", shape.model_validate({"status": "ok", "code": "simulated"})
+                passed = {} if asked.kind == "review" else {"status": "ok", "code": "simulated"}
+                return "simulated", shape.model_validate(passed)
         latest = [other for other in near if other.turn == near[-1].turn]
         return ("borrowed", self._next(latest, shape)) if latest else ("unknown", None)
 

@@ -49,7 +49,7 @@ async def _ask_again(services: Services, tier: Tier, exchange: Exchange) -> Answ
         raise SurefootError(f"the agent has no {tier.replace('_', ' ')} to ask")
     prompt = exchange.input
     schemas = [contract.schema for contract in services.tools.values()]
-    offered = [*schemas, services.reading_form, services.group_form]
+    offered = [*schemas, *forms.FOR_WRITES, services.reading_form, services.group_form]
     tools = [tool for tool in offered if tool["function"]["name"] in prompt["tools"]]
     messages = convert_to_messages(prompt["messages"])
     return await services.models.ask(tier, messages, tools, must_call=prompt["must_call"])

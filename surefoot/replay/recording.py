@@ -49,11 +49,18 @@ class Recording:
         return [(step, self.states[step.number]) for step in steps]
 
     def services(self, model: BaseChatModel | None = None) -> Services:
-        """Today's, with no telemetry, and with `model` in place of the strong one if given."""
+        """Today's, with no telemetry, and with `model` in place of the strong one if given.
+
+        It reviews too, unless the agent has a reviewer apart from its strong model.
+        """
         today = replace(self.worker.services, telemetry=SILENT, experience=Experience())
         if model is None:
             return today
-        return replace(today, models=Models({"strong_model": model}, {}, today.limits, SILENT))
+        own = today.models.by_role
+        reviewer = own.get("reviewer")
+        reviewer = model if reviewer and reviewer is own.get("strong_model") else reviewer
+        models = Models({"strong_model": model, "reviewer": reviewer}, {}, today.limits, SILENT)
+        return replace(today, models=models)
 
     def position_of(self, step_number: int) -> int:
         """The index of the turn that holds a step."""

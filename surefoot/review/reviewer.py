@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 from pydantic import BaseModel, Field, ValidationError
 
-from surefoot.execution.models import SessionModels
+from surefoot.execution.models import BUDGET_SPENT, SessionModels
 from surefoot.execution.reviews import Opinion, ReviewKind
 from surefoot.execution.run import Run
 from surefoot.jsonable import Json, canonical, clip
@@ -51,7 +51,7 @@ class ModelReviewer:
 
         async def act() -> Opinion:
             if not SessionModels(state, run).has("reviewer"):
-                return Opinion(error="the session's budget is spent")
+                return Opinion(error=BUDGET_SPENT)
             parts = [prompts.QUESTIONS[kind], canonical(given)]
             if with_record:
                 now = canonical(standing(state, run))

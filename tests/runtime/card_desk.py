@@ -10,7 +10,7 @@ from random import Random
 from typing import Annotated
 
 from surefoot import Accepted, Context, Flow, Reading, Refuse, Review, Slot, procedure, tool
-from surefoot.testing import call
+from surefoot.testing import ScriptedModel, call
 
 Ticket = Annotated[str, Slot(ask="Which ticket?", pattern=r"T\d+")]
 Amount = Annotated[int, Slot(ask="How much?")]
@@ -209,8 +209,12 @@ def commands(text, state):
 
 @dataclass
 class Planner:
-    """The script of a model: it makes the call that the walk has in mind, and else only asks."""
+    """The script of a model: it makes the call that the walk has in mind, and else only asks.
 
+    At an objection, it insists or gives up.
+    """
+
+    random: Random
     next_call: dict | None = None
 
     def intend(self, name, **args):
@@ -218,4 +222,28 @@ class Planner:
 
     def __call__(self, prompt):
         answer, self.next_call = self.next_call, None
+        last = max((at for at, said in enumerate(prompt) if said.type == "ai"), default=0)
+        if any("A reviewer objects" in message.text for message in prompt[last:]):
+            made = prompt[last].tool_calls[-1]
+            gives_up = f"{made['args'].get('ticket')} is refused."
+            return self.random.choice([call(made["name"], **made["args"]), gives_up])
         return answer or "Is there anything else?"
+
+
+class Reviewer(ScriptedModel):
+    """Objects to writes, and fails, at random. It keeps what it is shown in `prompts`."""
+
+    random: Random | None = None
+    verdicts: dict[str, str] = {}
+    """What it last made of each ticket's write."""
+
+    def _generate(self, messages, *args, **kwargs):
+        self.prompts.append(messages)
+        verdict = self.random.choice(["passed", "passed", "objected", "failed"])
+        asked = messages[-1].text.rpartition('{"changes"')
+        tickets = re.findall(r"T\d+", asked[2]) if asked[1] else []
+        self.verdicts.update(dict.fromkeys(tickets, verdict))
+        if verdict == "failed":
+            raise ValueError("the provider is down")
+        self.review = lambda *_: "Not allowed." if tickets and verdict == "objected" else None
+        return super()._generate(messages)

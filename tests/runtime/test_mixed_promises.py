@@ -1,4 +1,4 @@
-"""Random walks where features meet: procedures, checks, secrets, slow writes, logins and a model.
+"""Random walks where features meet: procedures, checks, secrets, slow writes, logins and models.
 
 SUREFOOT_TEST_WALKS=1000 takes more walks, and SUREFOOT_TEST_WALKS=57:58 takes one again.
 A failure prints its walk.
@@ -12,7 +12,7 @@ from random import Random
 
 from surefoot import Agent, StalePending
 from surefoot.testing import ScriptedModel
-from tests.runtime.card_desk import NEEDS, Issuer, Planner, commands
+from tests.runtime.card_desk import NEEDS, Issuer, Planner, Reviewer, commands
 
 WALKS = os.environ.get("SUREFOOT_TEST_WALKS")
 # The single seeds are walks that reach a rare meeting of features.
@@ -44,7 +44,10 @@ class Walk:
 
     def __init__(self, seed, db, seen):
         self.random, self.db, self.seen = Random(seed), db, seen
-        self.issuer, self.planner = Issuer(Random(seed), PINS), Planner()
+        self.issuer, self.planner = Issuer(Random(seed), PINS), Planner(Random(seed))
+        self.reviewer, self.cleared = Reviewer([]), set()
+        self.reviewer.random = Random(seed)
+        self.policy = "Be careful." if seed % 3 == 0 else None
         self.model = ScriptedModel([self.planner], repeat=True) if seed % 2 else None
         self.user, self.log, self.read, self.screen, self.last_read = "guest", [], [], None, None
         self.requests, self.ended, self.secrets = {}, set(), set()
@@ -54,6 +57,8 @@ class Walk:
 
     def open(self):
         options = {"understanding": commands, "embeddings": None, "languages": ["en"]}
+        if self.policy:
+            options |= {"instructions": self.policy, "reviewer": self.reviewer}
         self.agent = Agent(self.issuer.tools(), db=self.db, model=self.model, **options)
 
     async def run(self):
@@ -253,6 +258,8 @@ class Walk:
             await self.event(f"staff settle {case.tool}: {agrees}", settled, ends)
             return
         changes = None
+        if agrees and "policy_review" in case.brief.reasons:
+            self.cleared.add(case.args.get("ticket"))
         if agrees and "amount" in case.args:
             changes = self.random.choice([None, {"amount": 150}, {"amount": 5}])
             self.approved.add((case.args["ticket"], (changes or case.args)["amount"]))
@@ -295,12 +302,15 @@ class Walk:
         for write in self.issuer.writes:
             self.had_its_check(write)
             self.had_consent(write)
+            self.had_its_review(write)
         self.the_books_agree()
 
     def nothing_private_is_read(self):
         prompts = self.model.prompts if self.model else []
         self.seen["prompts"] += len(prompts)
         read = {"the customer": repr(self.read), "the model": repr(prompts)}
+        read["the reviewer"] = repr(self.reviewer.prompts)
+        self.reviewer.prompts.clear()
         self.read.clear()
         prompts.clear()
         for reader, text in read.items():
@@ -317,6 +327,12 @@ class Walk:
         terms = write.ticket, write.amount
         assert (write.user, *terms) in self.consented, f"no consent: {write}"
         assert (write.amount or 0) <= 100 or terms in self.approved, f"no approval: {write}"
+
+    def had_its_review(self, write):
+        if self.policy and write.request not in ("refund", "subscribe"):  # Those are procedures.
+            verdict = self.reviewer.verdicts.get(write.ticket)
+            assert verdict == "passed" or write.ticket in self.cleared, f"{verdict}: {write}"
+            self.seen[f"reviewer {verdict}"] += 1
 
     def the_books_agree(self):
         writes = self.issuer.writes
@@ -354,4 +370,5 @@ async def test_the_promises_hold_where_features_meet(tmp_path):
             raise
     wanted = [*NEEDS, "failed pin", "failed code", "changed terms", "logins", "prompts"]
     wanted += ["handoff", "review", "unknown_outcome"]
+    wanted += ["reviewer passed", "reviewer objected", "reviewer failed"]
     assert len(SEEDS) < 30 or all(seen[what] for what in wanted), seen

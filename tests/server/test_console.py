@@ -497,3 +497,16 @@ async def test_a_case_is_found_among_2000_and_the_list_keeps_its_place(site, des
     await staff.reload()
     await expect(staff.locator(".talk").get_by_text("Line 19")).to_be_in_viewport()
     await expect(staff.locator(".why")).to_have_text("The customer asked for a person.")
+
+
+async def test_the_reviewers_objection_is_shown_with_its_step(site, shop_file):
+    reviewer = ScriptedModel([], lambda kind, subject: f"It is too late. {MARKUP}")
+    options = {"instructions": "Cancel on the day.", "reviewer": reviewer, "embeddings": None}
+    async with build_agent(shop_file, **options) as agent:
+        await Chat(agent, "objected", "alice").say("cancel order PO1002")
+    staff = await site.staff()
+    await staff.get_by_role("link", name="Sessions").click()
+    await staff.locator("tbody a[href*=objected]").click()
+    await expect(staff.locator(".step.bad")).to_contain_text("The reviewer objects · write")
+    await staff.locator(".flags a").click()
+    await expect(staff.locator(".objection")).to_contain_text(f"It is too late. {MARKUP}")

@@ -27,7 +27,11 @@ async def read_event(state: AgentState, run: Run) -> AsyncGenerator[Command, Non
         # A message for the planner has its conditions judged in `plan`, beside the planner's call.
         if is_unscreened and not (state.handoff or command.is_for_planner):
             is_unscreened = False
-            if verdict := await screen_message(as_typed, run):
+            verdict = await screen_message(as_typed, run)
+            # While the reviewer is down, a customer can still reach a person.
+            if verdict and not (
+                verdict.status == "failed" and isinstance(command, commands.Person)
+            ):
                 yield commands.Screened(verdict)
         yield command
 

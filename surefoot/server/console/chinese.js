@@ -231,6 +231,7 @@ export const CHINESE = {
   "Replay from here": "从此处重放",
   "No difference. Steps replayed: {}.": "没有差异，共重放 {} 步。",
   "Held for review": "转审批",
+  "The reviewer objects": "审核模型提出异议",
   "Reply blocked": "回复被拦截",
   "Link": "链接",
   "Before": "之前",

@@ -9,7 +9,7 @@ const DECIDERS = {
   rule: "Rule", local: "Local understanding", custom: "Custom understanding",
   cache: "Plan cache", light_model: "Light model", strong_model: "Strong model", reviewer: "Reviewer",
 };
-const OBJECTIONS = { refusal: "Refused", review: "Held for review", blocked_reply: "Reply blocked" };
+const OBJECTIONS = { refusal: "Refused", review: "Held for review", blocked_reply: "Reply blocked", reviewer: "The reviewer objects" };
 
 export const latency = (ms) => (ms >= 1000 ? `${(ms / 1000).toFixed(2)} s` : `${ms.toFixed(1)} ms`);
 // No currency sign: the host gives its prices in a unit of its own.
