@@ -100,7 +100,8 @@ class ReviewCost(BaseCallbackHandler):
         self, serialized: Any, messages: list[list[BaseMessage]], **about: Any
     ) -> None:
         system, asked = (message.text for message in messages[0])
-        shared, self._last = len(commonprefix([self._last, asked])), asked
+        shared = len(commonprefix([self._last, asked]))  # noqa: RUF071  (these are no paths)
+        self._last = asked
         cached = len(json.dumps(form("write"))) + len(system) + shared
         chars = len(asked) - shared + _CACHED_PRICE * cached
         self.counts.update(reviews=1, cost_reviews=round(chars / _CHARS_A_TOKEN))

@@ -45,17 +45,16 @@ class Vetting:
     async def mended(self, text: str, fault: Outcome | None) -> str:
         """The words beside a call, or the model's second try if they have this fault.
 
-        If that fails too, the customer is told that the words are withheld.
+        If that fails too, or they can't be checked, the customer is told that they are withheld.
         """
         if fault is None:
             return text
-        if fault.status != "refused":
+        if fault.status == "held" or self.run.services.strict_replies:
             return ""
-        again = await self.ask_again(
-            prompts.objection(fault.message or fault.code, is_beside_calls=True)
-        )
-        text = without_questions(again.text)
-        if not await self.fault_in(text, confirming=True):
-            return text
+        if fault.status == "refused":
+            note = prompts.objection(fault.message or fault.code, is_beside_calls=True)
+            text = without_questions((await self.ask_again(note)).text)
+            if not await self.fault_in(text, confirming=True):
+                return text
         self.conversation.reply.add_once(self.conversation.wording("words_withheld"))
         return ""

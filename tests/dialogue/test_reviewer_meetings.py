@@ -5,6 +5,7 @@ from typing import Annotated
 
 import pytest
 from click.testing import CliRunner
+from langchain_core.messages import AIMessage
 
 from surefoot import Context, Flow, Limits, Refuse, Review, Slot, procedure, tool, when
 from surefoot.cli.looking import print_steps
@@ -170,6 +171,25 @@ async def test_a_turn_that_dies_in_its_write_keeps_its_wordy_yes(chat_with, revi
             await chat.agent.sweep()
             await asyncio.sleep(0.1)
     assert (len(sent), len(set(sent)), len(reviewer.shown)) == (2, 1, 2)
+
+
+async def test_words_that_cannot_be_checked_are_not_cut_in_silence(chat_with):
+    answer = AIMessage("It goes back to your card.", tool_calls=[REFUND])
+    turn = await chat_with(answer, reply_rules=[lambda text: 1 / 0]).say("zzz PO1001 40")
+    assert ("could not verify" in turn.text, "card" in turn.text) == (True, False)
+
+
+async def test_writes_that_are_confirmed_apart_still_share_a_review(chat_with, shop, reviewer):
+    both = [REFUND, call("refund", order_id="PO1002", amount=30), call("end_request")]
+    chat = chat_with(both, confirm_together=False)
+    assert (await chat.say("zzz PO1001 40 PO1002 30", "yes")).text.endswith("on order PO1002?")
+    assert (len(shop.refunds), len(reviewer.shown)) == (1, 1)
+
+
+async def test_the_reviewer_cannot_waive_a_rule(chat_with, shop):
+    chat = chat_with()
+    assert (await chat.say("refund 500 on PO1001", "yes")).status == "escalated"
+    assert not shop.refunds
 
 
 async def test_no_secret_or_private_argument_reaches_the_reviewer(chat_with, reviewer):
