@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from surefoot.cli import (
+    articles,
     backend,
     chat,
     debugging,
@@ -36,7 +37,7 @@ class _OneLineErrors(click.Group):
 
 _MODULES = (
     chat, serving, project, looking, staff, reports, backend, upkeep,
-    debugging, evaluating, judging,
+    debugging, evaluating, judging, articles,
 )  # fmt: skip
 _COMMANDS = [command for module in _MODULES for command in module.COMMANDS]
 

@@ -34,6 +34,11 @@ class SessionMemory(Owner):
         """Stop taking "that order" for a value that has been refused."""
         self._set(focus={k: v for k, v in self.state.memory.focus.items() if k != slot})
 
+    def note_found(self, result: object) -> None:
+        """Remember what a search has just found, or with `None` that the subject has changed."""
+        if result != self.state.memory.last_found:
+            self._set(last_found=result)
+
     def note_request(self, intent: str | None) -> None:
         """Remember the request last taken up, or that the model has the last word."""
         self._set(last_intent=intent)

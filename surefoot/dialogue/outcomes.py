@@ -182,6 +182,7 @@ def _observe(conversation: Conversation, call: Call, outcome: Outcome) -> None:
     result = contract.result.trim(outcome.result) if contract else None
     result = shortened(result, conversation.limits.max_shown_chars)
     conversation.agenda.observe(seen := call.ended(outcome.but(result=result)))
+    conversation.memory.note_found(result if contract and contract.fallback else None)
     if call.is_from_model or not (call.is_from_procedure or (contract and contract.internal)):
         conversation.show(seen)
     if outcome.status == "refused":

@@ -99,6 +99,7 @@ def context_of(state: AgentState, run: Run, key: str = "", tool: str = "") -> Co
         attachments=tuple(state.host.attachments),
         tool=tool,
         _granted=partial(_granted, state, run, key),
+        _last_found=state.memory.last_found,
     )
 
 

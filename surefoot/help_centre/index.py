@@ -1,33 +1,31 @@
 """Finding the passages that answer a question, by its words and by its meaning."""
 
 import math
-import os
 import re
 import sqlite3
-import threading
-from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import groupby
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlite_utils import Database
 
-from surefoot.help_centre.files import Passage, sentences_of
-from surefoot.local.intents.encoder import Encoder, default_encoder
-from surefoot.text.language import Table, load_language
-from surefoot.text.writing import both_ends, split_words
+from surefoot.help_centre.meaning import Meaning, heading_of
+from surefoot.help_centre.passages import Article
+from surefoot.help_centre.terms import HANGUL, UNSPACED, is_latin, refers_back, terms_of
+from surefoot.text.writing import both_ends
 
-_LANGUAGES = ("en", "zh")
-_HAN = re.compile("[\u3400-\u9fff]+")
-# People write both "Wi-Fi" and "wifi", but the halves of "cooling-off" are words of their own.
-_HYPHEN = re.compile(r"(?:(?<=\b\w)|(?<=\b\w\w))-")
 _MOST_TERMS = 60
+_QUOTE_START = 150
+"""A quote is known again by so many characters. The state may have kept only its start."""
+_FOLLOW_UP_WORDS = 2
+_NEAR_ENOUGH = 0.15
+"""A follow-up that shares no word with its article must be this near to it in meaning."""
 # The rest were chosen on the tuning questions of benchmarks/articles.
 _IN_TITLE, _ELSEWHERE = 1.5, 0.7
 """What a word counts for in a passage's headings, and in the rest of its article. Else it is 1."""
 _UNKNOWN_PAIR = 0.3
-"""A pair of characters that no article has may well straddle two words."""
+"""A pair of characters that no article has may well straddle two words, or be an ending."""
 _FREQUENCY = 0.1
 """The weight of BM25, which puts the passage first that dwells on the words."""
 _WORDS = 0.15
@@ -35,132 +33,135 @@ _WORDS = 0.15
 _FITS_BY_BOTH, _FITS_BY_WORDS, _FITS_BY_CHARACTERS = 0.38, 0.4, 0.53
 
 
-class _Pack(Table):
-    ignored: str = ""
+@dataclass(frozen=True)
+class _Match:
+    """Where one term of a question is found."""
+
+    term: str
+    weight: float
+    held: NDArray[np.float64]
+    """What it counts for in each passage."""
+    frequency: NDArray[np.float64]
+    holders: set[int]
+    """The articles that have it."""
+    titled: set[int]
+    """The articles that have it in their title."""
 
 
 class Index:
-    """Built at the first search, in each process. It blocks, so use it in a worker thread."""
+    """It never changes, so any thread or forked process may search it."""
 
-    def __init__(self, passages: Sequence[Passage], *, use_encoder: bool) -> None:
-        self._passages, self._use_encoder = passages, use_encoder
-        paths = {path: at for at, path in enumerate(dict.fromkeys(p.path for p in passages))}
-        self._article = np.array([paths[passage.path] for passage in passages])
-        self._keywords = [_keywords(passage) for passage in passages]
-        self._locks: dict[int, threading.Lock] = {}
-        self._databases: dict[int, Database] = {}
-        self._vectors: tuple[NDArray[np.float32], list[int]] | None = None
+    def __init__(self, articles: list[Article], earlier: "Index | None" = None) -> None:
+        self.articles = articles
+        known = earlier._rows if earlier else {}
+        self._rows: dict[Article, list[tuple[str, str, str]]] = {
+            article: known.get(article) or list(_rows(article)) for article in articles
+        }
+        self._article = np.array([at for at, a in enumerate(articles) for _ in a.passages], int)
+        self._quotes = [a.quote(passage) for a in articles for passage in a.passages]
+        self._keywords = [_keywords(article) for article in articles]
+        with closing(sqlite3.connect(":memory:")) as db:
+            db.execute(
+                "create virtual table passages using "
+                "fts5(title, heading, text, content='', tokenize='porter unicode61')"
+            )
+            rows = (row for rows in self._rows.values() for row in rows)
+            db.executemany("insert into passages values (?, ?, ?)", rows)
+            db.commit()
+            self._database = db.serialize()
 
-    def search(self, question: str, most: int) -> list[Passage]:
-        """The passages that fit, best first."""
+    def search(
+        self, question: str, most: int, meaning: Meaning | None, last_quote: str
+    ) -> list[str]:
+        """Quotes of the passages that fit, best first."""
+        if not self.articles:
+            return []
         question = both_ends(question)
-        asked = set(dict(_terms(question)))
+        matches = list(self._matches(question))
+        words, near = self._by_words(matches), None
+        if meaning and is_latin(question) and meaning.knows(self.articles):
+            near = meaning.nearness(question, self.articles)
+            scores = near + _WORDS * words - _FITS_BY_BOTH
+        else:
+            is_spaced = is_latin(question) or HANGUL.search(question)
+            scores = words - (_FITS_BY_WORDS if is_spaced else _FITS_BY_CHARACTERS)
         # The author has said that a question with one of an article's keywords is about it.
-        is_named = [any(keyword <= asked for keyword in keywords) for keywords in self._keywords]
-        scores = self._margins(question) + is_named
-        return [self._passages[at] for at in np.argsort(-scores)[:most] if scores[at] >= 0]
+        asked = {match.term for match in matches}
+        is_named = np.array([any(words <= asked for words in some) for some in self._keywords])
+        scores = scores + is_named[self._article]
+        last = self._article_of(last_quote)
+        if last is not None and not is_named.any() and _follows_up(question, matches, last):
+            is_own = self._article == last
+            is_near = near is not None and near[is_own].max() >= _NEAR_ENOUGH
+            has_answer = is_near or not matches or words[is_own].any()
+            scores = np.where(is_own & has_answer, scores - scores.min(), -1)
+        ranked = (at for at in np.argsort(-scores, kind="stable") if scores[at] >= 0)
+        return list(dict.fromkeys(self._quotes[at] for at in ranked))[:most]
 
-    def _margins(self, question: str) -> NDArray[np.float64]:
-        """By how much each passage is above the least score that counts as an answer."""
-        # The encoder knows only English.
-        encoder = default_encoder() if self._use_encoder and _is_latin(question) else None
-        with self._locks.setdefault(os.getpid(), threading.Lock()):
-            words = self._by_words(question)
-            if encoder is None:
-                return words - (_FITS_BY_WORDS if _is_latin(question) else _FITS_BY_CHARACTERS)
-            return self._by_meaning(question, encoder) + _WORDS * words - _FITS_BY_BOTH
+    def _article_of(self, quote: str) -> int | None:
+        found = (at for at, one in enumerate(self._quotes) if one.startswith(quote[:_QUOTE_START]))
+        at = next(found, None) if quote else None
+        return None if at is None else int(self._article[at])
 
-    def _by_words(self, question: str) -> NDArray[np.float64]:
+    def _matches(self, question: str) -> Iterator[_Match]:
+        with closing(sqlite3.connect(":memory:")) as db:
+            db.deserialize(self._database)
+
+            def find(columns: str, term: str) -> tuple[list[int], list[float]]:
+                query = f'{{{columns}}}: "{term}"'
+                rows = db.execute("select rowid - 1, -rank from passages(?)", [query]).fetchall()
+                return [at for at, _ in rows], [rank for _, rank in rows]
+
+            for term, weight in list(dict(terms_of(question)).items())[:_MOST_TERMS]:
+                held, frequency = np.zeros((2, len(self._quotes)))
+                places, ranks = find("heading text", term)
+                held[places], frequency[places] = 1, ranks
+                held[find("heading", term)[0]] = _IN_TITLE
+                holders, titled = self._article[places], self._article[find("title", term)[0]]
+                held = np.maximum(held, _ELSEWHERE * np.isin(self._article, holders))
+                yield _Match(term, weight, held, frequency, set(holders), set(titled))
+
+    def _by_words(self, matches: list[_Match]) -> NDArray[np.float64]:
         """The share of the question that each passage holds, with rare words counting most."""
-        table, articles = self._database().table("passages"), self._article.max() + 1
-        held, frequency = np.zeros(len(self._passages)), np.zeros(len(self._passages))
+        held, frequency = np.zeros(len(self._quotes)), np.zeros(len(self._quotes))
         asked = 0.0
-        for term, weight in list(dict(_terms(question)).items())[:_MOST_TERMS]:
-            here = np.zeros(len(self._passages))
-            for row in table.search(f'"{term}"', columns=["id"], include_rank=True):
-                here[row["id"]] = 1
-                frequency[row["id"]] -= row["rank"] * weight
-            here[[row["id"] for row in table.search(f'title:"{term}"', columns=["id"])]] = _IN_TITLE
-            holders = np.unique(self._article[here > 0])
-            if not len(holders) and len(term) == 2 and _HAN.fullmatch(term):
+        for match in matches:
+            weight, term = match.weight, match.term
+            frequency += match.frequency * weight
+            is_piece = HANGUL.fullmatch(term) or (len(term) == 2 and UNSPACED.fullmatch(term))
+            if is_piece and not match.holders:
                 weight *= _UNKNOWN_PAIR
-            weight *= math.log(1 + articles / max(len(holders), 1))
-            held += weight * np.maximum(here, _ELSEWHERE * np.isin(self._article, holders))
+            weight *= math.log(1 + len(self.articles) / max(len(match.holders), 1))
+            held += weight * match.held
             asked += weight
         if not held.any():
             return held
         dwelling = 1 - _FREQUENCY + _FREQUENCY * frequency / frequency.max()
         return np.asarray(held / asked * dwelling)
 
-    def _by_meaning(self, question: str, encoder: Encoder) -> NDArray[np.float64]:
-        """How near the question is to each passage, to its article and to its nearest sentence."""
-        if self._vectors is None:
-            articles = (list(some) for _, some in groupby(self._passages, key=lambda p: p.path))
-            views = [list(_views(passage, article)) for article in articles for passage in article]
-            vectors = np.array(encoder.embed_documents([view for some in views for view in some]))
-            starts = np.cumsum([0, *map(len, views)])[:-1].tolist()
-            self._vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True), starts
-        (vectors, starts), asked = self._vectors, encoder.embed_query(question)
-        near = (vectors @ asked / np.linalg.norm(asked)).astype(np.float64)
-        article, passage = near[starts], near[np.add(starts, 1)]
-        return np.asarray(0.4 * article + 0.3 * passage + 0.3 * np.maximum.reduceat(near, starts))
 
-    def _database(self) -> Database:
-        if os.getpid() not in self._databases:
-            database = Database(sqlite3.connect(":memory:", check_same_thread=False))
-            table = database.table("passages")
-            table.insert_all(
-                {"id": at, "title": _indexed(_heading(p)), "text": _indexed(p.text)}
-                for at, p in enumerate(self._passages)
-            )
-            table.enable_fts(["title", "text"], tokenize="porter unicode61")
-            self._databases[os.getpid()] = database
-        return self._databases[os.getpid()]
+def _follows_up(question: str, matches: list[_Match], last: int) -> bool:
+    """Whether the question is about the article last quoted, and has no subject of its own."""
+    missing = [match for match in matches if last not in match.holders]
+    if not refers_back(question):
+        names_another = any(match.titled and last not in match.titled for match in matches)
+        return bool(matches) and not missing and not names_another
+    # Each pair of characters comes with its characters, so a word is about four terms.
+    words = sum(1 if is_latin(match.term) else 0.25 for match in matches)
+    names_another = words > 1 and any(match.titled and len(match.term) > 1 for match in missing)
+    return not missing or (words <= _FOLLOW_UP_WORDS and not names_another)
 
 
-def _views(passage: Passage, article: list[Passage]) -> Iterator[str]:
-    """The texts that stand for a passage. Its article is first, and it is second."""
-    if not _is_latin(passage.text):
-        yield from (".", ".")
-        return
-    heading = _heading(passage)
-    yield " ".join([f"{passage.title}.", *(f"{part.heading}. {part.text}" for part in article)])
-    yield from (f"{heading}. {passage.text}", heading, *sentences_of(passage.text))
+def _rows(article: Article) -> Iterator[tuple[str, str, str]]:
+    title = _indexed(article.title)
+    for passage in article.passages:
+        yield title, _indexed(heading_of(article, passage)), _indexed(passage.text)
 
 
-def _keywords(passage: Passage) -> list[set[str]]:
-    listed = re.split("[,;，；、]", passage.keywords)
-    return [terms for keyword in listed if (terms := set(dict(_terms(keyword))))]
-
-
-def _heading(passage: Passage) -> str:
-    return ". ".join(filter(None, [passage.title, passage.heading, passage.keywords]))
-
-
-def _is_latin(text: str) -> bool:
-    letters = [letter for letter in text if letter.isalpha()]
-    return 4 * sum(letter < "\u0250" for letter in letters) > 3 * len(letters)
+def _keywords(article: Article) -> list[set[str]]:
+    listed = filter(None, re.split("[,;，；、]", article.keywords))
+    return [terms for keyword in listed if (terms := set(dict(terms_of(keyword))))]
 
 
 def _indexed(text: str) -> str:
-    return " ".join(term for term, _ in _terms(text))
-
-
-def _terms(text: str) -> Iterator[tuple[str, float]]:
-    """A text's words, each with its weight. Chinese has no spaces, so pairs of characters serve."""
-    languages = [load_language(code) for code in _LANGUAGES]
-    words = split_words(_HYPHEN.sub("", text), languages).words
-    joined = "".join(word if _HAN.fullmatch(word) else f" {word} " for word in words)
-    for word in _ignored().sub(" ", joined).split():
-        if _HAN.fullmatch(word):
-            yield from ((character, 0.5) for character in word)
-            yield from ((word[at : at + 2], 1.0) for at in range(len(word) - 1))
-        elif word[0].isalnum():
-            yield word, 1.0
-
-
-@cache
-def _ignored() -> re.Pattern[str]:
-    packs = (load_language(code).section("search", _Pack) for code in _LANGUAGES)
-    words = sorted((word for pack in packs for word in pack.ignored.split()), key=len, reverse=True)
-    return re.compile("|".join(word if _HAN.fullmatch(word) else rf"\b{word}\b" for word in words))
+    return " ".join(term for term, _ in terms_of(text))

@@ -4,9 +4,8 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack
-from urllib.parse import quote
 
 from surefoot.errors import DefinitionError
 from surefoot.jsonable import clip
@@ -18,11 +17,11 @@ from surefoot.tools.verdicts import Refuse
 if TYPE_CHECKING:
     from langchain_core.retrievers import RetrieverLike
 
-    from surefoot.help_centre.files import Passage
-
-_MOST_PASSAGES = 3
+MOST_PASSAGES = 3
 _MOST_EXAMPLES = 200
 _LONGEST_DOCUMENT = 1500
+
+_Search = Callable[[str, Context], Awaitable[list[str]]]
 
 
 def articles(
@@ -34,22 +33,22 @@ def articles(
     embeddings: Literal["default"] | None = "default",
     **options: Unpack[Options],
 ) -> Tool[..., Any]:
-    """A read tool that answers from a folder of Markdown, text and HTML, or from a retriever.
+    """A read tool that answers from a folder of help articles, or from a retriever.
 
     `link` makes an article's address from its file's `{path}`, or its `{slug}`, which is the
     path without the suffix. `description` guides a model. `options` are those of `@tool`.
     """
-    search: Callable[[str], Awaitable[list[str]]]
-    titles: list[str] = []
+    search: _Search
+    extras: Options = {}
     if isinstance(source, str | os.PathLike):
-        search, titles = _over_folder(Path(source), link, embeddings)
+        search, extras = _over_folder(Path(source), link, embeddings)
     elif hasattr(source, "ainvoke"):
         search = partial(_retrieve, source)
     else:
         raise DefinitionError(f"articles needs a folder or a LangChain retriever, not {source!r}")
 
     async def search_articles(ctx: Context, question: str = "") -> dict[str, Any] | Refuse:
-        if not (hits := await search(question.strip() or ctx.request)):
+        if not (hits := await search(question.strip() or ctx.request, ctx)):
             return Refuse("no_article", _wording("no_article"))
         return {"passages": hits}
 
@@ -57,43 +56,32 @@ def articles(
     defaults: Options = {
         "read_only": True,
         "fallback": True,
-        "examples": titles,
         "label": _wording("search_articles"),
         "reply": "{result.passages[0]}",
     }
-    return Tool(search_articles, defaults | options, {})
+    return Tool(search_articles, defaults | extras | options, {})
 
 
 def _over_folder(
     folder: Path, link: str, embeddings: Literal["default"] | None
-) -> tuple[Callable[[str], Awaitable[list[str]]], list[str]]:
+) -> tuple[_Search, Options]:
     # The parsers and NumPy are slow to import.
-    from surefoot.help_centre.files import read_folder
-    from surefoot.help_centre.index import Index
+    from surefoot.help_centre.library import Library
 
     if embeddings not in ("default", None):
         raise DefinitionError('embeddings is "default" or None. For your own, pass a retriever')
-    passages = read_folder(folder)
-    hits = {passage: _quoted(passage, link) for passage in passages}
-    index = Index(passages, use_encoder=embeddings is not None)
+    library = Library(folder, link, use_encoder=embeddings is not None)
 
-    async def search(question: str) -> list[str]:
-        return [hits[p] for p in await asyncio.to_thread(index.search, question, _MOST_PASSAGES)]
+    async def search(question: str, ctx: Context) -> list[str]:
+        last = ctx._last_found if isinstance(ctx._last_found, dict) else {}
+        last_quote = str(next(iter(last.get("passages", ())), ""))
+        return await asyncio.to_thread(library.search, question, MOST_PASSAGES, last_quote)
 
-    return search, list(dict.fromkeys(passage.title for passage in passages))[:_MOST_EXAMPLES]
-
-
-def _quoted(passage: "Passage", link: str) -> str:
-    path = quote(passage.path)
-    try:
-        made = link.format(path=path, slug=path.removesuffix(PurePosixPath(path).suffix))
-    except (LookupError, ValueError, AttributeError) as error:
-        raise DefinitionError(f"link {link!r} may use only {{path}} and {{slug}}") from error
-    heading = ": ".join(filter(None, [passage.title, passage.heading]))
-    return _lines(heading, passage.text, passage.url or made)
+    titles = dict.fromkeys(article.title for article in library.folder.articles)
+    return search, {"examples": list(titles)[:_MOST_EXAMPLES], "prepare": library.prepare}
 
 
-async def _retrieve(retriever: "RetrieverLike", question: str) -> list[str]:
+async def _retrieve(retriever: "RetrieverLike", question: str, ctx: Context) -> list[str]:
     documents = [found for found in await retriever.ainvoke(question) if found.page_content.strip()]
     return [
         _lines(
@@ -101,7 +89,7 @@ async def _retrieve(retriever: "RetrieverLike", question: str) -> list[str]:
             clip(found.page_content.strip(), _LONGEST_DOCUMENT),
             next(filter(None, map(found.metadata.get, ("url", "link", "source"))), None),
         )
-        for found in documents[:_MOST_PASSAGES]
+        for found in documents[:MOST_PASSAGES]
     ]
 
 

@@ -44,6 +44,8 @@ class Memory(Frozen):
     """The ids last spoken of, for "that order"."""
     last_intent: str | None = None
     """The request last taken up, for "and the other one?"."""
+    last_found: Any = None
+    """The result of the last call, if that was to a fallback read, for "how much is that?"."""
     succeeded: dict[str, list[Args]] = Field(default_factory=dict)
     """Recent successes of the tools that others name in `needs`."""
     misses: int = 0

@@ -20,7 +20,7 @@ from surefoot.text.templates import field_paths, versions
 from surefoot.tools.context import Context, name_of
 from surefoot.tools.contract import MESSAGE, Contract
 from surefoot.tools.definition import Options, Tool
-from surefoot.tools.hooks import RESERVED, Hook, Supplier
+from surefoot.tools.hooks import RESERVED, Hook, Supplier, awaitable
 from surefoot.tools.procedures import Procedure, ProcedureOptions
 from surefoot.tools.results import ResultType
 from surefoot.tools.slots import Parameter, Slot, unwrap
@@ -138,6 +138,7 @@ def _contract(tool: Tool[..., Any], write_rules: Sequence[Any]) -> Contract:
         internal=options.get("internal", False),
         direct=_is_direct(options),
         fallback=options.get("fallback", False),
+        prepare=awaitable(prepare) if (prepare := options.get("prepare")) else None,
         needs_consent=options.get("needs_consent", True),
         valid_for=options.get("valid_for"),
         secret=secret,
@@ -314,6 +315,8 @@ def _check_options(tool: Tool[..., Any]) -> None:
     for option in ("rules", "needs", "fields"):
         if not isinstance(options.get(option, ()), list | tuple):
             raise refuse(f"needs a list for {option}")
+    if options.get("prepare") is not None and not callable(options["prepare"]):
+        raise refuse("needs a function of no arguments for prepare")
     timeout = options.get("timeout")
     if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
         raise refuse("needs a positive number of seconds for timeout")

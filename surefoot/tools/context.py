@@ -39,6 +39,7 @@ class Context:
     """What the host gave `send`, as it was when this call was proposed."""
     attachments: Sequence[Attachment] = field(default=(), kw_only=True)
     """The session's latest links to files, oldest first."""
+    _last_found: Any = field(default=None, kw_only=True, repr=False)
 
     def granted(
         self, tool: str | Named, since: datetime | timedelta | None = None

@@ -15,7 +15,7 @@ from pydantic_core import core_schema, to_json
 from surefoot.jsonable import clean
 from surefoot.state import Args
 from surefoot.text.templates import Text, pick, versions
-from surefoot.tools.hooks import Hook
+from surefoot.tools.hooks import Function, Hook
 from surefoot.tools.results import ResultType
 from surefoot.tools.slots import Parameter, validated
 from surefoot.tools.verdicts import Condition
@@ -60,6 +60,8 @@ class Contract:
     direct: bool | None = None
     """Whether a model or a customer may ask for it. With `None` they may, and no procedure can."""
     fallback: bool = False
+    prepare: Function | None = None
+    """Awaited when the agent is entered."""
     needs_consent: bool = True
     valid_for: timedelta | None = None
     secret: Parameter | None = None

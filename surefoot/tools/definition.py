@@ -52,6 +52,7 @@ class Options(TypedDict, total=False):
     idempotent: bool | Literal["naturally"]
     internal: bool
     fallback: bool
+    prepare: Function | None
     needs_consent: bool
     timeout: float | None
     backup: "ToolRef | None"

@@ -1,8 +1,12 @@
+import asyncio
+import threading
+
 import pytest
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 
-from surefoot import DefinitionError, articles, tool
+from surefoot import Agent, DefinitionError, articles, tool
+from surefoot.local.intents.encoder import Encoder
 from surefoot.testing import ScriptedModel, call
 from tests.shop import Chat
 
@@ -131,9 +135,12 @@ def test_a_mistake_is_named_when_the_tool_is_made(folder, tmp_path):
     (tmp_path / "empty").mkdir()
     with pytest.raises(DefinitionError, match="no article with text"):
         articles(tmp_path / "empty")
+
+
+async def test_a_file_that_cannot_be_used_is_logged_and_the_others_serve(build, folder, caplog):
     (folder / "old.txt").write_bytes("退款说明\n\n三天到账".encode("gbk"))
-    with pytest.raises(DefinitionError, match=r"old\.txt, line 1.*save the file as UTF-8"):
-        articles(folder)
+    assert (await Chat(build([articles(folder)])).say("is there a sauna?")).text == SAUNA
+    assert "'old.txt': line 1: this is not UTF-8 text" in caplog.text
 
 
 async def test_a_write_cannot_be_a_fallback(build):
@@ -154,3 +161,75 @@ async def test_articles_that_differ_only_by_a_code_are_told_apart(build, folder)
     for code in codes[::4]:
         turn = await agent.send(code, f"my machine shows {code}, what now?", user_id=code)
         assert turn.text.endswith(f"{code}.md")
+
+
+@pytest.mark.parametrize("embeddings", ["default", None])
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("how much does that cost?", "Wrapping costs $2."),
+        ("and the cost?", "Wrapping costs $2."),
+        ("what does delivery cost?", "Delivery costs $5."),
+        ("is it a heated sauna?", "from noon"),
+        ("is it raining?", "found nothing"),
+    ],
+)
+async def test_a_follow_up_stays_with_its_article_on_any_worker(
+    folder, tmp_path, embeddings, question, answer
+):
+    (folder / "wrap.md").write_text(
+        "# Gift wrap\n\nWe wrap gifts.\n\n## Cost\n\nWrapping costs $2."
+    )
+    (folder / "post.md").write_text("# Delivery\n\nWe deliver.\n\n## Cost\n\nDelivery costs $5.")
+    for text in ("do you do gift wrap?", question):
+        tools = [articles(folder, embeddings=embeddings)]
+        async with Agent(tools, db=tmp_path / "a.db", embeddings=embeddings) as agent:
+            turn = await agent.send("s", text, user_id="u")
+    assert answer in turn.text
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("배송비는 얼마예요?", "3000원"),
+        ("주문을 취소하고 싶어요", "내역"),
+        ("오늘 날씨 어때요?", "found nothing"),
+    ],
+)
+async def test_korean_is_found_whatever_its_endings(build, folder, question, answer):
+    (folder / "a.md").write_text("# 배송비 안내\n\n배송비가 3000원입니다.", encoding="utf-8")
+    (folder / "b.md").write_text(
+        "# 주문 취소\n\n주문 내역에서 취소할 수 있습니다.", encoding="utf-8"
+    )
+    assert answer in (await Chat(build([articles(folder)])).say(question)).text
+
+
+async def test_edits_are_taken_up_without_a_restart(build, folder):
+    agent = build([articles(folder)])
+
+    async def comes_to_say(words):
+        for attempt in range(50):
+            name = f"{words}{attempt}".replace(" ", "")
+            if words in (await agent.send(name, "is there a pool?", user_id=name)).text:
+                return True
+            await asyncio.sleep(0.1)
+        return False
+
+    assert await comes_to_say("found nothing")
+    (folder / "pool.md").write_text("# Pool\n\nThe pool opens at 7.")
+    assert await comes_to_say("opens at 7")
+    (folder / "pool.md").write_text("# Pool\n\nThe pool opens at 8.")
+    assert await comes_to_say("opens at 8")
+    (folder / "pool.md").write_text("---\ndraft: true\n---\n# Pool\n\nThe pool opens at 9.")
+    assert await comes_to_say("Sorry")
+
+
+async def test_words_are_searched_until_the_vectors_are_ready(folder, monkeypatch):
+    (folder / "long.md").write_text("# Rules\n\n" + "Be kind. " * 700)
+    may_embed, embed = threading.Event(), Encoder.embed_documents
+    monkeypatch.setattr(Encoder, "embed_documents", lambda *a: may_embed.wait(60) and embed(*a))
+    try:
+        async with Agent([articles(folder)], db=":memory:", embeddings=None) as agent:
+            assert (await agent.send("s", "is there a sauna?", user_id="u")).text == SAUNA
+    finally:
+        may_embed.set()

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from surefoot.errors import SurefootError
 from surefoot.evaluation.files.documents import Document
-from surefoot.evaluation.files.records import SUFFIXES, places_of, read_records
+from surefoot.evaluation.files.records import SUFFIXES, read_records
 from surefoot.text.files import BadFile
+from surefoot.text.tables import places_of
 
 _TEXT = ("text", "phrase", "example", "utterance", "message", "sentence", "query", "文本", "例句")
 _INTENT = ("intent", "tool", "label", "category", "意图", "标签")

@@ -5,18 +5,13 @@ from difflib import get_close_matches
 
 from pydantic_core import ErrorDetails
 
-from surefoot.text.folding import collapsed
+from surefoot.text.tables import key_of
 
 _CAUSES = {
     "missing": "this is missing",
     "string_type": "this must be text: put it in double quotes",
     "model_type": "this must be lines of 'key: value', with an English colon and a space",
 }
-
-
-def key_of(name: str) -> str:
-    """A key or heading in one spelling: `Pass mark` gives `pass_mark`."""
-    return "_".join(collapsed(name).replace("-", " ").split())
 
 
 def unknown_key(name: str, keys: Collection[str]) -> str:

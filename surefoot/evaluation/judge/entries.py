@@ -7,8 +7,9 @@ from unicodedata import normalize
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 
 from surefoot.evaluation.files.documents import Document
-from surefoot.evaluation.files.text import cause_of, key_of, unknown_key
+from surefoot.evaluation.files.text import cause_of, unknown_key
 from surefoot.state import Frozen
+from surefoot.text.tables import key_of
 
 
 def _number(value: Any) -> Any:

@@ -8,10 +8,10 @@ from typing import Any, Literal
 from pydantic import field_validator
 
 from surefoot.evaluation.files.records import read_records
-from surefoot.evaluation.files.text import key_of
 from surefoot.evaluation.judge.entries import RubricEntry, Share, checked
 from surefoot.evaluation.judge.rubric import Rubric
 from surefoot.text.files import BadFile
+from surefoot.text.tables import key_of
 
 _RESULTS = dict.fromkeys(("pass", "passed", "yes", "true", "1"), "pass")
 _RESULTS |= dict.fromkeys(("fail", "failed", "no", "false", "0"), "fail")

@@ -12,11 +12,11 @@ from typing import Any, Self
 from pydantic import Field, PrivateAttr, model_validator
 
 from surefoot.evaluation.files.documents import Document, read_yaml
-from surefoot.evaluation.files.text import key_of
 from surefoot.evaluation.judge.criteria import BUILT_IN
 from surefoot.evaluation.judge.entries import RubricEntry, Share, Weight, checked
 from surefoot.jsonable import digest
 from surefoot.text.files import BadFile
+from surefoot.text.tables import key_of
 
 
 class Criterion(RubricEntry):
