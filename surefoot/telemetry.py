@@ -6,6 +6,7 @@ span or a log only when the host opts in.
 
 import logging
 import os
+import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -30,7 +31,10 @@ _LABELS: dict[Counted, str] = {
 _CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
 _MORE = "for the message, see the session's journal or pass capture_content=True"
 _SECONDS = [0.01 * 2**power for power in range(14)]
+_TOKENS = [4**power for power in range(14)]
 _PROPAGATOR = TraceContextTextMapPropagator()
+_CONVERSATION = "gen_ai.conversation.id"
+_CONVERSATION_KEY = context.create_key(_CONVERSATION)
 
 
 class Telemetry:
@@ -51,7 +55,12 @@ class Telemetry:
         self.latency = meter.create_histogram(
             "surefoot.turn.duration", "s", explicit_bucket_boundaries_advisory=_SECONDS
         )
-        self.tokens = meter.create_histogram("gen_ai.client.token.usage", "{token}")
+        self.tokens = meter.create_histogram(
+            "gen_ai.client.token.usage", "{token}", explicit_bucket_boundaries_advisory=_TOKENS
+        )
+        self._durations = meter.create_histogram(
+            "gen_ai.client.operation.duration", "s", explicit_bucket_boundaries_advisory=_SECONDS
+        )
 
     @contextmanager
     def span(
@@ -67,7 +76,12 @@ class Telemetry:
         if span is trace.INVALID_SPAN:  # Nobody is tracing, so there is no context to carry.
             yield span
             return
-        token = context.attach(trace.set_span_in_context(span))
+        inside = trace.set_span_in_context(span)
+        if conversation := attributes.get(_CONVERSATION):
+            inside = context.set_value(_CONVERSATION_KEY, conversation, inside)
+        elif conversation := context.get_value(_CONVERSATION_KEY):
+            span.set_attribute(_CONVERSATION, str(conversation))
+        token = context.attach(inside)
         try:
             yield span
         except Exception as error:
@@ -76,6 +90,20 @@ class Telemetry:
         finally:
             context.detach(token)
             span.end()
+
+    @contextmanager
+    def model_call(self, about: Mapping[str, str]) -> Iterator[Span]:
+        """The span of one request to a model. Its duration is measured whether it fails or not."""
+        started, failure = time.perf_counter(), {}
+        name = f"{about['gen_ai.operation.name']} {about['gen_ai.request.model']}"
+        try:
+            with self.span(name, about, kind=SpanKind.CLIENT) as span:
+                yield span
+        except BaseException as error:
+            failure["error.type"] = type(error).__name__
+            raise
+        finally:
+            self._durations.record(time.perf_counter() - started, {**about, **failure})
 
     def count(self, metric: Counted, label: str) -> None:
         """Add one to a counter."""

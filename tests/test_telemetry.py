@@ -1,4 +1,5 @@
 import logging
+from collections import Counter
 
 import pytest
 from opentelemetry import trace
@@ -98,3 +99,22 @@ async def test_a_warning_names_the_place_where_a_tool_timed_out(caplog):
     async with Agent([track], db=":memory:") as agent:
         await agent.send("s", "where is my parcel", user_id="u")
     assert f"raised TimeoutError at {__file__}" in caplog.text
+
+
+async def test_every_request_to_a_model_is_timed_and_names_its_conversation(traced, shop):
+    reader = InMemoryMetricReader()
+    model = ScriptedModel([ConnectionError(), call("refund", order_id="PO1001", amount=40)])
+    options = {"instructions": "Be fair.", "meter_provider": MeterProvider([reader])}
+    chat, spans = traced(
+        [shop.refund_tool(examples=[])], model=model, capture_content=True, **options
+    )
+    await chat.say("Sort out 40 on PO1001")
+    failed, planned, reviewed = [s.attributes for s in spans() if s.name.startswith("chat")]
+    assert [one["gen_ai.conversation.id"] for one in (failed, planned, reviewed)] == ["s"] * 3
+    assert '"finish_reason":"stop"' in spans()[-1].attributes["gen_ai.output.messages"]
+    metrics = reader.get_metrics_data().resource_metrics[0].scope_metrics[0].metrics
+    [timed] = [metric for metric in metrics if metric.name == "gen_ai.client.operation.duration"]
+    counts = Counter()
+    for point in timed.data.data_points:
+        counts[point.attributes.get("error.type")] += point.count
+    assert (timed.unit, counts) == ("s", {"ConnectionError": 1, None: 2})

@@ -22,6 +22,7 @@ from surefoot.execution.run import Run
 from surefoot.jsonable import Json
 from surefoot.llm import forms, prompts
 from surefoot.llm.client import Answer, Proposal
+from surefoot.llm.history import made_up_id
 from surefoot.llm.plan_cache import next_calls, shape_of
 from surefoot.policies.loops import AGAINST_POLICY, by_model, model_call_id
 from surefoot.policies.requests import has_next
@@ -213,7 +214,7 @@ class Planner:
         turn = self._run.recorder.turn
         # One call past the cap is kept, to carry the error. The rest are as if never made.
         proposals = {
-            model_call_id(number, at): call.but(id=call.id or f"call_{turn}_{number}_{at}")
+            model_call_id(number, at): call.but(id=call.id or made_up_id(turn, number, at))
             for at, call in enumerate(answer.calls[: most + 1])
         }
         self._prompter.keep(answer.but(calls=list(proposals.values())), list(proposals))

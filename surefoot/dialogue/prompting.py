@@ -15,6 +15,7 @@ from surefoot.jsonable import Json, digest
 from surefoot.llm import folding, prompts
 from surefoot.llm.client import Answer
 from surefoot.llm.transcript import transcript, visible_turns
+from surefoot.llm.window import size_of
 from surefoot.tools.contract import Contract
 
 _CHOICES_SHOWN = 50
@@ -51,9 +52,8 @@ class Prompter:
             choices=await self._choices(),
             mistakes_on_similar_requests=lessons,
         )
-        earlier = [item for turn in await self._turns() for item in turn.shown]
         current = Shown(note=note, quoted=quoted)
-        if [current] != [item for item in earlier if item.note.startswith(prompts.STATE)][-1:]:
+        if current != _last_state_note(await self._turns()):
             self._recorder.show(current)
 
     async def ask(self, tools: Sequence[Json], note: str = "") -> Answer:
@@ -61,18 +61,32 @@ class Prompter:
         if note:
             self._recorder.show(Shown(note=note))
         turns = await self._turns()
+        answer = await self._ask(turns, tools, can_fold=len(turns) > 2)
+        if not (answer.error and answer.room):
+            return answer
+        old = folding.turns_to_fold(turns[:-1], answer.room, size_of, least_kept=1)
+        await self._summarise(old, answer.room)
+        if (standing := _last_state_note(turns)) and not _last_state_note(await self._turns()):
+            self._recorder.show(standing)
+        return await self._ask(await self._turns(), tools, can_fold=False)
+
+    async def _ask(self, turns: list[ShownTurn], tools: Sequence[Json], can_fold: bool) -> Answer:
         messages = self._messages(turns)
         written = convert_to_openai_messages(messages)
         # The journal keeps only what a prompt adds to the one before.
         ends = [item.prompt for turn in turns for item in turn.shown if item.prompt]
         shared = next((n for n, mark in ends[-1:] if digest(written[:n])[:16] == mark), 0)
         self._recorder.show(Shown(prompt=(len(written), digest(written)[:16])))
-        return await self._models.ask("strong_model", messages, tools, shared=shared)
+        return await self._models.ask(
+            "strong_model", messages, tools, shared=shared, can_fold=can_fold
+        )
 
     def keep(self, answer: Answer, call_ids: Sequence[str] = ()) -> None:
         """Add the model's message to the conversation."""
         if answer.text or answer.calls:
-            said = answer.but(tokens=0, cost=0).model_dump(mode="json", exclude_defaults=True)
+            said = answer.but(tokens=0, cost=0, room=0).model_dump(
+                mode="json", exclude_defaults=True
+            )
             self._recorder.show(Shown(answer=said, call_ids=list(call_ids)))
 
     async def results(self) -> list[Json]:
@@ -90,12 +104,14 @@ class Prompter:
 
     async def _fold(self) -> None:
         """Past `Limits.context_tokens`, put a summary in the place of the oldest turns."""
-        most, memory = self._conversation.limits.context_tokens, self._state.memory
-        turns = await self._turns()
-        if len(turns) <= MOST_TURNS and folding.tokens_in(self._messages(turns)[1:]) <= most:
+        most, turns = self._conversation.limits.context_tokens, await self._turns()
+        if len(turns) > MOST_TURNS or folding.tokens_in(self._messages(turns)[1:]) > most:
+            await self._summarise(folding.turns_to_fold(turns[:-1], most), most)
+
+    async def _summarise(self, old: Sequence[ShownTurn], most: int) -> None:
+        if not old:
             return
-        if not (old := folding.turns_to_fold(turns[:-1], most)):
-            return
+        memory = self._state.memory
         summary = memory.summary if memory.folded else ""
         prose = folding.outline(summary, old)
         if self._models.has("light_model"):
@@ -128,6 +144,11 @@ class Prompter:
         return any(
             c.is_procedure and not self._conversation.memory.has_succeeded(c, {}) for c in needs
         )
+
+
+def _last_state_note(turns: Sequence[ShownTurn]) -> Shown | None:
+    items = (item for turn in reversed(turns) for item in reversed(turn.shown))
+    return next((item for item in items if item.note.startswith(prompts.STATE)), None)
 
 
 def _open_question(asking: Json, quotes: prompts.Quotes) -> Json:

@@ -42,6 +42,7 @@ class SessionModels:
         must_call: bool = False,
         shared: int = 0,
         optional: bool = False,
+        can_fold: bool = False,
     ) -> Answer:
         """Ask a model. A failure comes back as the answer's `error`.
 
@@ -61,7 +62,7 @@ class SessionModels:
             tier,
             prompt,
             Answer,
-            lambda: models.ask(tier, messages, tools, must_call=must_call),
+            lambda: models.ask(tier, messages, tools, must_call=must_call, can_fold=can_fold),
             optional=optional,
         )
         if shared:

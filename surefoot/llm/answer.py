@@ -50,6 +50,8 @@ class Answer(Frozen):
     """Why no model answered at all."""
     message: dict[str, Json] = Field(default_factory=dict)
     """What else the provider wants back, such as signed reasoning. See `stored`."""
+    room: int = 0
+    """The tokens that the conversation had to fit into, if it was too long for the model."""
     tokens: int = 0
     cost: float = 0
 

@@ -2,16 +2,18 @@
 
 import asyncio
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import RunnableConfig
-from opentelemetry.trace import Span, SpanKind
+from opentelemetry.trace import Span
 
 from surefoot.errors import DefinitionError
-from surefoot.jsonable import Json, clean, clip
+from surefoot.jsonable import Json, canonical, clean, clip
 from surefoot.llm.answer import Answer, Prices, Proposal, Usage, check_prices, stored
 from surefoot.llm.endpoint import (
     Endpoint,
@@ -21,8 +23,9 @@ from surefoot.llm.endpoint import (
     is_bad_request,
     retrying,
 )
-from surefoot.llm.finished import has_written_call, why_unfinished, words_of
+from surefoot.llm.finished import finish_reasons, has_written_call, why_unfinished, words_of
 from surefoot.llm.schemas import Toolset
+from surefoot.llm.window import Overflow, fitted, size_of, size_of_text
 from surefoot.policies.limits import Limits
 from surefoot.policies.results import unstorable
 from surefoot.telemetry import Telemetry
@@ -31,9 +34,11 @@ from surefoot.tools.results import to_json
 __all__ = ["Answer", "Models", "Prices", "Proposal", "Tier"]
 
 Tier: TypeAlias = Literal["light_model", "strong_model", "reviewer"]
+Shrink: TypeAlias = Callable[[int], Sequence[BaseMessage]]
 
 # The most seconds that a customer waits for one model while another could answer.
 _PATIENCE_WITH_A_FALLBACK = 5
+_MOST_OVERFLOWS = 8
 # Azure reports its content filter as an error.
 _FILTERED = re.compile(r"content[ _]filter")
 
@@ -86,33 +91,63 @@ class Models:
         *,
         must_call: bool = False,
         config: RunnableConfig | None = None,
+        shrink: Shrink | None = None,
+        can_fold: bool = False,
     ) -> Answer:
         """Ask a tier's model, and then its fallbacks. If all fail, the answer has the last error.
 
         `must_call` forces a tool call only where the model allows that. `config` holds the host's
         callbacks, and is inherited inside a LangGraph node.
+
+        A prompt that is too long for a model is shortened, by `shrink` if that is given. A caller
+        that `can_fold` the conversation gets an error instead, with the `room` that there is.
         """
         request = ModelRequest(messages, tools, must_call, config)
         answer, timeout = Answer(error="no model"), self._limits.model_timeout
         chain = [*self._endpoints.get(tier, ()), *self._endpoints.get("fallback_model", ())]
+        shrink = None if can_fold else shrink or partial(fitted, messages)
         for endpoint in chain:
             patience = timeout if endpoint is chain[-1] else min(timeout, _PATIENCE_WITH_A_FALLBACK)
             try:
-                return await retrying(patience)(self._try, endpoint, request)
+                return await self._fit(endpoint, request, shrink, patience)
             except Exception as error:
                 answer = Answer(error=clip(clean(f"{type(error).__name__}: {error}"), 300))
                 if is_bad_request(error) and _FILTERED.search(str(error)):
                     return Answer(unfinished="filtered")
         return answer
 
+    async def _fit(
+        self, endpoint: Endpoint, request: ModelRequest, shrink: Shrink | None, patience: float
+    ) -> Answer:
+        """Ask one model, with ever less of the conversation for as long as that overflows."""
+        window, sent, spent, refused = endpoint.window, request, Answer(), None
+        room = window.room(request.messages, request.tools)
+        for _ in range(_MOST_OVERFLOWS):
+            if room and size_of(sent.messages) > room:
+                if shrink is None:
+                    return spent.but(error="the prompt is too long for the model", room=room)
+                sent, spent = replace(request, messages=shrink(room)), spent.but(room=room)
+                size = size_of(sent.messages)
+                if (refused and size >= refused) or (size > room and window.cuts_silently):
+                    break
+            try:
+                answer: Answer = await retrying(endpoint.tries, patience)(self._try, endpoint, sent)
+            except Overflow:
+                answer = Answer(unfinished="overflow")
+            spent = spent.but(tokens=spent.tokens + answer.tokens, cost=spent.cost + answer.cost)
+            if answer.unfinished != "overflow":
+                return answer.but(tokens=spent.tokens, cost=spent.cost, room=spent.room)
+            refused, known = size_of(sent.messages), window.room(request.messages, request.tools)
+            room = known if known and known < refused else max(refused // 2, 1)
+        raise Overflow("the prompt can't be made short enough for the model's context window")
+
     async def _try(self, endpoint: Endpoint, request: ModelRequest) -> Answer:
-        name = endpoint.traits.name
         about = {
             "gen_ai.operation.name": "chat",
             "gen_ai.provider.name": endpoint.traits.provider,
-            "gen_ai.request.model": name,
+            "gen_ai.request.model": endpoint.traits.name,
         }
-        with self._telemetry.span(f"chat {name}", about, kind=SpanKind.CLIENT) as span:
+        with self._telemetry.model_call(about) as span:
             try:
                 async with asyncio.timeout(self._limits.model_timeout):
                     response = await endpoint.ask(request)
@@ -120,9 +155,13 @@ class Models:
             except Exception as error:
                 self._telemetry.warn(endpoint.argument, error)
                 raise
-            self._record(span, about, usage)
+            self._record(span, about, response.message, usage)
+            is_cut_off = why_unfinished(response.message) == "cut_off"
+            if is_cut_off and endpoint.window.was_filled(usage.input, usage.output):
+                answer = Answer(unfinished="overflow")
             if answer.unfinished:
                 span.set_attribute("surefoot.unfinished", answer.unfinished)
+            usage = usage if usage.input else _estimated(request, response.message)
             cost = usage.cost(self._price(endpoint) or (0, 0))
             return answer.but(tokens=usage.input + usage.output, cost=cost)
 
@@ -131,7 +170,17 @@ class Models:
         roles = [endpoint.role, *(role for role, other in self.by_role.items() if other is model)]
         return next(filter(None, map(self._prices.get, [endpoint.traits.name, *roles])), None)
 
-    def _record(self, span: Span, about: Mapping[str, str], usage: Usage) -> None:
+    def _record(
+        self, span: Span, about: Mapping[str, str], message: AIMessage, usage: Usage
+    ) -> None:
+        span.set_attribute(
+            "gen_ai.response.finish_reasons", finish_reasons(message)[-1:] or ["stop"]
+        )
+        for name, key in (("model", "model_name"), ("id", "id")):
+            if value := message.response_metadata.get(key):
+                span.set_attribute(f"gen_ai.response.{name}", str(value))
+        if not usage.input:
+            return
         for kind, count in (("input", usage.input), ("output", usage.output)):
             span.set_attribute(f"gen_ai.usage.{kind}_tokens", count)
             self._telemetry.tokens.record(count, {**about, "gen_ai.token.type": kind})
@@ -163,3 +212,9 @@ class Models:
         return Proposal(
             id=clean(call.get("id") or ""), name=name, args={} if fault else args, fault=fault
         )
+
+
+def _estimated(request: ModelRequest, message: AIMessage) -> Usage:
+    """Counts for a server that reports none, so that a session's budget still runs out."""
+    read = "".join([*(sent.text for sent in request.messages), canonical(request.tools)])
+    return Usage(size_of_text(read), size_of([message]), 0, 0)

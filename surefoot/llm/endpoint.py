@@ -7,24 +7,33 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableWithFallbacks
 from langchain_core.runnables.base import RunnableBindingBase
+from langchain_core.runnables.retry import RunnableRetry
 from langgraph.constants import TAG_NOSTREAM
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from surefoot.errors import DefinitionError
 from surefoot.jsonable import Json, canonical
-from surefoot.llm.history import History, with_cached_system, with_reasoning_content
+from surefoot.llm.clients import adjusted, call_once, only_blocks
+from surefoot.llm.history import History, with_cached_system
 from surefoot.llm.providers import traits_of
 from surefoot.llm.schemas import Toolset
+from surefoot.llm.window import Overflow, Window
+from surefoot.tools.threads import in_thread
 
 _CACHE_MARK = {"type": "ephemeral"}
 _REASONING = "reasoning"
-# What we add to a request and can do without, each with the words of an error that objects to it.
+# The liberties that we take with a request, each with the words of an error that objects to it.
 _OPTIONS = {
+    "any_order": r"roles? must alternate|(unexpected|last) role|successive|consecutive",
+    "unsigned_calls": r"missing.{0,10}thought.?signature",
+    "unreasoned_answers": r"reasoning_content.{0,60}(passed back|missing)|missing.{0,9}reasoning_c",
+    "stream_usage": r"stream_options|include_usage",
     "tool_choice": r"tool.?choice",
     "temperature": r"temperature",
     "cache_control": r"cache.?(control|point)|prompt caching",
@@ -71,13 +80,15 @@ class Endpoint:
         self.role, self.traits = role, traits_of(model, bound, role)
         self._model: Any = model
         self._wrappers = wrappers
-        self._extra_body = bound.get("extra_body") or getattr(model, "extra_body", None) or {}
-        self._options = self.traits.options
+        self._bound, self._options = bound, self.traits.options
+        is_ollama = self.traits.provider == "ollama"
+        self.window = Window(self.traits.window, self.traits.max_output, cuts_silently=is_ollama)
+        self.tries = 1 if any(isinstance(one, RunnableRetry) for one in wrappers) else _TRIES
         self._toolsets: dict[str, Toolset] = {}
         self._runnables: dict[tuple[str, frozenset[str]], Runnable[Any, Any]] = {}
 
     async def ask(self, request: ModelRequest) -> Response:
-        """Send a request. If the provider objects to something that we added, send it without."""
+        """Send a request. If the provider objects to one of our options, send it without."""
         toolset, options = self._toolset(request.tools), self._options | {_REASONING}
         if not request.tools:  # A prompt with no tools is no conversation, and won't be sent again.
             options -= {"tool_choice", "cache_control"}
@@ -88,6 +99,8 @@ class Endpoint:
             try:
                 response = await self._send(request, toolset, options - refused)
             except Exception as error:
+                if _status(error) != 429 and self.window.is_exceeded(error):
+                    raise Overflow(str(error)) from error
                 if not (option := _objected_to(error, options - refused)):
                     raise
                 refused.add(option)
@@ -98,21 +111,35 @@ class Endpoint:
     async def _send(
         self, request: ModelRequest, tools: Toolset, options: frozenset[str]
     ) -> Response:
-        as_they_came = _REASONING in options
-        history = History(request.messages, self.traits, tools.digest, as_they_came=as_they_came)
+        history = History(request.messages, self.traits, tools.digest, options)
         messages = history.messages
         arguments: dict[str, Any] = {}
         if "cache_control" in options:
             arguments["cache_control"] = _CACHE_MARK
             if self.traits.provider == "anthropic":  # Bedrock's client marks this by itself.
                 messages = with_cached_system(messages, _CACHE_MARK)
-        if self.traits.wants_reasoning_content and tools.schemas:
-            body = {**self._extra_body, "messages": with_reasoning_content(messages)}
-            arguments["extra_body"] = body
-        message = await self._runnable(tools, options).ainvoke(
-            messages, request.config, **arguments
-        )
+        if self.traits.provider == "ollama" and "options" in self._bound:  # These replace all.
+            arguments["options"] = {**self._bound["options"], "num_ctx": self.traits.window}
+        if self.traits.provider.startswith("gcp.") and hasattr(self._model, "vertexai"):
+            arguments["max_retries"] = 1  # Google's client counts the first try too.
+        runnable = self._runnable(tools, options)
+        if only_blocks(self._model):
+            work = partial(call_once, self._model, runnable, messages, request.config, **arguments)
+            message = await in_thread(self, work)
+        else:
+            message = await runnable.ainvoke(messages, request.config, **arguments)
         return Response(message, tools, history.origin)
+
+    def _settings(self, options: frozenset[str]) -> dict[str, Any]:
+        """What we set on our copy of the model. The host's object may serve other work."""
+        settings: dict[str, Any] = {"temperature": 0} if "temperature" in options else {}
+        if "stream_usage" in self.traits.options:
+            settings["stream_usage"] = "stream_usage" in options
+        if self.traits.provider == "ollama":
+            settings["num_ctx"] = self.traits.window
+        if self.traits.provider == "mistral_ai":
+            settings["max_retries"] = 1  # Its client counts the first try too.
+        return settings
 
     def _toolset(self, tools: Sequence[Json]) -> Toolset:
         if (key := canonical(tools)) not in self._toolsets:
@@ -122,9 +149,7 @@ class Endpoint:
     def _runnable(self, tools: Toolset, options: frozenset[str]) -> Runnable[Any, Any]:
         key = (tools.digest, options)
         if key not in self._runnables:
-            model = self._model
-            if "temperature" in options:  # On a copy: the host's object may serve other work.
-                model = model.model_copy(update={"temperature": 0})
+            model = adjusted(self._model, self._settings(options))
             forced = {"tool_choice": "any"} if "tool_choice" in options else {}
             try:
                 model = model.bind_tools(tools.schemas, **forced) if tools.schemas else model
@@ -148,12 +173,12 @@ def endpoints(role: str, model: Any, wrappers: Wrappers = ()) -> list[Endpoint]:
 
 def _objected_to(error: Exception, options: frozenset[str]) -> str | None:
     if not is_bad_request(error):
-        return None
+        options &= {"any_order"}  # llama.cpp may report a chat template's objection as a 500.
     named = (name for name, words in _OPTIONS.items() if re.search(words, str(error), re.I))
     return next((name for name in named if name in options), None)
 
 
-def retrying(patience: float) -> AsyncRetrying:
+def retrying(tries: int, patience: float) -> AsyncRetrying:
     """One retry of a passing failure, unless the provider asks for a wait beyond `patience`."""
 
     def is_worth_it(error: BaseException) -> bool:
@@ -166,7 +191,7 @@ def retrying(patience: float) -> AsyncRetrying:
     return AsyncRetrying(
         retry=retry_if_exception(is_worth_it),
         wait=pause,
-        stop=stop_after_attempt(_TRIES),
+        stop=stop_after_attempt(tries),
         reraise=True,
     )
 
@@ -178,6 +203,8 @@ def is_bad_request(error: BaseException) -> bool:
 
 
 def _is_passing(error: BaseException) -> bool:
+    if isinstance(error, Overflow):
+        return False
     if status := _status(error):
         return status in _STATUSES or status >= 500
     if isinstance(flag := getattr(error, "is_retryable", None), bool):
@@ -187,7 +214,8 @@ def _is_passing(error: BaseException) -> bool:
 
 def _status(error: BaseException) -> int | None:
     for cause in _causes(error):
-        found = (getattr(cause, "status_code", None), getattr(cause, "code", None))
+        holders = (cause, getattr(cause, "response", None))
+        found = (*(getattr(h, "status_code", None) for h in holders), getattr(cause, "code", None))
         for status in (*found, _boto(cause).get("HTTPStatusCode")):
             if isinstance(status, int) and 400 <= status < 600:
                 return status

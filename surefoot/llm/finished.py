@@ -46,6 +46,12 @@ _FEW_WORDS, _A_SENTENCE = 3, 8
 _OWN_SCRIPT_SHARE, _COMMON_SHARE = 0.1, 0.15
 
 
+def finish_reasons(message: AIMessage) -> list[str]:
+    """Why the model stopped, in LangChain's word and then in the provider's."""
+    metadata = message.response_metadata
+    return [str(metadata[key]).lower() for key in _REASON_KEYS if metadata.get(key)]
+
+
 def why_unfinished(message: AIMessage) -> str:
     """The provider's word that the message is no whole answer, as a code, or else nothing."""
     metadata = message.response_metadata
@@ -54,8 +60,7 @@ def why_unfinished(message: AIMessage) -> str:
         return "refused"
     if (metadata.get("prompt_feedback") or {}).get("block_reason"):
         return "filtered"
-    reasons = [str(metadata[key]).lower() for key in _REASON_KEYS if metadata.get(key)]
-    for reason in reasons:
+    for reason in finish_reasons(message):
         for code, pattern in _REASONS.items():
             if re.search(pattern, reason):
                 return code

@@ -1,7 +1,7 @@
 """Folding the oldest turns of a long conversation into a summary."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from langchain_core.messages import BaseMessage
 from langchain_core.messages.utils import count_tokens_approximately
@@ -10,7 +10,6 @@ from surefoot.checkpoints.shown import MOST_TURNS, ShownTurn
 from surefoot.jsonable import canonical, clip
 from surefoot.llm.transcript import transcript
 
-_KEPT_WHOLE = 2
 _LINE_CHARS = 200
 _MOST_NUMBERS = 60
 _NUMBERS = "Ids and numbers: "
@@ -23,12 +22,17 @@ def tokens_in(messages: Sequence[BaseMessage]) -> int:
     return count_tokens_approximately(messages) + wide // 3
 
 
-def turns_to_fold(turns: Sequence[ShownTurn], most_tokens: int) -> Sequence[ShownTurn]:
+def turns_to_fold(
+    turns: Sequence[ShownTurn],
+    most_tokens: int,
+    count: Callable[[Sequence[BaseMessage]], int] = tokens_in,
+    least_kept: int = 2,
+) -> Sequence[ShownTurn]:
     """The oldest turns. Half of the room is left free, so that the next fold is a long way off."""
     kept, used = 0, 0
     for turn in reversed(turns[-MOST_TURNS // 2 :]):
-        used += tokens_in(transcript([turn]))
-        if used > most_tokens // 2 and kept >= _KEPT_WHOLE:
+        used += count(transcript([turn]))
+        if used > most_tokens // 2 and kept >= least_kept:
             break
         kept += 1
     return turns[: len(turns) - kept]

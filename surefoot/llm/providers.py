@@ -25,7 +25,9 @@ _PROVIDERS = {
     "ChatXAI": "x_ai",
 }
 _NAME_FIELDS = ("model_name", "model", "model_id", "deployment_name")
-_NESTED_SETTINGS = ("model_kwargs", "extra_body", "additional_model_request_fields")
+_NESTED_SETTINGS = ("model_kwargs", "extra_body", "additional_model_request_fields", "options")
+_OUTPUT_CAPS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict")
+_OLLAMA_WINDOW = 32_768
 _THINKING_SETTINGS = (
     "thinking",
     "reasoning",
@@ -37,6 +39,7 @@ _THINKING_SETTINGS = (
 _OPENAI_REASONING = re.compile(r"(?<![a-z\d])o\d|gpt-[5-9]")
 # The chat templates of Mistral's models and of Gemma refuse two turns of one side in a row.
 _ALTERNATING = re.compile(r"[sx]tral|gemma")
+_LENIENT = re.compile(r"gpt-\d|(?<![a-z\d])o\d|claude|gemini")
 
 
 @dataclass(frozen=True)
@@ -48,17 +51,18 @@ class Traits:
     identity: str
     """Equal for models that can read each other's messages as they came."""
     options: frozenset[str]
-    """Which of `temperature`, `tool_choice` and `cache_control` we may add to a request."""
+    """What we may add to a request or leave out of it, until the server objects."""
     signs_prefix: bool
     """Its reasoning is valid only after the very prompt that led to it."""
-    wants_reasoning_content: bool
-    """Its API wants `reasoning_content` on every earlier message, and its client omits that."""
+
     open_objects: bool
     """A tool's argument may be an object with no declared properties."""
     speaks_second: bool
     """Each of its messages must follow a user's message or a tool's result."""
-    alternates: bool
-    """A user's message must not follow another, or a tool's result."""
+    window: int | None
+    """The tokens that it can read, where that is known."""
+    max_output: int | None
+    """The host's cap on the tokens of an answer."""
 
 
 def traits_of(model: Any, bound: Mapping[str, Any], role: str) -> Traits:
@@ -72,19 +76,29 @@ def traits_of(model: Any, bound: Mapping[str, Any], role: str) -> Traits:
     is_claude, is_gemini = "claude" in family, "gemini" in family or provider == "gcp.gemini"
     is_bedrock = provider == "aws.bedrock"
     is_bedrocks_own = is_claude or "nova" in family
+    is_deepseek = provider == "deepseek" or "deepseek" in family
+    fields = getattr(type(model), "model_fields", ())
+    # Behind another address than OpenAI's, a name such as "local" may stand for any chat template.
+    address = str(getattr(getattr(model, "root_async_client", None), "base_url", ""))
+    is_unknown = provider == "openai" and "openai.com" not in address
+    alternates = (
+        _ALTERNATING.search(family)
+        or (is_unknown and not _LENIENT.search(family))
+        or (is_bedrock and not is_bedrocks_own)
+    )
 
     always_forces = is_gemini or bool(_OPENAI_REASONING.search(family))
     thinks = _thinking_switch(settings)
     if thinks is None:
         # The Claude models that think unasked are those that take no temperature.
         thinks = bool(
-            provider == "deepseek"
+            is_deepseek
             or _OPENAI_REASONING.search(family)
             or (is_claude and not profile.get("temperature"))
         )
     allowed = {
         "temperature": (
-            "temperature" in getattr(type(model), "model_fields", ())
+            "temperature" in fields
             and settings.keys().isdisjoint({"temperature", "top_p"})
             # An Azure deployment's name may hide a reasoning model.
             and profile.get("temperature", provider != "azure.ai.openai")
@@ -98,18 +112,25 @@ def traits_of(model: Any, bound: Mapping[str, Any], role: str) -> Traits:
         ),
         "cache_control": "cache_control" not in settings
         and (provider == "anthropic" or (is_bedrock and is_bedrocks_own and profile.get("cache"))),
+        "stream_usage": "stream_usage" in fields and settings.get("stream_usage") is not False,
+        "any_order": not alternates,
+        "unsigned_calls": not is_gemini,
+        "unreasoned_answers": not (is_deepseek and thinks),
     }
-    alternates = bool(_ALTERNATING.search(family)) or (is_bedrock and not is_bedrocks_own)
+    window = profile.get("max_input_tokens")
+    if provider == "ollama":
+        window = settings.get("num_ctx") or min(window or _OLLAMA_WINDOW, _OLLAMA_WINDOW)
+    caps = (settings.get(name) for name in _OUTPUT_CAPS)
     return Traits(
         name=name,
         provider=provider,
         identity=digest([provider, name, bool(settings.get("use_responses_api"))])[:12],
         options=frozenset(option for option, is_allowed in allowed.items() if is_allowed),
         signs_prefix=is_claude,
-        wants_reasoning_content=provider == "deepseek" and thinks,
         open_objects=not is_gemini,
-        speaks_second=alternates or is_gemini or is_bedrock,
-        alternates=alternates,
+        speaks_second=is_gemini or is_bedrock,
+        window=window,
+        max_output=next((cap for cap in caps if isinstance(cap, int) and cap > 0), None),
     )
 
 

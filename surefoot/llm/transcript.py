@@ -4,7 +4,7 @@ What is added later never changes an earlier message, so each prompt begins with
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
@@ -37,7 +37,7 @@ def words_only(turns: Sequence[ShownTurn]) -> list[BaseMessage]:
 
 
 def _turn(turn: ShownTurn) -> Iterator[BaseMessage]:
-    items, said = list(turn.shown), []
+    items, said = list(dropwhile(lambda item: item.prompt, turn.shown)), []
     # The state comes first, so that a prompt ends with the customer's own words.
     if items and items[0].note.startswith(STATE):
         yield from _note(items.pop(0))

@@ -3,14 +3,19 @@
 A later record begins with an earlier one, so a provider's cache serves most of it.
 """
 
+import json
 from collections.abc import Iterator
 
 from surefoot.checkpoints.shown import ShownTurn
 from surefoot.execution.run import Run
-from surefoot.jsonable import Json, canonical
+from surefoot.jsonable import Json, canonical, shortened
 from surefoot.llm.transcript import visible_turns
+from surefoot.llm.window import lengths, size_of_text
 from surefoot.policies.disclosure import visible
 from surefoot.state import AgentState, Call
+
+_LAST_LINES = 4
+_INCOMPLETE = "Parts of this record are left out. Take no fact as established that is not shown."
 
 
 async def record_of(state: AgentState, run: Run) -> str:
@@ -18,6 +23,22 @@ async def record_of(state: AgentState, run: Run) -> str:
     turns = visible_turns(state, (await run.effects.past()).turns, run.recorder)
     earlier = [{"summary_of_earlier_turns": state.memory.summary}] if state.memory.folded else []
     return "\n".join(map(canonical, [*earlier, *(line for turn in turns for line in _lines(turn))]))
+
+
+def abridged(record: str, room: int) -> str:
+    """The record in about `room` tokens. Long lines are cut, then old talk goes, then old calls."""
+    lines = whole = record.split("\n")
+    room -= size_of_text(_INCOMPLETE)
+    for length in lengths(max(map(len, whole)), least=max(room, 200)):
+        lines = [canonical(shortened(json.loads(line), length)) for line in whole]
+        if size_of_text("\n".join(lines)) <= room:
+            break
+    kept, excess = dict(enumerate(lines)), size_of_text("\n".join(lines)) - room
+    older = sorted(range(len(lines) - _LAST_LINES), key=lambda n: whole[n].startswith('{"args"'))
+    for number in [*older, *range(len(older), len(lines) - 1)]:
+        if excess > 0:
+            excess -= size_of_text(kept.pop(number))
+    return "\n".join([_INCOMPLETE, *kept.values()])
 
 
 def standing(state: AgentState, run: Run) -> Json:

@@ -11,8 +11,9 @@ from surefoot.execution.run import Run
 from surefoot.jsonable import Json, canonical, clip
 from surefoot.llm.client import Answer
 from surefoot.llm.forms import REVIEW
+from surefoot.llm.window import size_of
 from surefoot.review import prompts
-from surefoot.review.record import record_of, standing
+from surefoot.review.record import abridged, record_of, standing
 from surefoot.state import AgentState
 
 _FIELD_CHARS = 1000
@@ -52,19 +53,25 @@ class ModelReviewer:
         async def act() -> Opinion:
             if not SessionModels(state, run).has("reviewer"):
                 return Opinion(error=BUDGET_SPENT)
-            parts = [prompts.QUESTIONS[kind], canonical(given)]
-            if with_record:
-                now = canonical(standing(state, run))
-                parts[:0] = [f"The record:\n{await record_of(state, run)}", f"Now: {now}"]
+            record = await record_of(state, run) if with_record else ""
+            now = [f"Now: {canonical(standing(state, run))}"] if with_record else []
             # No provider is sent the metadata. It lets a scripted model answer as a reviewer.
             each = [*subjects] * (len(conditions) or 1)
             about = {"kind": kind, "subjects": each, "decisions": prompts.DECISIONS[kind]}
-            messages: list[BaseMessage] = [
-                SystemMessage(prompts.system(services.instructions, with_record=with_record)),
-                HumanMessage("\n\n".join(parts), response_metadata={REVIEW: about}),
-            ]
-            tools = [prompts.form(kind)]
-            answer = await services.models.ask("reviewer", messages, tools, must_call=True)
+            system = SystemMessage(prompts.system(services.instructions, with_record=with_record))
+
+            def prompt(record: str) -> list[BaseMessage]:
+                shown = [f"The record:\n{record}"] if with_record else []
+                text = "\n\n".join([*shown, *now, prompts.QUESTIONS[kind], canonical(given)])
+                return [system, HumanMessage(text, response_metadata={REVIEW: about})]
+
+            def shrink(room: int) -> list[BaseMessage]:
+                # Only the record gives way. What is to be judged is read whole, or not at all.
+                return prompt(record and abridged(record, room - size_of(prompt(""))))
+
+            answer = await services.models.ask(
+                "reviewer", prompt(record), [prompts.form(kind)], must_call=True, shrink=shrink
+            )
             return _opinion(answer, kind, len(items)).but(tokens=answer.tokens, cost=answer.cost)
 
         asked = {"subjects": [*subjects], "conditions": [*conditions]}

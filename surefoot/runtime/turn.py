@@ -44,7 +44,8 @@ async def run_and_commit(
         await db.run(commit, lease, finished, partial(_is_twin, turn.run.services.tools))
         span.set_attribute("surefoot.status", after.status)
         telemetry.content(span, "gen_ai.input.messages", _messages("user", lease.event.text))
-        telemetry.content(span, "gen_ai.output.messages", _messages("assistant", reply.text))
+        said = _messages("assistant", reply.text, finish_reason="stop")
+        telemetry.content(span, "gen_ai.output.messages", said)
     for metric, label in recorder.counts:
         telemetry.count(metric, label)
     telemetry.count("turns", after.status)
@@ -77,5 +78,5 @@ def _is_twin(tools: Registry, call: Call, review: Pending) -> bool:
     return same_values(contract, review.args, call.args)
 
 
-def _messages(role: str, text: str) -> list[dict[str, Any]]:
-    return [{"role": role, "parts": [{"type": "text", "content": text}]}]
+def _messages(role: str, text: str, **more: str) -> list[dict[str, Any]]:
+    return [{"role": role, "parts": [{"type": "text", "content": text}], **more}]

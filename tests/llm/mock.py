@@ -19,6 +19,9 @@ class Says:
     calls: dict = field(default_factory=dict)
     stop: str = ""
     thinks: bool = True
+    signs_calls: bool = False
+    """As Gemini does behind its OpenAI-style address."""
+    read: int = FRESH + CACHED
 
 
 @dataclass
@@ -41,16 +44,19 @@ def chat_completions(says, n):
     ] or None
     if says.thinks:
         message["reasoning_content"] = f"{THOUGHT} {signature(n)}"
+    if says.signs_calls and says.calls:
+        message["tool_calls"][0]["extra_content"] = {"google": {"thought_signature": signature(n)}}
     if says.stop == "refusal":
         message |= {"content": None, "refusal": says.text}
     usage = {
-        "prompt_tokens": FRESH + CACHED,
+        "prompt_tokens": says.read,
         "completion_tokens": WRITTEN,
         "total_tokens": FRESH + CACHED + WRITTEN,
         "prompt_tokens_details": {"cached_tokens": CACHED},
     }
     choice = {"index": 0, "message": message, "finish_reason": says.stop or "stop"}
-    return {"id": f"chat{n}", "model": "served", "choices": [choice], "usage": usage}
+    body = {"id": f"chat{n}", "model": "served", "choices": [choice]}
+    return body | {"usage": usage} if says.read else body
 
 
 def responses(says, n):
@@ -141,8 +147,24 @@ FORMATS = {
 }
 
 
+def _streamed(body, request):
+    """OpenAI's stream has the counts only if they were asked for."""
+    [choice] = body["choices"]
+    for index, call in enumerate(choice["message"]["tool_calls"] or ()):
+        call["index"] = index
+    chunks = [body | {"choices": [choice | {"delta": choice["message"]}], "usage": None}]
+    if request.get("stream_options", {}).get("include_usage"):
+        chunks.append(body | {"choices": []})
+    return "".join(f"data: {data}\n\n" for data in [*map(json.dumps, chunks), "[DONE]"]).encode()
+
+
 class Provider(ThreadingHTTPServer):
-    """Gives the answers of `script` in order, and then the last one again."""
+    """Gives the answers of `script` in order, and then the last one again.
+
+    An answer may be a function of the request.
+    """
+
+    request_queue_size = 128
 
     def __init__(self, *script):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -158,10 +180,12 @@ class Provider(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
-        server.requests.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        server.requests.append(request)
         server.times.append(time.monotonic())
         number = len(server.requests)
         step = server.script[min(number, len(server.script)) - 1]
+        step = step(request) if callable(step) else step
         if isinstance(step, Fails):
             error = {"code": step.status, "message": step.message, "details": step.details}
             status, headers = step.status, step.headers
@@ -170,6 +194,8 @@ class _Handler(BaseHTTPRequestHandler):
             [render] = [render for path, render in FORMATS.items() if path in self.path]
             status, headers, body = 200, {}, render(step, number)
         data = json.dumps(body).encode()
+        if status == 200 and request.get("stream") and "choices" in body:
+            data, headers = _streamed(body, request), {"content-type": "text/event-stream"}
         self.send_response(status)
         for name, value in {"content-type": "application/json", **headers}.items():
             self.send_header(name, value)
@@ -181,13 +207,13 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-# The clients' own retries are off, so that each request that arrives is one of Surefoot's.
+# Each client has its default settings, retries included.
 
 
 def _openai(url, model, **settings):
     from langchain_openai import ChatOpenAI
 
-    return ChatOpenAI(model=model, base_url=url, api_key="none", max_retries=0, **settings)
+    return ChatOpenAI(model=model, base_url=url, api_key="none", **settings)
 
 
 def _responses(url, model, **settings):
@@ -198,26 +224,25 @@ def _azure(url, model, **settings):
     from langchain_openai import AzureChatOpenAI
 
     place = {"azure_endpoint": url, "azure_deployment": model, "api_version": "2024-10-21"}
-    return AzureChatOpenAI(**place, api_key="none", max_retries=0, **settings)
+    return AzureChatOpenAI(**place, api_key="none", **settings)
 
 
 def _anthropic(url, model, **settings):
     from langchain_anthropic import ChatAnthropic
 
-    settings = {"max_tokens": 4096, "max_retries": 0, **settings}
+    settings = {"max_tokens": 4096, **settings}
     return ChatAnthropic(model=model, base_url=url, api_key="none", **settings)
 
 
 def _gemini(url, model, **settings):
     from langchain_google_genai import ChatGoogleGenerativeAI
 
-    settings = {"vertexai": False, "max_retries": 1, **settings}
+    settings = {"vertexai": False, **settings}
     return ChatGoogleGenerativeAI(model=model, base_url=url, api_key="none", **settings)
 
 
 def _bedrock(url, model, **settings):
     import boto3
-    from botocore.config import Config
     from langchain_aws import ChatBedrockConverse
 
     client = boto3.client(
@@ -226,7 +251,6 @@ def _bedrock(url, model, **settings):
         endpoint_url=url,
         aws_access_key_id="none",
         aws_secret_access_key="none",
-        config=Config(retries={"total_max_attempts": 1}, defaults_mode="standard"),
     )
     clients = {"client": client, "bedrock_client": client}
     return ChatBedrockConverse(model=model, region_name="us-east-1", **clients, **settings)
@@ -235,7 +259,7 @@ def _bedrock(url, model, **settings):
 def _deepseek(url, model, **settings):
     from langchain_deepseek import ChatDeepSeek
 
-    return ChatDeepSeek(model=model, api_base=url, api_key="none", max_retries=0, **settings)
+    return ChatDeepSeek(model=model, api_base=url, api_key="none", **settings)
 
 
 def _ollama(url, model, **settings):

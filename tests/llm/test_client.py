@@ -1,5 +1,9 @@
 """Retries, fallbacks, wrappers, callbacks, prices and spans."""
 
+import asyncio
+import threading
+from contextlib import suppress
+
 import pytest
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.runnables import RunnableLambda
@@ -43,6 +47,51 @@ async def test_only_a_passing_failure_is_tried_again_and_only_once(serve, kind):
         provider = serve(Fails(status))
         assert (await ask(provider.client(kind))).error
         assert len(provider.requests) == tries
+
+
+@pytest.mark.parametrize("kind", ["openai", "anthropic", "bedrock"])
+async def test_the_hosts_own_calls_keep_their_clients_retries(serve, kind):
+    provider = serve(HELLO, Fails(503), HELLO)
+    client = provider.client(kind)
+    await ask(client)
+    assert (await client.ainvoke("Hello?")).text == "Hello."
+
+
+async def test_a_hosts_with_retry_takes_the_place_of_our_retry(serve):
+    provider = serve(Fails(503))
+    await ask(provider.client("openai").with_retry(wait_exponential_jitter=False))
+    assert len(provider.requests) == 3
+
+
+async def test_a_client_that_blocks_serves_many_customers_at_once(serve):
+    everyone = threading.Barrier(40, timeout=20)
+
+    def when_all_have_asked(_):
+        with suppress(threading.BrokenBarrierError):
+            everyone.wait()
+        return HELLO
+
+    models = models_of(serve(when_all_have_asked).client("bedrock"))
+    answers = await asyncio.gather(*(ask(models) for _ in range(everyone.parties)))
+    assert ({answer.text for answer in answers}, everyone.broken) == ({"Hello."}, False)
+
+
+@pytest.mark.parametrize("kind", ["openai", "azure", "deepseek"])
+async def test_a_streamed_answer_is_counted(serve, kind):
+    provider = serve(HELLO)
+    assert (await ask(provider.client(kind, streaming=True))).tokens == FRESH + CACHED + WRITTEN
+    assert provider.requests[0]["stream"]
+
+
+@pytest.mark.parametrize(
+    "script", [[Fails(400, "Unknown field: stream_options"), HELLO], [Says("Hello.", read=0)]]
+)
+async def test_a_budget_runs_out_though_the_server_reports_no_usage(serve, build, shop, script):
+    provider = serve(*script)
+    model, limits = provider.client("openai", streaming=True), Limits(max_session_tokens=100)
+    agent = build(shop.tools(), model=model, reviewer=False, limits=limits)
+    turns = [await agent.send("s", f"Is it warm on planet {n}?", user_id="u") for n in range(2)]
+    assert [turn.text == "Hello." for turn in turns] == [True, False]
 
 
 async def test_a_hosts_wrappers_are_kept(serve):
@@ -111,6 +160,8 @@ async def test_a_call_is_priced_and_traced_under_its_providers_name(serve, kind,
     [span] = spans.get_finished_spans()
     assert (span.name, span.attributes["gen_ai.provider.name"]) == (f"chat {model}", name)
     assert span.attributes["gen_ai.usage.cache_read.input_tokens"] == cached
+    [reason] = span.attributes["gen_ai.response.finish_reasons"]
+    assert reason == ("end_turn" if kind in ("anthropic", "bedrock") else "stop")
 
 
 async def test_cached_tokens_with_no_price_of_their_own_cost_as_much_as_input(serve):
