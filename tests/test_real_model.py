@@ -1,11 +1,15 @@
 """The model path against a real server. Its model is tiny, so only the promises are asserted."""
 
+import json
 import socket
 
 import pytest
 from langchain_openai import ChatOpenAI
 
+from tests.llm.desk import POLICY, is_review, tools_of
 from tests.shop import Chat
+
+END_OF_TURN = 2  # SmolLM2's token.
 
 
 def served_at(url):
@@ -24,6 +28,49 @@ async def test_every_turn_ends_and_nothing_unconfirmed_is_written(build, shop, m
     answers = [e.output for step in steps for e in step.exchanges if e.kind == "model"]
     assert answers
     assert all(answer.get("tokens") and not answer.get("error") for answer in answers)
+    assert (await chat.agent.replay("s")).diverged is None
+
+
+class Prompted(ChatOpenAI):
+    """So small a model can't plan, so each answer is begun for it, and it has only to end it.
+
+    The server still applies its template, counts and reads the prompt, and parses the calls.
+    """
+
+    moves: list[str]
+
+    def _get_request_payload(self, *args, **kwargs):
+        payload = super()._get_request_payload(*args, **kwargs)
+        allows = written_call("report_review", reason="Fine.", decision="allow", confidence=1)
+        begun = allows if is_review(payload) else self.moves[0]
+        payload["messages"].append({"role": "assistant", "content": begun})
+        return payload | {"logit_bias": {END_OF_TURN: 100}, "tool_choice": "auto"}
+
+
+def written_call(name, **arguments):
+    return f"<tool_call>\n{json.dumps({'name': name, 'arguments': arguments})}\n</tool_call>"
+
+
+async def test_a_refund_runs_before_and_after_the_servers_window_overflows(
+    build, shop, model_url, caplog
+):
+    model = Prompted(base_url=model_url, api_key="none", model="local", max_tokens=48, moves=[""])
+    chat = Chat(build(tools_of(shop), model=model, instructions=POLICY, capture_content=True))
+
+    async def refund(order_id):
+        model.moves[0] = written_call("refund", order_id=order_id, amount=40)
+        asked = await chat.say(f"Something seems off with {order_id}, could you sort out 40?")
+        assert asked.text == f"Refund 40 on order {order_id}?"
+        model.moves[0] = "Is there anything else?"
+        assert (await chat.confirm()).text.endswith(model.moves[0])
+
+    await refund("PO1001")
+    assert "exceed_context_size_error" not in caplog.text
+    story = "The courier came and then went away again. " * 200
+    assert (await chat.say(story)).text == model.moves[0]
+    assert "exceed_context_size_error" in caplog.text
+    await refund("PO1002")
+    assert shop.refunds == [("PO1001", 40), ("PO1002", 40)]
     assert (await chat.agent.replay("s")).diverged is None
 
 

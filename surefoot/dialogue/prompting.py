@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from langchain_core.messages import BaseMessage, HumanMessage, convert_to_openai_messages
+from langchain_core.messages import BaseMessage, HumanMessage
 
 from surefoot.checkpoints.shown import MOST_TURNS, Shown, ShownTurn
 from surefoot.dialogue.conversation import Conversation
@@ -13,6 +13,7 @@ from surefoot.execution.run import Run
 from surefoot.execution.slot_functions import list_choices
 from surefoot.jsonable import Json, digest
 from surefoot.llm import folding, prompts
+from surefoot.llm.answer import journalled
 from surefoot.llm.client import Answer
 from surefoot.llm.transcript import transcript, visible_turns
 from surefoot.llm.window import size_of
@@ -72,7 +73,7 @@ class Prompter:
 
     async def _ask(self, turns: list[ShownTurn], tools: Sequence[Json], can_fold: bool) -> Answer:
         messages = self._messages(turns)
-        written = convert_to_openai_messages(messages)
+        written = journalled(messages)
         # The journal keeps only what a prompt adds to the one before.
         ends = [item.prompt for turn in turns for item in turn.shown if item.prompt]
         shared = next((n for n, mark in ends[-1:] if digest(written[:n])[:16] == mark), 0)

@@ -136,7 +136,8 @@ def as_stubs(exchanges: Sequence[Exchange]) -> list[Json]:
         if exchange.kind == "ledger" or (exchange.kind == "experience" and is_constant):
             continue
         # A provider's extras and an exception's message can speak of the customer in any form.
-        stub = _without(written(exchange), "blocks", "extras", "detail", "error")
+        reasoning = ("message", "blocks", "extras") if exchange.kind == "model" else ()
+        stub = _without(written(exchange), *reasoning, "detail", "error")
         if "refusal" in stub:
             stub["refusal"] = _without(stub["refusal"], "detail")
         if exchange.kind in MODEL_CALLS and "error" in exchange.output:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from langchain_core.messages import BaseMessage, HumanMessage, convert_to_openai_messages
+from langchain_core.messages import BaseMessage, HumanMessage
 
 from surefoot.execution.run import Run
 from surefoot.jsonable import Json
 from surefoot.llm import forms, prompts
+from surefoot.llm.answer import journalled
 from surefoot.llm.client import Answer, Tier
 from surefoot.llm.transcript import words_only
 from surefoot.state import AgentState
@@ -50,7 +51,7 @@ class SessionModels:
         """
         if not self.has(tier):
             return Answer(error=BUDGET_SPENT)
-        written = convert_to_openai_messages(messages)
+        written = journalled(messages)
         prompt = {
             "messages": written,
             "tools": [tool["function"]["name"] for tool in tools],

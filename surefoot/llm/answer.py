@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Self, TypeAlias
 
-from langchain_core.messages import AIMessage, ToolCall
+from langchain_core.messages import AIMessage, BaseMessage, ToolCall, convert_to_openai_messages
 from pydantic import Field
 
 from surefoot.errors import DefinitionError
@@ -81,6 +81,11 @@ def stored(message: AIMessage, text: str, origin: str) -> dict[str, Json]:
         fields["id"] = message.id
     fields["response_metadata"] = {**metadata, ORIGIN: origin}
     return dict(to_json(_encode_bytes(fields)))
+
+
+def journalled(messages: Sequence[BaseMessage]) -> list[Json]:
+    """A prompt as the journal holds it: in OpenAI's format, and with no bytes."""
+    return [_encode_bytes(message) for message in convert_to_openai_messages(messages)]
 
 
 def with_calls(message: AIMessage, calls: Sequence[ToolCall]) -> AIMessage:

@@ -6,7 +6,7 @@ from tests.llm.mock import Says
 
 ASK = "Something seems off with PO1001, could you sort out 40 for me?"
 POLICY = "Refund only delivered orders."
-DONE = "That is all taken care of."
+DONE = "Happy to help."
 
 
 def is_review(request):

@@ -161,7 +161,9 @@ async def test_a_call_is_priced_and_traced_under_its_providers_name(serve, kind,
     assert (span.name, span.attributes["gen_ai.provider.name"]) == (f"chat {model}", name)
     assert span.attributes["gen_ai.usage.cache_read.input_tokens"] == cached
     [reason] = span.attributes["gen_ai.response.finish_reasons"]
-    assert reason == ("end_turn" if kind in ("anthropic", "bedrock") else "stop")
+    assert reason == {"anthropic": "end_turn", "bedrock": "end_turn", "responses": "completed"}.get(
+        kind, "stop"
+    )
 
 
 async def test_cached_tokens_with_no_price_of_their_own_cost_as_much_as_input(serve):

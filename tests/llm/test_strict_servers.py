@@ -55,7 +55,7 @@ def refunded(serve, build, shop):
         model = provider.client(kind, name, **settings)
         chat = Chat(build(tools_of(shop), model=model, instructions=POLICY))
         await refund(chat)
-        await chat.agent.notify("s", "Your parcel is late.")
+        await chat.agent.notify("s", "Your parcel is late.", user_id="u1")
         assert (await chat.say("How do you pack things?")).text == DONE
         assert shop.refunds == [("PO1001", 40)]
         return [request for request in provider.requests if not is_review(request)][-1]
