@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from surefoot.jsonable import Json
-from surefoot.llm.client import Answer
+from surefoot.llm.answer import Answer
 from surefoot.state import Reading
 
 READING = "report_reading"
