@@ -22,6 +22,11 @@ class SQLite(Database):
     THREADS = 1
 
     def __init__(self, path: str, name: str | None = None) -> None:
+        if sqlite3.sqlite_version_info < (3, 35):  # That brought RETURNING and DROP COLUMN.
+            raise StoreError(
+                f"Surefoot needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}"
+                ": use a Python with a newer one, or PostgreSQL"
+            )
         self._in_memory = path == ":memory:"
         self._path = path if self._in_memory else str(Path(path).expanduser().absolute())
         self._connection: sqlite3.Connection | None = None
@@ -70,7 +75,7 @@ class SQLite(Database):
 
     def _open(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            self._path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            self._path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         try:
             connection.row_factory = sqlite3.Row

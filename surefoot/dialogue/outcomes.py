@@ -8,6 +8,7 @@ from surefoot.policies.loops import AGAINST_POLICY, ALREADY_DONE
 from surefoot.policies.requests import is_pending
 from surefoot.policies.results import says_no
 from surefoot.state import Call, Outcome, Plan, Receipt
+from surefoot.tools.verdicts import InputRequired
 
 
 def conclude(conversation: Conversation, outcome: Outcome) -> None:
@@ -212,7 +213,8 @@ def _recover(conversation: Conversation, call: Call, outcome: Outcome) -> None:
     elif conversation.services.is_write(call):
         offer_undo(conversation)
     is_last = not (conversation.state.calls or conversation.state.queued)
-    if outcome.status == "failed" and call.is_from_intent and is_last:
+    is_stuck = outcome.status == "failed" or outcome.code == InputRequired.code
+    if is_stuck and call.is_from_intent and is_last:
         if outcome.code == "rule_error":
             conversation.reply.fail()
         else:

@@ -14,7 +14,7 @@ from surefoot.state import Call, Outcome
 from surefoot.telemetry import mark_failed
 from surefoot.tools.contract import explain
 from surefoot.tools.hooks import Gate
-from surefoot.tools.verdicts import Accepted, Refuse, Review
+from surefoot.tools.verdicts import Accepted, InputRequired, Refuse, Review
 
 
 async def send_call(backend: Backend, call: Call) -> Outcome:
@@ -37,6 +37,10 @@ async def send_call(backend: Backend, call: Call) -> Outcome:
             outcome: Outcome = await caller.call(
                 contract.function, backend.ctx, values, partial(_kept, backend, call), gate
             )
+        except InputRequired as question:
+            unanswered = backend.blame(contract.function, question)
+            message = backend.say(question.code)
+            return unanswered.but(status="refused", code=question.code, message=message)
         except Exception as error:
             return backend.blame(contract.function, error)
         return backend.keeper.masked(outcome)

@@ -41,7 +41,7 @@ def path_of(state: AgentState, tools: Registry) -> Path | None:
         for name, value in seen.args.items():
             if found := next((ref for ref, known in sources.items() if known == value), None):
                 args[name] = found
-            elif value != tools[seen.tool].arguments.model_fields[name].default:
+            elif value != tools[seen.tool].default(name):
                 return None
         path.append({"tool": seen.tool, "args": args})
     return path or None

@@ -16,7 +16,7 @@ def ids_in(contract: Contract, args: Args) -> list[tuple[str, str]]:
     return [
         (name, str(value))
         for name, parameter in contract.parameters.items()
-        if parameter.is_id and args.get(name) != contract.arguments.model_fields[name].default
+        if parameter.is_id and args.get(name) != contract.default(name)
         for value in leaves(args.get(name))
         if value is not None and str(value) not in parameter.fixed_choices
     ]

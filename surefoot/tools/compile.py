@@ -10,7 +10,7 @@ from datetime import timedelta
 from difflib import get_close_matches
 from typing import Annotated, Any, get_args, get_type_hints, is_typeddict
 
-from pydantic import BaseModel, ConfigDict, PydanticUserError, create_model
+from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, create_model
 from pydantic.fields import FieldInfo
 from pydantic_core import SchemaError
 
@@ -18,7 +18,7 @@ from surefoot.errors import DefinitionError
 from surefoot.text.locales import is_currency
 from surefoot.text.templates import field_paths, versions
 from surefoot.tools.context import Context, name_of
-from surefoot.tools.contract import MESSAGE, Contract
+from surefoot.tools.contract import MESSAGE, Contract, field_name
 from surefoot.tools.definition import Options, Tool
 from surefoot.tools.hooks import RESERVED, Hook, Supplier, awaitable
 from surefoot.tools.procedures import Procedure, ProcedureOptions
@@ -99,9 +99,7 @@ def _contract(tool: Tool[..., Any], write_rules: Sequence[Any]) -> Contract:
             else Hook.of(function, role, name, offered).supplying(suppliers)
         )
 
-    # Pydantic warns of an argument called `json` or `copy`, which is harmless here.
-    with warnings.catch_warnings(action="ignore"):
-        arguments = create_model(name, __config__=_CONFIG, **fields)
+    arguments = create_model(name, __config__=_CONFIG, **fields)
     backup, undo = options.get("backup"), options.get("undo")
     first, judged = ["flow"] if is_procedure else [], [*priced, *hidden]
     is_write = not (is_procedure or options.get("read_only"))
@@ -164,7 +162,7 @@ def _take_secret(
         raise DefinitionError(f"procedure {tool.name!r} takes a secret: get it with flow.ask")
     if len(names) > 1:
         raise DefinitionError(f"tool {tool.name!r} may take one secret, which lasts for one turn")
-    del fields[names[0]]
+    del fields[field_name(names[0])]
     return parameters.pop(names[0])
 
 
@@ -195,8 +193,10 @@ def _parameters(
         with warnings.catch_warnings(action="ignore"):
             parameters[name] = Parameter.of(name, annotation, required=required)
         annotation = parameters[name].annotation
+        if field_name(name) != name:
+            annotation = Annotated[annotation, Field(alias=name)]
         bare = required or isinstance(default, FieldInfo)
-        fields[name] = annotation if bare else (annotation, default)
+        fields[field_name(name)] = annotation if bare else (annotation, default)
     return parameters, fields
 
 

@@ -22,6 +22,13 @@ from surefoot.tools.verdicts import Condition
 
 MESSAGE = "<message>"
 """The name under which a slot's `parse` is given the text. No argument can have it."""
+_ALIASED = "aliased:"
+
+
+def field_name(argument: str) -> str:
+    """An argument's field in `arguments`. Pydantic keeps names such as `_id` for itself."""
+    is_taken = argument.startswith(("_", "model_")) or hasattr(BaseModel, argument)
+    return _ALIASED + argument if is_taken or argument == "Config" else argument
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +85,11 @@ class Contract:
 
     def typed(self, args: Args) -> dict[str, Any]:
         """The arguments as the function takes them. Raises `ValidationError`."""
-        return dict(self._validated(args))
+        return {name.removeprefix(_ALIASED): value for name, value in self._validated(args)}
+
+    def default(self, name: str) -> Any:
+        """An argument's default, as the function declares it."""
+        return self.arguments.model_fields[field_name(name)].default
 
     def revive(self, args: Args) -> dict[str, Any]:
         """Like `typed`, for some of the arguments or for old ones: what doesn't fit stays JSON."""

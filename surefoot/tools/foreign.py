@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from inspect import Parameter, Signature
+from inspect import Parameter, Signature, signature
 from keyword import iskeyword
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
@@ -13,8 +13,9 @@ from langchain_core.messages import ToolMessage
 from langchain_core.messages.tool import ToolOutputMixin
 from langchain_core.runnables import ensure_config
 from langchain_core.tools import BaseTool, InjectedToolCallId, Tool, ToolException
+from langgraph.errors import GraphInterrupt
 from langgraph.prebuilt import ToolRuntime
-from pydantic import Field, create_model
+from pydantic import AliasChoices, Field, create_model
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
@@ -24,11 +25,14 @@ from surefoot.tools.context import Context
 from surefoot.tools.hooks import RESERVED, Function, Supplier
 from surefoot.tools.json_schema import arguments_in
 from surefoot.tools.results import reports_failure
-from surefoot.tools.verdicts import ReportedError
+from surefoot.tools.verdicts import InputRequired, ReportedError
 
 _Injector = Callable[[Context], Any]
 _FROM_CONTEXT = ("user_id", "session_id", "idempotency_key", "deps", "language", "request")
 _KEY = re.compile(r"(x[_-])?idempotency[_-]?(key|token)", re.IGNORECASE)
+# LangChain takes these for its own, or fills them in, even where a JSON Schema lists them.
+_LANGCHAINS_OWN = {"self", "config", "callbacks", "run_manager"}
+_URL_ELICITATION_REQUIRED = -32042
 
 
 @dataclass(frozen=True)
@@ -43,19 +47,27 @@ class Wrapped:
 
 def wrap(foreign: BaseTool, supply: Any, *, write: bool) -> Wrapped:
     """Make a function with the tool's arguments and its real result. It is async if the tool is."""
-    arguments, injected = _arguments(foreign), _injected(foreign)
+    listed, injected = _arguments(foreign), _injected(foreign)
+    theirs = _python_names(listed)
+    arguments = {name: listed[original] for name, original in theirs.items()}
     types = {name: kind for name, (kind, _) in arguments.items()} | dict.fromkeys(injected)
+    if isinstance(supply, Mapping):  # It may use the server's names too.
+        ours = {original: name for name, original in theirs.items()}
+        supply = {ours.get(name, name): supplier for name, supplier in supply.items()}
     keys = {name: _key for name in arguments if write and _KEY.fullmatch(name)}
     suppliers = Supplier.each_of(keys, foreign.name, types)
     suppliers |= Supplier.each_of(supply, foreign.name, types)
     injectors = _injectors(foreign, {k: v for k, v in injected.items() if k not in suppliers})
     bare = _without_formatting(foreign, injected.keys() & {*injectors, *suppliers})
     takes_json = isinstance(foreign.args_schema, Mapping)
+    body = getattr(foreign, "coroutine", None) if takes_json else None
+    if body:
+        _check_adapter(foreign, body, listed)
 
     def tool_input(given: dict[str, Any]) -> dict[str, Any]:
         ctx: Any = given.pop("ctx", None) if injectors else None
         left_out = {name for name, (_, default) in arguments.items() if default is None}
-        args = {k: v for k, v in given.items() if v is not None or k not in left_out}
+        args = {theirs.get(k, k): v for k, v in given.items() if v is not None or k not in left_out}
         args |= {name: inject(ctx) for name, inject in injectors.items()}
         return dict(to_jsonable_python(args)) if takes_json else args
 
@@ -64,14 +76,21 @@ def wrap(foreign: BaseTool, supply: Any, *, write: bool) -> Wrapped:
             return _result(foreign, bare.invoke(tool_input(given)), write)
 
     async def call_async(**given: Any) -> Any:
-        with _hiding(suppliers, given), _reporting_errors(foreign):
-            return _result(foreign, await bare.ainvoke(tool_input(given)), write)
+        with _hiding(suppliers, given), _reporting_errors(foreign), _reporting_questions():
+            args = tool_input(given)
+            called = body(**args) if body and _LANGCHAINS_OWN & set(args) else bare.ainvoke(args)
+            return _result(foreign, await called, write)
 
     function: Any = call_async if _is_async(foreign) else call
     declared = {name: each for name, each in arguments.items() if name not in suppliers}
-    _check_names(foreign, declared)
+    for name, (kind, default) in declared.items():
+        if name != theirs[name]:  # A model may take the server's name from the description.
+            either = Field(validation_alias=AliasChoices(name, theirs[name]))
+            declared[name] = Annotated[kind, either], default
     declared |= {"ctx": (Context, Parameter.empty)} if injectors else {}
-    function.__name__, function.__doc__ = foreign.name, foreign.description
+    # MCP allows dots and 128 characters in a name, and models' providers do not.
+    function.__name__ = re.sub(r"[^\w-]", "_", foreign.name)[-64:]
+    function.__doc__ = foreign.description
     function.__annotations__ = {name: kind for name, (kind, _) in declared.items()}
     function.__annotations__["return"] = _return_type(foreign)
     function.__signature__ = Signature(
@@ -117,13 +136,30 @@ def _arguments(foreign: BaseTool) -> dict[str, tuple[Any, Any]]:
     return {name: _from_field(field) for name, field in schema.model_fields.items()}
 
 
-def _check_names(foreign: BaseTool, arguments: Collection[str]) -> None:
-    for name in arguments:
-        if not name.isidentifier() or iskeyword(name) or name in RESERVED:
-            raise DefinitionError(
-                f"tool {foreign.name!r} has an argument named {name!r}, which Surefoot can't "
-                "use: call the tool from a function of your own, with another name for it"
-            )
+def _python_names(arguments: Collection[str]) -> dict[str, str]:
+    """Each argument under a name that a rule can take: `reply-to` is `reply_to`, `from` `from_`."""
+    names: dict[str, str] = {}
+    for original in arguments:
+        name = original if original.isidentifier() else re.sub(r"\W+", "_", original).strip("_")
+        name += "_" if iskeyword(name) or name in RESERVED else ""
+        while not name.isidentifier() or name in names or (name != original and name in arguments):
+            name = f"arg_{name}" if f"_{name}".isidentifier() else "arg"
+        names[name] = original
+    return names
+
+
+def _check_adapter(foreign: BaseTool, body: Function, arguments: Collection[str]) -> None:
+    """Refuse a tool whose adapter would keep an argument from the server, in silence."""
+    taken = signature(body).parameters
+    if (
+        "runtime" in arguments
+        and "runtime" in taken
+        and any(p.kind is p.VAR_KEYWORD for p in taken.values())
+    ):
+        raise DefinitionError(
+            f"tool {foreign.name!r} has an argument named 'runtime', which its adapter keeps for "
+            "itself: load the tool with langchain.mcp"
+        )
 
 
 def _from_field(field: FieldInfo) -> tuple[Any, Any]:
@@ -211,7 +247,9 @@ def _result(foreign: BaseTool, returned: Any, write: bool) -> Any:
     if isinstance(artifact, dict) and "structured_content" in artifact:
         artifact = artifact["structured_content"]
         # MCP puts a result that is not an object under this key, and leaves its text bare.
-        is_boxed = artifact.keys() == {"result"} and artifact != result
+        is_boxed = (
+            isinstance(artifact, dict) and list(artifact) == ["result"] and artifact != result
+        )
         result = artifact = _parsed(artifact["result"]) if is_boxed else artifact
     # A write has failed if any part of its answer says so.
     failures = (part for part in (result, artifact, *parts) if reports_failure(part, write=True))
@@ -250,7 +288,25 @@ def _hiding(supplied: Collection[str], given: Mapping[str, Any]) -> Iterator[Non
                     text = re.sub(
                         rf"(?<!\w){re.escape(str(value))}(?!\w)", "[hidden]", text, flags=re.A
                     )
-        raise ReportedError(text) from error.__cause__
+        raise type(error)(text) from error.__cause__
+
+
+@contextmanager
+def _reporting_questions() -> Iterator[None]:
+    """Know the two answers by which an MCP server says that it needs input before it acts."""
+    try:
+        yield
+    except Exception as error:
+        cause: Any = error
+        while isinstance(cause, ExceptionGroup) and len(cause.exceptions) == 1:
+            cause = cause.exceptions[0]
+        if isinstance(cause, GraphInterrupt):
+            match cause.args[0][0].value:
+                case {"type": "mcp_elicitation", "requests": requests}:
+                    raise InputRequired(" ".join(each["message"] for each in requests)) from error
+        elif getattr(getattr(cause, "error", None), "code", None) == _URL_ELICITATION_REQUIRED:
+            raise InputRequired(str(cause)) from error
+        raise
 
 
 @contextmanager

@@ -88,12 +88,12 @@ class Parameter:
     @property
     def is_id(self) -> bool:
         """Whether the value names a record, so that a model may not make it up."""
-        return self.kind == "id" or _named_as_id(self.name)
+        return self.kind == "id" or is_named_as_id(self.name)
 
     @property
     def names_a_record(self) -> bool:
         """Whether it says what a request is about, unlike a sum, a time or a pick among offers."""
-        return _named_as_id(self.name) or (self.kind == "id" and self.slot.pattern is not None)
+        return is_named_as_id(self.name) or (self.kind == "id" and self.slot.pattern is not None)
 
     @property
     def fixed_choices(self) -> list[str]:
@@ -104,7 +104,8 @@ class Parameter:
 
     def title(self, language: str) -> str:
         """The slot under the name that the customer knows."""
-        return pick(self.slot.label, language) if self.slot.label else self.name.replace("_", " ")
+        label = self.slot.label
+        return pick(label, language) if label else self.name.replace("_", " ").strip()
 
     def typed(self, value: Any) -> Any:
         """The value as the function takes it. Raises `ValidationError`."""
@@ -158,7 +159,7 @@ def _kind(name: str, item: Any, slot: Slot) -> Kind:
         return "datetime"
     bases = getattr(item, "__mro__", ())
     kind: Kind = next((_KINDS[base] for base in bases if base in _KINDS), "object")
-    if "UUID" in words or (kind in ("text", "integer") and (slot.pattern or _named_as_id(name))):
+    if "UUID" in words or (kind in ("text", "integer") and (slot.pattern or is_named_as_id(name))):
         return "id"
     if kind == "text" and slot.choices is not None:
         return "id"
@@ -169,8 +170,10 @@ def _kind(name: str, item: Any, slot: Slot) -> Kind:
     return kind
 
 
-def _named_as_id(name: str) -> bool:
-    return name.lower().rpartition("_")[2] in ("id", "ids") or name.endswith("order_number")
+def is_named_as_id(name: str) -> bool:
+    """Whether the name is like `order_id`, `orderId` or `order_number`."""
+    name = re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    return name.rpartition("_")[2] in ("id", "ids") or name.endswith("order_number")
 
 
 def _matching(pattern: re.Pattern[str]) -> Callable[[Any], Any]:

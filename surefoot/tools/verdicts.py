@@ -60,6 +60,12 @@ class ReportedError(Exception):
     """A wrapped tool's own account of its failure. Unlike other exceptions, a model may read it."""
 
 
+class InputRequired(ReportedError):
+    """An MCP server has asked a question, and will not act without an answer."""
+
+    code = "input_required"
+
+
 @dataclass(frozen=True)
 class Accepted:
     """From a write: it is under way, and `agent.complete(reference, ...)` will say how it ended.

@@ -76,6 +76,13 @@ async def test_an_outage_under_a_rule_is_an_error_and_not_a_refusal(desk, shop, 
     assert shop.refunds == [("PO1001", 40)]
 
 
+def test_an_old_sqlite_is_named_before_a_file_is_made(shop, tmp_path, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
+    with pytest.raises(StoreError, match=r"needs SQLite 3\.35"):
+        Agent(shop.tools(), db=tmp_path / "desk.db")
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_missing_folder_is_a_clear_error(shop, tmp_path):
     with pytest.raises(StoreError, match="nowhere"):
         Agent(shop.tools(), db=tmp_path / "nowhere" / "desk.db", **PLAIN)

@@ -160,12 +160,6 @@ def test_a_model_is_told_the_description_of_an_mcp_tools_argument(kind):
     assert told["description"] == "How it goes."
 
 
-@pytest.mark.parametrize("name", ["from", "result", "reply-to"])
-def test_an_mcp_tools_argument_that_cannot_be_passed_is_named(name):
-    with pytest.raises(DefinitionError, match=f"an argument named '{name}'"):
-        tool(mcp_tool(**{name: {"type": "string"}}))
-
-
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

@@ -4,7 +4,7 @@ import asyncio
 import platform
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Literal
 
@@ -74,7 +74,7 @@ def load_report(path: Path) -> RunReport:
 def _settings(agent: Agent) -> dict[str, Json]:
     services = agent.worker.services
     record: dict[str, Json] = {"version.python": platform.python_version()}
-    record |= {f"version.{name}": version(name) for name in _PACKAGES}
+    record |= {f"version.{n}": found.version for n in _PACKAGES for found in distributions(name=n)}
     # A model's name and class only: its other fields may hold a key.
     for role, model in services.models.by_role.items():
         name = getattr(model, "model_name", None) or getattr(model, "model", "")

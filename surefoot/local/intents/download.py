@@ -1,6 +1,7 @@
 """Fetching the default embedding model, without letting a slow network hold up a customer."""
 
 import logging
+import math
 import sys
 import threading
 import time
@@ -11,6 +12,7 @@ REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _HUB_TIMEOUT = 3.0
+_LONGEST_PAUSE = 900.0
 DEADLINE = 20.0
 """Seconds from the start of a download, after which nobody waits for it."""
 
@@ -25,26 +27,38 @@ class Download:
         self._files = _cached()
         self._waited_enough = threading.Event()
         self._warning = threading.Lock()
+        self._retrying = threading.Lock()
+        self._retry_at, self._pause = math.inf, 1.0
         if self._files:
             self._waited_enough.set()
         else:
-            # A daemon thread does not keep the process from exiting.
-            threading.Thread(target=self._fetch, name="surefoot-download", daemon=True).start()
+            self._start()
 
     def files(self) -> tuple[Path, ...]:
         """The weights and the tokenizer, or nothing if they are not here by the deadline.
 
-        A late download goes on, so a later call may find them.
+        A late download goes on, and one that failed starts again once its pause is over. Nobody
+        waits for those, but a later call may find the files.
         """
+        with self._retrying:
+            if time.monotonic() >= self._retry_at:
+                self._retry_at = math.inf
+                self._start()
         if not self._waited_enough.wait(self._deadline - time.monotonic()):
             self._stop_waiting(f"it is still downloading after {DEADLINE:g} s")
         return self._files
+
+    def _start(self) -> None:
+        # A daemon thread does not keep the process from exiting.
+        threading.Thread(target=self._fetch, name="surefoot-download", daemon=True).start()
 
     def _fetch(self) -> None:
         try:
             self._files = _from_hub()
             self._waited_enough.set()
         except Exception as error:  # The hub's client raises errors of many classes.
+            pause = min(max(self._pause, _retry_after(error)), _LONGEST_PAUSE)
+            self._retry_at, self._pause = time.monotonic() + pause, pause * 2
             self._stop_waiting(f"{type(error).__name__}: {error}")
 
     def _stop_waiting(self, cause: str) -> None:
@@ -61,6 +75,13 @@ def warn_of_no_model(cause: str) -> None:
         REPOSITORY,
         cause.partition("\n")[0],
     )
+
+
+def _retry_after(error: Exception) -> float:
+    """The seconds for which the hub has asked to be left alone."""
+    headers = getattr(getattr(error, "response", None), "headers", {})
+    asked = headers.get("retry-after", "")
+    return float(asked) if asked.isdecimal() else 0.0
 
 
 def _cached() -> tuple[Path, ...]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -70,15 +71,23 @@ class Encoder:
 def default_encoder() -> Encoder | None:
     """The model that `SUREFOOT_EMBEDDINGS` names, else the hub's.
 
-    It is `None` if it is switched off, can't be reached, or has not arrived by its deadline.
+    It is `None` if it is switched off, can't run here, or has not arrived by its deadline.
     """
     setting = os.environ.get("SUREFOOT_EMBEDDINGS", "").strip()
     if setting.lower() == "off":
         return None
     if setting:
         return _from_folder(Path(setting).expanduser())
-    files = _download(os.getpid()).files()
+    files = _download(os.getpid()).files() if _has_runtime() else ()
     return _from_download(*files) if files else None
+
+
+@cache
+def _has_runtime() -> bool:
+    """ONNX Runtime is left out of an installation where it has no wheel."""
+    if not (found := find_spec("onnxruntime")):
+        warn_of_no_model("onnxruntime is not installed, and may have no wheel for this Python")
+    return found is not None
 
 
 @cache
