@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         StoreError,
         SurefootError,
         TooManyMessages,
+        Undeliverable,
         UnknownSession,
     )
     from surefoot.help_centre.tool import articles
@@ -61,6 +62,7 @@ __all__ = [
     "TooManyMessages",
     "Tool",
     "Turn",
+    "Undeliverable",
     "UnknownSession",
     "articles",
     "procedure",

@@ -18,6 +18,7 @@ from surefoot.checkpoints import arrivals, evidence, ledger, sessions
 from surefoot.checkpoints.connect import connect
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.ledger import WriteRecord
+from surefoot.checkpoints.outbox import HookName
 from surefoot.checkpoints.sessions import Message, Session
 from surefoot.dialogue.reading.models import ModelReader
 from surefoot.dialogue.reading.tiers import SmallTalkReader
@@ -52,7 +53,9 @@ from surefoot.runtime.arguments import (
     parse_attachments,
     plain_context,
 )
+from surefoot.runtime.backlog import Backlog
 from surefoot.runtime.blocking import Blocking, blocking, blocking_stream
+from surefoot.runtime.deliveries import Channel
 from surefoot.runtime.worker import Worker
 from surefoot.state import AgentState, Attachment, Event, Outcome, Pending, Reading, Turn
 from surefoot.telemetry import Telemetry
@@ -112,6 +115,9 @@ class Agent:
         message_rules: Sequence[Callable[..., Any] | Condition] = (),
         reply_rules: Sequence[Callable[..., Any] | Condition] = (),
         on_escalation: Annotated[Callable[[Pending], Any], FUNCTION] | None = None,
+        on_message: Annotated[Callable[[str, Message], Any], FUNCTION] | None = None,
+        on_case_closed: Annotated[Callable[[Pending], Any], FUNCTION] | None = None,
+        media: Annotated[Callable[[Attachment], Any], FUNCTION] | None = None,
         tracer_provider: TracerProvider | None = None,
         meter_provider: MeterProvider | None = None,
         capture_content: bool | None = None,
@@ -171,6 +177,8 @@ class Agent:
         self._limits, self._embeddings = limits, embeddings
         self._db = connect(db, name)
         self._worker = Worker(services, self._db, on_escalation)
+        self._backlog = Backlog(self._worker)
+        self.add_channel("host", on_message=on_message, on_case_closed=on_case_closed, media=media)
 
     # The customer
 
@@ -196,18 +204,29 @@ class Agent:
         `time_zone` and `locale` say where the customer is, and hold for the rest of the session.
         The callbacks in `config` see each node, model call and tool.
         """
-        check_place(time_zone, locale, SurefootError)
-        event = Event.new(
-            "message",
-            message_id,
-            text=clean_text(text, self._limits),
-            pending_id=pending_id,
-            context=plain_context(context, self._limits),
-            attachments=parse_attachments(attachments, self._limits),
-            time_zone=time_zone,
-            locale=locale,
-        )
+        event = self._message(text, message_id, pending_id, context, attachments, time_zone, locale)
         return await self._worker.submit(session, user_id, event, passed_on(config))
+
+    @checked
+    async def receive(
+        self,
+        session: Id,
+        text: str,
+        *,
+        user_id: Id,
+        message_id: Id | None = None,
+        pending_id: Id | None = None,
+        context: Mapping[str, Any] | None = None,
+        attachments: Sequence[str | Mapping[str, str] | Attachment] = (),
+        time_zone: str | None = None,
+        locale: str | None = None,
+    ) -> None:
+        """Store a customer's message and return. Any worker runs its turn; `on_message` replies.
+
+        Messages within `Limits.burst_wait` seconds of each other are read as one.
+        """
+        event = self._message(text, message_id, pending_id, context, attachments, time_zone, locale)
+        await self._backlog.receive(session, user_id, event)
 
     @checked
     async def confirm(
@@ -524,7 +543,7 @@ class Agent:
     # Upkeep
 
     async def sweep(self) -> "Swept":
-        """Finish abandoned turns, expire old pauses and repeat failed `on_escalation` calls."""
+        """Finish abandoned turns, expire old pauses and retry the deliveries that are due."""
         from surefoot.runtime import upkeep
 
         return await upkeep.sweep(self._worker)
@@ -557,6 +576,28 @@ class Agent:
 
     # Hosting
 
+    @checked
+    def add_channel(
+        self,
+        name: Id,
+        *,
+        prefix: Filter = "",
+        on_message: Annotated[Callable[[str, Message], Any], FUNCTION] | None = None,
+        on_escalation: Annotated[Callable[[Pending], Any], FUNCTION] | None = None,
+        on_case_closed: Annotated[Callable[[Pending], Any], FUNCTION] | None = None,
+        media: Annotated[Callable[[Attachment], Any], FUNCTION] | None = None,
+    ) -> None:
+        """Add functions beside the agent's own, for the sessions whose ids begin with `prefix`.
+
+        Deliveries are stored under `name`, so keep it the same on every worker and deploy.
+        """
+        hooks: dict[HookName, Callable[..., Any] | None] = {
+            "on_message": on_message,
+            "on_escalation": on_escalation,
+            "on_case_closed": on_case_closed,
+        }
+        self._worker.deliveries.add(Channel(name, prefix, hooks))
+
     def as_node(self, messages_key: str = "messages") -> Runnable[Any, dict[str, Any]]:
         """A node for the host's own LangGraph graph. A question becomes the host's interrupt."""
         from surefoot.runtime.node import as_node
@@ -581,7 +622,7 @@ class Agent:
     def with_worker(self, worker: Worker) -> Self:
         """A copy whose turns another worker runs, on that worker's store."""
         other = copy.copy(self)
-        other._worker, other._db = worker, worker.db
+        other._worker, other._db, other._backlog = worker, worker.db, Backlog(worker)
         return other
 
     @property
@@ -591,12 +632,15 @@ class Agent:
 
     async def close(self) -> None:
         """Wait for running turns, and close the connections. The agent can be used again."""
+        await self._backlog.drain()
         await self._worker.drain()
         await self._db.run(lambda db: db.close())
 
     async def __aenter__(self) -> Self:
         # A wrong URL fails here, and not at the first message.
         await self._db.run(lambda db: db.now())
+        if self._worker.deliveries.has_any:
+            self._backlog.keep_polling()
         services = self._worker.services
         if services.intents and services.understanding is None:
             from surefoot.runtime import upkeep
@@ -608,6 +652,28 @@ class Agent:
 
     async def __aexit__(self, *error: object) -> None:
         await self.close()
+
+    def _message(
+        self,
+        text: str,
+        message_id: str | None,
+        pending_id: str | None,
+        context: Any,
+        attachments: Any,
+        time_zone: str | None,
+        locale: str | None,
+    ) -> Event:
+        check_place(time_zone, locale, SurefootError)
+        return Event.new(
+            "message",
+            message_id,
+            text=clean_text(text, self._limits),
+            pending_id=pending_id,
+            context=plain_context(context, self._limits),
+            attachments=parse_attachments(attachments, self._limits),
+            time_zone=time_zone,
+            locale=locale,
+        )
 
     async def _recording(self, session: str) -> "Recording":
         from surefoot.replay.recording import Recording
@@ -630,6 +696,7 @@ class SyncAgent(Blocking):
     """`agent.sync`: each async method of `Agent`, blocking, with the same signature."""
 
     send = blocking(Agent.send)
+    receive = blocking(Agent.receive)
     confirm = blocking(Agent.confirm)
     decline = blocking(Agent.decline)
     messages = blocking(Agent.messages)

@@ -39,3 +39,7 @@ class InputTooLarge(SurefootError):
 
 class StoreError(SurefootError):
     """The database can't be used. After an outage, repeat the call with the same ids."""
+
+
+class Undeliverable(SurefootError):
+    """Raise it in `on_message` when no retry could help, as for a number that does not exist."""

@@ -1,13 +1,14 @@
 """Events are recorded in order of arrival, and the oldest is leased to one worker at a time."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from surefoot.checkpoints import ledger, pendings, saver
+from surefoot.checkpoints import bursts, ledger, outbox, pendings, saver
 from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.checkpoints.journal import Progress
 from surefoot.checkpoints.lease import Lease, count_attempt
+from surefoot.checkpoints.outbox import Recipient
 from surefoot.checkpoints.sessions import check_owner, row_of
 from surefoot.errors import (
     NotYourSession,
@@ -18,6 +19,10 @@ from surefoot.errors import (
 )
 from surefoot.state import Event, Turn
 
+_HELD_SECONDS = 0.25
+UNDELIVERED_QUESTION = "undelivered"
+"""It stands for the event that asked a session's question, once its delivery has been given up."""
+
 
 @dataclass(frozen=True)
 class Arrival:
@@ -27,6 +32,8 @@ class Arrival:
     event: Event
     unanswered: Collection[str]
     """The keys of the session's events that this process had not answered when the call came."""
+    recipients: Sequence[Recipient] = ()
+    """Who is told of this session here. The customer's own channel comes first."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +42,10 @@ class LeaseTerms:
 
     tools: Collection[str]
     lease_seconds: float
+    busy_seconds: float
     session_messages_per_minute: int
     user_messages_per_minute: int
+    burst: bursts.BurstLimits
     is_plain_yes: Callable[[str], bool]
 
 
@@ -70,11 +79,38 @@ def arrive(db: Database, arrival: Arrival, terms: LeaseTerms) -> Turn | Lease | 
         return _take(tx, session, terms)
 
 
-def take_over(db: Database, session_id: str, terms: LeaseTerms) -> Lease | None:
-    """Lease an event that its worker left unfinished, if there is one."""
+def receive(db: Database, arrival: Arrival, terms: LeaseTerms) -> None:
+    """Record a message for good, unless it is known. Nobody waits for its turn."""
+    with db.transaction(arrival.session_id) as tx:
+        session = row_of(tx, arrival.session_id) or _create(tx, arrival)
+        check_owner(session, arrival.user_id)
+        sql = "SELECT 1 FROM surefoot_turns WHERE session_id = ? AND event_key = ?"
+        if not tx.row(sql, arrival.session_id, arrival.event.key):
+            _record(tx, session, arrival, terms, received_at=tx.now)
+
+
+def take_over(
+    db: Database, session_id: str, terms: LeaseTerms, *, is_patient: bool = False
+) -> Lease | float | None:
+    """Lease an event that no worker is running, if there is one.
+
+    If `is_patient`, it returns the seconds to wait while a burst may grow or the session is held.
+    """
     with db.transaction(session_id, durable=False) as tx:
-        session = row_of(tx, session_id)
-        return None if session is None else _take(tx, session, terms)
+        if (session := row_of(tx, session_id)) is None:
+            return None
+        if is_patient and (waiting := _unfinished(tx, session_id)):
+            if session["lease_until"] > tx.now:
+                return _HELD_SECONDS
+            if seconds := bursts.seconds_left(waiting, terms.burst, tx.now):
+                return seconds
+        return _take(tx, session, terms)
+
+
+def waiting_texts(db: Database, session_id: str) -> list[str]:
+    """What the customer has written that no turn has answered yet."""
+    events = (Event.model_validate_json(row["event"]) for row in _unfinished(db, session_id))
+    return [event.text for event in events if event.kind == "message"]
 
 
 def abandoned(db: Database) -> list[str]:
@@ -93,7 +129,7 @@ def withdraw(db: Database, arrival: Arrival) -> bool:
         return (
             tx.change(
                 "DELETE FROM surefoot_turns WHERE session_id = ? AND event_key = ?"
-                " AND attempts = 0 AND reply IS NULL AND progress IS NULL",
+                " AND attempts = 0 AND reply IS NULL AND progress IS NULL AND received_at IS NULL",
                 arrival.session_id,
                 arrival.event.key,
             )
@@ -126,7 +162,13 @@ def _create(tx: Transaction, arrival: Arrival) -> Row:
     )
 
 
-def _record(tx: Transaction, session: Row, arrival: Arrival, terms: LeaseTerms) -> None:
+def _record(
+    tx: Transaction,
+    session: Row,
+    arrival: Arrival,
+    terms: LeaseTerms,
+    received_at: float | None = None,
+) -> None:
     event = arrival.event
     pendings.check_answer(tx, session["id"], event)
     began, count = session["minute_began"], session["minute_messages"]
@@ -138,23 +180,39 @@ def _record(tx: Transaction, session: Row, arrival: Arrival, terms: LeaseTerms) 
             )
         if _count_for_user(tx, session["user_id"]) > (most := terms.user_messages_per_minute):
             raise TooManyMessages(f"the user is past Limits.user_messages_per_minute ({most})")
-        # A yes can't answer a question that its sender was still waiting to be asked.
-        if event.pending_id is None and session["asked_by"] not in arrival.unanswered:
-            event = event.but(pending_id=session["asked_id"], is_pending_assumed=True)
+        if _was_shown(tx, session, arrival, by_delivery=received_at is not None):
+            event = event.but(saw=session["asked_by"])
+            if event.pending_id is None:
+                event = event.but(pending_id=session["asked_id"], is_pending_assumed=True)
     tx.change(
-        "UPDATE surefoot_sessions SET turns = turns + 1, minute_began = ?, minute_messages = ?"
-        " WHERE id = ?",
+        "UPDATE surefoot_sessions SET turns = turns + 1, minute_began = ?, minute_messages = ?,"
+        " recipients = ? WHERE id = ?",
         began,
         count,
+        outbox.as_column(outbox.recipients_of(session, arrival.recipients)),
         session["id"],
     )
     tx.change(
-        "INSERT INTO surefoot_turns (session_id, number, event_key, event) VALUES (?, ?, ?, ?)",
+        "INSERT INTO surefoot_turns (session_id, number, event_key, event, received_at)"
+        " VALUES (?, ?, ?, ?, ?)",
         session["id"],
         session["turns"] + 1,
         event.key,
         event.model_dump_json(exclude_defaults=True),
+        received_at,
     )
+
+
+def _was_shown(tx: Transaction, session: Row, arrival: Arrival, *, by_delivery: bool) -> bool:
+    """Whether the sender of a message can have seen the question that stands."""
+    asked_by = session["asked_by"]
+    if asked_by in arrival.unanswered or (by_delivery and asked_by == UNDELIVERED_QUESTION):
+        return False
+    if not (asked_by and by_delivery):
+        return True
+    everyone = [*arrival.recipients, *outbox.recipients_of(session, ())]
+    queue = next((each.queue for each in everyone if each.hook == "on_message"), None)
+    return not (queue and outbox.is_waiting(tx, session["id"], queue, asked_by))
 
 
 def _count_for_user(tx: Transaction, user_id: str) -> int:
@@ -174,13 +232,14 @@ def _count_for_user(tx: Transaction, user_id: str) -> int:
 def _take(tx: Transaction, session: Row, terms: LeaseTerms) -> Lease | None:
     if session["lease_until"] > tx.now:
         return None
-    while row := tx.row(
-        "SELECT number, attempts, event, progress FROM surefoot_turns"
-        " WHERE session_id = ? AND reply IS NULL ORDER BY number LIMIT 1",
-        session["id"],
-    ):
+    while waiting := _unfinished(tx, session["id"]):
+        *_, row = burst = bursts.first_burst(waiting, terms.burst)
+        event = bursts.join(tx, session, burst)
+        waited = tx.now - (row["received_at"] or event.at.timestamp())
         # The turn's clock is the moment it runs, so that a late recovery can't beat an expiry.
-        event = Event.model_validate_json(row["event"]).but(at=datetime.fromtimestamp(tx.now, UTC))
+        event = event.but(
+            at=datetime.fromtimestamp(tx.now, UTC), is_early=_is_early(session, event)
+        )
         progress = Progress.model_validate_json(row["progress"]) if row["progress"] else None
         try:
             if progress is None:
@@ -197,7 +256,8 @@ def _take(tx: Transaction, session: Row, terms: LeaseTerms) -> Lease | None:
             continue
         # A write that was started can't wait: without its tool, it goes to staff.
         needed = set() if progress else pendings.tools_needed(tx, session, event)
-        missing = sorted(needed.difference(terms.tools))
+        # Nor can an event that no worker with the tool has come for: its session would be stuck.
+        missing = sorted(needed.difference(terms.tools) if waited < terms.busy_seconds else ())
         if missing and (event.kind != "message" or terms.is_plain_yes(event.text)):
             raise SessionBusy(
                 f"this worker lacks the tool {missing[0]!r}, which a pause in session "
@@ -205,6 +265,22 @@ def _take(tx: Transaction, session: Row, terms: LeaseTerms) -> Lease | None:
             )
         return _lease(tx, session, terms.lease_seconds, row, event, progress)
     return None
+
+
+def _unfinished(source: Database | Transaction, session_id: str) -> list[Row]:
+    return source.rows(
+        "SELECT number, attempts, event, progress, received_at FROM surefoot_turns"
+        " WHERE session_id = ? AND reply IS NULL ORDER BY number LIMIT ?",
+        session_id,
+        bursts.MOST_MESSAGES,
+    )
+
+
+def _is_early(session: Row, event: Event) -> bool:
+    """Whether a message was sent before the question that stands now had been shown."""
+    names_it = event.pending_id is not None and event.pending_id == session["asked_id"]
+    is_other = session["asked_by"] not in (None, event.saw)
+    return event.kind == "message" and is_other and not names_it
 
 
 def _lease(

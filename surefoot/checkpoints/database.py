@@ -82,6 +82,7 @@ class Database(ABC):
         if name is not None:
             self._prefix += f"{re.sub('[^a-z0-9]', '', name.lower())[:12]}_{digest(name)[:8]}_"
         self._guard = threading.RLock()
+        self._failing_since: float | None = None
         self._start_threads()
         with _registering:
             _databases.add(self)
@@ -125,18 +126,27 @@ class Database(ABC):
         Each takes a few passes of the event loop, so the busier the loop, the more slowly turns
         begin. A burst that began all at once would starve the renewal of its own leases.
         """
-        since, loop = time.monotonic(), id(asyncio.get_running_loop())
-        async with self._admissions.setdefault(loop, asyncio.Semaphore(_ADMITTED_AT_ONCE)):
+        # Each kind of work has its own line, so a backlog of turns delays no webhook's answer.
+        since, line = time.monotonic(), (id(asyncio.get_running_loop()), work)
+        async with self._admissions.setdefault(line, asyncio.Semaphore(_ADMITTED_AT_ONCE)):
             return await self._queue(partial(work, self, *args, **kwargs), since)
 
     async def _queue(self, work: Callable[[], R], since: float) -> R:
-        def unless_late() -> R:
-            # In an outage, each call would otherwise wait out the timeouts of all those before it.
-            if time.monotonic() > since + _QUEUE_SECONDS:
-                raise StoreError(f"the store has been busy for {_QUEUE_SECONDS} s")
-            return work()
+        def unless_down() -> R:
+            # A backlog waits for as long as the store works. In an outage, each call would
+            # otherwise wait out the timeouts of all those before it.
+            began, failing_since = time.monotonic(), self._failing_since
+            if failing_since and began > max(since, failing_since) + _QUEUE_SECONDS:
+                raise StoreError(f"the store has been failing for {_QUEUE_SECONDS} s")
+            try:
+                done = work()
+            except StoreError:
+                self._failing_since = failing_since or began
+                raise
+            self._failing_since = None
+            return done
 
-        return await asyncio.wrap_future(self._threads.submit(unless_late))
+        return await asyncio.wrap_future(self._threads.submit(unless_down))
 
     def _own(self, sql: str) -> str:
         """The statement, with this agent's tables in place of the `surefoot_` ones."""
@@ -146,7 +156,7 @@ class Database(ABC):
         # The store has its own threads, so that hung tools can't keep a lease from being renewed.
         self._threads = ThreadPoolExecutor(self.THREADS, thread_name_prefix="surefoot-store")
         # An agent may serve several event loops, and a semaphore belongs to one.
-        self._admissions: WeakValueDictionary[int, asyncio.Semaphore] = WeakValueDictionary()
+        self._admissions: WeakValueDictionary[object, asyncio.Semaphore] = WeakValueDictionary()
 
 
 # Neither a connection nor a thread survives a fork. Each store is closed just before one, and

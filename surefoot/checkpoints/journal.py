@@ -94,7 +94,7 @@ def recorded_turns(db: Database | Transaction, session_id: str) -> list[Recorded
     """A session's finished turns, with each step's evidence and whole prompts."""
     rows = db.rows(
         "SELECT number, event, steps, reply FROM surefoot_turns"
-        " WHERE session_id = ? AND reply IS NOT NULL ORDER BY number",
+        " WHERE session_id = ? AND steps IS NOT NULL ORDER BY number",
         session_id,
     )
     prompt: list[Json] = []

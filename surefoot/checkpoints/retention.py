@@ -43,6 +43,7 @@ def forget(db: Database, session_id: str, idle_since: float | None = None) -> bo
         for statement in (
             "DELETE FROM surefoot_sessions WHERE id = ?",
             "DELETE FROM surefoot_turns WHERE session_id = ?",
+            "DELETE FROM surefoot_outbox WHERE session_id = ?",
             "DELETE FROM surefoot_evidence WHERE session_id = ?",
             "DELETE FROM surefoot_tallies WHERE session_id = ?",
             "DELETE FROM surefoot_closed_cases WHERE session_id = ?",

@@ -169,6 +169,22 @@ MIGRATIONS = [
     )
     """,
     """
+    ALTER TABLE surefoot_turns ADD COLUMN received_at DOUBLE PRECISION;
+    ALTER TABLE surefoot_turns ADD COLUMN controls TEXT;
+    ALTER TABLE surefoot_sessions ADD COLUMN recipients TEXT;
+    CREATE TABLE surefoot_outbox (
+        session_id TEXT NOT NULL,
+        queue TEXT NOT NULL,
+        turn INTEGER NOT NULL,
+        place INTEGER NOT NULL,
+        hook TEXT NOT NULL,
+        event_key TEXT NOT NULL,
+        payload TEXT NOT NULL,
+        failures INTEGER NOT NULL DEFAULT 0,
+        due_at DOUBLE PRECISION NOT NULL DEFAULT 0,
+        PRIMARY KEY (session_id, queue, turn, place)
+    );
+
     DROP INDEX surefoot_ledger_unscreened;
     CREATE INDEX surefoot_ledger_unscreened ON surefoot_ledger (write_key)
         WHERE session_id IS NULL AND screened < 2

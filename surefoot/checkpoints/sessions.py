@@ -1,7 +1,7 @@
 """Reading sessions: their rows, state and transcript."""
 
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from langgraph.checkpoint.base import CheckpointTuple
 
@@ -22,6 +22,8 @@ from surefoot.state import (
     Turn,
 )
 
+Button: TypeAlias = Literal["confirm", "decline"]
+
 OUTCOME = "coalesce(waits, outcome)"
 """Whom a session waits for, or else how its last request ended."""
 
@@ -39,6 +41,13 @@ class Session(Frozen):
     """The code of the refusal, if that is the outcome."""
 
 
+class Controls(Frozen):
+    """What a channel needs, besides a turn's `choices`, to draw that turn with its own buttons."""
+
+    body: str | None = None
+    buttons: dict[Button, str] = {}
+
+
 class Message(Frozen):
     """One line of the transcript. `id` only grows: pass the last one seen as `after`."""
 
@@ -46,7 +55,12 @@ class Message(Frozen):
     role: Literal["customer", "agent", "staff", "decision"]
     text: str
     at: datetime
-    button: Literal["confirm", "decline"] | None = None
+    body: str = ""
+    """The text without its numbered list, for a channel that draws `choices` itself."""
+    buttons: dict[Button, str] = {}
+    """The label of each button that answers `pending`."""
+    button: Button | None = None
+    """The button that the customer pressed."""
     status: Status | None = None
     pending: Pending | None = None
     choices: dict[str, str] = {}
@@ -91,8 +105,8 @@ def messages(db: Database, session_id: str, user_id: str | None, after: int) -> 
     find(db, session_id, user_id)
     # An event that only waits is left out: it would show before the reply that precedes it.
     rows = db.rows(
-        "SELECT number, event, reply FROM surefoot_turns WHERE session_id = ? AND number >= ?"
-        " AND (reply IS NOT NULL OR attempts > 0) ORDER BY number",
+        "SELECT number, event, reply, controls FROM surefoot_turns WHERE session_id = ?"
+        " AND number >= ? AND (reply IS NOT NULL OR attempts > 0) ORDER BY number",
         session_id,
         after // 2 + 1,
     )
@@ -115,7 +129,7 @@ def earlier_messages(db: Database, session_id: str, before: int, count: int) -> 
     """What the customer wrote in the turns before this one."""
     rows = db.rows(
         "SELECT event FROM surefoot_turns WHERE session_id = ? AND number < ?"
-        " ORDER BY number DESC LIMIT ?",
+        " AND steps IS NOT NULL ORDER BY number DESC LIMIT ?",
         session_id,
         before,
         count,
@@ -130,18 +144,36 @@ def session_of(row: Row) -> Session:
     return Session.model_validate({**row, **waiting, "updated_at": updated_at})
 
 
-def _messages(row: Row, is_for_staff: bool) -> list[Message]:
-    event, found = Event.model_validate_json(row["event"]), []
-    incoming = Message(id=row["number"] * 2 - 1, role="customer", text=event.text, at=event.at)
+def messages_of(
+    number: int,
+    event: Event,
+    reply: Turn | None,
+    controls: Controls | None,
+    is_for_staff: bool = False,
+) -> list[Message]:
+    """The lines that one turn adds to the transcript."""
+    own, found = event.messages[-1], []  # A burst's earlier messages have rows of their own.
+    incoming = Message(
+        id=number * 2 - 1, role="customer", text=own.text, body=own.text, at=event.at
+    )
     if event.kind == "message":
-        found.append(incoming.but(attachments=event.attachments))
+        found.append(incoming.but(attachments=own.attachments))
     elif event.kind == "reply":
         found.append(incoming.but(role="staff", by=event.by if is_for_staff else None))
-    elif is_for_staff and row["reply"] and not event.gave_up and (action := action_of(event)):
+    elif is_for_staff and reply and not event.gave_up and (action := action_of(event)):
         found.append(incoming.but(role="decision", by=event.by, action=action, args=event.args))
-    elif event.kind in ("confirm", "decline") and row["reply"]:
+    elif event.kind in ("confirm", "decline") and reply:
         found.append(incoming.but(button=event.kind))
-    if row["reply"] and (turn := Turn.model_validate_json(row["reply"])).text:
-        parts = {name: value for name, value in turn if name != "session_id"}
+    if reply and reply.text:
+        parts = {name: value for name, value in reply if name != "session_id"}
+        drawn = controls or Controls()
+        parts |= {"body": drawn.body or reply.text, "buttons": drawn.buttons}
         found.append(Message(id=incoming.id + 1, role="agent", at=event.at, **parts))
     return found
+
+
+def _messages(row: Row, is_for_staff: bool) -> list[Message]:
+    reply = Turn.model_validate_json(row["reply"]) if row["reply"] else None
+    controls = Controls.model_validate_json(row["controls"]) if row["controls"] else None
+    event = Event.model_validate_json(row["event"])
+    return messages_of(row["number"], event, reply, controls, is_for_staff)

@@ -46,7 +46,7 @@ def turns_after(db: Database, session_id: str, number: int) -> list[ShownTurn]:
     """The finished turns that follow this one."""
     rows = db.rows(
         "SELECT number, event, steps, reply FROM surefoot_turns"
-        " WHERE session_id = ? AND number > ? AND reply IS NOT NULL ORDER BY number DESC LIMIT ?",
+        " WHERE session_id = ? AND number > ? AND steps IS NOT NULL ORDER BY number DESC LIMIT ?",
         session_id,
         number,
         MOST_TURNS,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.state import Args, Call, Outcome, Problem, Reading, Request
+from surefoot.state import Args, Call, Event, Outcome, Problem, Reading, Request
 from surefoot.text.acts import Cues
 
 
@@ -103,7 +103,9 @@ class Hedge(Command):
 
 @dataclass(frozen=True)
 class Crossed(Command):
-    """A yes or a no that may be meant for the question which this one has replaced."""
+    """What may be meant for an earlier question, and not for the one that stands."""
+
+    is_yes_or_no: bool = True
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,8 @@ class Screened(Command):
     """One of the host's `message_rules` has stopped the message."""
 
     verdict: Outcome
+    rest: Event | None = None
+    """Of a burst, the messages that no rule has stopped."""
 
 
 @dataclass(frozen=True)
@@ -216,6 +220,11 @@ class HandBack(Command):
 @dataclass(frozen=True)
 class Expire(Command):
     """A pause has outlived its time."""
+
+
+@dataclass(frozen=True)
+class Undelivered(Command):
+    """A delivery has failed for good."""
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,8 @@ class Conversation(Owner):
     def begin_turn(self, language: str) -> None:
         """Clear what belonged to the last turn, and what has expired since."""
         state, event = self.state, self.state.input
-        files = dict.fromkeys([*state.host.attachments, *event.attachments])
+        sent = [file for part in event.messages for file in part.attachments]
+        files = dict.fromkeys([*state.host.attachments, *sent])
         host = state.host.but(
             time_zone=event.time_zone or state.host.time_zone,
             locale=event.locale or state.host.locale,

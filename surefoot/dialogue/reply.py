@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from surefoot.checkpoints.sessions import Controls
 from surefoot.dialogue.wording import Wording
 from surefoot.execution.services import Services
 from surefoot.policies.disclosure import pending_for_customer, receipt_for_customer
@@ -82,3 +83,20 @@ def turn_of(state: AgentState, tools: Registry) -> Turn:
         choices=question.choices if question and not case else {},
         receipts=[receipt_for_customer(tools, receipt) for receipt in state.reply.receipts],
     )
+
+
+def controls_of(turn: Turn, wording: Wording) -> Controls:
+    """A turn's buttons, and its text without the numbered list or the hint to type a number."""
+    if turn.pending and turn.pending.kind == "confirm":
+        return Controls(
+            buttons={"confirm": wording("button_confirm"), "decline": wording("button_decline")}
+        )
+    lines = turn.text.split("\n")
+    before, _, after = wording("choice", number=1, choice="{}").partition("{}")
+    firsts = [n for n, line in enumerate(lines) if line.startswith(before) and line.endswith(after)]
+    if not (turn.choices and firsts):
+        return Controls()
+    # The list ends the question, and only the offer of a person may follow it.
+    offers = wording("offer_person"), wording("mention_person")
+    kept = [*lines[: firsts[-1]], *(line for line in lines[-1:] if line in offers)]
+    return Controls(body="\n".join(line for line in kept if line != wording("hint_choice")))

@@ -106,6 +106,7 @@ TABLE: dict[type[Command] | str, Row] = {
     commands.StaffMessage: _always(staff.note_message),
     commands.HandBack: _always(staff.hand_back),
     commands.Expire: _always(staff.expire),
+    commands.Undelivered: _always(staff.report_undelivered),
     commands.LateResult: _always(staff.take_late_result),
     commands.Notify: _always(host.notify),
     commands.Identify: _always(host.identify),

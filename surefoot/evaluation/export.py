@@ -75,7 +75,8 @@ def _can_be_written(turn: RecordedTurn) -> bool:
     is_plain = all(entry.get("state") != "started" for entry in entries)
     event = turn.event
     is_late = event.kind == "late" and not _completes(turn)
-    return is_plain and not (is_late or event.gave_up or _needs_more(turn))
+    is_the_channels = event.is_early or event.kind == "undelivered"
+    return is_plain and not (is_late or is_the_channels or event.gave_up or _needs_more(turn))
 
 
 def _completes(turn: RecordedTurn) -> bool:

@@ -1,7 +1,7 @@
 """Every question to a chat model goes through here: journalled, counted and within budget."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from langchain_core.messages import BaseMessage, HumanMessage
 
@@ -76,6 +76,8 @@ class SessionModels:
         """Have a model fill in a form about a message, with the last turns for context."""
         state, services = self.state, self.run.services
         turns = (await self.run.effects.past()).turns[-_TURNS_FOR_A_READER:]
+        if state.event and state.event.is_early:  # Its sender had not seen the last reply.
+            turns = [*turns[:-1], *(replace(turn, reply="") for turn in turns[-1:])]
         note, quoted = prompts.state_note(
             state,
             services.tools,

@@ -79,6 +79,11 @@ def _event(event: Event) -> Iterator[BaseMessage]:
         poses_as_desk = any(mark.casefold() in event.text.casefold() for mark in (NOTE, STATE))
         text = f"The customer wrote: {event.text!r}" if poses_as_desk else event.text
         files = f"[attaches {len(event.attachments)} file(s)]" if event.attachments else ""
+        if event.is_early:
+            yield HumanMessage(
+                f"{NOTE} the next message was sent before your last reply could be seen, "
+                "so it does not answer any question in that reply."
+            )
         yield HumanMessage("\n".join(filter(None, [text, files])))
     elif event.kind in ("confirm", "decline"):
         yield HumanMessage(f"[presses the {event.kind} button]")

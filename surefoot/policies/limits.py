@@ -46,6 +46,9 @@ class Limits(BaseModel):
     model_timeout: PositiveFloat = 60
     lease_timeout: PositiveFloat = 6
     busy_timeout: PositiveFloat = 60
+    burst_wait: Annotated[float, Field(ge=0, le=3600)] = 2
+    delivery_attempts: PositiveInt = 14
+    delivery_backoff: PositiveFloat = 0.5
 
     max_message_chars: PositiveInt = 20_000
     max_context_chars: PositiveInt = 4000

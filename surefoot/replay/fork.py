@@ -146,7 +146,8 @@ def _retyped(event: Event, text: str, state: AgentState) -> Event:
     """A message in place of an event. It keeps what the host sent along with the old one."""
     shown = state.pending_confirm.id if state.pending_confirm else None
     blank = Event(kind="message", key=event.key, at=event.at, nonce=event.nonce)
-    return (event if event.kind == "message" else blank).but(text=text, pending_id=shown)
+    typed = event if event.kind == "message" else blank
+    return typed.but(text=text, pending_id=shown, parts=[], is_early=False)
 
 
 def _retargeted(

@@ -67,7 +67,8 @@ def _lines(turn: ShownTurn) -> Iterator[Json]:
     event = turn.event
     if event.kind == "message":
         files = {"files_attached": len(event.attachments)} if event.attachments else {}
-        yield {"customer": event.text, **files}
+        early = {"sent_before_the_last_reply_was_seen": True} if event.is_early else {}
+        yield {"customer": event.text, **files, **early}
     elif event.is_from_customer:
         yield {"customer_pressed": event.kind}
     elif event.kind == "reply":

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from hashlib import blake2b
 
-from surefoot.checkpoints import sessions
+from surefoot.checkpoints import arrivals, sessions
 from surefoot.checkpoints.database import Database
 from surefoot.dialogue.procedures.view import ToolsInView
 from surefoot.errors import UnknownSession
@@ -27,6 +27,7 @@ from surefoot.tools.slots import Parameter
 _SESSIONS = 20_000
 _PER_SESSION = 8
 _SHORTEST = 4
+_CHARS_BEFORE = 1000
 
 
 class Sealer:
@@ -39,20 +40,36 @@ class Sealer:
         self._slots = [slot for contract in contracts for slot in contract.parameters.values()]
         self._given = _GivenSecrets()
 
-    async def sealed(self, session_id: str, event: Event) -> Event:
-        """The event with its text masked, and any secret that it answers with in `secret`."""
+    async def sealed(self, session_id: str, event: Event, *, follows_others: bool = False) -> Event:
+        """The event with its text masked, and any secret that it answers with in `secret`.
+
+        `follows_others` says that earlier messages may be waiting, such as "my PIN is".
+        """
         if event.kind != "message":
             return event
         state = AgentState(session_id=session_id)
         if self._secrets or any(tool.is_procedure for tool in self._services.tools.values()):
             with suppress(UnknownSession):
                 state = await self._db.run(sessions.state, session_id)
-        text, secret = await self._services.caller.in_thread(self._seal, state, event.text)
+        before = await self._db.admit(arrivals.waiting_texts, session_id) if follows_others else []
+        in_thread = self._services.caller.in_thread
+        text, secret = await in_thread(self._seal_after, state, before, event.text)
         return event.but(text=text, secret=secret)
 
     async def masked(self, text: str) -> str:
         """A message as it would be stored if it began a session."""
         return (await self.sealed("", Event.new("message", text=text))).text
+
+    def _seal_after(
+        self, state: AgentState, before: list[str], text: str
+    ) -> tuple[str, str | None]:
+        """Mask a message by itself, and then as the end of a sentence that others have begun."""
+        text, secret = self._seal(state, text)
+        if before and not (state.question and state.question.is_secret):
+            begun = " ".join(before)[-_CHARS_BEFORE:] + " "
+            if (whole := self._seal(state, begun + text)[0]).startswith(begun):
+                text = whole.removeprefix(begun)
+        return text, secret
 
     def _seal(self, state: AgentState, text: str) -> tuple[str, str | None]:
         if not (state.question and state.question.is_secret):

@@ -1,6 +1,7 @@
 """One leased event: run through the graph and committed, under one span."""
 
 import time
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -9,9 +10,10 @@ from langchain_core.runnables import RunnableConfig
 from surefoot.checkpoints.commit import Finished, commit
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.lease import Lease
+from surefoot.checkpoints.outbox import Recipient
 from surefoot.checkpoints.saver import HeldCheckpoint, is_paused
 from surefoot.checkpoints.sessions import state_in
-from surefoot.dialogue.reply import turn_of
+from surefoot.dialogue.reply import Reply, controls_of, turn_of
 from surefoot.graph.builder import Invocation
 from surefoot.graph.machine import Machine
 from surefoot.policies.repeats import same_values
@@ -21,9 +23,17 @@ from surefoot.tools.registry import Registry
 
 
 async def run_and_commit(
-    machine: Machine, db: Database, lease: Lease, turn: Invocation, host: RunnableConfig | None
-) -> Finished:
-    """Take the lease's event through the graph, and store all that came of it."""
+    machine: Machine,
+    db: Database,
+    lease: Lease,
+    turn: Invocation,
+    host: RunnableConfig | None,
+    recipients: Sequence[Recipient],
+) -> tuple[Finished, set[str]]:
+    """Take the lease's event through the graph, and store all that came of it.
+
+    Also returns the queues of the outbox that have something new.
+    """
     recorder, telemetry = turn.run.recorder, turn.run.services.telemetry
     started = time.perf_counter()
     about = {
@@ -40,8 +50,12 @@ async def run_and_commit(
         after, held = await _run(machine, lease, turn, before, host)
         reply = turn_of(after, turn.run.services.tools)
         trace = traceparent() if after.question or after.cases else None
-        finished = Finished(before, after, held, recorder, reply, trace)
-        await db.run(commit, lease, finished, partial(_is_twin, turn.run.services.tools))
+        controls = None
+        if reply.choices or after.pending_confirm:
+            controls = controls_of(reply, Reply(after, turn.run.services).wording)
+        finished = Finished(before, after, held, recorder, reply, controls, trace)
+        is_twin = partial(_is_twin, turn.run.services.tools)
+        queues = await db.run(commit, lease, finished, is_twin, recipients)
         span.set_attribute("surefoot.status", after.status)
         telemetry.content(span, "gen_ai.input.messages", _messages("user", lease.event.text))
         said = _messages("assistant", reply.text, finish_reason="stop")
@@ -50,7 +64,7 @@ async def run_and_commit(
         telemetry.count(metric, label)
     telemetry.count("turns", after.status)
     telemetry.latency.record(time.perf_counter() - started, {"surefoot.status": after.status})
-    return finished
+    return finished, queues
 
 
 async def _run(

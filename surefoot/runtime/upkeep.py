@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 _AT_ONCE = 32
 _SCRUB_SECONDS = 5.0
+_WAITS_FOR_DELIVERIES = 5
 
 
 class Swept(Frozen):
@@ -28,13 +29,15 @@ class Swept(Frozen):
     finished: int
     expired: int
     announced: int
+    delivered: int = 0
+    """How many deliveries this process made meanwhile."""
     failed: list[str]
     """Sessions that could not be served. The log says why."""
 
 
 async def sweep(worker: Worker) -> Swept:
     """Finish abandoned events, expire old pauses, and tell the host of cases that it missed."""
-    db, failed = worker.db, []
+    db, failed, delivered = worker.db, [], worker.deliveries.delivered
 
     async def serve(session_id: str, work: Awaitable[T]) -> T | None:
         # One broken session must not keep the others waiting. A broken store stops them all.
@@ -48,7 +51,7 @@ async def sweep(worker: Worker) -> Swept:
             return None
 
     async def finish(session_id: str) -> int:
-        return await serve(session_id, worker.finish_abandoned(session_id)) or 0
+        return await serve(session_id, worker.finish_abandoned(session_id, is_patient=True)) or 0
 
     async def complete(completion: Completion) -> int:
         return bool(
@@ -67,8 +70,13 @@ async def sweep(worker: Worker) -> Swept:
     lapsed = [(pending.session_id, pending.id) for pending in await db.run(pendings.expired)]
     expired = await _total(expire, [*lapsed, *await db.run(completions.overdue, ttl)])
     expired += await db.run(retention.escalate_overdue, ttl)
+    retries = await worker.deliveries.start_due()
+    announced = await _announce(worker)
+    if retries:  # One that hangs goes on in the background.
+        await asyncio.wait(retries, timeout=_WAITS_FOR_DELIVERIES)
+    delivered = worker.deliveries.delivered - delivered
     return Swept(
-        finished=finished, expired=expired, announced=await _announce(worker), failed=failed
+        finished=finished, expired=expired, announced=announced, delivered=delivered, failed=failed
     )
 
 

@@ -12,6 +12,7 @@ from langchain_core.runnables import RunnableConfig
 
 from surefoot.checkpoints import arrivals, pendings
 from surefoot.checkpoints.arrivals import Arrival, LeaseTerms
+from surefoot.checkpoints.bursts import BurstLimits
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.lease import Lease, LeaseLost, release, renew
@@ -22,6 +23,7 @@ from surefoot.execution.run import Run
 from surefoot.execution.services import Services
 from surefoot.graph.builder import Invocation
 from surefoot.graph.machine import Machine
+from surefoot.runtime.deliveries import Deliveries
 from surefoot.runtime.follow import Followers
 from surefoot.runtime.live import Live, Queues
 from surefoot.runtime.sealing import Sealer
@@ -47,12 +49,15 @@ class Worker:
         self._limits, self._telemetry = services.limits, services.telemetry
         self.on_escalation = on_escalation
         self.followers, self.sealer = Followers(db), Sealer(services, db)
+        self.deliveries = Deliveries(services, db, self.submit)
         limits = services.limits
         self._terms = LeaseTerms(
             services.tools,
             limits.lease_timeout,
+            limits.busy_timeout,
             limits.messages_per_minute,
             limits.user_messages_per_minute or 3 * limits.messages_per_minute,
+            BurstLimits(limits.burst_wait, limits.max_message_chars, limits.max_attachments),
             lambda text: read_consent(text, services.languages).verdict == "yes",
         )
         self._sessions, self._users = Queues(), Queues()
@@ -66,22 +71,38 @@ class Worker:
     ) -> Turn:
         """The turn runs to its end even if the caller is cancelled: a write is never cut short."""
         keys = self._unanswered.setdefault(session_id, [])
-        arrival = Arrival(session_id, user_id, event, tuple(keys))
+        arrival = self._arrival(session_id, user_id, event)
         keys.append(event.key)
         try:
-            return await asyncio.shield(_tracked(self._run_to_end(arrival, host), self._turns))
+            return await self.shielded(self._run_to_end(arrival, host))
         finally:
             keys.remove(event.key)
             if not keys:
                 self._unanswered.pop(session_id, None)
 
-    async def finish_abandoned(self, session_id: str) -> int:
+    async def store(self, session_id: str, user_id: str, event: Event) -> None:
+        """Record a message, and leave its turn to whichever worker takes it."""
+        arrival = self._arrival(session_id, user_id, event)
+        async with self._sessions[session_id]:
+            await self.deliveries.settle(session_id)
+            event = await self.sealer.sealed(session_id, event, follows_others=True)
+            await self.db.admit(arrivals.receive, replace(arrival, event=event), self._terms)
+
+    async def take(self, session_id: str, *, is_patient: bool) -> Lease | float | None:
+        """Lease a session's next event. One who `is_patient` may be told to come back later."""
+        take_over = arrivals.take_over
+        return await self.db.admit(take_over, session_id, self._terms, is_patient=is_patient)
+
+    async def finish_abandoned(self, session_id: str, *, is_patient: bool = False) -> int:
         """Run the session's unfinished events, unless a live worker holds it."""
         finished = 0
-        while lease := await self.db.run(arrivals.take_over, session_id, self._terms):
-            turn = await asyncio.shield(_tracked(self._attempt(lease), self._turns))
-            finished += turn is not None
+        while isinstance(lease := await self.take(session_id, is_patient=is_patient), Lease):
+            finished += await self.shielded(self.attempt(lease)) is not None
         return finished
+
+    async def shielded(self, work: Coroutine[Any, Any, T]) -> T:
+        """Run work to its end even if the caller is cancelled. `drain` waits for it."""
+        return await asyncio.shield(_tracked(work, self._turns))
 
     async def announce(self, pending: Pending) -> bool:
         """Tell the host of a case, unless that is under way. A failure waits for the next sweep."""
@@ -109,9 +130,10 @@ class Worker:
         return True
 
     async def drain(self) -> None:
-        """Wait for this loop's turns. Announcements and overdue writes get a moment more."""
-        while turns := _running_here(self._turns):
-            await asyncio.wait(turns)
+        """Wait for this loop's turns. Deliveries and overdue writes get a moment more."""
+        await self._wait_for_turns()
+        await self.deliveries.finish(_CLOSE_WAITS_FOR_HOST)
+        await self._wait_for_turns()  # A delivery that failed for good is opening its case.
         for tasks, seconds in (self._announcements, _CLOSE_WAITS_FOR_HOST), (self._late_results, 1):
             if running := _running_here(tasks):
                 await asyncio.wait(running, timeout=seconds)
@@ -121,6 +143,15 @@ class Worker:
     def invocation(self, session_id: str, run: Run) -> Invocation:
         """What the graph is given for one turn. A trial puts its own `Effects` in here."""
         return Invocation(run, lambda step, state: self._show(session_id, step))
+
+    async def _wait_for_turns(self) -> None:
+        while turns := _running_here(self._turns):
+            await asyncio.wait(turns)
+
+    def _arrival(self, session_id: str, user_id: str | None, event: Event) -> Arrival:
+        unanswered = tuple(self._unanswered.get(session_id, ()))
+        recipients = self.deliveries.recipients(session_id)
+        return Arrival(session_id, user_id, event, unanswered, recipients)
 
     async def _run_to_end(self, arrival: Arrival, host: RunnableConfig | None) -> Turn:
         timeout, began, pause = self._limits.busy_timeout, time.monotonic(), 0.002
@@ -141,7 +172,7 @@ class Worker:
                 return found
             if isinstance(found, Lease):
                 is_own = found.event.key == arrival.event.key
-                turn = await self._attempt(found, host if is_own else None)
+                turn = await self.attempt(found, host if is_own else None)
                 if turn and is_own:
                     return turn
                 continue
@@ -150,7 +181,7 @@ class Worker:
                 raise SessionBusy(f"session {arrival.session_id!r} was busy for {timeout:g} s")
             await asyncio.sleep(pause := min(pause * 1.5, _LONGEST_POLL))
 
-    async def _attempt(self, lease: Lease, host: RunnableConfig | None = None) -> Turn | None:
+    async def attempt(self, lease: Lease, host: RunnableConfig | None = None) -> Turn | None:
         """Run a leased event and commit it. `None` means that it has to be tried again."""
         live = Live(self.db, lease, self._users)
         ahead = Ahead()
@@ -158,7 +189,10 @@ class Worker:
         turn = self.invocation(lease.session_id, run)
         renewing = asyncio.create_task(self._renew(lease))
         try:
-            finished = await run_and_commit(self.machine, self.db, lease, turn, host)
+            recipients = self.deliveries.recipients(lease.session_id)
+            finished, queues = await run_and_commit(
+                self.machine, self.db, lease, turn, host, recipients
+            )
         except LeaseLost:
             return None
         except TwinOpened:
@@ -186,14 +220,16 @@ class Worker:
                 reporting = report_late(db, self.submit, tools, lease.session_id, call, outcome)
                 _tracked(reporting, self._late_results)
         self.followers.wake(lease.session_id)
+        telling: list[asyncio.Future[Any]] = [*self.deliveries.start(lease.session_id, queues)]
         if lease.event.secret:
             with suppress(StoreError):  # The turn is committed, and the log is reused in time.
                 await self.db.run(lambda db: db.scrub())
         known = {case.pending.id for case in finished.before.cases}
         if opened := [c.pending for c in finished.after.cases if c.pending.id not in known]:
+            telling.append(asyncio.gather(*map(self.announce, opened), return_exceptions=True))
+        if telling:
             # A host that is quick has been told by the time of the reply. A slow one is told later.
-            announcing = asyncio.gather(*map(self.announce, opened), return_exceptions=True)
-            await asyncio.wait([announcing], timeout=_REPLY_WAITS_FOR_HOST)
+            await asyncio.wait(telling, timeout=_REPLY_WAITS_FOR_HOST)
         for write in finished.after.under_way:
             if write not in finished.before.under_way:  # Its webhook may have come first.
                 from surefoot.runtime.late_results import pass_on

@@ -5,7 +5,7 @@ from contextlib import aclosing, suppress
 from datetime import datetime
 from typing import Annotated, Any, TypeVar
 
-from fastapi import APIRouter, Depends, Header
+from fastapi import APIRouter, Depends, Header, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel
 
@@ -51,6 +51,13 @@ def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any, context:
         """Send one message. A retry with the same `message_id` returns the first answer."""
         turn = await agent.send(session, user_id=user_id, context=known, **body.model_dump())
         return _without_results(turn)
+
+    @routes.post("/sessions/{session}/receive", tags=tags, status_code=202, response_class=Response)
+    async def receive(
+        session: str, body: Send, user_id: User, known: Annotated[Any, context]
+    ) -> None:
+        """Store one message and return at once. Its answer comes on the session's events."""
+        await agent.receive(session, user_id=user_id, context=known, **body.model_dump())
 
     @routes.get("/sessions/{session}/messages", tags=tags)
     async def messages(session: str, user_id: User, after: int = 0) -> list[Message]:

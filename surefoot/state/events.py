@@ -12,8 +12,16 @@ from surefoot.state.turns import Args, Attachment
 
 EventKind: TypeAlias = Literal[
     "message", "confirm", "decline", "review", "settle", "reply", "hand_back", "expire", "late",
-    "notify", "identify",
+    "notify", "identify", "undelivered",
 ]  # fmt: skip
+
+
+class Part(Frozen):
+    """One message of a burst."""
+
+    text: str = ""
+    attachments: list[Attachment] = Field(default_factory=list)
+    is_refused: bool = False
 
 
 class Event(Frozen):
@@ -29,6 +37,12 @@ class Event(Frozen):
     pending_id: str | None = None
     is_pending_assumed: bool = False
     """The host named no `pending_id`, so it is that of the confirmation which stood."""
+    saw: str | None = None
+    """The key of the event whose question the sender could see."""
+    is_early: bool = False
+    """It was sent before the question that it finds had been shown, so it is not the answer."""
+    parts: list[Part] = Field(default_factory=list)
+    """If it is a burst, each of its messages as it was sent."""
     verdict: bool | None = None
     by: str | None = None
     args: Args | None = None
@@ -49,6 +63,22 @@ class Event(Frozen):
     @property
     def is_from_customer(self) -> bool:
         return self.kind in ("message", "confirm", "decline")
+
+    @property
+    def messages(self) -> list[Part]:
+        return self.parts or [Part(text=self.text, attachments=self.attachments)]
+
+    def followed_by(self, later: "Event") -> Self:
+        """This message and a later one as one. Where both set something, the later one holds."""
+        given = {name: value for name, value in later if value is not None}
+        return self.but(**given).made_of([*self.messages, *later.messages])
+
+    def made_of(self, parts: list[Part]) -> Self:
+        """The event as a burst. It has the words and files of the messages that no rule refused."""
+        kept = [part for part in parts if not part.is_refused]
+        text = "\n".join(part.text for part in kept if part.text)
+        files = [file for part in kept for file in part.attachments]
+        return self.but(parts=parts, text=text, attachments=files)
 
     @classmethod
     def new(cls, kind: EventKind, key: str | None = None, **fields: Any) -> Self:

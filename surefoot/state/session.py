@@ -12,6 +12,7 @@ from surefoot.state.requests import Plan, ProcedureLog, Question, Request
 from surefoot.state.turns import Args, Attachment, Pending, Receipt, Status
 
 ANSWER_TO_STAFF = "answer_to_staff"
+UNDELIVERED = "undelivered"
 
 
 class Case(Frozen):
@@ -26,7 +27,7 @@ class Case(Frozen):
     def silences(self) -> bool:
         """Whether it is a handoff of the whole conversation, and not just of one answer."""
         reasons = self.pending.brief.reasons if self.pending.brief else []
-        return self.pending.kind == "handoff" and reasons != [ANSWER_TO_STAFF]
+        return self.pending.kind == "handoff" and reasons not in ([ANSWER_TO_STAFF], [UNDELIVERED])
 
 
 class UnderWay(Frozen):

@@ -152,7 +152,7 @@ async def test_a_recovery_does_not_queue_behind_a_write_that_waits_for_it(
         return arrivals.take_over(db, "s", agent._worker._terms)
 
     async with asyncio.timeout(PATIENCE / 2):
-        await agent._worker._attempt(await agent._db.run(take))
+        await agent._worker.attempt(await agent._db.run(take))
         await waiting
     assert bank.paid == [40, 5]
 

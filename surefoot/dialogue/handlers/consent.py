@@ -104,7 +104,8 @@ def ask_plainly(conversation: Conversation, command: Hedge) -> str:
 
 def show_again(conversation: Conversation, command: Crossed) -> str:
     """Put the question again, since the customer may not have seen it when they answered."""
-    conversation.reply.say("check_again")
+    if command.is_yes_or_no:
+        conversation.reply.say("check_again")
     return "answer_to_another_question"
 
 

@@ -99,15 +99,18 @@ def clear_slot(conversation: Conversation, command: ClearSlot) -> str:
     return "corrected"
 
 
-def refuse_message(conversation: Conversation, command: Screened) -> str:
+def refuse_message(conversation: Conversation, command: Screened) -> str | None:
     """Answer a message that one of the host's rules has stopped. No model is shown it later."""
     verdict = command.verdict
     if verdict.status == "held":
         conversation.reply.add_once(verdict.message)
         conversation.hand_over(verdict.code, verdict.reviewers, is_about_message=True)
-    else:
-        conversation.recorder.show(Shown(withholds_message=True))
-        conversation.reply.add(verdict.message or conversation.wording("refused"))
+        return verdict.code
+    conversation.reply.add_once(verdict.message or conversation.wording("refused"))
+    if command.rest:
+        conversation.receive(command.rest)
+        return None
+    conversation.recorder.show(Shown(withholds_message=True))
     return verdict.code
 
 

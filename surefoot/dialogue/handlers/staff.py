@@ -4,6 +4,7 @@ from surefoot.dialogue.commands import Command, Decide, LateResult, Settle
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import offer_undo, record_success, tell_outcome
 from surefoot.state import ANSWER_TO_STAFF, COMPLETED, Approval, Call, Case, Outcome, UnderWay
+from surefoot.state.session import UNDELIVERED
 from surefoot.text.punctuation import asks
 
 
@@ -29,9 +30,19 @@ def pass_answer_on(conversation: Conversation, command: Command) -> str:
         conversation.cases.mention(conversation.state.cases[-1])
     else:
         conversation.cases.open("handoff", [ANSWER_TO_STAFF])
-    conversation.agenda.yield_to_staff(is_question=False)
+    # If it was sent before their question was shown, the answer has still to come.
+    is_open = conversation.state.waiting.staff_wrote == "question"
+    conversation.agenda.yield_to_staff(is_question=is_open and conversation.state.input.is_early)
     conversation.reply.say("answer_passed_on")
     return ANSWER_TO_STAFF
+
+
+def report_undelivered(conversation: Conversation, command: Command) -> str:
+    """Open a case for what could not be delivered, unless one is open. The agent carries on."""
+    briefs = [case.pending.brief for case in conversation.state.cases]
+    if not any(brief and brief.reasons == [UNDELIVERED] for brief in briefs):
+        conversation.cases.open("handoff", [UNDELIVERED], is_about_message=True)
+    return UNDELIVERED
 
 
 def hand_back(conversation: Conversation, command: Command) -> str:

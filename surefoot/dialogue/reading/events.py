@@ -18,12 +18,19 @@ from surefoot.text.mail import own_words
 
 async def read_event(state: AgentState, run: Run) -> AsyncGenerator[Command, None]:
     """What the event may mean, likeliest first. The table takes the first that makes sense."""
-    as_typed, typed = state, state.input.text
-    if state.input.kind == "message" and "\n" in typed:
+    event = state.input
+    if event.kind == "message" and not (event.gave_up or state.handoff):
+        for screened in await _screen(state, run):
+            yield screened
+            state = state.but(event=screened.rest)
+    as_typed, event = state, state.input
+    if event.kind == "message" and "\n" in event.text:
         # Readers are shown no signature and no quoted history. The transcript keeps both.
-        state = state.but(event=state.input.but(text=own_words(typed, run.services.languages)))
+        typed = [part.text for part in event.messages if not part.is_refused]
+        own = (own_words(text, run.services.languages) for text in typed if text)
+        state = state.but(event=event.but(text="\n".join(own)))
     is_unscreened = bool(run.services.message_conditions) and state.input.kind == "message"
-    async for command in _commands(state, run, typed):
+    async for command in _commands(state, run):
         # A message for the planner has its conditions judged in `plan`, beside the planner's call.
         if is_unscreened and not (state.handoff or command.is_for_planner):
             is_unscreened = False
@@ -36,22 +43,37 @@ async def read_event(state: AgentState, run: Run) -> AsyncGenerator[Command, Non
         yield command
 
 
-async def _commands(state: AgentState, run: Run, typed: str) -> AsyncGenerator[Command, None]:
-    if command := await _command(state, run, typed):
+async def _screen(state: AgentState, run: Run) -> list[commands.Screened]:
+    """What the host's rules say of each message. The rest of a burst is still served."""
+    if not run.services.message_rules:
+        return []
+    event, verdicts, parts = state.input, [], []
+    for part in event.messages:
+        verdict = None
+        for rule in run.services.message_rules:
+            verdict = verdict or await rule.judge(state, run, part.text)
+        verdicts += [verdict] if verdict else []
+        parts.append(part.but(is_refused=verdict is not None))
+    held = [verdict for verdict in verdicts if verdict.status == "held"]
+    if held or len(verdicts) in (0, len(parts)):
+        return [commands.Screened(verdict) for verdict in (held or verdicts)[:1]]
+    # A yes that has lost some of its words is no longer a yes to that confirmation.
+    rest = event.made_of(parts).but(pending_id=None)
+    return [commands.Screened(verdict, rest) for verdict in verdicts]
+
+
+async def _commands(state: AgentState, run: Run) -> AsyncGenerator[Command, None]:
+    if command := await _command(state, run):
         yield command
         return
     async for command in MessageReader(state, run).read():
         yield command
 
 
-async def _command(state: AgentState, run: Run, typed: str) -> Command | None:
+async def _command(state: AgentState, run: Run) -> Command | None:
     event = state.input
     if event.gave_up:
         return commands.GiveUp()
-    if event.kind == "message" and not state.handoff:
-        for rule in run.services.message_rules:
-            if verdict := await rule.judge(state, run, typed):
-                return commands.Screened(verdict)
     match event.kind:
         case "message" if event.attachments and not event.text.strip():
             has_planner = SessionModels(state, run).has("strong_model")
@@ -74,6 +96,8 @@ async def _command(state: AgentState, run: Run, typed: str) -> Command | None:
             return commands.HandBack()
         case "expire":
             return commands.Expire()
+        case "undelivered":
+            return commands.Undelivered()
         case "notify":
             return commands.Notify(event.text)
         case "identify":

@@ -8,11 +8,13 @@ from surefoot.dialogue.commands import (
     ClearSlot,
     Command,
     Crossed,
+    No,
     Person,
     SetSlots,
     SmallTalk,
     Start,
     Unclear,
+    Yes,
 )
 from surefoot.dialogue.reading.consent import ConsentReader
 from surefoot.dialogue.reading.procedures import ProcedureReader
@@ -32,6 +34,10 @@ class MessageReader(Scene):
         consent = ConsentReader(state, run, shown) if (shown := state.pending_confirm) else None
         if self._answers_staff(consent):
             yield AnswerStaff()
+        if state.input.is_early and self.asked:
+            async for command in self._before_the_question():
+                yield command
+            return
         if state.may_answer_earlier_question and self._is_yes_or_no(consent):
             yield Crossed()
         is_in_procedure = state.procedure or (self.asked and self.asked.is_secret)
@@ -50,6 +56,19 @@ class MessageReader(Scene):
             yield SmallTalk(remark)
         reading = await interpret(state, run, text)
         yield replace(await self._request(reading, consent), reading=reading)
+
+    async def _before_the_question(self) -> AsyncIterator[Command]:
+        """The message as its sender meant it, with no question on the screen."""
+        state, text = self.state, self.state.input.text
+        said = read_consent(text, self.languages)
+        if said.verdict in ("yes", "no") and not (said.rest or self.act_in(text)):
+            yield Crossed()
+        unasked = state.but(waiting=state.waiting.but(question=None, confirmation=None))
+        async for command in MessageReader(unasked, self.run).read():
+            is_idle_talk = isinstance(command, Unclear) and not command.cues.question
+            if isinstance(command, Yes | No):
+                yield Crossed()
+            yield Crossed(is_yes_or_no=False) if is_idle_talk and state.is_busy else command
 
     async def _request(self, reading: Reading, consent: ConsentReader | None) -> Command:
         command = RequestReader(self.state, self.run).understand(reading, self.state.input.text)

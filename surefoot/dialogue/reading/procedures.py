@@ -36,7 +36,10 @@ class ProcedureReader(Scene):
     def secret(self) -> Command | None:
         """The answer to a secret's question, if the message holds one."""
         text = self.state.input.text
-        if not (self.asked and self.asked.is_secret and HIDDEN in text):
+        if (
+            not (self.asked and self.asked.is_secret and HIDDEN in text)
+            or self.state.input.is_early
+        ):
             return None
         rest = text.replace(HIDDEN, " ")
         if read_act(rest, self.languages) in ("person", "restart", "cancel"):
