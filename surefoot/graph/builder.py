@@ -78,13 +78,17 @@ def _journalled(name: NodeName, node: Node) -> Any:
         decision, interrupts = await _traced(name, node, conversation, run)
         conversation.end_step(decision.verdict)
         ms = (time.perf_counter() - started) * 1000
-        step = run.recorder.end_step(name, decision, changes(before, vars(state)), ms)
+        # A rule may have taken a message out of a burst. The event is stored with its turn.
+        changed = changes(before | {"event": state.event}, vars(state))
+        step = run.recorder.end_step(name, decision, changed, ms)
         turn.on_step(step, state)
         if interrupts:
             raise GraphInterrupt(interrupts)
         if decision.verdict not in TRANSITIONS[name]:
             raise ValueError(f"the table has no way from {name} to {decision.verdict}")
         update = {field: getattr(state, field) for field in map(field_of, step.changes)}
+        if state.event is not before["event"]:
+            update["event"] = state.event
         return Command(goto=() if decision.verdict == "end" else decision.verdict, update=update)
 
     return superstep
