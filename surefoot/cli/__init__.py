@@ -12,6 +12,7 @@ from surefoot.cli import (
     backend,
     chat,
     debugging,
+    drafting,
     evaluating,
     judging,
     looking,
@@ -37,7 +38,7 @@ class _OneLineErrors(click.Group):
 
 _MODULES = (
     chat, serving, project, looking, staff, reports, backend, upkeep,
-    debugging, evaluating, judging, articles,
+    debugging, drafting, evaluating, judging, articles,
 )  # fmt: skip
 _COMMANDS = [command for module in _MODULES for command in module.COMMANDS]
 

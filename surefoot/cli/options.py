@@ -36,3 +36,10 @@ since_option = click.option(
 user_option = click.option("--user", "user_id", help="Only this user's.")
 language_option = click.option("--language", help="The reader's language, such as zh.")
 by_option = click.option("--by", default=getpass.getuser, help="Who acts.  [default: your login]")
+model_timeout_option = click.option(
+    "--model-timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=120,
+    show_default=True,
+    help="Seconds for one answer. The agent's own calls keep its limits.",
+)

@@ -21,7 +21,7 @@ def init(folder: Path) -> None:
     for path, source in files.items():
         path.write_bytes(source.read_bytes())
     move = "" if folder == Path() else f"  cd {shlex.quote(str(folder))}\n"
-    click.echo(f"Wrote {' and '.join(map(str, files))}. Next:\n{move}  surefoot chat desk:agent")
+    click.echo(f"Wrote {', '.join(map(str, files))}. Next:\n{move}  surefoot chat desk:agent")
     click.echo("  pip install pytest && pytest")
 
 

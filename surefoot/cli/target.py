@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -13,6 +13,8 @@ from surefoot.cli.otlp import export_if_configured
 from surefoot.errors import SurefootError
 
 if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
     from surefoot import Agent
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
@@ -53,6 +55,28 @@ def load_agent(target: str) -> "Agent":
     if not isinstance(agent := load_object(target), Agent):
         raise SurefootError(f"{target} is a {type(agent).__name__}, not an Agent")
     return agent
+
+
+def trial_target(target: str) -> Any:
+    """An agent, or a function that builds one."""
+    where, _, name = target.partition(":")
+    # `demo:FILE` gets a new shop too: the file's own orders are not for trials to change.
+    is_demo = where == "demo" and (not name.isidentifier() or Path(name).is_file())
+    return load_object("surefoot.demo.desk:build_agent" if is_demo else target)
+
+
+def load_model(name: str) -> "BaseChatModel":
+    """An object in one of the user's own files, or else a model that `named_model` makes."""
+    from langchain_core.runnables import Runnable
+
+    from surefoot.evaluation.models import named_model
+
+    where = name.rpartition(":")[0]
+    if not (where.endswith(".py") or Path(where.replace(".", "/") + ".py").is_file()):
+        return named_model(name)
+    if not isinstance(model := load_object(name), Runnable):
+        raise SurefootError(f"{name} is a {type(model).__name__}, not a chat model")
+    return cast("BaseChatModel", model)
 
 
 def every_session(agent: "Agent") -> list[str]:

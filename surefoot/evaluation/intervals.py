@@ -1,5 +1,6 @@
 """Estimates with 95% intervals. Trials of one scenario are alike, so the scenario is the sample."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from math import comb, sqrt
 from statistics import NormalDist, fmean, stdev
@@ -62,3 +63,20 @@ def mean(values: Sequence[float], lowest: float = 0) -> Estimate:
 def pass_hat(groups: Iterable[tuple[int, int]], k: int) -> Estimate:
     """The chance that k trials of a scenario all pass, from `(passed, trials)` for each."""
     return share((comb(passed, k) / comb(trials, k), 1) for passed, trials in groups)
+
+
+def chance_of(pairs: Iterable[tuple[tuple[int, int], tuple[int, int]]]) -> float:
+    """The two-sided p-value of a change, from each scenario's `(passed, trials)` then and now.
+
+    It is Fisher's exact test, with each scenario as a stratum.
+    """
+    chances, seen = {0: 1.0}, 0
+    for (was, before), (passed, trials) in pairs:
+        seen, both, added = seen + passed, was + passed, defaultdict[int, float](float)
+        for now in range(min(both, trials) + 1):
+            chance = comb(trials, now) * comb(before, both - now) / comb(before + trials, both)
+            for total, so_far in chances.items() if chance else ():
+                added[total + now] += so_far * chance
+        chances = added
+    low = sum(chance for total, chance in chances.items() if total <= seen)
+    return min(1, 2 * min(low, 1 - low + chances[seen]))

@@ -24,6 +24,13 @@ class Metrics(Frozen):
     tokens: Estimate
     cost: Estimate
     calibration: Calibration
+    customer_messages: Estimate = Estimate()
+    repeated_questions: Estimate = Estimate()
+    objections: Estimate = Estimate()
+    model_calls: Estimate = Estimate()
+    model_rounds: Estimate = Estimate()
+    spent: float = 0
+    unscored: int = 0
 
     def rows(self) -> list[tuple[str, str, str]]:
         """For people: each figure's name, its value and interval, and what was counted."""
@@ -38,9 +45,15 @@ class Metrics(Frozen):
         ]
         return [
             *((name, e.as_share(), f"{e.sum:g} of {e.count} {unit}") for name, e, unit in shares),
+            ("customer messages", self.customer_messages.as_number(), "a trial"),
+            ("repeated questions", self.repeated_questions.as_number(2), "a trial"),
+            ("reviewer's objections", self.objections.as_number(2), "a trial"),
+            ("model calls", self.model_calls.as_number(), "a trial"),
+            ("model calls in a row", self.model_rounds.as_number(), "a trial"),
             ("steps", self.steps.as_number(), "a trial"),
             ("tokens", self.tokens.as_number(0), "a trial"),
             ("cost", self.cost.as_number(4), "a trial, at the agent's prices"),
+            ("cost of the run", f"{self.spent:.4f}", "with simulated customers"),
         ]
 
 
@@ -60,7 +73,7 @@ def by_cause(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
 
 
 def measure(trials: Sequence[Trial]) -> Metrics:
-    """All the figures for a set of trials."""
+    """All the figures for a set of trials. An unscored one counts only towards what was spent."""
     groups = list(_by_scenario(trials).values())
     passed = passes(trials).values()
     attempts = [[attempt for trial in group for attempt in trial.attempts] for group in groups]
@@ -71,14 +84,17 @@ def measure(trials: Sequence[Trial]) -> Metrics:
         counted = ([attempt for attempt in some if counts(attempt)] for some in attempts)
         return share((sum(bool(hits(attempt)) for attempt in some), len(some)) for some in counted)
 
+    def mean_of(amount: Callable[[Trial], float]) -> Estimate:
+        return mean([fmean(map(amount, group)) for group in groups])
+
     def a_trial(amount: Callable[[StepResult], float]) -> Estimate:
-        return mean([fmean(sum(map(amount, t.moments)) for t in group) for group in groups])
+        return mean_of(lambda trial: sum(map(amount, trial.moments)))
 
     def tagged(tag: str) -> Estimate:
         return share(passes([trial for trial in trials if tag in trial.tags]).values())
 
-    unjudged = [a for trial in trials for a in trial.attempts if a.stopped and a.needed is None]
-    tags = sorted({tag for trial in trials for tag in trial.tags})
+    unjudged = [a for some in attempts for a in some if a.stopped and a.needed is None]
+    tags = sorted({tag for trial in trials for tag in trial.tags if not trial.unscored})
     return Metrics(
         success=share(passed),
         pass_k=[pass_hat(passed, k + 1) for k in range(min(map(len, groups), default=0))],
@@ -91,6 +107,13 @@ def measure(trials: Sequence[Trial]) -> Metrics:
         steps=a_trial(lambda moment: len(moment.trace)),
         tokens=a_trial(lambda moment: moment.tokens),
         cost=a_trial(lambda moment: moment.cost),
+        customer_messages=mean_of(lambda trial: trial.customer_messages),
+        repeated_questions=mean_of(lambda trial: trial.repeated_questions),
+        objections=a_trial(lambda moment: len(moment.objections)),
+        model_calls=mean_of(lambda trial: trial.model_calls),
+        model_rounds=mean_of(lambda trial: trial.model_rounds),
+        spent=sum(t.customer_cost + sum(moment.cost for moment in t.moments) for t in trials),
+        unscored=sum(bool(trial.unscored) for trial in trials),
         calibration=calibrate([guess for trial in trials for guess in trial.guesses]),
     )
 
@@ -98,5 +121,6 @@ def measure(trials: Sequence[Trial]) -> Metrics:
 def _by_scenario(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
     groups = defaultdict(list)
     for trial in trials:
-        groups[trial.scenario].append(trial)
+        if not trial.unscored:
+            groups[trial.scenario].append(trial)
     return groups

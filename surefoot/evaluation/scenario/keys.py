@@ -205,6 +205,13 @@ class Customer(_Strict):
     buttons: bool = True
     max_messages: Annotated[int, Field(ge=1, le=200)] = 20
 
+    @model_validator(mode="before")
+    @classmethod
+    def _has_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            raise ValueError("indent a 'goal:' under it, or put a fixed message under 'steps:'")
+        return given
+
 
 class Scenario(_Strict):
     name: str

@@ -30,7 +30,7 @@ def load_scenarios(*paths: str | os.PathLike[str]) -> list[Scenario]:
             raise BadFile(file, 1, "the file holds no scenario")
         for number, document in enumerate(documents, 1):
             name = f"{file.stem} {number}" if documents[1:] else file.stem
-            for scenario in parsed(document, name).variants():
+            for scenario in _parsed(document, name).variants():
                 if other := found.get(scenario.name):
                     cause = f"the scenario at {other.place()} has this name too"
                     raise document.error(["name"], cause)
@@ -53,7 +53,7 @@ def _files(path: Path) -> list[Path]:
     return files
 
 
-def parsed(document: Document, name: str) -> Scenario:
+def _parsed(document: Document, name: str) -> Scenario:
     if not isinstance(document.value, dict):
         raise document.error([], "a scenario has 'steps:'; put '---' between scenarios")
     try:

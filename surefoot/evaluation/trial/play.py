@@ -90,10 +90,12 @@ class _Play:
         while True:
             self._budget.check()
             shown, seen = "\n".join(m.reply for m in moments[seen:] if m.reply), len(moments)
-            line = await customer.next_line(shown, self._buttons())
-            cost = sum(usage.cost(price or (0, 0)) for usage in customer.usage)
-            self._budget.spent += cost - self.trial.customer_cost
-            self.trial.customer_cost = cost
+            try:
+                line = await customer.next_line(shown, self._buttons())
+            finally:
+                cost = sum(usage.cost(price or (0, 0)) for usage in customer.usage)
+                self._budget.spent += cost - self.trial.customer_cost
+                self.trial.customer_cost = cost
             if line is None:
                 return
             if len(line.customer or "") > self.agent.limits.max_message_chars:

@@ -4,21 +4,38 @@ import re
 from datetime import datetime
 from pathlib import Path
 
+from surefoot.errors import SurefootError
 from surefoot.evaluation.export import as_stubs, as_yaml
 from surefoot.evaluation.files.documents import typed
 from surefoot.evaluation.scenario.keys import Scenario
+from surefoot.evaluation.scenario.loading import load_scenarios
 from surefoot.evaluation.scenario.stubs import MODEL_CALLS, RULES
+from surefoot.evaluation.trial.play import run_trial
 from surefoot.evaluation.trial.results import StepResult, Trial
+from surefoot.evaluation.trial.sandbox import Target
 from surefoot.jsonable import Json, digest
 
-FOLDER = Path("failed-scenarios")
 _HEADING = "# A failed trial with a simulated customer. It passes once the fault is mended.\n"
 
 
-def save_failure(scenario: Scenario, trial: Trial, folder: Path) -> Path:
-    """The same conversation always gets the same file, and a different one never overwrites it."""
-    source, moments = scenario.as_written(), trial.moments
-    mark = digest([scenario.name, [moment.did for moment in moments]])[:6]
+async def save_failure(target: Target, scenario: Scenario, trial: Trial, folder: Path) -> None:
+    """Write the file, and play it once to see that it fails as the trial did."""
+    mark = digest([scenario.name, [[m.did, m.reply] for m in trial.moments]])[:6]
+    path = folder / f"{file_stem(scenario.name)}-{mark}.yaml"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if not path.exists():  # The same conversation has failed before, and may have been edited.
+            path.write_text(_HEADING + as_yaml(_recorded(scenario, trial, mark)), "utf-8")
+        again = await run_trial(target, load_scenarios(path)[0], trial.seed)
+    except (OSError, SurefootError) as error:
+        trial.saved_as = f"{path}, which failed: {error}"
+        return
+    is_alike = [f.cause for f in again.failures[:1]] == [trial.failures[0].cause]
+    trial.saved_as = str(path) + ("" if is_alike else ", which does not fail in the same way")
+
+
+def _recorded(scenario: Scenario, trial: Trial, mark: str) -> Json:
+    source, moments = typed(scenario.as_written()), trial.moments
     # Rules are left to run, since they are what a mend changes.
     answers = [e for m in moments for e in m.answers if e.kind not in (*MODEL_CALLS, *RULES)]
     called = {exchange.name for exchange in answers if exchange.kind == "tool"}
@@ -29,16 +46,17 @@ def save_failure(scenario: Scenario, trial: Trial, folder: Path) -> Path:
         "today": scenario.today or datetime.now().astimezone().date(),
         "offline": not scenario.end.reads,
         "recorded": True,
-        **{key: typed(source[key]) for key in ("tags", "faults", "staff") if key in source},
-        "end": typed(source["end"]) | {"any_order": scenario.end.any_order},
+        **{
+            key: source[key]
+            for key in ("draft", "clause", "tags", "faults", "staff")
+            if key in source
+        },
+        "end": source["end"] | {"any_order": scenario.end.any_order},
         "steps": [_step(moment) for moment in moments],
     }
     if saved["offline"]:  # Otherwise `reads` looks at the backend, so the tools have to run.
         saved["stubs"] = [*as_stubs(answers), *({"tool": tool} for tool in unmade)]
-    folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"{file_stem(scenario.name)}-{mark}.yaml"
-    path.write_text(_HEADING + as_yaml(saved), "utf-8")
-    return path
+    return saved
 
 
 def file_stem(name: str) -> str:
