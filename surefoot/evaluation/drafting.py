@@ -34,7 +34,7 @@ with one JSON object and nothing else.
 The policy:
 {policy}
 
-The agent's tools, of which those marked read_only make no write:
+The agent's tools:
 {tools}
 
 The customers and records in the test backend, which starts afresh for each test:
@@ -101,7 +101,7 @@ class Drafter:
             file.write(_HEADING + "---\n".join(documents))
 
     def _check(self, pair: _Pair) -> None:
-        writes = {name: tool for name, tool in self.tools.items() if not tool.read_only}
+        writes = {t.name: t for t in self.tools.values() if not (t.read_only or t.is_procedure)}
         for write in (*pair.served.writes, *pair.refused.writes):
             if write.tool not in writes:
                 raise ValueError(f"{write.tool!r} is none of the writes: {', '.join(writes)}")
@@ -112,7 +112,10 @@ class Drafter:
         self, form: type[Form], question: str, check: Callable[[Form], None] = lambda _: None
     ) -> Form:
         """The model's answer. It is told what is wrong with a first one."""
-        tools = (t.schema["function"] | {"read_only": t.read_only} for t in self.tools.values())
+        tools = (
+            tool.schema["function"] | {"is_write": not (tool.read_only or tool.is_procedure)}
+            for tool in self.tools.values()
+        )
         system = _SYSTEM.format(
             policy=self.policy,
             tools="\n".join(map(canonical, tools)),

@@ -120,9 +120,10 @@ def test_a_wrong_target_is_a_one_line_error(target, cause):
 def test_init_writes_an_agent_whose_test_passes_and_overwrites_nothing(tmp_path):
     assert invoke("init", str(tmp_path)).exit_code == 0
     tested = subprocess.run(
-        [sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True
+        [sys.executable, "-m", "pytest", "-rs"], cwd=tmp_path, capture_output=True, text=True
     )
-    assert "3 passed" in tested.stdout
+    assert "3 passed, 1 skipped" in tested.stdout
+    assert "no model was given to play the customer" in tested.stdout
     assert "would be overwritten" in invoke("init", str(tmp_path)).output
 
 

@@ -9,13 +9,16 @@ from surefoot.evaluation.export import as_stubs, as_yaml
 from surefoot.evaluation.files.documents import typed
 from surefoot.evaluation.scenario.keys import Scenario
 from surefoot.evaluation.scenario.loading import load_scenarios
-from surefoot.evaluation.scenario.stubs import MODEL_CALLS, RULES
+from surefoot.evaluation.scenario.stubs import MODEL_CALLS, RULES, fits
 from surefoot.evaluation.trial.play import run_trial
 from surefoot.evaluation.trial.results import StepResult, Trial
 from surefoot.evaluation.trial.sandbox import Target
 from surefoot.jsonable import Json, digest
 
-_HEADING = "# A failed trial with a simulated customer. It passes once the fault is mended.\n"
+_HEADING = """\
+# A simulated customer's failed trial. Your rules still run, and the models' answers are recorded.
+# After mending a description or a prompt, run it with `surefoot eval --live`.
+"""
 
 
 async def save_failure(target: Target, scenario: Scenario, trial: Trial, folder: Path) -> None:
@@ -38,8 +41,13 @@ def _recorded(scenario: Scenario, trial: Trial, mark: str) -> Json:
     source, moments = typed(scenario.as_written()), trial.moments
     # Rules are left to run, since they are what a mend changes.
     answers = [e for m in moments for e in m.answers if e.kind not in (*MODEL_CALLS, *RULES)]
-    called = {exchange.name for exchange in answers if exchange.kind == "tool"}
-    unmade = dict.fromkeys(w.tool for w in scenario.end.writes or () if w.tool not in called)
+    sent = [exchange for exchange in answers if exchange.kind == "tool"]
+    # A mended agent will make the writes that were missing.
+    unmade = [
+        {"tool": write.tool, "args": write.args}
+        for write in scenario.end.writes or ()
+        if not any(call.name == write.tool and fits(write.args, call.input) for call in sent)
+    ]
     saved: dict[str, Json] = {
         "name": f"{scenario.name} [{mark}]",
         "user": scenario.user,
@@ -55,7 +63,7 @@ def _recorded(scenario: Scenario, trial: Trial, mark: str) -> Json:
         "steps": [_step(moment) for moment in moments],
     }
     if saved["offline"]:  # Otherwise `reads` looks at the backend, so the tools have to run.
-        saved["stubs"] = [*as_stubs(answers), *({"tool": tool} for tool in unmade)]
+        saved["stubs"] = [*as_stubs(answers), *unmade]
     return saved
 
 

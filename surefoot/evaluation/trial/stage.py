@@ -102,8 +102,10 @@ class Stage:
                 place = self._scenario.place(*usable[0])
                 raise NotStubbed(f"the stub at {place} is wrong: {explain(error)}") from None
         is_cut_off = self._scenario.offline and asked.kind not in _INSIDE
-        if self._scenario.recorded and asked.kind in RULES:
+        if self._scenario.recorded and asked.kind in (*RULES, "choices"):
             return await act()
+        if self._scenario.recorded and is_cut_off and asked.kind in ("check", "verify"):
+            return shape.model_validate({"status": "ok"})  # The write itself was only a stub.
         if self._scenario.recorded and asked.kind == "model" and self._is_taped:
             return shape.model_validate({"error": "the recording has no answer for this"})
         if (is_cut_off and asked.optional) or (asked.kind == "review" and not self._has_reviewer):
