@@ -7,6 +7,7 @@ from click.testing import CliRunner
 from surefoot import Agent, Refuse, Review, tool, when
 from surefoot.cli import main
 from surefoot.evaluation.intervals import chance_of
+from surefoot.evaluation.models import named_model
 from surefoot.evaluation.scenario import load_scenarios
 from surefoot.evaluation.trial import run_trial
 from surefoot.evaluation.trial.customer import CustomerModel
@@ -235,3 +236,25 @@ def test_drafts_are_marked_mended_once_and_can_be_run(write, tmp_path):
         ran = run("eval", f"{__name__}:desk", "drafts", "--customer-model", f"customer@{url}")
     assert "1 of 2 trials" in ran.output
     assert "Drafts that nobody has checked: 2" in ran.output
+
+
+def test_a_real_clients_answers_and_a_missing_write_with_checks_replay_offline(write):
+    def planner(request):
+        is_first = request["messages"][-1]["role"] == "user"
+        return ("refund", {"order_id": "PO1", "amount": 80}) if is_first else "What else is there?"
+
+    def shop(url, limit):
+        @tool(
+            rules=[lambda amount: Refuse("over", "Too much.") if amount > limit else None],
+            verify=lambda order_id: pytest.fail("the backend was asked"),
+            reply="Your reference is {result[reference]}.",
+        )
+        def refund(order_id: str, amount: int) -> dict[str, str]:
+            """Use to give money back."""
+            pytest.fail("the write was made")
+
+        return Agent([refund], db=":memory:", model=named_model(f"m@{url}"), reviewer=False)
+
+    with endpoint(planner) as url, pytest.raises(AssertionError, match=r"saved as \S+yaml\n"):
+        check_scenario(shop(url, 50), write(PAID), customer_model=ScriptedModel([ASK, "[leave]"]))
+    check_scenario(shop(url, 100), "failed-scenarios")

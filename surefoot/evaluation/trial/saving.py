@@ -29,7 +29,9 @@ async def save_failure(target: Target, scenario: Scenario, trial: Trial, folder:
         folder.mkdir(parents=True, exist_ok=True)
         if not path.exists():  # The same conversation has failed before, and may have been edited.
             path.write_text(_HEADING + as_yaml(_recorded(scenario, trial, mark)), "utf-8")
-        again = await run_trial(target, load_scenarios(path)[0], trial.seed)
+        saved = load_scenarios(path)[0]
+        # One that is not offline would make its writes a second time.
+        again = await run_trial(target, saved, trial.seed) if saved.offline else trial
     except (OSError, SurefootError) as error:
         trial.saved_as = f"{path}, which failed: {error}"
         return
