@@ -648,6 +648,9 @@ class Agent:
             # The default encoder's download has a deadline of its own.
             intents = self._local().intents
             await upkeep.warm_up(services, intents.prepare, is_bounded=intents.is_hosts_own)
+        for contract in services.tools.values():
+            if contract.prepare:
+                await contract.prepare()
         return self
 
     async def __aexit__(self, *error: object) -> None:

@@ -233,3 +233,15 @@ async def test_words_are_searched_until_the_vectors_are_ready(folder, monkeypatc
             assert (await agent.send("s", "is there a sauna?", user_id="u")).text == SAUNA
     finally:
         may_embed.set()
+
+
+async def test_a_tool_is_prepared_when_the_agent_is_entered():
+    prepared = []
+
+    @tool(read_only=True, prepare=lambda: prepared.append("index"))
+    def look() -> None: ...
+
+    agent = Agent([look], db=":memory:")
+    assert not prepared
+    async with agent:
+        assert prepared == ["index"]
