@@ -598,11 +598,18 @@ class Agent:
         }
         self._worker.deliveries.add(Channel(name, prefix, hooks))
 
-    def as_node(self, messages_key: str = "messages") -> Runnable[Any, dict[str, Any]]:
-        """A node for the host's own LangGraph graph. A question becomes the host's interrupt."""
+    def as_node(
+        self, messages_key: str = "messages", *, interrupts: bool = True
+    ) -> Runnable[Any, dict[str, Any]]:
+        """A node for the host's own LangGraph graph. A question becomes the host's interrupt.
+
+        With `interrupts=False` it is a message like any reply, which the next human one answers.
+        """
         from surefoot.runtime.node import as_node
 
-        return as_node(self, lambda id: self._db.run(arrivals.message_ids, id), messages_key)
+        return as_node(
+            self, lambda id: self._db.run(arrivals.message_ids, id), messages_key, interrupts
+        )
 
     @property
     def limits(self) -> Limits:

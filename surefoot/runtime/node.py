@@ -4,7 +4,8 @@ The host's graph runs this node again from the top at every resume. Each call in
 is the same every time, so a rerun only reads back the turns that already happened.
 """
 
-from collections.abc import Awaitable, Callable, Coroutine, Generator, Mapping
+import logging
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Mapping, Sequence
 from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
@@ -12,7 +13,7 @@ from itertools import count
 from typing import Any, Protocol, TypeAlias
 
 from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.messages import AIMessage, HumanMessage, convert_to_messages
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, convert_to_messages
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from langchain_core.runnables.config import merge_configs
 from langgraph.runtime import get_runtime
@@ -57,7 +58,7 @@ class _Progress(BaseCallbackHandler):
 
 
 def as_node(
-    agent: CustomerCalls, sent: SentIds, messages_key: str
+    agent: CustomerCalls, sent: SentIds, messages_key: str, interrupts: bool
 ) -> Runnable[Any, dict[str, Any]]:
     """A runnable that sends the host's new human messages, and returns the reply."""
 
@@ -66,16 +67,16 @@ def as_node(
         return {messages_key: [reply]}
 
     def run(state: Any, config: RunnableConfig) -> dict[str, Any]:
-        calls = _calls(agent, sent, state, config, messages_key)
+        calls = _calls(agent, sent, state, config, messages_key, interrupts)
         turn = wait_for(next(calls))
-        while turn.status == "need_user_input":
+        while interrupts and turn.status == "need_user_input":
             turn = wait_for(calls.send(turn))
         return update(turn)
 
     async def run_async(state: Any, config: RunnableConfig) -> dict[str, Any]:
-        calls = _calls(agent, sent, state, config, messages_key)
+        calls = _calls(agent, sent, state, config, messages_key, interrupts)
         turn = await next(calls)
-        while turn.status == "need_user_input":
+        while interrupts and turn.status == "need_user_input":
             turn = await calls.send(turn)
         return update(turn)
 
@@ -83,7 +84,12 @@ def as_node(
 
 
 def _calls(
-    agent: CustomerCalls, sent: SentIds, state: Any, config: RunnableConfig, messages_key: str
+    agent: CustomerCalls,
+    sent: SentIds,
+    state: Any,
+    config: RunnableConfig,
+    messages_key: str,
+    interrupts: bool,
 ) -> Generator[Coroutine[Any, Any, Turn], Turn, None]:
     """The calls to make, in order. Each is sent the question that the last one ended with."""
     where = config.get("configurable", {})
@@ -101,10 +107,17 @@ def _calls(
 
     async def catch_up() -> Turn:
         nonlocal key
-        turns = []
-        for message in unread(messages, await sent(session), where["checkpoint_ns"]):
-            key, shown = message.key, "none" if message.is_ahead else None
-            turns.append(await send(message.text, message_id=key, pending_id=shown))
+        turns, new = [], unread(messages, await sent(session), where["checkpoint_ns"])
+        for message in new:
+            shown = None if interrupts else _last_pending(messages[: message.at])
+            key, shown = message.key, "none" if message.is_ahead else shown
+            try:
+                turns.append(await send(message.text, message_id=key, pending_id=shown))
+            except InputTooLarge as error:
+                # It stays in the host's thread, where it must not block every later message.
+                if message is new[-1]:
+                    raise
+                logging.getLogger("surefoot").warning("as_node() passed over a message: %s", error)
         return _as_one(turns)
 
     async def answer(asked: Turn, given: Any, message_id: str) -> Turn:
@@ -131,6 +144,18 @@ def _calls(
             given = interrupt({**question, "error": _FORMS})
         has_agreed = given is True
         turn = yield answer(turn, given, f"{key}:{number}")
+
+
+def _last_pending(messages: Sequence[BaseMessage]) -> str | None:
+    """The id of what the agent last asked in these messages.
+
+    A thread can be forked or edited, so that need not be the question that stands in the session.
+    """
+    for message in reversed(messages):
+        if isinstance(message, AIMessage) and (turn := message.response_metadata.get("turn")):
+            return str(turn["pending"]["id"]) if turn["pending"] else "none"
+    # A host that keeps only the replies' text can't say which question was seen.
+    return None if any(isinstance(message, AIMessage) for message in messages) else "none"
 
 
 def _as_one(turns: list[Turn]) -> Turn:

@@ -19,6 +19,8 @@ class Unread(NamedTuple):
     text: str
     is_ahead: bool
     """Whether it was written before the reply to the last message could be seen."""
+    at: int
+    """Its place among the host's messages."""
 
 
 class _Key(NamedTuple):
@@ -56,15 +58,18 @@ def unread(messages: Sequence[BaseMessage], sent: Sequence[str], run: str) -> li
             is_known = not (id or is_last) and any(key.content == old.content for old in before)
             is_new = at > burst_begins and not is_known
         if is_new:
-            found.append((key, text))
+            found.append((key, text, at))
         elif at > burst_begins:  # Whatever came before a message that was read has been dealt with.
-            found = [(key, text) for key, text in found if key.message in read]
+            found = [(key, text, at) for key, text, at in found if key.message in read]
     if not found:
-        return [Unread(str(read[name]), text, is_ahead=False)]
+        return [Unread(str(read[name]), text, is_ahead=False, at=at)]
     was_cut_short = bool(before) and before[-1].place == _EARLY
     return [
         Unread(
-            str(key._replace(place=_EARLY if n < len(found) else "")), text, was_cut_short or n > 1
+            str(key._replace(place=_EARLY if n < len(found) else "")),
+            text,
+            was_cut_short or n > 1,
+            at,
         )
-        for n, (key, text) in enumerate(found, 1)
+        for n, (key, text, at) in enumerate(found, 1)
     ]

@@ -6,6 +6,7 @@ import sys
 import threading
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
 
@@ -17,7 +18,7 @@ from langchain_core.embeddings import Embeddings
 
 from surefoot import Agent, tool
 from surefoot.errors import DefinitionError
-from surefoot.local.intents import cholesky
+from surefoot.local.intents import cholesky, download
 from surefoot.local.intents.encoder import default_encoder
 from surefoot.local.intents.model import IntentModel
 from surefoot.text.language import load_language
@@ -293,6 +294,52 @@ async def test_entering_the_agent_trains_it_unless_the_embeddings_are_down(down)
         embeddings.down = False
         turn = await agent.send("s", "are you open", user_id="u")
     assert (turn.text, embeddings.trainings) == ("9 to 5.", 1)
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_download_that_was_refused_is_tried_again(tmp_path, status):
+    refusals = [status]
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            is_file = "/resolve/" in self.path
+            self.send_response((refusals.pop() if refusals else 200) if is_file else 404)
+            self.send_header("Retry-After", "1")
+            self.send_header("ETag", f'"{sha256(self.path.encode()).hexdigest()}"')
+            self.send_header("X-Repo-Commit", download._REVISION)
+            self.send_header("Content-Length", "2")
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(b"[]")
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        try:
+            done = run_python(
+                "import time; from surefoot.local.intents.download import Download\n"
+                "download = Download()\n"
+                "for _ in range(200): download.files() or time.sleep(0.1)\n"
+                "print([file.read_text() for file in download.files()])",
+                HF_ENDPOINT=f"http://127.0.0.1:{hub.server_port}",
+                HF_HUB_CACHE=str(tmp_path),
+                NO_PROXY="127.0.0.1",
+            )
+        finally:
+            hub.shutdown()
+    assert (refusals, done.stdout.strip()) == ([], "['[]', '[]']")
+
+
+def test_without_onnxruntime_it_carries_on_and_downloads_nothing(tmp_path):
+    done = run_python(
+        "import sys; sys.modules['onnxruntime'] = None\n"
+        "print([model().read('refund please', 0.5)[0].intent for _ in range(2)])",
+        HF_HUB_CACHE=str(tmp_path),
+        SUREFOOT_EMBEDDINGS="",
+    )
+    assert (done.stdout.strip(), list(tmp_path.iterdir())) == ("['refund', 'refund']", [])
+    assert done.stderr.count("onnxruntime is not installed") == 1
 
 
 def test_a_stalled_download_holds_up_neither_a_message_nor_the_exit(tmp_path):

@@ -9,6 +9,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
 
+from surefoot import InputTooLarge
+
 
 class WithoutIds(TypedDict):
     messages: Annotated[list, operator.add]
@@ -85,3 +87,32 @@ async def test_a_true_that_is_sent_twice_does_not_confirm_the_next_write(host, s
     assert (again["pending"], "twice" in again["error"]) == (second["pending"], True)
     await host(resume=False)
     assert len(shop.refunds) == 1
+
+
+@pytest.fixture
+def chat(agent):
+    """Sends a whole list of messages, as a chat page that can fork its thread does."""
+    graph = StateGraph(MessagesState).add_node("desk", agent.as_node(interrupts=False))
+    graph = graph.add_edge(START, "desk").compile()
+
+    async def chat(*messages):
+        config = {"configurable": {"thread_id": "s", "user_id": "u1"}}
+        return (await graph.ainvoke({"messages": list(messages)}, config))["messages"]
+
+    return chat
+
+
+async def test_without_interrupts_a_yes_counts_only_for_the_question_above_it(chat, shop):
+    first = await chat("refund 40 on PO1001")
+    await chat(*first, "make it 15")
+    forked = await chat(*first, "yes")
+    assert ("15" in forked[-1].text, shop.refunds) == (True, [])
+    await chat(*forked, "yes")
+    assert shop.refunds == [("PO1001", 15)]
+
+
+async def test_an_oversized_message_does_not_block_the_thread(chat):
+    huge = HumanMessage("word " * 100_000, id="m1")
+    with pytest.raises(InputTooLarge):
+        await chat(huge)
+    assert "PO1001" in (await chat(huge, "refund 40 on PO1001"))[-1].text
