@@ -6,6 +6,7 @@ import socket
 import pytest
 from langchain_openai import ChatOpenAI
 
+from surefoot import Limits
 from tests.llm.desk import POLICY, is_review, tools_of
 from tests.shop import Chat
 
@@ -55,7 +56,8 @@ async def test_a_refund_runs_before_and_after_the_servers_window_overflows(
     build, shop, model_url, caplog
 ):
     model = Prompted(base_url=model_url, api_key="none", model="local", max_tokens=48, moves=[""])
-    chat = Chat(build(tools_of(shop), model=model, instructions=POLICY, capture_content=True))
+    options = {"instructions": POLICY, "capture_content": True, "limits": Limits(model_timeout=300)}
+    chat = Chat(build(tools_of(shop), model=model, **options))
 
     async def refund(order_id):
         model.moves[0] = written_call("refund", order_id=order_id, amount=40)
@@ -65,10 +67,10 @@ async def test_a_refund_runs_before_and_after_the_servers_window_overflows(
         assert (await chat.confirm()).text.endswith(model.moves[0])
 
     await refund("PO1001")
-    assert "exceed_context_size_error" not in caplog.text
+    assert "exceeds the available context size" not in caplog.text
     story = "The courier came and then went away again. " * 200
     assert (await chat.say(story)).text == model.moves[0]
-    assert "exceed_context_size_error" in caplog.text
+    assert "exceeds the available context size" in caplog.text
     await refund("PO1002")
     assert shop.refunds == [("PO1001", 40), ("PO1002", 40)]
     assert (await chat.agent.replay("s")).diverged is None
