@@ -16,7 +16,8 @@ from surefoot import Context, Flow, Refuse, Slot, procedure, tool
 _STARTS = [time(9), time(11), time(13), time(15)]
 _BOOKS_AHEAD = timedelta(days=90)
 _WHOLE_ADDRESS = re.compile(
-    r"(?P<street>(\w+ \d+\w?,? )?\d+\w? [^,\d]+), *(?P<city>[^,\d]+?),? +(?P<zip>\d{5})\.?"
+    r"(?P<street>(\w+ \d+\w?,? )?\d+\w? [^,\d]+(,? [^,\d]*\d+\w?)?), *"
+    r"(?P<city>[^,\d]+(, [A-Z]{2})?),? +(?P<zip>\d{5})\.?"
 )
 
 Day = Annotated[date, Slot(ask="Which day suits you?")]

@@ -88,6 +88,20 @@ class Agenda(Owner):
         self._clear_intent(plan=None, calls=[])
         self.ask_again()
 
+    def cancel(self) -> None:
+        """Give up the request in hand at the customer's wish, and say which one it was."""
+        if tool := self.state.tool_in_hand:
+            self._reply.say("cancelled", action=self._reply.wording.title(tool))
+        else:
+            self._reply.say("declined")
+        self.drop()
+
+    def tell_dropped(self, *requests: Request) -> None:
+        """Name the requests that will not be carried out."""
+        wording = self._reply.wording
+        for tool in filter(None, (request.tool for request in requests)):
+            self._reply.add_once(wording("dropped", action=wording.title(tool)))
+
     def drop_all(self) -> None:
         """Give up every request, but for the procedures that wait for a write of their own."""
         self.drop()
@@ -313,6 +327,7 @@ class Agenda(Owner):
             self._change_waiting(parked=parked if request in parked else [*parked, request])
         else:
             self._reply.say("needs_first", action=wording.title(needed.name))
+            self.tell_dropped(request)
             self._tell_what_procedures_did([request])
 
     def _tell_what_procedures_did(self, requests: Sequence[Request]) -> None:

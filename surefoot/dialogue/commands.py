@@ -171,6 +171,8 @@ class Unclear(Command):
     text: str = ""
     likely: Sequence[str] = ()
     cues: Cues = field(default_factory=Cues)
+    is_vague: bool = False
+    """It does not say what it is about, as "still not working" does not."""
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,12 @@ def put(
         offer = conversation.wording("mention_person" if is_yes_no else "offer_person")
         text = offer if question.kind == "open" else f"{question.text}\n{offer}".strip()
         question = question.but(text=text, offers_person=not is_yes_no)
+    if question.kind == "intent" and is_yes_no:  # Its one choice is the yes.
+        question = question.but(buttons=[conversation.wording("button_no")])
+    elif (question.kind, question.offers_person) == ("open", True) or (
+        is_yes_no and question.slot and not question.choices
+    ):
+        question = question.but(buttons=[*map(conversation.wording, ("button_yes", "button_no"))])
     conversation.agenda.ask(question, confirmation)
 
 
@@ -65,6 +71,10 @@ async def ask_for_slot(conversation: Conversation, run: Run) -> bool:
     text = _numbered(conversation, conversation.wording.slot_question(contract, slot), listing)
     labels = {value: label or value for value, label in shown.items()}
     question = Question(kind="slot", text=text, slot=slot, choices=labels)
+    if further := [*choices][len(shown) :]:
+        more = conversation.wording("button_more")
+        hint = conversation.wording("more_choices", count=len(further), more=more.lower())
+        question = question.but(text=f"{text}\n{hint}", further=further, buttons=[more])
     put(conversation, question, is_yes_no=parameter.kind == "boolean")
     return True
 

@@ -80,7 +80,7 @@ def turn_of(state: AgentState, tools: Registry) -> Turn:
         status=state.status,
         text="\n".join(filter(None, lines)),
         pending=pending and pending_for_customer(tools, pending),
-        choices=question.choices if question and not case else {},
+        choices=question.offers if question and not case else {},
         receipts=[receipt_for_customer(tools, receipt) for receipt in state.reply.receipts],
     )
 

@@ -95,7 +95,8 @@ TABLE: dict[type[Command] | str, Row] = {
     "withdraws": _customer(read_on, idle=repairs.withdraw_latest),
     "asks_for_news": _customer(repairs.give_news, confirming=repairs.not_yet, planning=read_on),
     "complains": _customer(repairs.apologise, planning=read_on),
-    "goes_back": _customer(read_on, collecting=repairs.go_back, confirming=repairs.go_back),
+    "goes_back": _customer(repairs.go_back, planning=read_on),
+    "asks_for_more": _customer(read_on, collecting=repairs.turn_page),
     "not_received": _customer(read_on, collecting=repairs.resend, confirming=repairs.resend),
     "holds_on": _customer(repairs.wait, planning=read_on),
     # A no to "Would you like a person?".

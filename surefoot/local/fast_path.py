@@ -1,10 +1,9 @@
 """When an agent has a planner, the local reader acts alone only on what it has wholly read."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 
-from surefoot.execution.run import Run
 from surefoot.local.values_in_view import ValueScene
-from surefoot.state import AgentState, Reading
+from surefoot.state import Reading
 from surefoot.text.acts import read_act
 from surefoot.text.writing import split_words
 from surefoot.tools.contract import Contract
@@ -15,17 +14,11 @@ _SPARE_WORDS = 4
 
 
 class FastPath(ValueScene):
-    def __init__(
-        self, state: AgentState, run: Run, classify: Callable[[str], Awaitable[list[Reading]]]
-    ) -> None:
-        super().__init__(state, run)
-        self._classify = classify
-
-    async def covers(self, clauses: Sequence[str], requests: Sequence[Reading]) -> bool:
+    async def covers(self, text: str, requests: Sequence[Reading]) -> bool:
         """Whether every clause is a sure request, one of a request's values, or a courtesy."""
         if not all(request.intent for request in requests):
             return False
-        if len(clauses) == 1:
+        if len(clauses := self._intents.clauses(text)) == 1:
             first = requests[0]
             return self._is_sure(first, self.tools[first.intent or ""], first.rest)
         contracts = [self.tools[name] for name in {request.intent or "" for request in requests}]
@@ -40,7 +33,7 @@ class FastPath(ValueScene):
         for contract in contracts:
             found = await self.values_in(contract, clause, {}, asks_host=False)
             if found.is_bare or self._is_sure(
-                (await self._classify(clause))[0], contract, found.rest
+                (await self._requests(clause))[0], contract, found.rest
             ):
                 return True
         return False

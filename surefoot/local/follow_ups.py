@@ -1,11 +1,8 @@
 """Messages that give a value and no request, such as "and PO1002?": the last request goes on."""
 
-from collections.abc import Awaitable, Callable
-
-from surefoot.execution.run import Run
 from surefoot.local.values_in_view import ValueScene
 from surefoot.policies.repeats import same_values
-from surefoot.state import AgentState, Reading
+from surefoot.state import Reading
 from surefoot.text.acts import Cues
 from surefoot.tools.contract import Contract
 
@@ -14,12 +11,6 @@ _ANY_ID = "A1000"
 
 
 class FollowUpReader(ValueScene):
-    def __init__(
-        self, state: AgentState, run: Run, requests: Callable[[str], Awaitable[list[Reading]]]
-    ) -> None:
-        super().__init__(state, run)
-        self._requests = requests
-
     async def read(self, reading: Reading, cues: Cues) -> Reading | None:
         """The message as more of the last request, or `None` if it is not that."""
         last = self.state.memory.last_intent

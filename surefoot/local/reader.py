@@ -1,26 +1,19 @@
 """Reading a message with no model: as an answer, as new requests, or as a follow-up."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import get_args
 
-from surefoot.execution.run import Run
 from surefoot.local.fast_path import FastPath
 from surefoot.local.follow_ups import FollowUpReader
-from surefoot.local.intents.model import IntentModel
 from surefoot.local.left_overs import LeftOvers
-from surefoot.local.values import (
-    Found,
-    is_person,
-    names_a_part_of_the_day,
-    read_values,
-    takes_prose,
-)
+from surefoot.local.values import Found, is_person, names_a_part_of_the_day, read_values
+from surefoot.local.values.message import CLAUSE_END
+from surefoot.local.values.text_kinds import takes_prose
 from surefoot.local.values_in_view import ValueScene
 from surefoot.policies.repeats import same_values
-from surefoot.state import UNSURE, Act, AgentState, Args, Frozen, Question, Reading
+from surefoot.state import UNSURE, Act, Args, Question, Reading
 from surefoot.text.acts import Cues, read_act
 from surefoot.text.consent import read_consent
 from surefoot.text.folding import collapsed
@@ -28,19 +21,10 @@ from surefoot.tools.contract import Contract
 from surefoot.tools.slots import Parameter, Slot
 
 _CERTAIN = 0.8
-_CLAUSE_END = re.compile("[,.;!，。；！]")
 _PICK = Parameter.of("request", str)
 
 
-class _Readings(Frozen):
-    readings: list[Reading]
-
-
 class LocalReader(ValueScene):
-    def __init__(self, state: AgentState, run: Run, intents: IntentModel) -> None:
-        super().__init__(state, run)
-        self._intents, self._has_planner = intents, self.models.has("strong_model")
-
     async def read(self, text: str) -> Reading:
         """The message as small talk, as a pick from a list, or as requests and values."""
         if act := self.act_in(text):
@@ -49,7 +33,10 @@ class LocalReader(ValueScene):
             return UNSURE.but(ranked=await self._ranking(text))
         if picked := await self.pick(text):
             return picked
-        reading = await self._requests_and_values(text)
+        requests = await self._requests(text)
+        reading = await self._requests_and_values(text, requests)
+        if requests[0].is_partly_read:
+            return reading.but(is_partly_read=True, is_unsure=True)
         gives_up = not self._has_planner and self._gives_up(text, reading)
         return Reading(act="cancel") if gives_up else reading
 
@@ -83,10 +70,10 @@ class LocalReader(ValueScene):
         is_asking = asked is not None and (asked.kind != "open" or asked.offers_person)
         return not (is_asking or state.is_busy or state.queued or state.cases or state.setback)
 
-    async def _requests_and_values(self, text: str) -> Reading:
+    async def _requests_and_values(self, text: str, parts: list[Reading]) -> Reading:
         """The message's requests and values."""
         question = self.asked
-        readings, unread = _set_apart(await self._requests(text))
+        readings, unread = _set_apart(parts)
         sure = [reading for reading in readings if reading.intent]
         cues = self.cues(text)
         if contract := self.in_hand:
@@ -98,7 +85,7 @@ class LocalReader(ValueScene):
             if is_query and len(readings) == 1 and readings[0].intent in self.services.writes:
                 return readings[0].but(intent=None)
         elif len(readings) == 1 and not self._has_planner:
-            follow_ups = FollowUpReader(self.state, self.run, self._requests)
+            follow_ups = FollowUpReader(self.state, self.run, self._intents)
             if followed := await follow_ups.read(readings[0], cues):
                 return followed
         if not sure:
@@ -107,15 +94,11 @@ class LocalReader(ValueScene):
         requests = [await self._with_slots(reading, question) for reading in sure]
         first, *later = self._lists_merged(requests)
         if self._has_planner:
-            path, clauses = (
-                FastPath(self.state, self.run, self._requests),
-                self._intents.clauses(text),
-            )
-            is_read = not any(r.is_unsure for r in requests) and await path.covers(
-                clauses, requests
-            )
+            path = FastPath(self.state, self.run, self._intents)
+            is_read = not any(r.is_unsure for r in requests) and await path.covers(text, requests)
             return first.but(also=later, is_unsure=not is_read)
-        unread, has_strays = await LeftOvers(self.state, self.run).weigh(unread, requests)
+        left_overs = LeftOvers(self.state, self.run, self._intents)
+        unread, has_strays = await left_overs.weigh(unread, requests)
         also = [*later, *unread[:1]]
         is_unsure = has_strays or any(reading.is_unsure for reading in requests)
         return first.but(also=also, is_unsure=is_unsure)
@@ -187,7 +170,7 @@ class LocalReader(ValueScene):
 
     def _gives_up(self, text: str, reading: Reading) -> bool:
         """Whether it opens with "forget it", and what follows is only the customer's reason."""
-        opening, *rest = _CLAUSE_END.split(text, maxsplit=1)
+        opening, *rest = CLAUSE_END.split(text, maxsplit=1)
         contract = self.in_hand
         if not (rest and contract) or reading.problems or reading.also:
             return False
@@ -195,7 +178,8 @@ class LocalReader(ValueScene):
             self.asked and slot == self.asked.slot and contract.parameters[slot].kind == "text"
             for slot in reading.slots
         )
-        return not gives_more and read_act(opening, self.languages) == "cancel"
+        asks_again = reading.intent and not reading.slots and self.cues(rest[0]).request
+        return not (gives_more or asks_again) and read_act(opening, self.languages) == "cancel"
 
     def _lists_merged(self, requests: list[Reading]) -> list[Reading]:
         """For a tool that takes a list of ids, "A and B" is one request."""
@@ -247,25 +231,6 @@ class LocalReader(ValueScene):
             shared.insert(0, last.but(text=earlier.pop().text))
         return [*earlier, *shared]
 
-    async def _requests(self, text: str) -> list[Reading]:
-        services, read = self.services, self._intents.read
-
-        async def act() -> _Readings:
-            try:
-                found = await self.run.in_thread(read, text, self.limits.min_confidence)
-            except Exception as error:  # The host's embeddings are down.
-                services.telemetry.warn("embeddings", error)
-                found = [UNSURE]
-            return _Readings(readings=found)
-
-        if not services.intents:
-            found = _Readings(readings=[UNSURE])
-        elif self._intents.is_hosts_own:  # A replay must call no provider.
-            found = await self.run.ask("understanding", "embeddings", None, _Readings, act)
-        else:
-            found = await act()
-        return [reading.but(by="local") for reading in found.readings]
-
     async def _as_answer(
         self,
         contract: Contract,
@@ -285,10 +250,7 @@ class LocalReader(ValueScene):
         part = first.text if others else text
         filled = self.state.request.values
         shown = list(question.choices) if question and slot else []
-        if amount := _amount_given_early(contract, text, filled, shown):
-            found = await self.values_in(contract, text, filled, amount)
-        else:
-            found = await self.values_in(contract, part, filled, slot, shown)
+        found = await self.values_in(contract, part, filled, slot, shown)
         if not (found.values or found.problems):
             return None
         only_wonders = cues.question and not (cues.request or cues.replaces)
@@ -315,6 +277,8 @@ class LocalReader(ValueScene):
         withdrawn = {problem.slot for problem in found.problems if problem.code == "withdrawn"}
         if withdrawn and not (is_put_so and withdrawn & _records(contract)):
             return False
+        if is_certain and found.is_unsure and found.is_bare and request.text.isalpha():
+            return True  # A lone word that is plainly a request is no town.
         if slot and (asked := contract.parameters[slot]).kind == "text":
             # A lone word with no capital, such as "balance", is no name if it is plainly a request.
             is_a_word = request.text.islower() and not found.rest.strip()
@@ -367,19 +331,3 @@ def _set_apart(readings: list[Reading]) -> tuple[list[Reading], list[Reading]]:
             text = text.replace(part.text, " ", 1)
         requests += [reading.but(text=text, also=[]), *weak]
     return requests, [part for reading in readings for part in reading.also if not part.intent]
-
-
-def _amount_given_early(
-    contract: Contract, text: str, filled: Args, shown: list[str]
-) -> str | None:
-    """The slot for a bare "50" that is no place in the list shown, and like none of its ids."""
-    amounts = [
-        slot for slot in contract.missing(filled) if contract.parameters[slot].kind == "money"
-    ]
-    digits = text.strip()
-    if not (shown and len(amounts) == 1 and digits.isdecimal()):
-        return None
-    ids = ["".join(filter(str.isdecimal, value)) for value in shown]
-    points = any(len(digits) >= len(own) or own.endswith(digits) for own in ids if own)
-    is_place = len(digits) == 1 or digits in map(str, range(len(shown) + 1))
-    return None if points or is_place else amounts[0]

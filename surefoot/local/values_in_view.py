@@ -1,31 +1,46 @@
 """Reading a tool's values against a session: its choices, its clock and the page in view."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from surefoot.dialogue.reading.scene import Scene
 from surefoot.execution.backend import Backend
+from surefoot.execution.run import Run
 from surefoot.execution.slot_functions import list_choices, parse_slots
+from surefoot.local.intents.model import IntentModel
 from surefoot.local.values import Found, overruled, read_values
-from surefoot.state import Args
-from surefoot.text.templates import pick
+from surefoot.state import UNSURE, AgentState, Args, Frozen, Reading
 from surefoot.tools.contract import Contract
 
 
+class _Readings(Frozen):
+    readings: list[Reading]
+
+
 class ValueScene(Scene):
-    def _fixed(self, contract: Contract) -> dict[str, dict[str, str]]:
-        """The choices that are the same for everyone, and so need no call."""
-        fixed = {}
-        for name, parameter in contract.parameters.items():
-            if keys := parameter.fixed_choices:
-                given = parameter.slot.choices
-                labels = given.values() if isinstance(given, Mapping) else [""] * len(keys)
-                texts = (label if isinstance(label, Mapping) else str(label) for label in labels)
-                fixed[name] = {
-                    k: pick(t, self.state.language) for k, t in zip(keys, texts, strict=True)
-                }
-        return fixed
+    def __init__(self, state: AgentState, run: Run, intents: IntentModel) -> None:
+        super().__init__(state, run)
+        self._intents, self._has_planner = intents, self.models.has("strong_model")
+
+    async def _requests(self, text: str) -> list[Reading]:
+        services, read = self.services, self._intents.read
+
+        async def act() -> _Readings:
+            try:
+                found = await self.run.in_thread(read, text, self.limits.min_confidence)
+            except Exception as error:  # The host's embeddings are down.
+                services.telemetry.warn("embeddings", error)
+                found = [UNSURE]
+            return _Readings(readings=found)
+
+        if not services.intents:
+            found = _Readings(readings=[UNSURE])
+        elif self._intents.is_hosts_own:  # A replay must call no provider.
+            found = await self.run.ask("understanding", "embeddings", None, _Readings, act)
+        else:
+            found = await act()
+        return [reading.but(by="local") for reading in found.readings]
 
     async def values_in(
         self,
@@ -41,6 +56,11 @@ class ValueScene(Scene):
         state = self.state
         # With no user, as in `agent.understand`, there is nobody to list choices for.
         backend = Backend(state, self.run, contract, filled)
+        choices = {
+            name: backend.labelled(parameter.slot.choices)
+            for name, parameter in contract.parameters.items()
+            if parameter.fixed_choices
+        }
         read = partial(
             read_values,
             text,
@@ -49,9 +69,7 @@ class ValueScene(Scene):
             now=self.services.local_time(state),
             conventions=self.services.conventions(state),
             asked=asked,
-            choices=await list_choices(backend)
-            if state.user_id and asks_host
-            else self._fixed(contract),
+            choices=await list_choices(backend) if state.user_id and asks_host else choices,
             shown=shown,
             filled=filled,
             partial_datetimes=state.request.partial_datetimes
@@ -61,18 +79,13 @@ class ValueScene(Scene):
         )
         found = await self.run.in_thread(read)
         if state.host.context and self.cues(text).points:
-            found = _with_ids_in_view(
-                found, contract.ids(contract.usable(state.host.context)), filled
-            )
+            # "This invoice" is the one in the host's context, unless another is named or known.
+            named = {*filled, *found.values, *(problem.slot for problem in found.problems)}
+            in_view = contract.ids(contract.usable(state.host.context))
+            meant = {name: id for name, id in in_view.items() if name not in named}
+            found = replace(found, values=found.values | meant)
         if not (contract.parsers and asks_host):
             return found
         # The host's readers go first, but may need values that this very message gives.
         parsed = await parse_slots(Backend(state, self.run, contract, filled | found.values), text)
         return overruled(found, contract.parameters, parsed, text)
-
-
-def _with_ids_in_view(found: Found, in_view: Args, filled: Args) -> Found:
-    """Take "this invoice" for the one in the host's context, unless another is named or known."""
-    named = {*filled, *found.values, *(problem.slot for problem in found.problems)}
-    meant = {name: id for name, id in in_view.items() if name not in named}
-    return replace(found, values=found.values | meant)

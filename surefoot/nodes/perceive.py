@@ -30,6 +30,8 @@ async def perceive(conversation: Conversation, run: Run) -> Decision:
                 is_for_agent = event.kind == "message" and reason not in _FOR_STAFF
                 if is_for_agent and state.question is conversation.asked:
                     conversation.agenda.ask_again()
+                if command.reading.is_partly_read and not command.is_for_planner:
+                    conversation.reply.say("partly_read")
                 if event.is_from_customer:
                     conversation.memory.note_answered()
                 else:

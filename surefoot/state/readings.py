@@ -62,6 +62,8 @@ class Reading(Frozen):
     """Set when the message is about the conversation itself, such as "start over"."""
     text: str = ""
     """The part of the message that this reading covers."""
+    is_partly_read: bool = Field(default=False, repr=False)
+    """The message is too long to be read whole, and seems to hold a further request."""
 
     # The fields below are Surefoot's own, and are not stored.
     by: Decider = Field(default="rule", exclude=True, repr=False)

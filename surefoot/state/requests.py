@@ -16,10 +16,19 @@ class Question(Frozen):
     text: str = ""
     slot: str | None = None
     choices: dict[str, str] = Field(default_factory=dict)
+    further: list[str] = Field(default_factory=list)
+    """The choices that are left for later pages."""
+    buttons: list[str] = Field(default_factory=list)
+    """Answers that have a button and no number: a yes, a no, or the wish for the next page."""
     offers_person: bool = False
     is_secret: bool = False
     unplaced: str = ""
     """The customer's words for a value, while they are asked which slot in `choices` it is for."""
+
+    @property
+    def offers(self) -> dict[str, str]:
+        """What each of its buttons sends, with the button's label."""
+        return self.choices | {label.lower(): label for label in self.buttons}
 
     @property
     def is_worded(self) -> bool:

@@ -11,7 +11,7 @@ from functools import cache
 from surefoot.text.consent import read_consent
 from surefoot.text.folding import collapsed
 from surefoot.text.language import Language, Table
-from surefoot.text.punctuation import PUNCTUATION, one_of
+from surefoot.text.punctuation import PUNCTUATION, one_of, sentences
 from surefoot.text.writing import common_words, is_number, split_words
 
 _RULE = re.compile(one_of(PUNCTUATION.rules) + "{2,}")
@@ -30,6 +30,7 @@ class _MailFile(Table):
     sign_offs: list[re.Pattern[str]] = []
     footers: list[re.Pattern[str]] = []
     disclaimers: list[re.Pattern[str]] = []
+    automatic: list[re.Pattern[str]] = []
 
 
 def own_words(text: str, languages: Sequence[Language]) -> str:
@@ -40,6 +41,12 @@ def own_words(text: str, languages: Sequence[Language]) -> str:
     kept = [line for line in _before_history(lines, pack) if not _is(pack.footers, line)]
     kept = _without_signature(kept, pack, languages)
     return text if kept == lines else "\n".join(kept).strip() or text
+
+
+def is_automatic(text: str, languages: Sequence[Language]) -> bool:
+    """Whether a message says of itself that an auto-responder wrote it."""
+    forms = _merged(tuple(languages)).automatic
+    return any(_is(forms, sentence) for sentence in sentences(text[:_LONGEST_LINE]))
 
 
 def check_pack(language: Language) -> None:

@@ -102,11 +102,30 @@ async def test_another_amount_after_a_refund_is_proposed_for_the_same_order(me):
     assert (me.offered, me.paid) == (("compensate", "PO1002", "15"), [("PO1002", 40)])
 
 
-async def test_an_amount_given_before_the_order_is_kept(me):
+async def test_a_bare_number_that_is_no_place_in_the_list_fills_no_other_slot(me):
     await me.say(SOME_REFUND, "50")
-    assert me.was_told("noted")
+    assert me.was_told("no_match")
     await me.say("PO1002")
-    assert me.offered == ("compensate", "PO1002", "50")
+    assert me.offered is None
+
+
+@pytest.mark.parametrize(
+    "remark",
+    ["who won yesterday's game? | 昨天的比赛谁赢了", "any news from yesterday | 昨天的天气真好"],
+)
+async def test_a_date_that_is_said_of_something_else_finds_no_order(me, remark):
+    assert "PO100" not in (await me.say(remark)).text
+
+
+async def test_going_back_at_a_confirmation_asks_for_the_last_value_again(me):
+    await me.say(REFUND, "go back | 返回", "25")
+    assert me.offered == ("compensate", "PO1002", "25")
+
+
+async def test_going_back_with_nothing_to_go_back_to_starts_nothing(me):
+    await me.say("go back | 返回上一步")
+    assert me.was_told("nothing_earlier")
+    assert not me.turn.choices
 
 
 async def test_a_weakly_read_second_question_is_answered(me):

@@ -80,7 +80,7 @@ async def test_every_question_has_the_repairs(chat_with, desk):
     assert (await said(chat, CODE, "what is my balance?")).endswith(OFFER)
     assert (await said(chat, "why?")).endswith(OFFER)
     assert (await said(chat, "yes, cancel it")).endswith(OFFER)
-    assert await said(chat, "never mind") == "All right, I won't go ahead with that."
+    assert await said(chat, "never mind") == "All right, I won't go ahead with that: leave."
     assert await said(chat, "cancel my subscription") == OFFER
     assert (await chat.say("let me talk to a person")).status == "escalated"
     assert (desk.codes_sent, desk.writes) == (1, [])
@@ -266,7 +266,9 @@ async def test_a_check_that_returns_no_meets_no_needs(chat_with, desk, refusal):
         await flow.say("in")
 
     chat = chat_with([*desk.with_body(body, needs=[eligible]), eligible])
-    assert (await said(chat, SETTLE)).endswith("without this step: eligible.")
+    assert (await said(chat, SETTLE)).endswith(
+        "without this step: eligible.\nI have not gone ahead with this request: settle."
+    )
 
 
 async def test_one_procedure_calls_another_which_has_its_own_needs(chat_with, desk):

@@ -78,8 +78,7 @@ def decline(conversation: Conversation, command: No | Cancel) -> str:
     conversation.memory.progress()
     # A procedure can handle a decline, but not a cancel.
     if isinstance(command, Cancel) and conversation.state.procedure:
-        conversation.reply.say("cancelled")
-        conversation.agenda.drop()
+        conversation.agenda.cancel()
         return "cancel"
     shown = conversation.state.pending_confirm
     declined = Outcome(status="declined", message=conversation.wording("declined"))

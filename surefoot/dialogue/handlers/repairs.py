@@ -4,6 +4,8 @@ A handler returns `None`, having changed nothing, if its remark makes no sense j
 message is then read as something else.
 """
 
+from itertools import takewhile
+
 from surefoot.dialogue import questions
 from surefoot.dialogue.commands import Command, Person, SmallTalk, Withdraw
 from surefoot.dialogue.conversation import Conversation
@@ -40,15 +42,14 @@ def restart(conversation: Conversation, command: Command) -> str:
 def drop(conversation: Conversation, command: Command) -> str:
     """Drop the request in hand."""
     conversation.memory.progress()
-    conversation.agenda.drop()
-    conversation.reply.say("cancelled")
+    conversation.agenda.cancel()
     return "cancel"
 
 
 def cancel_latest(conversation: Conversation, command: Command) -> str:
     """With no request in hand, withdraw the latest one that waits for review."""
     if not _withdraw_review(conversation):
-        conversation.reply.say("cancelled" if conversation.asked else "nothing_to_cancel")
+        conversation.reply.say("declined" if conversation.asked else "nothing_to_cancel")
     return "cancel"
 
 
@@ -97,6 +98,7 @@ def thank(conversation: Conversation, command: SmallTalk) -> str:
 
 def say_goodbye(conversation: Conversation, command: SmallTalk) -> str:
     """Drop every request, and say goodbye."""
+    conversation.agenda.tell_dropped(conversation.state.request, *conversation.state.queued)
     conversation.agenda.drop_all()
     conversation.reply.say("goodbye")
     return command.topic
@@ -114,11 +116,36 @@ def repeat(conversation: Conversation, command: SmallTalk) -> str:
 
 
 def go_back(conversation: Conversation, command: SmallTalk) -> str | None:
-    """Have a procedure put its last question again."""
-    position, slots = conversation.tools.position(), conversation.state.slots
-    if not (position and (last := position.last_answered(slots))):
+    """Put the last question that was answered again, be it a tool's or a procedure's."""
+    state, contract = conversation.state, conversation.contract_in_hand
+    is_models = not state.intent or any(call.is_from_model for call in state.calls)
+    if is_models and conversation.services.models.has("strong_model"):
         return None
-    conversation.agenda.amend({name: value for name, value in slots.items() if name != last.name})
+    position, values = conversation.tools.position(), state.request.values
+    last = position and position.last_answered(values)
+    if contract and not (last or is_models):
+        earlier = takewhile(
+            lambda p: p.name not in state.missing_slots, contract.parameters.values()
+        )
+        last = next((p for p in reversed([*earlier]) if p.required and p.name in values), None)
+    if last:
+        conversation.agenda.amend({name: v for name, v in values.items() if name != last.name})
+        return command.topic
+    conversation.reply.say("nothing_earlier")
+    if not state.is_busy:
+        questions.ask_what_next(conversation)
+    return command.topic
+
+
+def turn_page(conversation: Conversation, command: SmallTalk) -> str | None:
+    """Show the next page of a list. After the last page, the list begins again."""
+    asked = conversation.asked
+    if not (asked and asked.slot and asked.choices):
+        return None
+    if asked.further:
+        questions.narrow_down(conversation, asked.slot, asked.further)
+    else:
+        conversation.reply.say("no_more_choices")
     return command.topic
 
 

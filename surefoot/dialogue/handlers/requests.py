@@ -38,6 +38,8 @@ def switch(conversation: Conversation, command: Start) -> str:
     # A request with nothing filled in was more likely misread than postponed.
     has_begun = known or state.calls or state.procedure
     if state.is_busy and (replaces or not (contract.read_only or has_begun)):
+        if state.tool_in_hand != contract.name:
+            conversation.agenda.tell_dropped(state.request)
         conversation.reply.say("switched", action=conversation.wording.title(contract.name))
         conversation.agenda.drop()
     conversation.agenda.begin(command.text)

@@ -4,6 +4,7 @@ from surefoot.dialogue import questions
 from surefoot.dialogue.commands import Command, No, Unclear, Yes
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.procedures.rerun import Changed
+from surefoot.state import Question
 from surefoot.text.acts import Cues
 
 
@@ -17,6 +18,9 @@ def clarify(conversation: Conversation, command: Unclear) -> str:
         return "low_confidence"
     if conversation.state.cases:
         return still_waiting(conversation)
+    if command.is_vague:
+        questions.put(conversation, Question(kind="open", text=conversation.wording("say_more")))
+        return "low_confidence"
     conversation.reply.say("out_of_scope" if len(command.text.strip()) > 3 else "not_understood")
     questions.ask_what_next(conversation, with_abilities=True)
     return "out_of_scope"
@@ -52,14 +56,15 @@ def hint(conversation: Conversation, cues: Cues) -> None:
     asked, contract = conversation.asked, conversation.contract_in_hand
     if (position := conversation.tools.position()) and isinstance(position.next, Changed):
         return  # The customer did answer. They are about to be told that the question is gone.
+    slot = conversation.parameter_asked
     is_confirm = asked is not None and asked.kind == "confirm"
     if cues.question and not cues.shrugs:
         conversation.reply.say("cannot_answer")
     elif not (is_confirm or (cues.shrugs and asked and asked.choices)):
         conversation.reply.say("not_understood")
-    if is_confirm:
+    if is_confirm or (slot and slot.kind == "boolean"):
         conversation.reply.say("yes_or_no")
-    elif (slot := conversation.parameter_asked) and slot.kind in ("money", "integer", "number"):
+    elif slot and slot.kind in ("money", "integer", "number"):
         conversation.reply.say("hint_number", slot=slot.title(conversation.state.language))
     elif asked and asked.choices:
         conversation.reply.say("hint_choice")

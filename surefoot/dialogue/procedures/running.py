@@ -251,6 +251,7 @@ def _propose(
 
 def _end(conversation: Conversation, log: ProcedureLog, stopped: Stopped | None) -> None:
     state, agenda, name = conversation.state, conversation.agenda, conversation.state.intent or ""
+    request = state.request
     agenda.set_log(None)
     agenda.replace_calls([], queue_from=len(state.calls))
     agenda.finish_intent(conversation.services.ids_among(name, log.args or {}))
@@ -261,6 +262,8 @@ def _end(conversation: Conversation, log: ProcedureLog, stopped: Stopped | None)
         outcome = Outcome(status="refused", code=str(clean(stopped.code)), message=message)
         if stopped.code == "declined":
             outcome = outcome.but(status="declined")
+            if not log.receipts:
+                agenda.tell_dropped(request)
         agenda.observe(Call(id="intent", tool=name, args=log.args or {}).ended(outcome))
         agenda.set_completed(log.receipts)
         offer_undo(conversation)

@@ -25,6 +25,7 @@ from surefoot.dialogue.table import REMARKS
 from surefoot.state import Reading
 from surefoot.text.acts import read_remark
 from surefoot.text.consent import read_consent
+from surefoot.text.mail import is_automatic
 
 
 class MessageReader(Scene):
@@ -38,12 +39,18 @@ class MessageReader(Scene):
             async for command in self._before_the_question():
                 yield command
             return
+        if not self.models.has("strong_model") and is_automatic(text, self.languages):
+            yield Unclear(text, is_vague=True, is_miss=True)
         if state.may_answer_earlier_question and self._is_yes_or_no(consent):
             yield Crossed()
         is_in_procedure = state.procedure or (self.asked and self.asked.is_secret)
         if is_in_procedure and (answer := await ProcedureReader(state, run).answer()):
             yield answer
-        if consent and (answer := await consent.answer()):
+        answer = await consent.answer() if consent else None
+        remark = read_remark(text, self.languages, REMARKS)
+        if state.procedure and not (remark or isinstance(answer, Yes)):
+            answer = await ProcedureReader(state, run).change_of_mind() or answer
+        if answer:
             yield answer
         if self.asked and self.asked.offers_person:
             offer = read_consent(text, self.languages)
@@ -51,7 +58,6 @@ class MessageReader(Scene):
                 yield Person("offer_accepted")
             if offer.verdict == "no" and not offer.rest:
                 yield SmallTalk("declines_person")
-        remark = read_remark(text, self.languages, REMARKS)
         if remark and not self.is_the_value(text, remark):
             yield SmallTalk(remark)
         reading = await interpret(state, run, text)

@@ -1,6 +1,7 @@
 """Answers that only a procedure or a secret calls for. Code alone reads them."""
 
 from surefoot.dialogue.commands import ClearSlot, Command, GiveSecret, Hedge, SetSlots, Start
+from surefoot.dialogue.procedures.branches import branching_slot
 from surefoot.dialogue.reading.scene import Scene
 from surefoot.policies.secrets import HIDDEN, SECRET
 from surefoot.text.acts import read_act
@@ -20,6 +21,28 @@ class ProcedureReader(Scene):
             return None
         last = position.last_answered(state.slots)
         return ClearSlot(last.name) if last and last.kind == "boolean" else None
+
+    async def change_of_mind(self) -> Command | None:
+        """On a branch, a wish for something else goes back to the question that chose the branch.
+
+        That is a request for the procedure itself, or second thoughts that name no other request.
+        """
+        state, text, position = self.state, self.state.input.text, self.tools.position()
+        contract = self.services.tools.get(state.intent or "")
+        if not (position and state.procedure and contract) or self.models.has("strong_model"):
+            return None
+        cues, verdict = self.cues(text), read_consent(text, self.languages)
+        is_plain = read_act(text, self.languages) or (
+            verdict.verdict == "no" and not (verdict.rest or cues.replaces or cues.request)
+        )
+        if is_plain or not (
+            slot := branching_slot(self.services, contract, state.procedure, position)
+        ):
+            return None
+        reading = await self.answers.read(text)
+        if reading.slots or reading.problems or reading.intent not in (None, contract.name):
+            return None
+        return ClearSlot(slot) if cues.replaces or (reading.intent and not cues.question) else None
 
     async def correction_behind(self) -> Command | None:
         """At an identity check, "sorry, I meant A2" is about the request that waits for it."""

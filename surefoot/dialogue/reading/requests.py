@@ -10,10 +10,11 @@ from surefoot.state import Act, Plan, Reading, Request
 from surefoot.text.acts import read_act
 from surefoot.text.consent import read_consent
 from surefoot.text.punctuation import sentences
-from surefoot.text.writing import both_ends, split_words
+from surefoot.text.writing import both_ends, common_words, split_words
 
 _MOST_REQUESTS_OFFERED = 5
 _WORDS_OF_OTHER_WORK = 12
+_STEM = 5
 _ACTS: dict[Act, Command] = {
     "person": commands.Person(),
     "restart": commands.Restart(),
@@ -31,6 +32,8 @@ class RequestReader(Scene):
             return commands.OpenQuestion(text, then_person=True)
         if reading.act and not reading.intent:
             return _ACTS.get(reading.act) or commands.SmallTalk(reading.act)
+        if self._is_too_vague_to_search(reading, text):
+            return commands.Unclear(text, cues=self.cues(text), is_vague=True, is_miss=True)
         if reading.is_clear:
             return self._request(reading, text)
         if text.strip() and self.models.has("strong_model"):
@@ -66,6 +69,26 @@ class RequestReader(Scene):
         is_aside = unclear.cues.question or not (self.state.is_busy or self.state.cases)
         has_words = sum(map(str.isalpha, unclear.text)) > 1 and not unclear.cues.shrugs
         return name if is_aside and has_words and unclear.likely[:1] in ([], [name]) else None
+
+    def _is_too_vague_to_search(self, reading: Reading, text: str) -> bool:
+        """A remark with one telling word, which the fallback's examples lack, names no subject."""
+        tool = next((tool for tool in self.services.tools.values() if tool.fallback), None)
+        if not (tool and tool.examples) or self.models.has("strong_model") or self.state.is_busy:
+            return False
+        if (reading.intent or reading.likely_intent) not in (None, tool.name):
+            return False
+        words = [
+            word for word in split_words(both_ends(text), self.languages).words if word.isalnum()
+        ]
+        telling = [w for w in words if not any(w in common_words(each) for each in self.languages)]
+        subject, known = "".join(telling), " ".join(tool.examples).lower().replace("-", "")
+        is_slight = len(telling) <= (1 if subject.isascii() else 2) and len(words) > max(
+            len(telling), 1
+        )
+        is_known = subject and subject[:_STEM] in known
+        cues = self.cues(text)
+        is_answer = read_consent(text, self.languages).verdict == "yes"
+        return is_slight and not (is_known or cues.question or cues.request or is_answer)
 
     def _request(self, reading: Reading, text: str) -> Command:
         state = self.state

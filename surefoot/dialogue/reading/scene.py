@@ -5,6 +5,7 @@ from surefoot.execution.models import SessionModels
 from surefoot.execution.run import AnswerReader, Run
 from surefoot.state import Act, AgentState
 from surefoot.text.acts import Cues, read_act, read_cues
+from surefoot.text.folding import collapsed
 
 
 class Scene:
@@ -51,4 +52,9 @@ class Scene:
 
     def is_the_value(self, text: str, topic: str) -> bool:
         """Whether words that look like small talk on a topic are the value that was asked for."""
-        return bool(self.asked and self.asked.kind == "slot") and self.answers.is_value(text, topic)
+        if not (self.asked and self.asked.kind == "slot"):
+            return False
+        if topic in ("goes_back", "asks_for_more"):  # "Back" may pick "Back door".
+            labels = (f" {collapsed(label)} " for label in self.asked.choices.values())
+            return any(f" {collapsed(text)} " in label for label in labels)
+        return self.answers.is_value(text, topic)

@@ -19,6 +19,7 @@ _CLEAR = 0.95
 _FAINT = 0.2
 _NOT = "~"
 _MAX_CHARACTERS = 600
+_MOST_SKIMMED = 30
 
 
 class IntentReader:
@@ -73,10 +74,22 @@ class _MessageReader:
         if len(text) > _MAX_CHARACTERS:
             # People say what they want at the start or the end of a long letter.
             half = _MAX_CHARACTERS // 2
-            return [self._reading(text, f"{text[:half]}\n{text[-half:]}")]
+            reading = self._reading(text, f"{text[:half]}\n{text[-half:]}")
+            return [reading.but(is_partly_read=self._asks_for_more(reading))]
         found = requests(self._cut(text), self._vocabulary, self._clear_intent)
         readings = [self._reading(request.text, request.gist) for request in found]
         return [reading.but(also=self._left_over(reading)) for reading in readings]
+
+    def _asks_for_more(self, letter: Reading) -> bool:
+        """Whether some clause of a long letter is a request that its two ends did not show."""
+        clauses = [c for c in dict.fromkeys(self._cut(letter.text)) if not c.tells]
+        clauses.sort(key=lambda clause: not clause.asks)
+        for clause in clauses[:_MOST_SKIMMED]:
+            ranked = self._rank(clause.text[:_MAX_CHARACTERS])
+            intent = _best(ranked, self._min_confidence if clause.asks else _CLEAR)
+            if intent not in (None, letter.intent):
+                return True
+        return any(clause.asks for clause in clauses[_MOST_SKIMMED:])
 
     def _reading(self, text: str, gist: str) -> Reading:
         ranked = self._rank(gist)

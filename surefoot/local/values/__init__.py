@@ -5,7 +5,7 @@ from surefoot.local.values.found import Found
 from surefoot.local.values.moments import names_a_part_of_the_day
 from surefoot.local.values.pack import check_pack
 from surefoot.local.values.reader import read_values
-from surefoot.local.values.text_kinds import is_person, takes_prose
+from surefoot.local.values.text_kinds import is_person
 
 __all__ = [
     "Found",
@@ -14,5 +14,4 @@ __all__ = [
     "names_a_part_of_the_day",
     "overruled",
     "read_values",
-    "takes_prose",
 ]

@@ -7,11 +7,10 @@ from itertools import islice
 
 from surefoot.local.values.dates import Dated
 from surefoot.local.values.labels import NUMBER, Label, states_in, terms_in
-from surefoot.local.values.message import CLAUSE_END, NUMERIC, TEMPORAL, Utterance
+from surefoot.local.values.message import NUMERIC, TEMPORAL, Utterance
 from surefoot.local.values.moments import Moments
 
 _MOST_CLUES = 10
-_MOST_JOINT = 12
 _WEEKS_OFFERED = 8
 
 
@@ -32,18 +31,32 @@ def by_date(
     asked: bool,
 ) -> Iterator[Clue]:
     """Only "last month's order" describes one, not "it should have come yesterday"."""
-    words, text = message.pack.choices, message.folded
     if message.asks_for(*TEMPORAL) or not any(label.days for label in labels.values()):
         return
     for when in dated[:_MOST_CLUES]:
         start, end = when.start, when.end
         fits = _dated(message, labels, when)
-        introduced = words.before_date.ending_at(text, start)
-        pointed = introduced or words.after_date.starting_at(text, end)
-        qualifies = any(_qualifies(message, when, fits, term) for term in terms)
-        if pointed or qualifies or (asked and message.is_clause(start, end)):
+        if _describes(message, when, terms) or (asked and message.is_clause(start, end)):
             dated.remove(when)
             yield Clue(start, end, fits)
+
+
+def _describes(message: Utterance, when: Dated, terms: list[Clue]) -> bool:
+    """Whether the date is said of a choice, and not of something else, like last night's match."""
+    words, text = message.pack.choices, message.folded
+    joints = (message.folded[min(when.end, t.end) : max(when.start, t.start)] for t in terms)
+    if when.names_a_month and any(not joint.strip() for joint in joints):
+        return True  # "The December fee" can't be another month's.
+    if before := words.before_date.ending_at(text, when.start):
+        return bool(terms) or " " in before[0] or not message.is_filler(before[0])
+    if not (after := words.after_date.starting_at(text, when.end)):
+        return False
+    if len(after[0]) > 2 or not message.is_filler(after[0].lstrip("'s")):
+        return True
+    at = after.end() + text.startswith(" ", after.end())
+    nouns = {term for term, start, _ in terms_in(text, message.pack) if start == at}
+    is_known = any(t.start == at for t in terms) or nouns & _usual_terms(message)
+    return bool(is_known or not nouns or message.is_filler(text[when.end : at + 1]))
 
 
 def by_timetable(
@@ -90,17 +103,6 @@ def _dated(message: Utterance, labels: Mapping[str, Label], when: Dated) -> froz
     return frozenset()
 
 
-def _qualifies(message: Utterance, when: Dated, fits: frozenset[str], term: Clue) -> bool:
-    """Whether a date beside a word of the labels says which of them is meant."""
-    joint = message.folded[min(when.end, term.end) : max(when.start, term.start)]
-    if not when.names_a_month or len(joint) > _MOST_JOINT or CLAUSE_END.search(joint):
-        return False
-    if when.end <= term.start and not joint.strip() and "day" not in when.parts:
-        return True  # "The December fee" can't be another month's.
-    # "I got the lamp in December" may be about something else, so it can only settle a tie.
-    return message.is_filler(joint) and bool(term.fits & fits) and bool(term.fits - fits)
-
-
 def by_state(message: Utterance, labels: Mapping[str, Label], asked: bool) -> Iterator[Clue]:
     """Only "the cancelled one" describes an order, not "I want it cancelled"."""
     words, text = message.pack.choices, message.rest
@@ -134,5 +136,9 @@ def is_any_request(message: Utterance, labels: Mapping[str, Label], terms: list[
     said = {term for text in typed for term, _, _ in terms_in(text, pack)}
     if not said or len(said) < len(terms) or any(label.terms == said for label in labels.values()):
         return False
-    usual = (terms_in(pack.fold(example), pack) for example in message.examples)
-    return said <= {term for found in usual for term, _, _ in found}
+    return said <= _usual_terms(message)
+
+
+def _usual_terms(message: Utterance) -> set[str]:
+    examples = message.pack.fold(" ".join(message.examples))
+    return {term for term, _, _ in terms_in(examples, message.pack)}

@@ -155,11 +155,7 @@ def _refused(
         said = [*terms, *(clue for clue in clues if not message.is_free(clue.start, clue.end))]
         formers = [item for item in _items(terms)[:-1] if message.is_former(item[0].start)]
         unwanted = [clue for clue in said if _is_unwanted(message, clue.start, clue.end)]
-        # In "Friday is tricky, Monday?", a clause about the choice that stands only explains.
-        held = str(message.filled.get(parameter.name))
-        news = {message.clause_around(c.start, c.end) for c in said if held not in c.fits}
-        if news and parameter.name in message.filled:
-            unwanted += [c for c in said if message.clause_around(c.start, c.end) not in news]
+
         return [*unwanted, *(clue for item in formers for clue in item)]
     refused = [clue for clue in clues + terms if message.is_negated(clue.start)]
     unwanted = [clue for clue in terms if message.is_refused(clue.start)]

@@ -18,12 +18,14 @@ from surefoot.local.values.text_kinds import (
     topic_of,
 )
 from surefoot.text.folding import TAKEN, blank
+from surefoot.text.writing import common_words
 from surefoot.tools.slots import Parameter
 
 _TRIM = " \n,;:，。、!?\"'“”「」"
 _SENTENCE_END = re.compile(r"[!?。]|\n\n")
 _ITEM_END = re.compile(r"[,;\n，、]")
 _PROPER = re.compile(r"(?:(?: (?:of|del?|la|upon))? (?!I\b)[A-ZÀ-Þ][^\W\d]+)+")
+POSTCODE = re.compile(r" ?(?:[a-z]{2} )?[0-9]{4,6}(?:-[0-9]{4})?")
 _LOOK_AHEAD = 60
 _MOST_LEADS = 8
 _SHORTEST_UNSPACED = 5
@@ -44,6 +46,12 @@ def find(message: Utterance, is_aside: Callable[[str], bool]) -> None:
             first, last = _trimmed(message, first, last)
             if any(map(str.isalnum, message.text[first:last])):
                 message.take(first, last, {p.name: message.text[first:last] for p in rivals})
+
+
+def is_common(message: Utterance, text: str) -> bool:
+    """Whether the text is only a language's commonest words, which name no place."""
+    words = set(text.strip(_TRIM + ".").split())
+    return any(words <= common_words(language) for language in message.languages)
 
 
 def _with_first_claim(
@@ -118,11 +126,7 @@ def _before_proper_nouns(message: Utterance, parameter: Parameter) -> list[tuple
     others = {dated.start for dated in dates.scan(message.folded, message.pack)}
     others |= {match.start() for match in message.pack.text.speech.finditer(message.folded)}
     spans = [match.span() for match in islice(words.finditer(message.folded), _MOST_LEADS)]
-    if is_alone and message.corrects and parameter.name in message.filled:
-        # A correction may open with a no, as in "no, Italy".
-        openers = message.pack.talk.corrections.finditer(message.folded)
-        ends = (match.end() + message.folded.startswith(",", match.end()) for match in openers)
-        spans += [(0, end) for end in ends if not (message.is_negated(end) or message.asked)]
+
     return [(a, b) for a, b in spans if _PROPER.match(message.text, b) and b + 1 not in others]
 
 
@@ -170,7 +174,9 @@ def _past_speech(message: Utterance, parameter: Parameter, start: int) -> int | 
             return start
         later = range(talk[-1][1], start + shape.start() + 1)
         certain = (at for at in later if topic.certain.starting_at(text[at:], 0))
-        return None if message.is_refused(talk[-1][1]) else next(certain, None)
+        at = next(certain, None)
+        has_lost_a_name = _PROPER.search(message.text[talk[-1][1] : at])
+        return None if message.is_refused(talk[-1][1]) or has_lost_a_name else at
     if not topic.shape.root and (leads := list(topic.weak_leads.finditer(text[start:]))):
         is_led = leads[0].start() == 0 or speech_in(message, start, start + leads[0].start())
         start += leads[-1].end() if is_led else 0
@@ -185,7 +191,7 @@ def _past_speech(message: Utterance, parameter: Parameter, start: int) -> int | 
     # A place's name may hold its slot's, as "12 High Street" and "Kansas City" do.
     if cue and kind_of(parameter) == "place" and not message.is_filler(text[start:][: cue.start()]):
         cue = None
-    is_talk = "?" in text or message.corrects or cue
+    is_talk = "?" in text or message.corrects or cue or is_common(message, text[start:end])
     if topic.shape.root and not _may_be_an_address(message.text[start:end].strip(_TRIM + ".")):
         return None
     if is_empty or is_talk or speech_in(message, start, end):
@@ -251,7 +257,7 @@ def _before_other_words(message: Utterance, parameter: Parameter, start: int, en
             return min(end, begins + proper.end() - 1)
     joints = [joint.span() for joint in islice(CLAUSE_END.finditer(text, start, end), _MOST_LEADS)]
     for (first, last), (following, _) in pairwise([*joints, (end, end)]):
-        if speech_in(message, last, following):
+        if speech_in(message, last, following) and not POSTCODE.fullmatch(text, last, following):
             end = min(end, first)
     for dated in dates.scan(text[start:end], message.pack):
         first, pack = start + dated.start, message.pack

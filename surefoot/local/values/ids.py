@@ -177,14 +177,8 @@ def _by_shape(
         return None
     if meant:
         return typed
-    if parameter.name in message.choices:
-        alike = any(_outline(typed) == _outline(v) for v in message.choices[parameter.name])
-        return typed if alike else None
-    return typed if len(digits_of(typed)) >= _FEWEST_DIGITS else None
-
-
-def _outline(value: str) -> str:
-    return re.sub("[0-9]+", "0", value.lower().lstrip("#"))
+    is_long = len(digits_of(typed)) >= _FEWEST_DIGITS
+    return typed if is_long and parameter.name not in message.choices else None
 
 
 def _is_introduced(message: Utterance, start: int, end: int) -> bool:

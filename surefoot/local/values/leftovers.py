@@ -7,11 +7,14 @@ from surefoot.local.values.message import NUMERIC, TEMPORAL, Mention, Utterance
 from surefoot.local.values.numerals import DIGITS
 from surefoot.local.values.text_kinds import is_proper
 from surefoot.local.values.wordlists import WORD, Wordlist
+from surefoot.text.acts import read_cues
 from surefoot.text.folding import TAKEN, blank
+from surefoot.text.writing import split_words
 from surefoot.tools.slots import Parameter
 
 _SENTENCE_END = re.compile(rf"[;!?\n。{TAKEN}]|\.(?: |$)")
 _REACH = 40
+_MOST_UNREAD = 5
 
 
 def is_denied(message: Utterance, start: int, end: int) -> bool:
@@ -48,6 +51,14 @@ def doubt_about(
     if is_temporal:
         doubts += _found(pack.dates.words, rest, *clause)
         doubts += _modifier(message, parameter, start)
+    if message.asked == parameter.name and not is_temporal:
+        doubts += [n for n in _numerals(message, 0, len(rest)) if not _counts(message, n[1])]
+    if (
+        message.asked == parameter.name
+        and _is_buried(message)
+        and not message.is_clause(start, end)
+    ):
+        doubts.append(clause)
     edges = [edge for span in doubts for edge in span]
     return (min(start, *edges), max(end, *edges)) if doubts else None
 
@@ -65,6 +76,13 @@ def could_matter(message: Utterance, taken: list[Parameter]) -> bool:
         return True
     # "It has not come" says nothing about which order is meant, but may about any other value.
     return any(not p.is_id for p in taken) and bool(_denials(message, 0, size))
+
+
+def _is_buried(message: Utterance) -> bool:
+    """Whether most of an answer is unread and asks for nothing, as an absence note's is."""
+    words = split_words(message.pack.talk.filler.remove(message.rest), message.languages).words
+    unread = sum(1 if word.isascii() else 0.5 for word in words if word.isalpha())
+    return unread > _MOST_UNREAD and not read_cues(message.text, message.languages).request
 
 
 def _without_slot_names(message: Utterance) -> str:

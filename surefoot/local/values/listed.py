@@ -3,7 +3,7 @@
 import re
 
 from surefoot.jsonable import Json
-from surefoot.local.values.labels import labels_of
+from surefoot.local.values.labels import labels_of, read_labels
 from surefoot.local.values.message import NUMERIC, Utterance
 from surefoot.local.values.quantities import is_quantity
 from surefoot.local.values.wordlists import wordlist_of
@@ -81,6 +81,12 @@ def find_positions(message: Utterance) -> None:
         meaning: Json = Problem(parameter.name, "no_match", message.text[slice(*match.span())])
         if 0 < abs(place) <= len(message.shown):
             meaning = value_of(parameter, message.shown[place - 1 if place > 0 else place])
+        labels = read_labels(message, parameter).items()
+        named = [value_of(parameter, key) for key, label in labels if match[0] in label.numbers]
+        if named and meaning not in named:  # "5" may be the fifth choice, or "Year 5".
+            fits = named if isinstance(meaning, Problem) else [*named, meaning]
+            several = Problem(parameter.name, "several", match[0], tuple(map(str, fits)))
+            meaning = several if len(fits) > 1 else fits[0]
         message.take(*match.span(), {parameter.name: meaning})
 
 

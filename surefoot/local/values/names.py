@@ -44,7 +44,7 @@ def find(message: Utterance) -> None:
             elif (whole and message.asked == parameter.name) or _is_expected(
                 message, parameter, start, end, runs
             ):
-                meanings[parameter.name] = _with_held_part(message, parameter, typed)
+                meanings[parameter.name] = typed
         if _is_a_whole_name(message, people, meanings, typed):
             first, _, last = typed.rpartition(" ")
             message.take(start, start + len(first), {people[0].name: first})
@@ -65,14 +65,6 @@ def _is_a_whole_name(
     return is_open and typed.count(" ") == 1
 
 
-def _with_held_part(message: Utterance, parameter: Parameter, typed: str) -> str:
-    """After "Ann", the message "surname Lee" gives the rest of the same name."""
-    held = message.filled.get(parameter.name)
-    adds = message.pack.text.topics.get("name")
-    is_added = isinstance(held, str) and adds and adds.parts.search(message.rest)
-    return f"{held} {typed}" if is_added and " " not in f"{held}{typed}" else typed
-
-
 def _is_expected(
     message: Utterance, parameter: Parameter, start: int, end: int, runs: list[tuple[int, int]]
 ) -> bool:
@@ -84,15 +76,9 @@ def _is_expected(
     opening = relation.start() if relation else start
     assigns = message.pack.text.assigns.ending_at(text, opening)
     cue = cues.ending_at(text, assigns.start() if assigns else opening)
-    topic = message.pack.text.topics.get("name")
-    is_a_part = topic and topic.parts.ending_at(text, assigns.start() if assigns else opening)
-    if leads.ending_at(text, opening) or (cue and assigns) or is_a_part:
+    if leads.ending_at(text, opening) or (cue and assigns):
         return True
     looks_right = looks_like_a_name(message, start, end)
-    if is_other and _follows_a_sum(message, opening) and message.ends_at(end):
-        looks_right = looks_right or message.text[1:].islower()
-    if _is_assigned(message, parameter, opening) and message.ends_at(end):
-        return True
     is_led = bool(weak_leads.ending_at(text, opening) or message.is_cued(parameter, opening))
     is_free = message.asked in (None, parameter.name) or not message.asks_for("text")
     if is_led and looks_right and is_free:
@@ -104,37 +90,29 @@ def _is_expected(
     for known in (*leading, words.after, cues, message.pack.talk.negations):
         around = known.remove(around)
     if message.asked == parameter.name:
-        is_spaced = bool(WORD.match(text, start))
-        return _is_filler_or_sum(message, around) and (
-            looks_right or (is_spaced and _is_most_of(message, runs))
-        )
-    is_correction = (
-        message.corrects and parameter.name in message.filled and message.is_filler(around)
-    )
+        # A name in lower case is believed only in a message with no other unknown words.
+        is_alone = bool(WORD.match(text, start)) and len(runs) == 1
+        return _is_filler_or_sum(message, around) and (looks_right or is_alone)
+    is_correction = message.is_filler(around) and _is_corrected_to(message, parameter, opening, end)
     if message.asks_for("text"):
         is_correction &= message.is_mending
     return is_correction and (looks_right or (message.is_mending and bool(WORD.match(text, start))))
 
 
-def _follows_a_sum(message: Utterance, start: int) -> bool:
-    """In "send 40 to joe", the "to" can't open a verb, so a name needs no capital."""
-    lead = message.pack.names.payee.ending_at(message.folded, start)
-    before = words_for_money(message.pack).remove(message.folded[: lead.start() if lead else 0])
-    return before.rstrip()[-1:].isdigit()
-
-
-def _is_assigned(message: Utterance, parameter: Parameter, start: int) -> bool:
-    """As in "change the recipient to joe"."""
-    link = message.pack.talk.links.ending_at(message.folded, start)
-    cues = message.cues[parameter.name]
-    return bool(link and message.filled and cues.ending_at(message.folded, link.start()))
+def _is_corrected_to(message: Utterance, parameter: Parameter, start: int, end: int) -> bool:
+    """A word elsewhere in a correction is only an outcry, as in "Ah, not 50, I meant 55"."""
+    talk, text, held = message.pack.talk, message.folded, message.filled.get(parameter.name)
+    if not (message.corrects and held):
+        return False
+    if fold(str(held)).split()[0] in text or talk.mends.ending_at(text, start):
+        return True
+    is_led = any(
+        message.is_filler(text[m.end() : start]) for m in talk.corrections.finditer(text[:start])
+    )
+    is_alone = not any(map(str.isdigit, text)) or bool(talk.additions.search(text[end:]))
+    return is_alone and bool(is_led or message.pack.text.tails.starting_at(text, end))
 
 
 def _is_filler_or_sum(message: Utterance, text: str) -> bool:
     """Whether nothing stands beside a name but filler and a sum."""
     return message.is_filler(re.sub("[0-9]", " ", words_for_money(message.pack).remove(text)))
-
-
-def _is_most_of(message: Utterance, runs: list[tuple[int, int]]) -> bool:
-    """A name in lower case is believed only in a message with no other unknown words."""
-    return len(runs) == 1 or (len(runs) == 2 and any(message.is_negated(at) for at, _ in runs))

@@ -10,7 +10,6 @@ from surefoot.local.values.currencies import is_another_currency
 from surefoot.local.values.message import NUMERIC, Utterance
 from surefoot.local.values.numerals import DIGITS
 from surefoot.local.values.quantities import Quantity, read_quantity
-from surefoot.local.values.text_kinds import is_person
 from surefoot.local.values.wordlists import WORD, wordlist_of
 from surefoot.state import Problem
 from surefoot.text.folding import TAKEN
@@ -80,11 +79,15 @@ def _is_meant(message: Utterance, parameter: Parameter, number: Quantity) -> boo
     if number.spelled and text[start:end] in words.small.root and not WORD.match(text, start):
         # In a script without spaces, a lone numeral is as often part of a word.
         return bool(words.before_amount.ending_at(text, start)) and message.ends_at(end)
-    named = message.is_cued(parameter, start) or _is_beside_a_payee(message, parameter, number)
+    named = message.is_cued(parameter, start)
     if parameter.kind != "money":
-        return named or _counts_something(message, number) or _stands_as_amount(message, number)
+        counts_something = text.startswith(" ", end) and bool(WORD.match(text, end + 1))
+        return named or counts_something or _stands_as_amount(message, number)
     # The "one" of "I want one" is no amount.
     is_pronoun = words.small.root.get(text[start:end]) == 1
+    # In "wire 75 to Jo", the name that has been taken shows that the number is a sum.
+    lead = message.pack.names.payee.starting_at(text, end)
+    named |= bool(lead and text.startswith(TAKEN, lead.end() + 1))
     return named or (_stands_as_amount(message, number) and not is_pronoun)
 
 
@@ -94,18 +97,6 @@ def _foreign(message: Utterance, parameter: Parameter, number: Quantity) -> Prob
     if code and any(is_another_currency(word, code, message.pack) for word in number.currencies):
         return replace(message.invalid(parameter, number.start, number.end, "currency"), limit=code)
     return None
-
-
-def _is_beside_a_payee(message: Utterance, parameter: Parameter, number: Quantity) -> bool:
-    """In "wire 75 to Jo" and "pay Jo 75", the name shows that the number is a sum."""
-    people = {p.name for p in message.wanting("text") if is_person(p)}
-    for name in (m for m in message.mentions if people & m.meanings.keys()):
-        lead = message.pack.names.payee.ending_at(message.folded, name.start)
-        is_closed = message.pack.numbers.after_amount.starting_at(message.folded, number.end)
-        follows = number.start == name.end + 1 and (is_closed or message.ends_at(number.end))
-        if follows or (lead and lead.start() == number.end + 1):
-            return parameter.kind == "money"
-    return False
 
 
 def _is_measured_in(message: Utterance, parameter: Parameter, unit: str) -> bool:
@@ -118,11 +109,6 @@ def _is_measured_in(message: Utterance, parameter: Parameter, unit: str) -> bool
 def _counts(parameter: Parameter) -> bool:
     """An integer takes "$40" only if its name says that it is money."""
     return parameter.kind == "integer" and _MONEY_NAMES.isdisjoint(name_words(parameter.name))
-
-
-def _counts_something(message: Utterance, number: Quantity) -> bool:
-    text = message.rest
-    return text.startswith(" ", number.end) and bool(WORD.match(text, number.end + 1))
 
 
 def _stands_as_amount(message: Utterance, number: Quantity) -> bool:

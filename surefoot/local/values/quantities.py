@@ -16,11 +16,10 @@ _MOST_TERMS = 8
 
 @dataclass(frozen=True)
 class Quantity:
-    """The whole of "-$1.5k", in which `numeral` is the place of "1.5"."""
+    """The whole of "-$1.5k"."""
 
     start: int
     end: int
-    numeral: tuple[int, int]
     spelled: bool
     readings: list[Decimal]
     """None for a malformed numeral, and two for "1,200"."""
@@ -48,7 +47,7 @@ def is_quantity(message: Utterance, start: int, end: int) -> bool:
 def read_quantity(message: Utterance, start: int, end: int, *, spelled: bool) -> Quantity:
     """Widen a numeral over all that belongs to it, and work out its value."""
     words, text, money = message.pack.numbers, message.rest, words_for_money(message.pack)
-    numeral, typed = (start, end), text[start:end]
+    typed = text[start:end]
     readings = from_words(typed, words) if spelled else from_digits(typed)
     if len(readings) > 1 and (mark := message.conventions.decimal_mark):
         readings = [readings[mark in typed]]
@@ -73,7 +72,7 @@ def read_quantity(message: Utterance, start: int, end: int, *, spelled: bool) ->
     if len(readings) > 1 and (suffix or sign) and typed.endswith("000"):
         readings = readings[:1]  # Nobody writes five dollars as "$5,000".
     named = tuple(word[0].strip() for word in (sign, unit) if word)
-    return Quantity(start, end, numeral, spelled, readings, bool(suffix or sign), named)
+    return Quantity(start, end, spelled, readings, bool(suffix or sign), named)
 
 
 def _minus(message: Utterance, position: int) -> re.Match[str] | None:

@@ -72,10 +72,12 @@ def read_values(
         if not (listed.find_pressed(message) or amendments.find(message)):
             free_text.find(message, lambda clause: _is_about_another_slot(message, clause))
             _find_typed_values(message)
+        is_a_guess = amendments.find_town(message)
     except TooManyValues:
         return Found({}, [])
     stands_alone = any(message.is_clause(m.start, m.end) for m in message.mentions[:_MOST_CLAUSES])
-    return replace(assign(message), is_bare=_is_bare(message), stands_alone=stands_alone)
+    found = replace(assign(message), is_bare=_is_bare(message), stands_alone=stands_alone)
+    return replace(found, is_unsure=found.is_unsure or is_a_guess)
 
 
 def _find_typed_values(message: Utterance) -> None:

@@ -49,7 +49,10 @@ def speech_in(message: Utterance, start: int, end: int) -> list[tuple[int, int]]
     for match in message.pack.text.speech.finditer(message.folded[start:end]):
         first, last = start + match.start(), start + match.end()
         is_titled = text[first:last].istitle() and match[0][:2] not in ("i", "i'")
-        if not (is_titled and (first > start or text[last + 1 : last + 2].isupper())):
+        is_code = (
+            last - first == 2 and text[first:last].isupper() and "," in text[first - 2 : first]
+        )
+        if not (is_code or (is_titled and (first > start or text[last + 1 : last + 2].isupper()))):
             spans.append((first, last))
     return spans
 

@@ -90,7 +90,7 @@ def test_a_passing_word_does_not_swap_a_choice_but_a_correction_does(read):
     [
         ("december fee", "F3"),
         ("I dispute the November fee", "F2"),
-        ("the fee for Nov", "F2"),
+        ("the fee for Nov", ("several", "F1", "F2", "F3")),
         ("the may fee", "F1"),
         ("12月的话费", "F5"),
         ("退11月话费", "F4"),

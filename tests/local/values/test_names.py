@@ -76,7 +76,6 @@ def test_a_whole_name_fills_both_of_its_slots(read):
     types = {"first_name": str, "last_name": str}
     found = read("I'm Ann Lee", "first_name last_name", types=types, asked="first_name")
     assert found == {"first_name": "Ann", "last_name": "Lee"}
-    assert read("surname Lee", "name", filled={"name": "Ann"}) == {"name": "Ann Lee"}
 
 
 @pytest.mark.parametrize(
