@@ -43,7 +43,8 @@ def find_town(message: Utterance) -> bool:
     held, typed = str(message.filled[given[-1].name]), message.folded.rstrip(" .。")
     tail = message.pack.numbers.never.remove(message.pack.fold(held).partition(",")[2])
     is_talk = speech_in(message, 0, len(typed)) or is_common(message, typed)
-    is_town = _TOWN.fullmatch(typed) and not (is_talk or _TOWN.search(tail))
+    is_cased = message.text[:1].isupper() or held.islower()
+    is_town = is_cased and _TOWN.fullmatch(typed) and not (is_talk or _TOWN.search(tail))
     is_postcode = POSTCODE.fullmatch(typed) and not POSTCODE.search(held[-5:])
     if is_postcode or (is_town and read_consent(typed, message.languages).verdict == "other"):
         message.take(0, len(typed), {given[-1].name: f"{held}, {message.text[: len(typed)]}"})
