@@ -135,7 +135,7 @@ async def test_the_twin_of_a_write_under_way_is_dropped_from_the_queue(chat_with
     chat = chat_with([send_back], model=ScriptedModel([BACK]))
     await chat.say("return PO1001 and PO1002", f"also, {ASIDE}")
     turn = await chat.say("yes", "no")
-    assert turn.text.startswith("All right, I have left that as it is.")
+    assert turn.text == "All right, I have left that as it is."
 
 
 async def test_the_one_of_joint_writes_that_is_refused_is_named(chat_with, tools):
