@@ -62,8 +62,6 @@ class Reading(Frozen):
     """Set when the message is about the conversation itself, such as "start over"."""
     text: str = ""
     """The part of the message that this reading covers."""
-    is_partly_read: bool = Field(default=False, repr=False)
-    """The message is too long to be read whole, and seems to hold a further request."""
 
     # The fields below are Surefoot's own, and are not stored.
     by: Decider = Field(default="rule", exclude=True, repr=False)
@@ -73,6 +71,8 @@ class Reading(Frozen):
     """With no intent: those that take an id which the message names."""
     is_unsure: bool = Field(default=False, exclude=True, repr=False)
     """Words that could matter are left over. It stands only if no model can read the message."""
+    is_partly_read: bool = Field(default=False, exclude=True, repr=False)
+    """The message is too long to be read whole, and seems to hold a further request."""
     rest: str = Field(default="", exclude=True, repr=False)
     """The request's text without its values."""
 

@@ -33,7 +33,7 @@ def reserve(city: str, guests: int, terrace: bool) -> None: ...
 def shelve(shelf: Annotated[str, Slot(choices=SHELVES)]) -> None: ...
 
 
-@tool(examples=["choose a gate"])
+@tool(examples=["choose an entrance"])
 def enter(gate: Annotated[str, Slot(choices=["Gate 2", "Gate 3", "back"])]) -> None: ...
 
 
@@ -107,7 +107,7 @@ async def test_an_auto_responder_gives_no_value(say, note):
 
 
 async def test_a_number_that_is_a_label_and_a_place_is_asked_about(say):
-    assert list((await say("choose a gate", "3")).choices) == ["Gate 3", "back"]
+    assert list((await say("choose an entrance", "3")).choices) == ["Gate 3", "back"]
     assert (await say("back")).pending.args == {"gate": "back"}
 
 
