@@ -22,9 +22,9 @@ class SQLite(Database):
     THREADS = 1
 
     def __init__(self, path: str, name: str | None = None) -> None:
-        if sqlite3.sqlite_version_info < (3, 35):  # That brought RETURNING and DROP COLUMN.
+        if sqlite3.sqlite_version_info < (3, 36):  # RETURNING needs 3.35, and serialize() 3.36.
             raise StoreError(
-                f"Surefoot needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}"
+                f"Surefoot needs SQLite 3.36 or later, and this Python has {sqlite3.sqlite_version}"
                 ": use a Python with a newer one, or PostgreSQL"
             )
         self._in_memory = path == ":memory:"

@@ -77,8 +77,8 @@ async def test_an_outage_under_a_rule_is_an_error_and_not_a_refusal(desk, shop, 
 
 
 def test_an_old_sqlite_is_named_before_a_file_is_made(shop, tmp_path, monkeypatch):
-    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
-    with pytest.raises(StoreError, match=r"needs SQLite 3\.35"):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 35, 5))
+    with pytest.raises(StoreError, match=r"needs SQLite 3\.36"):
         Agent(shop.tools(), db=tmp_path / "desk.db")
     assert not list(tmp_path.iterdir())
 
