@@ -15,7 +15,7 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import Field
 
 from surefoot import Agent, Context, Refuse, Review, Slot, tool
-from surefoot.llm.forms import END
+from surefoot.llm.forms import END, REVIEW
 
 REQUEST = "PO1001 came broken, refund 40 please"
 # Spelling alone settles the request above. This one needs a pass of the sentence encoder.
@@ -72,24 +72,24 @@ async def refund(order_id: str, amount: Decimal) -> dict:
 class Model(BaseChatModel):
     """Looks up, refunds, replies. With `counts`, it adds up its calls and prompt tokens.
 
-    If it is offered a way to say that the refund ends the request, it takes it.
+    If it is offered a way to say that the refund ends the request, it takes it. As a reviewer, it
+    allows everything.
     """
 
     temperature: float = 0
     seconds: float = 0
     counts: dict | None = None
     schemas: str = ""
-    can_end: bool = False
+    offered: tuple[str, ...] = ()
 
     @property
     def _llm_type(self) -> str:
         return "instant"
 
     def bind_tools(self, tools, **options):
-        self.can_end = any(isinstance(t, dict) and t["function"]["name"] == END for t in tools)
-        if self.counts is not None:
-            self.schemas = json.dumps([convert_to_openai_tool(one) for one in tools])
-        return self
+        offered = tuple(one["function"]["name"] for one in tools if isinstance(one, dict))
+        schemas = self.counts and json.dumps([convert_to_openai_tool(one) for one in tools])
+        return self.model_copy(update={"offered": offered, "schemas": schemas})
 
     def _generate(self, messages, *args, **options):
         if self.counts is not None:
@@ -97,7 +97,9 @@ class Model(BaseChatModel):
             self.counts["tokens"] += count_tokens_approximately([*messages, self.schemas])
         latest = takewhile(lambda m: m.content not in (REQUEST, ALL_ORDERS), reversed(messages))
         done = sum(isinstance(message, ToolMessage) for message in latest)
-        moves = MOVES[done : done + 1] + [(END, {})] * (done == 1 and self.can_end)
+        moves = MOVES[done : done + 1] + [(END, {})] * (done == 1 and END in self.offered)
+        if REVIEW in self.offered:
+            moves = [(REVIEW, {"reason": "It is allowed.", "decision": "allow", "confidence": 1})]
         if messages[-1].content == ALL_ORDERS:
             moves = [("lookup", {"order_id": order}) for order in ALL_ORDERS.split()[1:]]
         calls = [{"name": t, "args": args, "id": f"{t}{n}"} for n, (t, args) in enumerate(moves)]
