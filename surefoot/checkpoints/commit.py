@@ -70,7 +70,7 @@ def commit(
             lease.session_id,
             lease.turn,
         )
-        turn.checkpoint.store(tx, lease.session_id)
+        turn.checkpoint.store(tx, lease.session_id, is_first=lease.saved is None)
         pendings.sync(tx, turn.before, turn.after)
         if turn.before.cases:
             endings.record(tx, turn.before, turn.after)

@@ -34,6 +34,8 @@ class Recorder:
     """What the turn has learnt of writes in the ledger, by key."""
     returned: dict[str, Any] = field(default_factory=dict)
     """The objects that tools returned in this process, for their checks."""
+    reruns: list[Any] = field(default_factory=list)
+    """Where procedures were found to stand in this turn. It is never stored."""
     counts: list[tuple[Counted, str]] = field(default_factory=list)
 
     @property

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import (
@@ -27,23 +27,33 @@ from pydantic_core import from_json, to_json
 from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.errors import SurefootError
 
+Address: TypeAlias = tuple[str, str, str]
+"""A checkpoint's thread, namespace and id."""
+Write: TypeAlias = list[Any]
+"""A task's id, the write's index, its channel and its value."""
+
 _WHERE_ONE = "WHERE thread_id = ? AND namespace = ? AND id = ?"
 
 
 @dataclass
 class HeldCheckpoint:
-    """The checkpoint that a turn begins from, and its changes, which wait for its commit."""
+    """The checkpoint that a turn begins from, and the one that waits for its commit."""
 
     saved: CheckpointTuple | None
-    changes: list[Callable[[Transaction], None]] = field(default_factory=list)
-    values: dict[str, Any] = field(default_factory=dict)
-    """The state in the latest checkpoint."""
+    latest: CheckpointTuple | None = None
+    writes: dict[Address, list[Write]] = field(default_factory=dict)
 
-    def store(self, tx: Transaction, session_id: str) -> None:
+    @property
+    def values(self) -> dict[str, Any]:
+        """The state in the latest checkpoint."""
+        return self.latest.checkpoint["channel_values"] if self.latest else {}
+
+    def store(self, tx: Transaction, session_id: str, *, is_first: bool) -> None:
         """A session keeps one checkpoint. Earlier states are rebuilt from the journal."""
-        tx.change("DELETE FROM surefoot_checkpoints WHERE thread_id = ?", session_id)
-        for change in self.changes:
-            change(tx)
+        if not is_first:
+            tx.change("DELETE FROM surefoot_checkpoints WHERE thread_id = ?", session_id)
+        if self.latest:
+            _put(self.latest, self.writes.get(address_of(self.latest.config), []), tx)
 
 
 _held: ContextVar[HeldCheckpoint | None] = ContextVar("surefoot_checkpoints", default=None)
@@ -98,26 +108,17 @@ class Saver(BaseCheckpointSaver[int]):
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
         thread_id, namespace, parent_id = address_of(config)
-        about = get_checkpoint_metadata(config, metadata)
+        new = CheckpointTuple(
+            config_of(thread_id, namespace, checkpoint["id"]),
+            checkpoint,
+            get_checkpoint_metadata(config, metadata),
+            config_of(thread_id, namespace, parent_id),
+        )
         if held := _held.get():
-            held.values = checkpoint["channel_values"]
-
-        def insert(tx: Transaction) -> None:
-            tx.change(
-                "INSERT INTO surefoot_checkpoints VALUES (?, ?, ?, ?, ?, ?, '[]')"
-                " ON CONFLICT (thread_id, namespace, id) DO UPDATE SET"
-                " parent_id = excluded.parent_id, checkpoint = excluded.checkpoint,"
-                " metadata = excluded.metadata",
-                thread_id,
-                namespace,
-                checkpoint["id"],
-                parent_id or None,
-                to_json(checkpoint).decode(),
-                to_json(about).decode(),
-            )
-
-        await self._change(thread_id, insert)
-        return config_of(thread_id, namespace, checkpoint["id"])
+            held.latest = new
+        else:
+            await self._change(thread_id, partial(_put, new, []))
+        return new.config
 
     async def aput_writes(
         self,
@@ -128,7 +129,10 @@ class Saver(BaseCheckpointSaver[int]):
     ) -> None:
         new = [[task_id, WRITES_IDX_MAP.get(c, n), c, value] for n, (c, value) in enumerate(writes)]
         address = address_of(config)
-        await self._change(address[0], partial(_add_writes, address, new))
+        if held := _held.get():
+            held.writes[address] = _merged(held.writes.get(address, []), new)
+        else:
+            await self._change(address[0], partial(_add_writes, address, new))
 
     async def adelete_thread(self, thread_id: str) -> None:
         def delete(tx: Transaction) -> None:
@@ -143,10 +147,7 @@ class Saver(BaseCheckpointSaver[int]):
             with db.transaction(thread_id) as tx:
                 change(tx)
 
-        if held := _held.get():
-            held.changes.append(change)
-        else:
-            await self.db.run(at_once)
+        await self.db.run(at_once)
 
 
 def is_paused(saved: CheckpointTuple | None) -> bool:
@@ -159,7 +160,7 @@ def load(source: Database | Transaction, session_id: str) -> CheckpointTuple | N
     return next(iter(_find(source, {"thread_id": session_id}, 1)), None)
 
 
-def address_of(config: RunnableConfig) -> tuple[str, str, str]:
+def address_of(config: RunnableConfig) -> Address:
     where = config["configurable"]
     return str(where["thread_id"]), where.get("checkpoint_ns", ""), where.get("checkpoint_id", "")
 
@@ -169,16 +170,34 @@ def config_of(thread_id: str, namespace: str, checkpoint_id: str) -> RunnableCon
     return {"configurable": where}
 
 
-def _add_writes(address: tuple[str, str, str], new: list[list[Any]], tx: Transaction) -> None:
-    row = tx.row(f"SELECT writes FROM surefoot_checkpoints {_WHERE_ONE}", *address)
-    writes = {tuple(write[:2]): write for write in (from_json(row["writes"]) if row else ())}
-    # LangGraph's rule: an ordinary write is kept once, and a special one (below 0) replaced.
+def _put(saved: CheckpointTuple, writes: list[Write], tx: Transaction) -> None:
+    tx.change(
+        "INSERT INTO surefoot_checkpoints VALUES (?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT (thread_id, namespace, id) DO UPDATE SET parent_id = excluded.parent_id,"
+        " checkpoint = excluded.checkpoint, metadata = excluded.metadata",
+        *address_of(saved.config),
+        (saved.parent_config and address_of(saved.parent_config)[2]) or None,
+        to_json(saved.checkpoint).decode(),
+        to_json(saved.metadata).decode(),
+        to_json(writes, fallback=repr).decode(),
+    )
+
+
+def _merged(old: list[Write], new: list[Write]) -> list[Write]:
+    """LangGraph's rule: an ordinary write is kept once, and a special one (below 0) replaced."""
+    writes = {tuple(write[:2]): write for write in old}
     writes |= {tuple(w[:2]): w for w in new if w[1] < 0 or tuple(w[:2]) not in writes}
+    return list(writes.values())
+
+
+def _add_writes(address: Address, new: list[Write], tx: Transaction) -> None:
+    row = tx.row(f"SELECT writes FROM surefoot_checkpoints {_WHERE_ONE}", *address)
+    writes = _merged(from_json(row["writes"]) if row else [], new)
     tx.change(
         "INSERT INTO surefoot_checkpoints (thread_id, namespace, id, writes) VALUES (?, ?, ?, ?)"
         " ON CONFLICT (thread_id, namespace, id) DO UPDATE SET writes = excluded.writes",
         *address,
-        to_json(list(writes.values()), fallback=repr).decode(),
+        to_json(writes, fallback=repr).decode(),
     )
 
 

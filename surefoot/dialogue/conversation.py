@@ -29,7 +29,7 @@ class Conversation(Owner):
     def __init__(self, state: AgentState, services: Services, recorder: Recorder) -> None:
         super().__init__(state)
         self.services, self.recorder = services, recorder
-        self.tools, self.limits = ToolsInView(state, services), services.limits
+        self.tools, self.limits = ToolsInView(state, services, recorder.reruns), services.limits
         self.reply = Reply(state, services)
         self.memory = SessionMemory(state, self.limits)
         self.agenda = Agenda(self.tools, self.reply, self.memory, self.limits)

@@ -111,7 +111,7 @@ class Call(Frozen):
     labels: Labels = Field(default_factory=dict)
     undoes: Receipt | None = None
     consent: Consent = Consent()
-    review: StaffReview = StaffReview()
+    review: StaffReview = Field(default_factory=StaffReview)
     attempt: Attempt = Attempt()
 
     @property

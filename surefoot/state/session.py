@@ -111,13 +111,13 @@ class AgentState(Frozen):
     status: Status = "init"
     step_count: int = 0
     event: Event | None = None
-    host: HostFacts = HostFacts()
-    request: Request = Request()
-    waiting: Waiting = Waiting()
+    host: HostFacts = Field(default_factory=HostFacts)
+    request: Request = Field(default_factory=Request)
+    waiting: Waiting = Field(default_factory=Waiting)
     cases: list[Case] = Field(default_factory=list)
     under_way: list[UnderWay] = Field(default_factory=list)
-    reply: Draft = Draft()
-    memory: Memory = Memory()
+    reply: Draft = Field(default_factory=Draft)
+    memory: Memory = Field(default_factory=Memory)
 
     @computed_field  # type: ignore[prop-decorator]
     @property

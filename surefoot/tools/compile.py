@@ -63,7 +63,8 @@ def _slot_hooks(
     """A contract's functions for each slot. Each may take `ctx` and the other arguments."""
     choices, parsers, describers = {}, {}, {}
     for name, parameter in parameters.items():
-        offered = ["ctx", *(other for other in parameters if other != name), *suppliers]
+        offered = ["ctx", *parameters, *suppliers]
+        offered.remove(name)
         if parameter.slot.choices is not None:
             choices[name] = _choices(parameter, tool, offered)
         if parameter.slot.parse is not None:

@@ -33,6 +33,8 @@ _KINDS: Mapping[type, Kind] = {
     str: "text",
 }
 
+_WITHOUT_PARTS = {str, int, float, bool, Decimal, NoneType}
+
 T = TypeVar("T")
 
 _ABSURD = f"must be a finite number between 1e-{NUMBER_DIGITS} and 1e{NUMBER_DIGITS} in size, or 0"
@@ -203,12 +205,14 @@ def validated(validate: Callable[[Any], T], given: Any) -> T:
 
 def _check_numbers(value: Any) -> None:
     # This is a loop, since a value may be nested past the recursion limit or hold itself.
+    if type(value) is str:
+        return
     waiting: list[tuple[tuple[str, ...], Any]] = [((), value)]
     seen = set()
     for place, item in waiting:
         if is_absurd(item):
             raise _absurd_number(place)
-        if id(item) not in seen:
+        if type(item) not in _WITHOUT_PARTS and id(item) not in seen:
             seen.add(id(item))
             waiting += [(place or name, part) for name, part in _parts(item)]
 

@@ -1,14 +1,16 @@
 """A procedure's question as slots, so that it is read and repaired like a tool's."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from typing import Annotated, Any
 
 from pydantic import BaseModel
 from pydantic_core import to_json as to_json_text
 
 from surefoot.errors import DefinitionError
-from surefoot.jsonable import Json
+from surefoot.jsonable import Json, digest
 from surefoot.state import Args
 from surefoot.text.templates import Text
 from surefoot.tools.procedures import Ask
@@ -30,7 +32,18 @@ class Form:
 
     @classmethod
     def of(cls, ask: Ask, name: str, label: Text) -> "Form":
-        """`name` and `label` serve where the procedure gives none."""
+        """`name` and `label` serve where the procedure gives none.
+
+        Every rerun asks each earlier question again, so the forms last built are kept.
+        """
+        key = (repr((ask.question, ask.choices, label)), ask.annotation, ask.name or name)
+        if not callable(ask.choices):  # A function may hold other values each time.
+            with suppress(TypeError):  # An annotation need not be hashable.
+                return _kept(_Wanted(key, (ask, name, label)))
+        return cls._build(ask, name, label)
+
+    @classmethod
+    def _build(cls, ask: Ask, name: str, label: Text) -> "Form":
         item, many, notes = unwrap(ask.annotation)
         slot = next((note for note in notes if isinstance(note, Slot)), None)
         if isinstance(item, type) and issubclass(item, BaseModel) and not (many or slot):
@@ -51,15 +64,15 @@ class Form:
         name = ask.name or name
         return cls(ask.question, {name: Parameter.of(name, Annotated[ask.annotation, slot])})
 
-    @property
+    @cached_property
     def secret(self) -> Parameter | None:
         return next((p for p in self.parameters.values() if p.slot.secret), None)
 
-    @property
-    def outline(self) -> Json:
-        """All that gives an answer its meaning."""
+    @cached_property
+    def mark(self) -> str:
+        """A digest of all that gives an answer its meaning."""
         slots = [[p.name, p.kind, p.options, p.fixed_choices] for p in self.parameters.values()]
-        return to_json([self.question, slots])
+        return mark_of(self, to_json([self.question, slots]))
 
     def value(self, answers: Args) -> Any:
         """The answer as the procedure gets it. Raises `ValidationError`."""
@@ -67,3 +80,19 @@ class Form:
             return self.model.model_validate_json(to_json_text(answers), by_name=True)
         [parameter] = self.parameters.values()
         return parameter.adapter.validate_python(answers[parameter.name])
+
+
+def mark_of(action: object, outline: Json) -> str:
+    """The digest by which a procedure's log knows an action."""
+    return digest([type(action).__name__, outline])[:16]
+
+
+@dataclass(frozen=True)
+class _Wanted:
+    key: tuple[Any, ...]
+    given: tuple[Ask, str, Text] = field(compare=False)
+
+
+@lru_cache(maxsize=1024)
+def _kept(wanted: _Wanted) -> Form:
+    return Form._build(*wanted.given)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
-from surefoot.dialogue.procedures.asking import RESEND, Form
+from surefoot.dialogue.procedures.asking import RESEND, Form, mark_of
 from surefoot.dialogue.procedures.coroutines import Endless, abandon, bounded
 from surefoot.errors import DefinitionError
 from surefoot.execution.services import Services
-from surefoot.jsonable import Json, digest
+from surefoot.jsonable import Json
 from surefoot.state import Args, Logged, ProcedureLog
 from surefoot.text.templates import Text
 from surefoot.tools.contract import Contract
@@ -114,6 +114,7 @@ class _Rerun:
         self._services, self._entries = services, log.entries
         self._questions: dict[str, int] = {}
         self._calls: dict[str, Invoke] = {}
+        self._label = self._wording("answer")
         self.position, self.used, self._resent = Position(), 0, 0
 
     def body(self, contract: Contract, args: Args) -> Any:
@@ -147,7 +148,7 @@ class _Rerun:
     def _answer(self, action: object) -> Any:
         match action:
             case Say():
-                self._logged(action, None)  # Rewording a statement changes nothing that follows.
+                self._logged(action)  # Rewording a statement changes nothing that follows.
             case HandOver():
                 self._logged(action, action.reason)
             case Ask():
@@ -159,15 +160,16 @@ class _Rerun:
         return None
 
     def _ask(self, ask: Ask) -> Any:
-        number = self._questions.setdefault(digest(to_json(ask.question)), len(self._questions) + 1)
-        form = Form.of(ask, f"{UNNAMED}{number}", self._wording("answer"))
+        words = ask.question if isinstance(ask.question, str) else str(sorted(ask.question.items()))
+        number = self._questions.setdefault(words, len(self._questions) + 1)
+        form = Form.of(ask, f"{UNNAMED}{number}", self._label)
         if ask.resend and not form.secret:
             raise DefinitionError("flow.ask takes `resend` only for a Slot(secret=True)")
         if not form.secret:
             self.position.slots |= {n: Asked(self.used, p) for n, p in form.parameters.items()}
-        has_resends_left = self._resent < self._services.limits.max_resends
-        form = replace(form, can_resend=bool(ask.resend) and has_resends_left)
-        answers = self._logged(form, form.outline).answers or {}
+        if ask.resend and self._resent < self._services.limits.max_resends:
+            form = replace(form, can_resend=True)
+        answers = self._logged(form).answers or {}
         if ask.resend and answers == RESEND:
             self._resend(ask.resend)
             return self._ask(ask)
@@ -223,9 +225,9 @@ class _Rerun:
             return self.body(contract, contract.final(args))
         return contract.result.revive(outcome.result)
 
-    def _logged(self, wanted: Next, outline: Json) -> Logged:
+    def _logged(self, wanted: Next, outline: Json = None) -> Logged:
         """The log's finished entry for what the body wants. Without one, the run ends here."""
-        mark = digest([type(wanted).__name__, outline])[:16]
+        mark = wanted.mark if isinstance(wanted, Form) else mark_of(wanted, outline)
         entry = self._entries[self.used] if self.used < len(self._entries) else None
         if entry and entry.mark == mark and not entry.is_open:
             self.used += 1

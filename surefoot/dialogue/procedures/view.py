@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import TypeAlias
 
 from surefoot.dialogue.procedures.asking import Form
 from surefoot.dialogue.procedures.rerun import Broken, Changed, Position, rerun
@@ -15,10 +16,16 @@ from surefoot.tools.results import to_json
 from surefoot.tools.slots import Parameter
 
 
+Rerun: TypeAlias = tuple[ProcedureLog, Position, Contract]
+
+
 class ToolsInView(Mapping[str, Contract]):
-    def __init__(self, state: AgentState, services: Services) -> None:
+    def __init__(
+        self, state: AgentState, services: Services, reruns: list[Rerun] | None = None
+    ) -> None:
+        """The views of one turn share their `reruns`, so that each log is run over only once."""
         self._state, self._services = state, services
-        self._last: tuple[ProcedureLog, Position, Contract] | None = None
+        self._reruns = [] if reruns is None else reruns
 
     def __getitem__(self, name: str) -> Contract:
         contract = self._services.tools[name]
@@ -85,15 +92,15 @@ class ToolsInView(Mapping[str, Contract]):
             (request.procedure for request in self._state.queued if request.intent == name), None
         )
 
-    def _rerun(
-        self, contract: Contract, log: ProcedureLog
-    ) -> tuple[ProcedureLog, Position, Contract]:
-        if self._last is None or self._last[0] is not log:
-            position = rerun(self._services, contract, log)
-            try:
-                asked = [] if isinstance(position.next, Changed) else position.slots.values()
-                contract = with_slots(contract, [slot.parameter for slot in asked])
-            except Exception as error:
-                position = replace(position, next=Broken(error))
-            self._last = log, position, contract
-        return self._last
+    def _rerun(self, contract: Contract, log: ProcedureLog) -> Rerun:
+        for known in self._reruns[::-1]:
+            if known[0] is log and known[2].name == contract.name:
+                return known
+        position = rerun(self._services, contract, log)
+        try:
+            asked = [] if isinstance(position.next, Changed) else position.slots.values()
+            contract = with_slots(contract, [slot.parameter for slot in asked])
+        except Exception as error:
+            position = replace(position, next=Broken(error))
+        self._reruns.append((log, position, contract))
+        return self._reruns[-1]

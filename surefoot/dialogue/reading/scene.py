@@ -13,7 +13,8 @@ class Scene:
 
     def __init__(self, state: AgentState, run: Run) -> None:
         self.state, self.run, self.services = state, run, run.services
-        self.tools, self.limits = ToolsInView(state, run.services), run.services.limits
+        self.tools = ToolsInView(state, run.services, run.recorder.reruns)
+        self.limits = run.services.limits
         self.languages = run.services.languages_from(state.language)
         self.models = SessionModels(state, run)
         self.asked = state.question
