@@ -1,8 +1,9 @@
 """Events are recorded in order of arrival, and the oldest is leased to one worker at a time."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any, NamedTuple
 
 from surefoot.checkpoints import bursts, ledger, outbox, pendings, saver
 from surefoot.checkpoints.database import Database, Row, Transaction
@@ -55,38 +56,28 @@ def arrive(db: Database, arrival: Arrival, terms: LeaseTerms) -> Turn | Lease | 
     Returns the event's `Turn` if it has one, and `None` while another worker holds the session.
     """
     with db.transaction(arrival.session_id, durable=False) as tx:
-        session = row_of(tx, arrival.session_id) or _create(tx, arrival)
+        session = _session_of(tx, arrival)
         if session["user_id"] != arrival.event.user_id:  # A login may be repeated.
             check_owner(session, arrival.user_id)
-        known = tx.row(
-            "SELECT number, event, reply FROM surefoot_turns"
-            " WHERE session_id = ? AND event_key = ?",
-            arrival.session_id,
-            arrival.event.key,
-        )
-        if known is not None and _is_a_new_login(session, known, arrival.event):
-            tx.change(
-                "UPDATE surefoot_turns SET event_key = ? WHERE session_id = ? AND number = ?",
-                f"{arrival.event.key}:{known['number']}",
-                arrival.session_id,
-                known["number"],
-            )
-            known = None
-        if known is None:
-            _record(tx, session, arrival, terms)
-        elif known["reply"] is not None:
-            return Turn.model_validate_json(known["reply"])
+        is_held = session["lease_until"] > tx.now
+        if known := session["is_known"] and _known(tx, session, arrival.event):
+            if known["reply"] is not None:
+                return Turn.model_validate_json(known["reply"])
+        elif session["is_behind"] or is_held or arrival.event.kind == "identify":
+            _record(tx, session, _admitted(tx, session, arrival, terms))
+        else:
+            return _record_and_lease(tx, session, arrival, terms)
         return _take(tx, session, terms)
 
 
 def receive(db: Database, arrival: Arrival, terms: LeaseTerms) -> None:
     """Record a message for good, unless it is known. Nobody waits for its turn."""
     with db.transaction(arrival.session_id) as tx:
-        session = row_of(tx, arrival.session_id) or _create(tx, arrival)
+        session = _session_of(tx, arrival)
         check_owner(session, arrival.user_id)
-        sql = "SELECT 1 FROM surefoot_turns WHERE session_id = ? AND event_key = ?"
-        if not tx.row(sql, arrival.session_id, arrival.event.key):
-            _record(tx, session, arrival, terms, received_at=tx.now)
+        if not session["is_known"]:
+            new = _admitted(tx, session, arrival, terms, by_delivery=True)
+            _record(tx, session, new, received_at=tx.now)
 
 
 def take_over(
@@ -144,33 +135,55 @@ def message_ids(db: Database, session_id: str) -> list[str]:
     return [message_id for kind, _, message_id in keys if kind == "message"]
 
 
-def _is_a_new_login(session: Row, known: Row, event: Event) -> bool:
-    """Whether the session has gone back to its guest since a login like this one."""
-    if event.kind != "identify" or known["reply"] is None or session["user_id"] == event.user_id:
-        return False
-    return Event.model_validate_json(known["event"]).nonce != event.nonce
-
-
-def _create(tx: Transaction, arrival: Arrival) -> Row:
+def _session_of(tx: Transaction, arrival: Arrival) -> Row:
+    """The session's row, and whether it has this event already, or any that is unfinished."""
+    turns = "EXISTS (SELECT 1 FROM surefoot_turns WHERE session_id = id AND"
+    if session := tx.row(
+        f"SELECT *, {turns} event_key = ?) AS is_known, {turns} reply IS NULL) AS is_behind"
+        " FROM surefoot_sessions WHERE id = ?",
+        arrival.event.key,
+        arrival.session_id,
+    ):
+        return session
     if arrival.event.kind not in ("message", "notify"):
         raise UnknownSession(f"there is no session {arrival.session_id!r}")
     return tx.row(
-        "INSERT INTO surefoot_sessions (id, user_id, updated_at) VALUES (?, ?, ?) RETURNING *",
+        "INSERT INTO surefoot_sessions (id, user_id, updated_at) VALUES (?, ?, ?)"
+        " RETURNING *, false AS is_known, false AS is_behind",
         arrival.session_id,
         arrival.user_id,
         tx.now,
     )
 
 
-def _record(
-    tx: Transaction,
-    session: Row,
-    arrival: Arrival,
-    terms: LeaseTerms,
-    received_at: float | None = None,
-) -> None:
-    event = arrival.event
-    pendings.check_answer(tx, session["id"], event)
+def _known(tx: Transaction, session: Row, event: Event) -> Row | None:
+    """The event's row. A login is new again if the session has gone back to its guest since."""
+    sql = "SELECT number, event, reply FROM surefoot_turns WHERE session_id = ? AND event_key = ?"
+    (known,) = tx.rows(sql, session["id"], event.key)
+    if event.kind != "identify" or known["reply"] is None or session["user_id"] == event.user_id:
+        return known
+    if Event.model_validate_json(known["event"]).nonce == event.nonce:
+        return known
+    sql = "UPDATE surefoot_turns SET event_key = ? WHERE session_id = ? AND number = ?"
+    tx.change(sql, f"{event.key}:{known['number']}", session["id"], known["number"])
+    return None
+
+
+class _Admitted(NamedTuple):
+    """A new event as it is stored, what it changes in the session's row, and the pauses it met."""
+
+    key: str
+    event: str
+    columns: dict[str, object]
+    pauses: list[Row]
+
+
+def _admitted(
+    tx: Transaction, session: Row, arrival: Arrival, terms: LeaseTerms, *, by_delivery: bool = False
+) -> _Admitted:
+    """Raises if the event answers a pause that does not stand, or comes past a limit."""
+    event, pauses = arrival.event, pendings.met_by(tx, session, arrival.event)
+    pendings.check_answer(tx, session["id"], event, pauses)
     began, count = session["minute_began"], session["minute_messages"]
     if event.kind == "message":
         began, count = (began, count + 1) if tx.now < began + 60 else (tx.now, 1)
@@ -180,27 +193,54 @@ def _record(
             )
         if _count_for_user(tx, session["user_id"]) > (most := terms.user_messages_per_minute):
             raise TooManyMessages(f"the user is past Limits.user_messages_per_minute ({most})")
-        if _was_shown(tx, session, arrival, by_delivery=received_at is not None):
+        if _was_shown(tx, session, arrival, by_delivery=by_delivery):
             event = event.but(saw=session["asked_by"])
             if event.pending_id is None:
                 event = event.but(pending_id=session["asked_id"], is_pending_assumed=True)
+    columns = {
+        "turns": session["turns"] + 1,
+        "minute_began": began,
+        "minute_messages": count,
+        "recipients": outbox.as_column(outbox.recipients_of(session, arrival.recipients)),
+    }
+    return _Admitted(event.key, event.model_dump_json(exclude_defaults=True), columns, pauses)
+
+
+def _record(
+    tx: Transaction,
+    session: Row,
+    new: _Admitted,
+    *,
+    attempts: int = 0,
+    received_at: float | None = None,
+) -> None:
+    _update(tx, session, new.columns)
     tx.change(
-        "UPDATE surefoot_sessions SET turns = turns + 1, minute_began = ?, minute_messages = ?,"
-        " recipients = ? WHERE id = ?",
-        began,
-        count,
-        outbox.as_column(outbox.recipients_of(session, arrival.recipients)),
+        "INSERT INTO surefoot_turns (session_id, number, event_key, event, attempts, received_at)"
+        " VALUES (?, ?, ?, ?, ?, ?)",
         session["id"],
-    )
-    tx.change(
-        "INSERT INTO surefoot_turns (session_id, number, event_key, event, received_at)"
-        " VALUES (?, ?, ?, ?, ?)",
-        session["id"],
-        session["turns"] + 1,
-        event.key,
-        event.model_dump_json(exclude_defaults=True),
+        new.columns["turns"],
+        new.key,
+        new.event,
+        attempts,
         received_at,
     )
+
+
+def _record_and_lease(tx: Transaction, session: Row, arrival: Arrival, terms: LeaseTerms) -> Lease:
+    """An event that has none ahead of it is stored as leased, which halves the statements."""
+    new, claim = _admitted(tx, session, arrival, terms), _claim(tx, session, terms)
+    event = Event.model_validate_json(new.event)
+    _check_tools(tx, session, event, new.pauses, terms, since=event.at.timestamp())
+    _record(tx, session, new._replace(columns=new.columns | claim), attempts=1)
+    turn = {"number": new.columns["turns"], "attempts": 0, "progress": None}
+    return _lease(tx, session, claim, terms, turn, event)
+
+
+def _update(tx: Transaction, session: Row, columns: Mapping[str, object]) -> None:
+    names = ", ".join(f"{column} = ?" for column in columns)
+    sql = f"UPDATE surefoot_sessions SET {names} WHERE id = ?"
+    tx.change(sql, *columns.values(), session["id"])
 
 
 def _was_shown(tx: Transaction, session: Row, arrival: Arrival, *, by_delivery: bool) -> bool:
@@ -235,15 +275,10 @@ def _take(tx: Transaction, session: Row, terms: LeaseTerms) -> Lease | None:
     while waiting := _unfinished(tx, session["id"]):
         *_, row = burst = bursts.first_burst(waiting, terms.burst)
         event = bursts.join(tx, session, burst)
-        waited = tx.now - (row["received_at"] or event.at.timestamp())
-        # The turn's clock is the moment it runs, so that a late recovery can't beat an expiry.
-        event = event.but(
-            at=datetime.fromtimestamp(tx.now, UTC), is_early=_is_early(session, event)
-        )
-        progress = Progress.model_validate_json(row["progress"]) if row["progress"] else None
+        pauses = pendings.met_by(tx, session, event)
         try:
-            if progress is None:
-                pendings.check_answer(tx, session["id"], event)
+            if row["progress"] is None:
+                pendings.check_answer(tx, session["id"], event, pauses)
             if event.kind == "identify" and session["user_id"] != event.user_id:
                 check_owner(session, event.previous)
         except (StalePending, NotYourSession):
@@ -255,16 +290,34 @@ def _take(tx: Transaction, session: Row, terms: LeaseTerms) -> Lease | None:
             )
             continue
         # A write that was started can't wait: without its tool, it goes to staff.
-        needed = set() if progress else pendings.tools_needed(tx, session, event)
-        # Nor can an event that no worker with the tool has come for: its session would be stuck.
-        missing = sorted(needed.difference(terms.tools) if waited < terms.busy_seconds else ())
-        if missing and (event.kind != "message" or terms.is_plain_yes(event.text)):
-            raise SessionBusy(
-                f"this worker lacks the tool {missing[0]!r}, which a pause in session "
-                f"{session['id']!r} needs. The pause stands until it is declined or expires."
-            )
-        return _lease(tx, session, terms.lease_seconds, row, event, progress)
+        if row["progress"] is None:
+            since = row["received_at"] or event.at.timestamp()
+            _check_tools(tx, session, event, pauses, terms, since=since)
+        claim = _claim(tx, session, terms)
+        if event.kind == "identify":  # From here on, rules and the ledger are about the new user.
+            claim["user_id"] = event.user_id
+        _update(tx, session, claim)
+        count_attempt(tx, session["id"], row["number"], 1)
+        return _lease(tx, session, claim, terms, row, event)
     return None
+
+
+def _check_tools(
+    tx: Transaction,
+    session: Row,
+    event: Event,
+    pauses: list[Row],
+    terms: LeaseTerms,
+    since: float,
+) -> None:
+    """Leave an event to a worker that has its tool, unless none has come and the session sticks."""
+    needed = pendings.tools_needed(pauses, event, tx.now)
+    missing = sorted(needed.difference(terms.tools) if tx.now - since < terms.busy_seconds else ())
+    if missing and (event.kind != "message" or terms.is_plain_yes(event.text)):
+        raise SessionBusy(
+            f"this worker lacks the tool {missing[0]!r}, which a pause in session "
+            f"{session['id']!r} needs. The pause stands until it is declined or expires."
+        )
 
 
 def _unfinished(source: Database | Transaction, session_id: str) -> list[Row]:
@@ -283,36 +336,27 @@ def _is_early(session: Row, event: Event) -> bool:
     return event.kind == "message" and is_other and not names_it
 
 
-def _lease(
-    tx: Transaction,
-    session: Row,
-    seconds: float,
-    turn: Row,
-    event: Event,
-    progress: Progress | None,
-) -> Lease:
+def _claim(tx: Transaction, session: Row, terms: LeaseTerms) -> dict[str, Any]:
     # From the clock, so that no number comes twice, even for a session made anew.
     fence = max(session["fence"] + 1, int(tx.now * 1e6))
-    tx.change(
-        "UPDATE surefoot_sessions SET fence = ?, lease_until = ? WHERE id = ?",
-        fence,
-        tx.now + seconds,
-        session["id"],
-    )
-    count_attempt(tx, session["id"], turn["number"], 1)
-    if event.kind == "identify":  # From here on, rules and the ledger are about the new user.
-        sql = "UPDATE surefoot_sessions SET user_id = ? WHERE id = ?"
-        tx.change(sql, event.user_id, session["id"])
-        session = {**session, "user_id": event.user_id}
+    return {"fence": fence, "lease_until": tx.now + terms.lease_seconds}
+
+
+def _lease(
+    tx: Transaction, session: Row, claim: dict[str, Any], terms: LeaseTerms, turn: Row, event: Event
+) -> Lease:
+    session = {**session, **claim}
     may_write = session["asked_id"] is not None or event.kind == "review"
+    # The turn's clock is the moment it runs, so that a late recovery can't beat an expiry.
+    now = datetime.fromtimestamp(tx.now, UTC)
     return Lease(
         session=session,
-        fence=fence,
-        seconds=seconds,
+        fence=claim["fence"],
+        seconds=terms.lease_seconds,
         turn=turn["number"],
-        event=event,
+        event=event.but(at=now, is_early=_is_early(session, event)),
         attempt=turn["attempts"] + 1,
-        saved=saver.load(tx, session["id"]),
-        progress=progress,
-        ledger_head=ledger.head(tx, session) if may_write else None,
+        saved=saver.load(tx, session["id"]) if session["steps"] else None,
+        progress=Progress.model_validate_json(turn["progress"]) if turn["progress"] else None,
+        head=ledger.head(tx, session) if may_write else None,
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from surefoot.checkpoints import endings, evidence, ledger, outbox, pendings, repeats
 from surefoot.checkpoints.arrivals import UNDELIVERED_QUESTION
 from surefoot.checkpoints.database import Database
-from surefoot.checkpoints.journal import STEPS
+from surefoot.checkpoints.journal import as_columns
 from surefoot.checkpoints.lease import Lease, fenced
 from surefoot.checkpoints.outbox import Recipient
 from surefoot.checkpoints.recorder import Recorder
@@ -61,16 +61,16 @@ def commit(
             repeats.refuse_second_review(tx, turn.before, turn.after, is_twin)
         evidence.append(tx, lease.session_id, chain)
         tx.change(
-            "UPDATE surefoot_turns SET event = ?, reply = ?, controls = ?, steps = ?,"
+            "UPDATE surefoot_turns SET event = ?, reply = ?, controls = ?, steps = ?, shown = ?,"
             " progress = NULL WHERE session_id = ? AND number = ?",
             turn.after.input.model_dump_json(exclude_defaults=True),
             turn.reply.model_dump_json(exclude_defaults=True),
             turn.controls and turn.controls.model_dump_json(exclude_defaults=True),
-            STEPS.dump_json(turn.recorder.steps, exclude_defaults=True).decode(),
+            *as_columns(turn.recorder.steps),
             lease.session_id,
             lease.turn,
         )
-        turn.checkpoint.store(tx, lease.session_id, is_first=lease.saved is None)
+        turn.checkpoint.store(tx, lease.saved)
         pendings.sync(tx, turn.before, turn.after)
         if turn.before.cases:
             endings.record(tx, turn.before, turn.after)

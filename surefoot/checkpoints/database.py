@@ -88,10 +88,8 @@ class Database(ABC):
             _databases.add(self)
 
     @abstractmethod
-    def transaction(
-        self, lock: str, *, durable: bool = True
-    ) -> AbstractContextManager[Transaction]:
-        """A write transaction that holds `lock`.
+    def transaction(self, *locks: str, durable: bool = True) -> AbstractContextManager[Transaction]:
+        """A write transaction that holds these locks, which it takes in order.
 
         One that is not `durable` outlives a killed process, but perhaps not a power cut, until
         the next durable one is committed.

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from surefoot.checkpoints import evidence
 from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.checkpoints.evidence import Evidence
-from surefoot.checkpoints.shown import Shown
+from surefoot.checkpoints.shown import BY_STEP, Shown
 from surefoot.jsonable import Json
 from surefoot.state import AgentState, Decider, Event, Frozen, Outcome, Turn
 
@@ -87,13 +87,20 @@ class RecordedTurn(Frozen):
     reply: Turn
 
 
-STEPS = TypeAdapter(list[Step])
+_STEPS = TypeAdapter(list[Step])
+
+
+def as_columns(steps: list[Step]) -> tuple[str, str]:
+    """A turn's steps, and apart from them what each showed, which every later prompt reads."""
+    bare = _STEPS.dump_json(steps, exclude_defaults=True, exclude={"__all__": {"shown"}})
+    shown = BY_STEP.dump_json([step.shown for step in steps], exclude_defaults=True)
+    return bare.decode(), shown.decode()
 
 
 def recorded_turns(db: Database | Transaction, session_id: str) -> list[RecordedTurn]:
     """A session's finished turns, with each step's evidence and whole prompts."""
     rows = db.rows(
-        "SELECT number, event, steps, reply FROM surefoot_turns"
+        "SELECT number, event, steps, shown, reply FROM surefoot_turns"
         " WHERE session_id = ? AND steps IS NOT NULL ORDER BY number",
         session_id,
     )
@@ -104,9 +111,10 @@ def recorded_turns(db: Database | Transaction, session_id: str) -> list[Recorded
 
     def turn(row: Row) -> RecordedTurn:
         event = Event.model_validate_json(row["event"])
+        bare, shown = _STEPS.validate_json(row["steps"]), BY_STEP.validate_json(row["shown"])
         steps = [
             step.but(evidence=by_step.get(step.number, []), exchanges=list(_whole(step, prompt)))
-            for step in STEPS.validate_json(row["steps"])
+            for step in (step.but(shown=own) for step, own in zip(bare, shown, strict=True))
         ]
         reply = Turn.model_validate_json(row["reply"])
         return RecordedTurn(number=row["number"], event=event, steps=steps, reply=reply)

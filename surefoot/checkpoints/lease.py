@@ -1,6 +1,7 @@
 """The right to run one event of a session. Every write of a turn is fenced by it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from langgraph.checkpoint.base import CheckpointTuple
 
@@ -12,6 +13,17 @@ from surefoot.state import Event
 
 class LeaseLost(StoreError):
     """This worker stalled past its lease, and may commit nothing more under it."""
+
+
+class Head(NamedTuple):
+    """Where a user's writes stand."""
+
+    number: int
+    """Of the last one. Rules that run after this was read have seen every write up to it."""
+    latest_at: float
+    """When the user, or this session as a guest, last began one."""
+    has_reviews: bool
+    """Whether any waits for staff in another session."""
 
 
 @dataclass(frozen=True)
@@ -26,8 +38,8 @@ class Lease:
     attempt: int
     saved: CheckpointTuple | None
     progress: Progress | None
-    ledger_head: int | None
-    """The user's last write before the turn began, if that was looked up and is known."""
+    head: Head | None
+    """The user's writes before the turn began, if they were looked up and none was being sent."""
 
     @property
     def session_id(self) -> str:

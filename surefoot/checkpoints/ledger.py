@@ -13,11 +13,16 @@ from pydantic_core import from_json
 
 from surefoot.checkpoints.database import Database, Row, Transaction, Where
 from surefoot.checkpoints.journal import Progress
-from surefoot.checkpoints.lease import Lease, fenced
+from surefoot.checkpoints.lease import Head, Lease, fenced
 from surefoot.jsonable import Json, canonical, digest
 from surefoot.state import Approval, Args, Frozen, Outcome, Receipt
 
 _UNSETTLED = "state IN ('started', 'unknown')"
+OTHER_REVIEWS = (
+    "kind = 'review' AND session_id IN"
+    " (SELECT id FROM surefoot_sessions WHERE user_id = ? AND had_staff = 1 AND id <> ?)"
+)
+"""Among pauses, the reviews in a user's other sessions."""
 _STATES = {"ok": "done", "refused": "failed", "accepted": "accepted"}
 _RowState = Literal["started", "accepted", "done", "failed", "unknown"]
 
@@ -69,25 +74,23 @@ def user_key(user_id: str) -> str:
     return digest(user_id)[:32]
 
 
-def head(source: Database | Transaction, session: Row) -> int | None:
-    """The number of this user's last write, or `None` while another session is sending one.
-
-    Rules that run after this has been read have seen every write up to that number.
-    """
-    user = user_key(session["user_id"])
+def head(source: Database | Transaction, session: Row) -> Head | None:
+    """Where this user's writes stand, or `None` while another session is sending one."""
+    user, id = user_key(session["user_id"]), session["id"]
     (row,) = source.rows(
         "SELECT (SELECT coalesce(max(number), 0) FROM surefoot_ledger WHERE user_key = ?) AS last,"
+        " (SELECT max(at) FROM surefoot_ledger WHERE user_key = ? OR session_id = ?) AS at,"
+        f" EXISTS (SELECT 1 FROM surefoot_pendings WHERE {OTHER_REVIEWS}) AS has_reviews,"
         " (SELECT max(lease_until) FROM surefoot_ledger JOIN surefoot_sessions ON id = session_id"
         f"  WHERE user_key = ? AND {_UNSETTLED} AND state = 'started' AND id <> ?"
         " ) AS sending_until",
-        user,
-        user,
-        session["id"],
+        *(user, user, id, session["user_id"], id, user, id),
     )
-    if row["sending_until"] is None:
-        return int(row["last"])
-    now = source.now if isinstance(source, Transaction) else source.now()
-    return None if row["sending_until"] > now else int(row["last"])
+    if until := row["sending_until"]:
+        now = source.now if isinstance(source, Transaction) else source.now()
+        if until > now:
+            return None
+    return Head(int(row["last"]), row["at"] or 0, bool(row["has_reviews"]))
 
 
 def start(
@@ -95,27 +98,27 @@ def start(
 ) -> LedgerEntry:
     """Record a write as started, if the user's last write is still the one that the rules saw."""
     user = user_key(lease.session["user_id"])
-    with db.transaction(lease.session_id) as tx:
+    with db.transaction(lease.session_id, f"user:{user}") as tx:
         fenced(tx, lease, lease_until=tx.now + lease.seconds)
-        tx.lock(f"user:{user}")
-        if (entry := find(tx, write.key)).state != "absent":
-            return entry
-        (last,) = tx.rows("SELECT max(number) AS n FROM surefoot_ledger WHERE user_key = ?", user)
-        if seen != (last["n"] or 0):
+        (found,) = tx.rows(
+            "SELECT EXISTS (SELECT 1 FROM surefoot_ledger WHERE write_key = ?) AS is_known,"
+            " (SELECT coalesce(max(number), 0) FROM surefoot_ledger WHERE user_key = ?) AS last,"
+            " (SELECT state FROM surefoot_ledger WHERE user_key = ? AND fingerprint = ?"
+            "  AND state NOT IN ('done', 'failed') LIMIT 1) AS twin",
+            *(write.key, user, user, write.fingerprint),
+        )
+        if found["is_known"]:
+            return find(tx, write.key)
+        if seen != found["last"]:
             return LedgerEntry(state="overtaken")
-        if twin := tx.row(
-            "SELECT state FROM surefoot_ledger WHERE user_key = ? AND fingerprint = ?"
-            " AND state NOT IN ('done', 'failed')",
-            user,
-            write.fingerprint,
-        ):
-            return LedgerEntry(state="under_way" if twin["state"] == "accepted" else "blocked")
+        if found["twin"]:
+            return LedgerEntry(state="under_way" if found["twin"] == "accepted" else "blocked")
         tx.change(
             "INSERT INTO surefoot_ledger (write_key, user_key, number, session_id, tool, state, at,"
             " fingerprint, args, bare_args) VALUES (?, ?, ?, ?, ?, 'started', ?, ?, ?, ?)",
             write.key,
             user,
-            (last["n"] or 0) + 1,
+            found["last"] + 1,
             lease.session_id,
             write.tool,
             tx.now,

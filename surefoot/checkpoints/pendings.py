@@ -20,12 +20,19 @@ ANSWERS = {
 """The kinds of pause that each kind of event answers."""
 
 
-def check_answer(tx: Transaction, session_id: str, event: Event) -> None:
+def met_by(tx: Transaction, session: Row, event: Event) -> list[Row]:
+    """The session's pauses, if this event may answer or carry out any."""
+    may_agree = event.kind == "message" and session["asked_id"]
+    if not (may_agree or event.kind in ANSWERS or event.kind == "reply"):
+        return []
+    return tx.rows("SELECT * FROM surefoot_pendings WHERE session_id = ?", session["id"])
+
+
+def check_answer(tx: Transaction, session_id: str, event: Event, pauses: list[Row]) -> None:
     """Raise `StalePending` if an event can't answer the pause that it names."""
     pending_id = event.pending_id
     if event.kind in ("reply", "hand_back"):
-        sql = "SELECT * FROM surefoot_pendings WHERE session_id = ? AND kind = 'handoff'"
-        for handoff in tx.rows(sql, session_id):
+        for handoff in (pause for pause in pauses if pause["kind"] == "handoff"):
             pending_id = pending_id or handoff["id"]
             if event.kind == "reply":
                 check_claim(handoff, event.by)
@@ -35,7 +42,8 @@ def check_answer(tx: Transaction, session_id: str, event: Event) -> None:
         last = endings.find(tx, endings.last_handoff(tx, session_id))
         ending = f": its last handoff {last[1]}" if last else ""
         raise StalePending(f"session {session_id!r} is not with staff{ending}")
-    row = standing(tx, session_id, pending_id, is_for_staff=not event.is_from_customer)
+    named = next((pause for pause in pauses if pause["id"] == pending_id), None)
+    row = _unless_ended(tx, named, pending_id, is_for_staff=not event.is_from_customer)
     if row["kind"] not in kinds:
         raise StalePending(
             f"{pending_id!r} is a pause of kind {row['kind']}: {event.kind} can't answer it"
@@ -48,10 +56,14 @@ def check_answer(tx: Transaction, session_id: str, event: Event) -> None:
             raise StalePending(f"{event.by} has approved this already: it needs someone else too")
 
 
-def standing(tx: Transaction, session_id: str, pending_id: str, is_for_staff: bool = True) -> Row:
+def standing(tx: Transaction, session_id: str, pending_id: str) -> Row:
     """A pause that still stands. If it has ended, staff are told how, and by whom."""
     sql = "SELECT * FROM surefoot_pendings WHERE id = ? AND session_id = ?"
-    if (row := tx.row(sql, pending_id, session_id)) is None:
+    return _unless_ended(tx, tx.row(sql, pending_id, session_id), pending_id, is_for_staff=True)
+
+
+def _unless_ended(tx: Transaction, row: Row | None, pending_id: str, *, is_for_staff: bool) -> Row:
+    if row is None:
         closed = endings.find(tx, pending_id) if is_for_staff else None
         ending = closed[1] if closed else "was answered, replaced or never asked"
         raise StalePending(f"{pending_id!r} is not pending: it {ending}")
@@ -66,18 +78,16 @@ def check_claim(case: Row, by: str | None) -> None:
         raise AlreadyClaimed(f"{case['owner']} has claimed the case {case['id']!r}")
 
 
-def tools_needed(tx: Transaction, session: Row, event: Event) -> set[str]:
+def tools_needed(pauses: list[Row], event: Event, now: float) -> set[str]:
     """The tools of the pauses that this event may carry out."""
     approved = event.pending_id if event.kind == "review" and event.verdict else None
-    if not approved and not (session["asked_id"] and event.kind in ("message", "confirm")):
+    if not approved and event.kind not in ("message", "confirm"):
         return set()
-    rows = tx.rows(
-        "SELECT pending FROM surefoot_pendings WHERE session_id = ?"
-        " AND (kind = 'confirm' OR id = ?) AND expires_at > ?",
-        session["id"],
-        approved,
-        tx.now,
-    )
+    rows = [
+        pause
+        for pause in pauses
+        if (pause["kind"] == "confirm" or pause["id"] == approved) and pause["expires_at"] > now
+    ]
     return {call.tool for p in _parsed(rows) for call in (p, *p.calls) if call.tool}
 
 

@@ -31,13 +31,13 @@ _BEGIN = """
     SELECT extract(epoch FROM clock_timestamp())::float8 AS now,
            current_setting('transaction_read_only')::boolean AS is_read_only
     FROM (
-        SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))
+        SELECT count(pg_advisory_xact_lock(hashtextextended(name, 0)))
         FROM (
             SELECT set_config('lock_timeout', '10s', true),
                    set_config('idle_in_transaction_session_timeout', '5s', true),
                    CASE WHEN NOT %s THEN set_config('synchronous_commit', 'off', true) END
             OFFSET 0
-        ) AS settings OFFSET 0
+        ) AS settings, unnest(%s::text[]) AS name
     ) AS locked
 """
 _LOCK = "SELECT pg_advisory_xact_lock(hashtextextended(?, 0))"
@@ -110,10 +110,10 @@ class Postgres(Database):
         super().__init__(name)
 
     @contextmanager
-    def transaction(self, lock: str, *, durable: bool = True) -> Iterator[Transaction]:
+    def transaction(self, *locks: str, durable: bool = True) -> Iterator[Transaction]:
         @contextmanager
         def begun() -> Iterator[Transaction]:
-            with self._connected() as connection, self._locked(connection, lock, durable) as tx:
+            with self._connected() as connection, self._locked(connection, locks, durable) as tx:
                 yield tx
 
         # Only the beginning is tried again: a commit that got no answer may have taken effect.
@@ -171,7 +171,7 @@ class Postgres(Database):
         # A direct connection first: a pool would hide the cause of a failure behind a timeout.
         with (
             _Connection.connect(**self._settings) as direct,
-            self._locked(direct, "", durable=True, must_write=False) as tx,
+            self._locked(direct, [""], durable=True, must_write=False) as tx,
         ):
             self._opened_read_only = direct.is_read_only  # A report may be read from a replica.
             encoding = direct.info.parameter_status("server_encoding")
@@ -195,7 +195,7 @@ class Postgres(Database):
 
     @contextmanager
     def _locked(
-        self, connection: _Connection, lock: str, durable: bool, *, must_write: bool = True
+        self, connection: _Connection, locks: Sequence[str], durable: bool, must_write: bool = True
     ) -> Iterator[Transaction]:
         def execute(sql: str, params: Sequence[Any]) -> Any:
             return connection.execute(self._own(sql), params)
@@ -206,7 +206,8 @@ class Postgres(Database):
         # Under a stricter level, the snapshot would be older than the lock.
         connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
         with connection.transaction():
-            begun = execute(_BEGIN, [f"{self._prefix[:-1]}:{lock}", durable]).fetchone()
+            names = [f"{self._prefix[:-1]}:{lock}" for lock in locks]
+            begun = execute(_BEGIN, [durable, names]).fetchone()
             if must_write and begun["is_read_only"]:
                 raise ReadOnlySqlTransaction("the server is read-only")
             yield Transaction(execute, take, begun["now"])

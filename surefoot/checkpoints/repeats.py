@@ -5,14 +5,8 @@ from collections.abc import Callable
 from pydantic import Field
 
 from surefoot.checkpoints.database import Database, Transaction
-from surefoot.checkpoints.ledger import user_key
+from surefoot.checkpoints.ledger import OTHER_REVIEWS, user_key
 from surefoot.state import AgentState, Args, Call, Frozen, Pending
-
-_OTHER_REVIEWS = (
-    "kind = 'review' AND session_id IN"
-    " (SELECT id FROM surefoot_sessions WHERE user_id = ? AND had_staff = 1 AND id <> ?)"
-)
-"""The reviews in a user's other sessions."""
 
 
 class Twins(Frozen):
@@ -29,15 +23,17 @@ class TwinOpened(Exception):
 def find(db: Database, state: AgentState, tool: str, fingerprint: str, since: float) -> Twins:
     """The last twin that went through since a time, and the writes that may be waiting twins."""
     rows = db.rows(
-        "SELECT at FROM surefoot_ledger WHERE (user_key = ? OR session_id = ?)"
-        " AND fingerprint = ? AND state = 'done' AND at >= ? ORDER BY at DESC LIMIT 1",
-        user_key(state.user_id),
-        state.session_id,  # The user may have made it here as a guest.
-        fingerprint,
-        since,
+        "SELECT max(at) AS at, NULL AS pending FROM surefoot_ledger"
+        # The user may have made it in this session, as a guest.
+        " WHERE (user_key = ? OR session_id = ?) AND fingerprint = ? AND state = 'done' AND at >= ?"
+        " UNION ALL SELECT NULL, pending FROM surefoot_pendings"
+        f" WHERE expires_at > ? AND {OTHER_REVIEWS}",
+        *(user_key(state.user_id), state.session_id, fingerprint, since),
+        *(state.input.at.timestamp(), state.user_id, state.session_id),
     )
-    waiting = [review.args for review in _reviews(db, state) if review.tool == tool]
-    return Twins(done_at=rows[0]["at"] if rows else 0, waiting=waiting)
+    reviews = (Pending.model_validate_json(row["pending"]) for row in rows if row["pending"])
+    waiting = [review.args for review in reviews if review.tool == tool]
+    return Twins(done_at=max(row["at"] or 0 for row in rows), waiting=waiting)
 
 
 def refuse_second_review(
@@ -55,8 +51,8 @@ def refuse_second_review(
 def reviews_over_time(db: Database, user_id: str, but_for: str) -> list[tuple[Pending, float]]:
     """The reviews in a user's sessions but one, open or closed, each with the time of its end."""
     rows = db.rows(
-        f"SELECT pending, expires_at AS at FROM surefoot_pendings WHERE {_OTHER_REVIEWS}"
-        f" UNION ALL SELECT pending, at FROM surefoot_closed_cases WHERE {_OTHER_REVIEWS}",
+        f"SELECT pending, expires_at AS at FROM surefoot_pendings WHERE {OTHER_REVIEWS}"
+        f" UNION ALL SELECT pending, at FROM surefoot_closed_cases WHERE {OTHER_REVIEWS}",
         *[user_id, but_for] * 2,
     )
     return [(Pending.model_validate_json(row["pending"]), row["at"]) for row in rows]
@@ -64,7 +60,7 @@ def reviews_over_time(db: Database, user_id: str, but_for: str) -> list[tuple[Pe
 
 def _reviews(source: Database | Transaction, state: AgentState) -> list[Pending]:
     rows = source.rows(
-        f"SELECT pending FROM surefoot_pendings WHERE expires_at > ? AND {_OTHER_REVIEWS}",
+        f"SELECT pending FROM surefoot_pendings WHERE expires_at > ? AND {OTHER_REVIEWS}",
         state.input.at.timestamp(),
         state.user_id,
         state.session_id,

@@ -48,12 +48,19 @@ class HeldCheckpoint:
         """The state in the latest checkpoint."""
         return self.latest.checkpoint["channel_values"] if self.latest else {}
 
-    def store(self, tx: Transaction, session_id: str, *, is_first: bool) -> None:
+    def store(self, tx: Transaction, earlier: CheckpointTuple | None) -> None:
         """A session keeps one checkpoint. Earlier states are rebuilt from the journal."""
-        if not is_first:
-            tx.change("DELETE FROM surefoot_checkpoints WHERE thread_id = ?", session_id)
-        if self.latest:
-            _put(self.latest, self.writes.get(address_of(self.latest.config), []), tx)
+        assert self.latest is not None
+        writes = self.writes.get(address_of(self.latest.config), [])
+        if earlier is None:
+            _put(self.latest, writes, tx)
+            return
+        tx.change(
+            "UPDATE surefoot_checkpoints SET thread_id = ?, namespace = ?, id = ?, parent_id = ?,"
+            f" checkpoint = ?, metadata = ?, writes = ? {_WHERE_ONE}",
+            *_columns(self.latest, writes),
+            *address_of(earlier.config),
+        )
 
 
 _held: ContextVar[HeldCheckpoint | None] = ContextVar("surefoot_checkpoints", default=None)
@@ -175,6 +182,12 @@ def _put(saved: CheckpointTuple, writes: list[Write], tx: Transaction) -> None:
         "INSERT INTO surefoot_checkpoints VALUES (?, ?, ?, ?, ?, ?, ?)"
         " ON CONFLICT (thread_id, namespace, id) DO UPDATE SET parent_id = excluded.parent_id,"
         " checkpoint = excluded.checkpoint, metadata = excluded.metadata",
+        *_columns(saved, writes),
+    )
+
+
+def _columns(saved: CheckpointTuple, writes: list[Write]) -> tuple[str | None, ...]:
+    return (
         *address_of(saved.config),
         (saved.parent_config and address_of(saved.parent_config)[2]) or None,
         to_json(saved.checkpoint).decode(),

@@ -171,6 +171,7 @@ MIGRATIONS = [
     """
     ALTER TABLE surefoot_turns ADD COLUMN received_at DOUBLE PRECISION;
     ALTER TABLE surefoot_turns ADD COLUMN controls TEXT;
+    ALTER TABLE surefoot_turns ADD COLUMN shown TEXT;
     ALTER TABLE surefoot_sessions ADD COLUMN recipients TEXT;
     CREATE TABLE surefoot_outbox (
         session_id TEXT NOT NULL,

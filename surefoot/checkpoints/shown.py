@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pydantic import Field
+from pydantic import Field, TypeAdapter
 from pydantic_core import from_json
 
 from surefoot.checkpoints.database import Database
@@ -30,6 +30,9 @@ class Shown(Frozen):
     """A message rule refused the turn's message, so no model may read it."""
 
 
+BY_STEP = TypeAdapter(list[list[Shown]])
+
+
 @dataclass
 class ShownTurn:
     number: int
@@ -45,8 +48,8 @@ class ShownTurn:
 def turns_after(db: Database, session_id: str, number: int) -> list[ShownTurn]:
     """The finished turns that follow this one."""
     rows = db.rows(
-        "SELECT number, event, steps, reply FROM surefoot_turns"
-        " WHERE session_id = ? AND number > ? AND steps IS NOT NULL ORDER BY number DESC LIMIT ?",
+        "SELECT number, event, shown, reply FROM surefoot_turns"
+        " WHERE session_id = ? AND number > ? AND shown IS NOT NULL ORDER BY number DESC LIMIT ?",
         session_id,
         number,
         MOST_TURNS,
@@ -55,7 +58,7 @@ def turns_after(db: Database, session_id: str, number: int) -> list[ShownTurn]:
         ShownTurn(
             row["number"],
             Event.model_validate_json(row["event"]),
-            [Shown(**item) for step in from_json(row["steps"]) for item in step.get("shown", ())],
+            [item for step in BY_STEP.validate_json(row["shown"]) for item in step],
             from_json(row["reply"])["text"],
         )
         for row in reversed(rows)

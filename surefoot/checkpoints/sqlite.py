@@ -36,7 +36,7 @@ class SQLite(Database):
             self.close()
 
     @contextmanager
-    def transaction(self, lock: str, *, durable: bool = True) -> Iterator[Transaction]:
+    def transaction(self, *locks: str, durable: bool = True) -> Iterator[Transaction]:
         with self._connected() as connection:
             connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             with self._immediate(connection) as tx:

@@ -37,8 +37,9 @@ class Live:
 
     def __init__(self, db: Database, lease: Lease, writers: Queues) -> None:
         self._db, self._lease, self._writers = db, lease, writers
-        self._user_id, self._head = lease.session["user_id"], lease.ledger_head
-        self._past: Past | None = None
+        self._user_id, self._head = lease.session["user_id"], lease.head
+        self._has_written = False
+        self._past: Past | None = Past() if lease.turn == 1 else None
         self._outage: StoreError | None = None
         self.recorder = Recorder(lease.turn, lease.session["steps"], lease.session["evidence"])
         self.late: list[tuple[Call, Outcome | asyncio.Task[Outcome]]] = []
@@ -55,7 +56,8 @@ class Live:
     async def past(self) -> Past:
         def load(db: Database) -> Past:
             session, turn = self._lease.session_id, self._lease.turn
-            records = evidence.latest(db, session, PAST_EVIDENCE)
+            has_evidence = self._lease.session["evidence"] > 0
+            records = evidence.latest(db, session, PAST_EVIDENCE) if has_evidence else []
             said = sessions.earlier_messages(db, session, turn, PAST_MESSAGES)
             folded = sessions.state_in(self._lease.saved, session, self._user_id).memory.folded
             return Past(records, said, shown.turns_after(db, session, folded))
@@ -71,6 +73,10 @@ class Live:
             raise
 
     async def twins(self, state: AgentState, tool: str, fingerprint: str, since: float) -> Twins:
+        head = self._head
+        if head and head.latest_at < since and not (head.has_reviews or self._has_written):
+            # A twin that comes later is caught as this write starts, or as its review is stored.
+            return Twins()
         return await self._db.run(repeats.find, state, tool, fingerprint, since)
 
     def exclusive(self) -> AbstractAsyncContextManager[Any]:
@@ -88,8 +94,9 @@ class Live:
         progress = Progress(
             state=state, steps=recorder.steps, evidence=recorder.evidence, marks=recorder.marks
         )
-        began = time.monotonic()
-        entry = await self._db.run(ledger.start, self._lease, write, self._head, progress)
+        began, seen = time.monotonic(), self._head.number if self._head else None
+        self._has_written = True
+        entry = await self._db.run(ledger.start, self._lease, write, seen, progress)
         if time.monotonic() - began > self._lease.seconds / 2:
             # After a stall, staff may have been asked already. Send only under a lease that holds.
             await self._db.run(renew, self._lease)

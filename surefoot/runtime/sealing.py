@@ -5,7 +5,7 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import blake2b
 
 from surefoot.checkpoints import arrivals, sessions
@@ -28,6 +28,7 @@ _SESSIONS = 20_000
 _PER_SESSION = 8
 _SHORTEST = 4
 _CHARS_BEFORE = 1000
+_QUICK_CHARS = 500
 
 
 class Sealer:
@@ -52,8 +53,10 @@ class Sealer:
             with suppress(UnknownSession):
                 state = await self._db.run(sessions.state, session_id)
         before = await self._db.admit(arrivals.waiting_texts, session_id) if follows_others else []
-        in_thread = self._services.caller.in_thread
-        text, secret = await in_thread(self._seal_after, state, before, event.text)
+        seal = partial(self._seal_after, state, before, event.text)
+        # A short text takes less time than the trip to a thread, unless a reader must classify it.
+        is_quick = len(event.text) < _QUICK_CHARS and not (self._secrets or state.procedure)
+        text, secret = seal() if is_quick else await self._services.caller.in_thread(seal)
         return event.but(text=text, secret=secret)
 
     async def masked(self, text: str) -> str:

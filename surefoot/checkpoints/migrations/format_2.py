@@ -48,7 +48,8 @@ def upgrade_session(tx: Transaction, session: Row) -> None:
             unfinished = deepcopy(upgrade)
             unfinished.turn(event, progress["steps"], progress["state"])
             progress["state"] = unfinished.state(progress["state"]).model_dump(mode="json")
-        documents = upgrade.event(event), steps, reply, progress
+        shown = steps and [step.pop("shown", []) for step in steps]
+        documents = upgrade.event(event), steps, shown, reply, progress
         updates.append(
             [*(d and to_json(d).decode() for d in documents), session["id"], row["number"]]
         )
@@ -58,7 +59,7 @@ def upgrade_session(tx: Transaction, session: Row) -> None:
             tx.change(
                 sql, upgrade.checkpoint(from_json(row["checkpoint"])), session["id"], row["id"]
             )
-    sql = "UPDATE surefoot_turns SET event = ?, steps = ?, reply = ?, progress = ?"
+    sql = "UPDATE surefoot_turns SET event = ?, steps = ?, shown = ?, reply = ?, progress = ?"
     for update in updates:
         tx.change(f"{sql} WHERE session_id = ? AND number = ?", *update)
 

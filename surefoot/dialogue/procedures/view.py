@@ -15,7 +15,6 @@ from surefoot.tools.contract import Contract
 from surefoot.tools.results import to_json
 from surefoot.tools.slots import Parameter
 
-
 Rerun: TypeAlias = tuple[ProcedureLog, Position, Contract]
 
 

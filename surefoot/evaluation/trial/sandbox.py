@@ -42,8 +42,8 @@ class Store(SQLite):
         return super().now() + self._ahead
 
     @contextmanager
-    def transaction(self, lock: str, *, durable: bool = True) -> Iterator[Transaction]:
-        with super().transaction(lock, durable=durable) as tx:
+    def transaction(self, *locks: str, durable: bool = True) -> Iterator[Transaction]:
+        with super().transaction(*locks, durable=durable) as tx:
             yield replace(tx, now=tx.now + self._ahead)
 
 
