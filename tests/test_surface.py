@@ -53,7 +53,11 @@ def members(name, value):
     elif is_dataclass(value):
         yield from (f"{name}.{field.name}" for field in fields(value) if field.name[0] != "_")
     elif issubclass(value, BaseModel) and "testing" not in name:
-        private = {"by", "problems", "fitting", "is_unsure", "rest"} if value is Reading else set()
+        private = (
+            {"by", "problems", "fitting", "is_partly_read", "is_unsure", "rest"}
+            if value is Reading
+            else set()
+        )
         yield from (f"{name}.{field}" for field in value.model_fields.keys() - private)
 
 
