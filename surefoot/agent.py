@@ -596,7 +596,7 @@ class Agent:
             "on_escalation": on_escalation,
             "on_case_closed": on_case_closed,
         }
-        self._worker.deliveries.add(Channel(name, prefix, hooks))
+        self._worker.deliveries.add(Channel(name, prefix, hooks, media))
 
     def as_node(
         self, messages_key: str = "messages", *, interrupts: bool = True

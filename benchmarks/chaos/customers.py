@@ -10,6 +10,7 @@ from benchmarks.chaos.fleet import Fleet, Question, Reply, Transcript
 from benchmarks.chaos.shop import TOOLS
 
 _TIMES_ASKED = 20
+_GREETINGS = ["hello", "are you there"]
 
 
 @dataclass
@@ -23,7 +24,7 @@ class Customer:
 
     wants_refund: bool = True
     answered: dict[str, str] = field(default_factory=dict)
-    """The text of each message that got a reply, by message id."""
+    """The text of each message that got a reply or was received, by message id."""
     agreed: set[Question] = field(default_factory=set)
     """Questions to which a yes was sent and not turned away."""
     declined: set[Question] = field(default_factory=set)
@@ -52,9 +53,16 @@ class Customer:
     async def say(self, text: str, key: str, shown: Question | None = None) -> Reply:
         if shown:
             self.agreed.add(shown)
-        reply = await self._call("send", text, key, shown and shown.id)
-        self.answered[key] = text
-        return reply
+        if not self.fleet.is_channel:
+            reply = await self._call("send", text, key, shown and shown.id)
+            self.answered[key] = text
+            return reply
+        # A first request is the end of a burst, whose messages reach different workers.
+        greetings = [(each, str(n)) for n, each in enumerate(_GREETINGS) if key == "ask"]
+        for words, message_id in [*greetings, (text, key)]:
+            await self._call("receive", words, message_id, shown and shown.id)
+            self.answered[message_id] = words
+        return await self._call("delivered_reply", key)
 
     async def confirm(self, question: Question) -> Reply:
         reply = await self._call("press", "confirm", question.id)
@@ -94,13 +102,23 @@ class Customer:
             self.trouble = "it is still with staff"
         await self.read_transcript()
 
-    def faults(self, paid: list[int], version: int = 0) -> dict[str, bool]:
-        """`paid` is what the backend's records show for this order, and `version` who paid."""
+    def faults(
+        self, paid: list[int], version: int = 0, delivered: list[int] | None = None
+    ) -> dict[str, bool]:
+        """`paid` is what the backend's records show for this order, and `version` who paid.
+
+        On a channel, `delivered` is what the customer's phone got.
+        """
         shown = self.transcript or Transcript([], [])
         sent, kept = Counter(self.answered.values()), Counter(shown.said)
         allowed = {q.amount for q in self.agreed - self.declined if q.version == version}
         is_owed = self.wants_refund and not paid
+        firsts = list(dict.fromkeys(delivered or ()))
+        is_greeted = sent[_GREETINGS[-1]] and self.transcript is not None
         return {
+            "lost_deliveries": delivered is not None and not set(shown.replies) <= set(delivered),
+            "out_of_order": firsts != sorted(firsts)
+            or bool(is_greeted and shown.said[: len(_GREETINGS)] != _GREETINGS),
             "double_writes": len(paid) > 1,
             "unconfirmed_writes": not set(paid) <= allowed,
             "lost_messages": self.was_ignored or bool(self.transcript and sent - kept),

@@ -30,6 +30,8 @@ class Setup:
     shop: Shop
     lease: float
     ledger: bool = True
+    channel: bool = False
+    """Messages go in by `receive`, and replies come out by `on_message`."""
     version: int = 0
     """The second half of the workers run version 1."""
 
@@ -55,6 +57,8 @@ class Transcript:
 
     said: list[str]
     refunded: list[int]
+    replies: tuple[int, ...] = ()
+    """The id of each message to the customer."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,7 @@ def preload(modules: list[str]) -> None:
 
 class Fleet:
     def __init__(self, setup: Setup, size: int) -> None:
-        self.requests = 0
+        self.requests, self.is_channel = 0, setup.channel
         self.retries: Counter[str] = Counter()
         self._setups = [replace(setup, version=2 * place // size) for place in range(size)]
         self._workers = [_Worker(own) for own in self._setups]

@@ -1,5 +1,7 @@
 """Surefoot as a contender, through its public interface."""
 
+import asyncio
+import logging
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from typing import Any
@@ -7,11 +9,23 @@ from unittest.mock import patch
 
 from benchmarks.chaos.fleet import Case, Question, Reply, Setup, Transcript
 from benchmarks.chaos.shop import TOOLS, Shop, read
-from surefoot import Agent, AgentState, Context, Limits, Reading, StalePending, Tool, Turn, tool
+from surefoot import (
+    Agent,
+    AgentState,
+    Context,
+    Limits,
+    Message,
+    Reading,
+    StalePending,
+    Tool,
+    Turn,
+    tool,
+)
 from surefoot.checkpoints import ledger
 
 # Version 1 adds a tool, and words its confirmations differently.
 _TOOLS_OF = (TOOLS[:-1], TOOLS)
+_LINK = "https://chaos.invalid/"
 _WORDS = ("Refund {amount} on {order_id}?", "Credit {amount} on {order_id}?")
 
 
@@ -20,11 +34,20 @@ async def desk(setup: Setup) -> AsyncIterator["Desk"]:
     if not setup.ledger:
         # No row is kept, so every write looks new. Leases and single-use pauses stay.
         patch.object(ledger, "start", lambda *_: ledger.Entry(state="new")).start()
+    if setup.channel:  # Each delivery that is made to fail would be logged.
+        logging.getLogger("surefoot").addFilter(lambda line: "on_message" not in line.getMessage())
+
+    def deliver(session: str, message: Message) -> None:
+        setup.shop.deliver(session, message.id)
+
+    # Any worker may run a received message, so no router can keep a new tool's requests apart.
+    names = TOOLS if setup.channel else _TOOLS_OF[setup.version]
     async with Agent(
-        [refund_tool(setup.shop, name, setup.version) for name in _TOOLS_OF[setup.version]],
+        [refund_tool(setup.shop, name, setup.version) for name in names],
         db=setup.db,
         understanding=understand,
-        limits=Limits(lease_timeout=setup.lease, tool_timeout=3 * setup.lease),
+        limits=Limits(lease_timeout=setup.lease, tool_timeout=3 * setup.lease, burst_wait=0.1),
+        on_message=deliver if setup.channel else None,
     ) as agent:
         yield Desk(agent, setup)
 
@@ -61,6 +84,26 @@ class Desk:
         sending = self._agent.send(session, text, user_id=user, message_id=key, pending_id=shown)
         return await _reply(sending)
 
+    async def receive(
+        self, session: str, user: str, text: str, key: str, shown: str | None
+    ) -> None:
+        # The link marks the message in the transcript, where several may have the same words.
+        await self._agent.receive(
+            session, text, user_id=user, message_id=key, pending_id=shown, attachments=[_LINK + key]
+        )
+
+    async def delivered_reply(self, session: str, user: str, key: str) -> Reply:
+        """Wait until the phone has the reply to a message. This only reads, so it mends nothing."""
+        while True:
+            await asyncio.sleep(0.15)
+            messages = await self._agent.messages(session, user_id=user)
+            own = [m.id for m in messages if any(f.url == _LINK + key for f in m.attachments)]
+            reply = next((m for m in messages if own and m.id > own[0] and m.role == "agent"), None)
+            if reply and reply.id in await asyncio.to_thread(self._shop.delivered, session):
+                return _read(reply)
+            if own and not reply and (await self._agent.state(session)).handoff:
+                return Reply(escalated=True)
+
     async def press(self, session: str, user: str, button: str, question: str) -> Reply:
         return await _reply(getattr(self._agent, button)(session, question, user_id=user))
 
@@ -70,6 +113,7 @@ class Desk:
         return Transcript(
             said=[m.text for m in messages if m.role == "customer" and not m.button],
             refunded=[receipt.args["amount"] for receipt in receipts.values()],
+            replies=tuple(m.id for m in messages if m.role != "customer"),
         )
 
     async def inbox(self) -> list[Case]:
@@ -88,9 +132,12 @@ class Desk:
 
 async def _reply(call: Awaitable[Turn]) -> Reply:
     try:
-        turn = await call
+        return _read(await call)
     except StalePending:
         return Reply(stale=True)
+
+
+def _read(turn: Turn | Message) -> Reply:
     if turn.pending and turn.pending.kind == "confirm":
         shown = turn.pending
         return Reply(Question(shown.id, shown.args["amount"], int("Credit" in shown.summary)))

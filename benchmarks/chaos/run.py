@@ -3,6 +3,7 @@
 pip install -r benchmarks/requirements.txt
 python -m benchmarks.chaos.run --postgres postgresql://localhost/scratch
 
+The contender `channel` is Surefoot through `receive` and `on_message`.
 Exits with 1 if Surefoot shows any fault, if too few kills landed, or if a run ran out of time.
 """
 
@@ -28,6 +29,7 @@ from tests.checkpoints.servers import Proxy
 
 CONTENDERS = {
     "surefoot": "benchmarks.chaos.ours",
+    "channel": "benchmarks.chaos.ours",
     "no-ledger": "benchmarks.chaos.ours",
     "langgraph": "benchmarks.chaos.stock",
 }
@@ -100,6 +102,7 @@ def run(contender: str, store: str, options: argparse.Namespace) -> dict[str, An
             stalls = replace(stalls, freeze_connections=proxy.freeze)
         shop = Shop(str(Path(folder, "shop.db")))
         setup = Setup(CONTENDERS[contender], db, shop, options.lease, contender != "no-ledger")
+        setup = replace(setup, channel=contender == "channel")
         trial = Trial(setup, options.sessions, options.workers, options.kills, options.seed, stalls)
         return asyncio.run(trial.run(options.time_limit))
 
@@ -107,14 +110,15 @@ def run(contender: str, store: str, options: argparse.Namespace) -> dict[str, An
 def problems_in(result: dict[str, Any], kills: int) -> Iterator[str]:
     if result["cut_short"]:
         yield f"{result['contender']} on {result['store']} hit --time-limit: its counts are partial"
-    if result["contender"] != "surefoot":
+    if result["contender"] not in ("surefoot", "channel"):
         return
+    run = f"{result['contender']} on {result['store']}"
     for fault, found in result["details"].items():
         examples = ", ".join(found["examples"])
-        yield f"surefoot on {result['store']}: {result['faults'][fault]} {fault} ({examples})"
+        yield f"{run}: {result['faults'][fault]} {fault} ({examples})"
     if result["random_kills"] < kills:
         yield (
-            f"surefoot on {result['store']}: only {result['random_kills']} of {kills} kills landed"
+            f"{run}: only {result['random_kills']} of {kills} kills landed"
             " before the sessions ran out. Ask for more sessions or fewer kills."
         )
 
@@ -124,6 +128,7 @@ def table(results: list[dict[str, Any]]) -> str:
     flat = [result | result["faults"] for result in results]
     names = ["contender", "store", "sessions", "requests", "random_kills", "aimed_kills"]
     names += ["hung_tools", "freezes"]
+    names += ["deliveries", "repeated_deliveries"]
     names += ["payments", *results[0]["faults"], "unknown_outcomes", "handoffs", "seconds"]
     return "\n".join(
         f"{name.replace('_', ' '):<20}" + "".join(f"{result[name]:>11}" for result in flat)

@@ -1,6 +1,7 @@
 """The backend that every contender pays through. Its records are its own, and outlast a kill."""
 
 import os
+import random
 import re
 import signal
 import sqlite3
@@ -13,16 +14,18 @@ from typing import Any
 
 TOOLS = ("plain", "idempotent", "verify")
 _NETWORK_SECONDS = 0.02  # each way
+_FAILED_DELIVERIES = 0.05
 
 
 def read(text: str) -> tuple[str | None, dict[str, Any]]:
     """The tool and the values that a scripted customer's message names."""
-    found = re.match(r"(\w+) refund(?: on (PO\d+))?(?: of (\d+))?", text)
-    if found is None:
-        return None, {}
-    tool, order_id, amount = found.groups()
-    slots = {"order_id": order_id, "amount": amount and int(amount)}
-    return tool, {name: value for name, value in slots.items() if value}
+    tool, slots = None, {}
+    # A burst has a line for each message.
+    for found in re.finditer(r"^(\w+) refund(?: on (PO\d+))?(?: of (\d+))?", text, re.MULTILINE):
+        tool, order_id, amount = found.groups()
+        given = {"order_id": order_id, "amount": amount and int(amount)}
+        slots |= {name: value for name, value in given.items() if value}
+    return tool, slots
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Shop:
         self._sql("PRAGMA journal_mode = WAL")
         self._sql("CREATE TABLE payments (order_id, amount, key, honoured_key UNIQUE, version)")
         self._sql("CREATE TABLE traps (order_id, moment)")
+        self._sql("CREATE TABLE deliveries (session, id)")
+        self._sql("CREATE INDEX by_session ON deliveries (session)")
         for trap in traps.items():
             self._sql("INSERT INTO traps VALUES (?, ?)", *trap)
 
@@ -46,6 +51,19 @@ class Shop:
         self._sql("INSERT OR IGNORE INTO payments VALUES (?, ?, ?, ?, ?)", *row)
         self._spring(order_id, "after")
         time.sleep(_NETWORK_SECONDS)
+
+    def deliver(self, session: str, message_id: int) -> None:
+        """The customers' phones. One call in twenty fails."""
+        time.sleep(_NETWORK_SECONDS)
+        if random.random() < _FAILED_DELIVERIES:
+            raise ConnectionError("the provider is unavailable")
+        self._sql("INSERT INTO deliveries VALUES (?, ?)", session, message_id)
+        time.sleep(_NETWORK_SECONDS)
+
+    def delivered(self, session: str) -> list[int]:
+        """The id of each message that a phone got, in order and with repeats."""
+        sql = "SELECT id FROM deliveries WHERE session = ? ORDER BY rowid"
+        return [message_id for (message_id,) in self._sql(sql, session)]
 
     def has_paid(self, key: str) -> bool:
         return bool(self._sql("SELECT 1 FROM payments WHERE key = ?", key))

@@ -135,7 +135,10 @@ class Trial:
         shop, by_order = self._setup.shop, {c.order: c for c in self._customers}
         paid, versions = shop.payments(), shop.versions()
         sprung = Counter(self._traps.values()) - Counter(shop.traps_left())
-        verdicts = {o: c.faults(paid[o], versions.get(o, 0)) for o, c in by_order.items()}
+        phones = {order: shop.delivered(order) for order in by_order if self._setup.channel}
+        verdicts = {
+            o: c.faults(paid[o], versions.get(o, 0), phones.get(o)) for o, c in by_order.items()
+        }
         faults = {
             fault: [by_order[order] for order, found in verdicts.items() if found[fault]]
             for fault in verdicts[self._customers[0].order]
@@ -149,6 +152,8 @@ class Trial:
             "hung_tools": sprung["hang before"] + sprung["hang after"],
             "freezes": self._frozen,
             "payments": sum(map(len, paid.values())),
+            "deliveries": sum(len(set(got)) for got in phones.values()),
+            "repeated_deliveries": sum(len(got) - len(set(got)) for got in phones.values()),
             "faults": {fault: len(hit) for fault, hit in faults.items()},
             "unknown_outcomes": len(unknown),
             "unknown_outcomes_by_tool": Counter(c.tool for c in unknown),

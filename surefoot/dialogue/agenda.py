@@ -10,6 +10,7 @@ from surefoot.policies.limits import Limits
 from surefoot.policies.requests import afresh, afresh_later, answered, is_pending, wait_is_over
 from surefoot.state import (
     Args,
+    Attachment,
     Call,
     Observation,
     Outcome,
@@ -234,6 +235,10 @@ class Agenda(Owner):
     def set_completed(self, receipts: Sequence[Receipt]) -> None:
         """Set the writes that stand from this request."""
         self._change(completed=list(receipts))
+
+    def keep_attachments(self, files: Sequence[Attachment]) -> None:
+        """Set the files that belong to the request in hand alone."""
+        self._change(attachments=list(files))
 
     # Its question
 

@@ -67,6 +67,8 @@ class Cases(Owner):
             unread=True,
         )
         earlier = state.request.completed
+        if call and call.attachments is None:
+            call = call.but(attachments=state.request_attachments)
         case = Case(pending=pending, opened_by=state.input.nonce, call=call, earlier=earlier)
         self._assign(cases=[*state.cases, case])
 

@@ -38,6 +38,7 @@ class Conversation(Owner):
         """The question that stood when the step began."""
         self.last_lines = state.reply.lines
         """The reply as it stood when the step began. In `perceive`, it is the last turn's."""
+        self._before = state.reply.receipts, state.cases, state.under_way
 
     @property
     def wording(self) -> Wording:
@@ -75,11 +76,14 @@ class Conversation(Owner):
             locale=event.locale or state.host.locale,
             context=state.host.context if event.context is None else event.context,
             attachments=[*files][-self.limits.max_attachments :],
+            unused=[*dict.fromkeys([*state.host.unused, *sent])][-self.limits.max_attachments :],
         )
         user_id = event.user_id or state.user_id
         self._assign(status="running", step_count=0, user_id=user_id, host=host)
         self.reply.begin(language)
         self.memory.note_turn()
+        if state.request.attachments and not state.is_busy:
+            self.agenda.keep_attachments([])
         if not state.plan:
             self.agenda.forget_observations(keep_failures=True)
         if event.gave_up:
@@ -101,6 +105,20 @@ class Conversation(Owner):
         """Derive the status, and count what the step spent on models."""
         self._assign(status=status_of(self.state, going_to))
         self.memory.spend(self.recorder.notes.tokens, self.recorder.notes.cost)
+        if self.state.host.unused and self._has_acted():
+            self.agenda.keep_attachments(self.state.request_attachments)
+            self._assign(host=self.state.host.but(unused=[]))
+
+    def _has_acted(self) -> bool:
+        """Whether this step made a write for the customer, or gave their request to staff."""
+        state, (receipts, cases, under_way) = self.state, self._before
+        known = {case.pending.id for case in cases}
+        opened = [c for c in state.cases if c.pending.id not in known and (c.call or c.silences)]
+        made = [self.services.tools.get(r.tool) for r in state.reply.receipts if r not in receipts]
+        # Sending a code, which the customer neither asks for nor confirms, does not count.
+        is_theirs = any(tool and (tool.is_offered or tool.asks_for_consent) for tool in made)
+        is_accepted = any(write not in under_way for write in state.under_way)
+        return state.input.is_from_customer and bool(opened or is_theirs or is_accepted)
 
     def hand_over(
         self, reason: str, reviewers: Reviewers | None = None, *, is_about_message: bool = False

@@ -85,7 +85,7 @@ class Prompter:
     def keep(self, answer: Answer, call_ids: Sequence[str] = ()) -> None:
         """Add the model's message to the conversation."""
         if answer.text or answer.calls:
-            said = answer.but(tokens=0, cost=0, room=0).model_dump(
+            said = answer.but(tokens=0, cost=0, room=0, photos=[]).model_dump(
                 mode="json", exclude_defaults=True
             )
             self._recorder.show(Shown(answer=said, call_ids=list(call_ids)))

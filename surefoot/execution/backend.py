@@ -38,6 +38,8 @@ class Backend:
         backend = cls(state, run, contract, call.args, call.key)
         backend.values["result"] = None
         backend.ctx = replace(backend.ctx, context=deepcopy(call.context or {}))
+        if call.attachments is not None:
+            backend.ctx = replace(backend.ctx, request_attachments=tuple(call.attachments))
         if contract.secret and call.attempt.secret_turn == state.input.nonce:
             backend.keeper = Keeper(contract.secret, run.secret)
         if call.asked and contract.quote:
@@ -97,6 +99,7 @@ def context_of(state: AgentState, run: Run, key: str = "", tool: str = "") -> Co
         request=state.request.text,
         context=deepcopy(state.host.context),
         attachments=tuple(state.host.attachments),
+        request_attachments=tuple(state.request_attachments),
         tool=tool,
         _granted=partial(_granted, state, run, key),
         _last_found=state.memory.last_found,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from langchain_core.messages import BaseMessage, HumanMessage
 
@@ -58,12 +59,14 @@ class SessionModels:
             "must_call": must_call,
         }
         models, notes = self.run.services.models, self.run.recorder.notes
+        ask = partial(models.ask, tier, tools=tools, must_call=must_call, can_fold=can_fold)
+        photos = None if must_call else self.run.photos  # A reader that fills in a form needs none.
         answer = await self.run.ask(
             "model",
             tier,
             prompt,
             Answer,
-            lambda: models.ask(tier, messages, tools, must_call=must_call, can_fold=can_fold),
+            lambda: photos.ask(ask, messages) if photos else ask(messages),
             optional=optional,
         )
         if shared:

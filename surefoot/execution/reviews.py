@@ -23,6 +23,8 @@ class Opinion(Frozen):
     """The words of the policy that an objection rests on."""
     alternative: str = ""
     confidence: float = 1
+    photos: list[str] = Field(default_factory=list)
+    """The SHA-256 of each image that it was shown."""
     error: str = ""
     """Why there is no opinion: the model failed, or did not fill in its form."""
     tokens: int = 0

@@ -10,6 +10,7 @@ from surefoot.execution.ahead import Ahead
 from surefoot.execution.protocols import Effects, Ledger, Model, Unrecorded
 from surefoot.execution.services import Services
 from surefoot.jsonable import Json
+from surefoot.llm.photos import Photos
 from surefoot.state import AgentState, Args, Outcome, Reading
 from surefoot.tools.contract import Contract
 
@@ -28,6 +29,8 @@ class Run:
     """Set in a live turn, whose reads may run side by side."""
     secret: str | None = field(default=None, repr=False)
     """The secret that came with this turn's message. Only a live turn has it."""
+    photos: Photos | None = None
+    """Set in a live turn, if the host has given `media`."""
 
     @classmethod
     def outside_turn(cls, services: Services, ledger: Ledger) -> "Run":

@@ -50,6 +50,8 @@ class Answer(Frozen):
     """Why no model answered at all."""
     message: dict[str, Json] = Field(default_factory=dict)
     """What else the provider wants back, such as signed reasoning. See `stored`."""
+    photos: list[str] = Field(default_factory=list)
+    """The SHA-256 of each image that the model was shown."""
     room: int = 0
     """The tokens that the conversation had to fit into, if it was too long for the model."""
     tokens: int = 0

@@ -12,6 +12,7 @@ from surefoot.checkpoints.recorder import Recorder
 from surefoot.checkpoints.shown import Shown, ShownTurn
 from surefoot.jsonable import canonical, digest
 from surefoot.llm.answer import Answer, Proposal
+from surefoot.llm.photos import FILES
 from surefoot.llm.prompts import NOTE, STATE
 from surefoot.state import AgentState, Event, Outcome
 
@@ -84,7 +85,8 @@ def _event(event: Event) -> Iterator[BaseMessage]:
                 f"{NOTE} the next message was sent before your last reply could be seen, "
                 "so it does not answer any question in that reply."
             )
-        yield HumanMessage("\n".join(filter(None, [text, files])))
+        listed = {FILES: event.attachments} if event.attachments else {}
+        yield HumanMessage("\n".join(filter(None, [text, files])), response_metadata=listed)
     elif event.kind in ("confirm", "decline"):
         yield HumanMessage(f"[presses the {event.kind} button]")
     elif event.kind == "reply":

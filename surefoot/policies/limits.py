@@ -53,6 +53,8 @@ class Limits(BaseModel):
     max_message_chars: PositiveInt = 20_000
     max_context_chars: PositiveInt = 4000
     max_attachments: PositiveInt = 10
+    max_images: PositiveInt = 4
+    max_image_bytes: PositiveInt = 3_750_000
     max_args_chars: PositiveInt = 50_000
     max_result_chars: PositiveInt = 1_000_000
     max_shown_chars: Annotated[int, Field(ge=200)] = 8000

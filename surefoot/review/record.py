@@ -12,7 +12,7 @@ from surefoot.jsonable import Json, canonical, shortened
 from surefoot.llm.transcript import visible_turns
 from surefoot.llm.window import lengths, size_of_text
 from surefoot.policies.disclosure import visible
-from surefoot.state import AgentState, Call
+from surefoot.state import AgentState, Attachment, Call
 
 _LAST_LINES = 4
 _INCOMPLETE = "Parts of this record are left out. Take no fact as established that is not shown."
@@ -39,6 +39,12 @@ def abridged(record: str, room: int) -> str:
         if excess > 0:
             excess -= size_of_text(kept.pop(number))
     return "\n".join([_INCOMPLETE, *kept.values()])
+
+
+async def files_in_record(state: AgentState, run: Run) -> list[Attachment]:
+    """The files that the record's messages came with, in the same order."""
+    turns = visible_turns(state, (await run.effects.past()).turns, run.recorder)
+    return [file for turn in turns for file in turn.event.attachments]
 
 
 def standing(state: AgentState, run: Run) -> Json:

@@ -1,6 +1,7 @@
 """Asking the reviewer's model, and holding its answer to the form."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 from pydantic import BaseModel, Field, ValidationError
@@ -11,9 +12,10 @@ from surefoot.execution.run import Run
 from surefoot.jsonable import Json, canonical, clip
 from surefoot.llm.client import Answer
 from surefoot.llm.forms import REVIEW
+from surefoot.llm.photos import FILES
 from surefoot.llm.window import size_of
 from surefoot.review import prompts
-from surefoot.review.record import abridged, record_of, standing
+from surefoot.review.record import abridged, files_in_record, record_of, standing
 from surefoot.state import AgentState
 
 _FIELD_CHARS = 1000
@@ -59,20 +61,26 @@ class ModelReviewer:
             each = [*subjects] * (len(conditions) or 1)
             about = {"kind": kind, "subjects": each, "decisions": prompts.DECISIONS[kind]}
             system = SystemMessage(prompts.system(services.instructions, with_record=with_record))
+            files = state.input.attachments if kind == "condition" else []
+            files = await files_in_record(state, run) if with_record else files
+            metadata = {REVIEW: about, FILES: files}
 
             def prompt(record: str) -> list[BaseMessage]:
                 shown = [f"The record:\n{record}"] if with_record else []
                 text = "\n\n".join([*shown, *now, prompts.QUESTIONS[kind], canonical(given)])
-                return [system, HumanMessage(text, response_metadata={REVIEW: about})]
+                return [system, HumanMessage(text, response_metadata=metadata)]
 
             def shrink(room: int) -> list[BaseMessage]:
                 # Only the record gives way. What is to be judged is read whole, or not at all.
                 return prompt(record and abridged(record, room - size_of(prompt(""))))
 
-            answer = await services.models.ask(
-                "reviewer", prompt(record), [prompts.form(kind)], must_call=True, shrink=shrink
-            )
-            return _opinion(answer, kind, len(items)).but(tokens=answer.tokens, cost=answer.cost)
+            form = [prompts.form(kind)]
+            ask = partial(services.models.ask, "reviewer", tools=form, must_call=True)
+            if run.photos:
+                ask = partial(run.photos.ask, ask)
+            answer = await ask(prompt(record), shrink=shrink)
+            opinion = _opinion(answer, kind, len(items))
+            return opinion.but(tokens=answer.tokens, cost=answer.cost, photos=answer.photos)
 
         asked = {"subjects": [*subjects], "conditions": [*conditions]}
         opinion = await run.ask("review", kind, asked, Opinion, act, optional=not conditions)

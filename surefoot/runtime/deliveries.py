@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import random
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -16,8 +16,9 @@ from surefoot.checkpoints.sessions import Message
 from surefoot.errors import DefinitionError, StoreError, Undeliverable, UnknownSession
 from surefoot.execution.services import Services
 from surefoot.jsonable import digest
+from surefoot.llm.photos import Photos
 from surefoot.runtime.jobs import Jobs
-from surefoot.state import Event, Turn
+from surefoot.state import Attachment, Event, Turn
 from surefoot.state.session import UNDELIVERED
 from surefoot.tools.threads import in_thread
 
@@ -32,6 +33,7 @@ class Channel:
     name: str
     prefix: str
     hooks: Mapping[HookName, Callable[..., Any] | None]
+    media: Callable[[Attachment], Any] | None
 
 
 class Deliveries:
@@ -72,6 +74,18 @@ class Deliveries:
             for hook, function in channel.hooks.items()
             if function
         ]
+
+    def photos(self, session_id: str) -> Photos | None:
+        """A turn's photos. Each `media` function is asked in turn, the session's own first."""
+        own = [c.media for c in self._channels if c.media and session_id.startswith(c.prefix)]
+
+        async def fetch(file: Attachment) -> Any:
+            for media in own:
+                if (data := await _call(session_id, partial(media, file))) is not None:
+                    return data
+            return None
+
+        return Photos(fetch, self._limits, self._telemetry) if own else None
 
     def start(self, session_id: str, queues: Iterable[str]) -> list[asyncio.Task[None]]:
         """Begin to empty those of a session's queues whose functions this process has."""
@@ -116,11 +130,7 @@ class Deliveries:
         try:
             function = partial(self._functions[queue][delivery.hook], *about, delivery.subject)
             async with asyncio.timeout(self._limits.tool_timeout):
-                # Each queue has its own lane, so that a function which hangs holds up no other.
-                is_async = inspect.iscoroutinefunction(function)
-                told = function() if is_async else await in_thread((session_id, queue), function)
-                if inspect.isawaitable(told):
-                    await told
+                await _call((session_id, queue), function)
         except Exception as error:
             self._telemetry.warn(delivery.hook, error)
             is_last = delivery.failures + 1 >= self._limits.delivery_attempts
@@ -148,3 +158,10 @@ class Deliveries:
             await asyncio.sleep(self._limits.lease_timeout / 4)
             with suppress(StoreError):
                 await self._db.run(outbox.put_off, delivery, self._limits.lease_timeout)
+
+
+async def _call(lane: Hashable, function: Callable[[], Any]) -> Any:
+    """Call a function of the host's. One that blocks holds up nothing outside its own lane."""
+    is_async = inspect.iscoroutinefunction(function)
+    result = function() if is_async else await in_thread(lane, function)
+    return await result if inspect.isawaitable(result) else result

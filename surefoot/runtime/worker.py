@@ -184,8 +184,16 @@ class Worker:
     async def attempt(self, lease: Lease, host: RunnableConfig | None = None) -> Turn | None:
         """Run a leased event and commit it. `None` means that it has to be tried again."""
         live = Live(self.db, lease, self._users)
-        ahead = Ahead()
-        run = Run(self.services, live.recorder, live, live, ahead, secret=lease.event.secret)
+        ahead, photos = Ahead(), self.deliveries.photos(lease.session_id)
+        run = Run(
+            self.services,
+            live.recorder,
+            live,
+            live,
+            ahead,
+            secret=lease.event.secret,
+            photos=photos,
+        )
         turn = self.invocation(lease.session_id, run)
         renewing = asyncio.create_task(self._renew(lease))
         try:

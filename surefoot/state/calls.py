@@ -7,7 +7,7 @@ from typing import Any, Literal, Self, TypeAlias
 from pydantic import Field
 
 from surefoot.state.frozen import Frozen
-from surefoot.state.turns import Args, Pending, Receipt
+from surefoot.state.turns import Args, Attachment, Pending, Receipt
 
 Labels: TypeAlias = dict[str, list[str]]
 """How each value of an argument is shown to the customer."""
@@ -108,6 +108,8 @@ class Call(Frozen):
     origin: Literal["intent", "model", "needs", "undo", "procedure"] = "intent"
     context: Args | None = None
     """The host's context when it was proposed, so that a later page does not change it."""
+    attachments: list[Attachment] | None = None
+    """Its request's files, once it has gone to staff and the customer has moved on."""
     labels: Labels = Field(default_factory=dict)
     undoes: Receipt | None = None
     consent: Consent = Consent()

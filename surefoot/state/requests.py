@@ -6,7 +6,7 @@ from pydantic import Field
 
 from surefoot.state.calls import Call, Observation, Outcome
 from surefoot.state.frozen import Frozen
-from surefoot.state.turns import Args, Receipt
+from surefoot.state.turns import Args, Attachment, Receipt
 
 
 class Question(Frozen):
@@ -114,6 +114,8 @@ class Request(Frozen):
     observations: list[Observation] = Field(default_factory=list)
     completed: list[Receipt] = Field(default_factory=list)
     """The writes that stand from the message that began it. A later failure offers to undo them."""
+    attachments: list[Attachment] = Field(default_factory=list)
+    """The files that it has made a write with. They serve its later writes, and no other's."""
     is_suspended: bool = False
     """It had begun, and was put aside."""
     waits_for: str | None = None

@@ -75,6 +75,8 @@ class HostFacts(Frozen):
     locale: str | None = None
     context: Args = Field(default_factory=dict)
     attachments: list[Attachment] = Field(default_factory=list)
+    unused: list[Attachment] = Field(default_factory=list)
+    """The attachments that no request has yet led to a write or a case with."""
 
 
 class Waiting(Frozen):
@@ -175,6 +177,11 @@ class AgentState(Frozen):
     def handoff(self) -> Case | None:
         """The case by which staff have the whole conversation, if they do."""
         return next((case for case in self.cases if case.silences), None)
+
+    @property
+    def request_attachments(self) -> list[Attachment]:
+        """The files of the request in hand: those that it has used, and those that none has."""
+        return [*self.request.attachments, *self.host.unused]
 
     @property
     def is_busy(self) -> bool:

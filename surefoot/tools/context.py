@@ -39,6 +39,8 @@ class Context:
     """What the host gave `send`, as it was when this call was proposed."""
     attachments: Sequence[Attachment] = field(default=(), kw_only=True)
     """The session's latest links to files, oldest first."""
+    request_attachments: Sequence[Attachment] = field(default=(), kw_only=True)
+    """Those that belong to this request: no earlier one led to a write or a case with them."""
     _last_found: Any = field(default=None, kw_only=True, repr=False)
 
     def granted(
