@@ -36,9 +36,10 @@ class Desk:
         self.answered: set[str] = set()
 
         @tool(read_only=True, reply="It is on its way.")
-        async def lookup() -> None:
+        async def lookup() -> str:
             """Use to see where an order is."""
             await asyncio.sleep(seconds)
+            return "shipped"
 
         async def deliver(session: str, message: Message) -> None:
             if message.text == "It is on its way.":

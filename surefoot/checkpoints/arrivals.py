@@ -1,7 +1,8 @@
 """Events are recorded in order of arrival, and the oldest is leased to one worker at a time."""
 
+import time
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -35,6 +36,12 @@ class Arrival:
     """The keys of the session's events that this process had not answered when the call came."""
     recipients: Sequence[Recipient] = ()
     """Who is told of this session here. The customer's own channel comes first."""
+    called: float = field(default_factory=time.monotonic)
+    queued_seconds: float = 0
+
+    def at_the_store(self) -> "Arrival":
+        """The arrival with the time that it has queued, in which a turn may have ended."""
+        return replace(self, queued_seconds=time.monotonic() - self.called)
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,7 @@ def arrive(db: Database, arrival: Arrival, terms: LeaseTerms) -> Turn | Lease | 
 
     Returns the event's `Turn` if it has one, and `None` while another worker holds the session.
     """
+    arrival = arrival.at_the_store()
     with db.transaction(arrival.session_id, durable=False) as tx:
         session = _session_of(tx, arrival)
         if session["user_id"] != arrival.event.user_id:  # A login may be repeated.
@@ -72,6 +80,7 @@ def arrive(db: Database, arrival: Arrival, terms: LeaseTerms) -> Turn | Lease | 
 
 def receive(db: Database, arrival: Arrival, terms: LeaseTerms) -> None:
     """Record a message for good, unless it is known. Nobody waits for its turn."""
+    arrival = arrival.at_the_store()
     with db.transaction(arrival.session_id) as tx:
         session = _session_of(tx, arrival)
         check_owner(session, arrival.user_id)
@@ -246,6 +255,8 @@ def _update(tx: Transaction, session: Row, columns: Mapping[str, object]) -> Non
 def _was_shown(tx: Transaction, session: Row, arrival: Arrival, *, by_delivery: bool) -> bool:
     """Whether the sender of a message can have seen the question that stands."""
     asked_by = session["asked_by"]
+    if tx.now - arrival.queued_seconds < session["updated_at"] < tx.now:
+        return False
     if asked_by in arrival.unanswered or (by_delivery and asked_by == UNDELIVERED_QUESTION):
         return False
     if not (asked_by and by_delivery):

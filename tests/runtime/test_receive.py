@@ -3,16 +3,20 @@
 import asyncio
 import os
 import random
+import re
 import signal
 from datetime import date
 from typing import Annotated, Literal
 
 import pytest
+from fastapi import FastAPI
+from httpx import ASGITransport, AsyncClient
 
 from surefoot import Agent, Limits, NotYourSession, Refuse, Review, Slot, tool
 from surefoot.checkpoints import database
+from surefoot.server import router
 from surefoot.testing import ScriptedModel
-from tests.runtime.desk import PLAIN, Bank, asked, contents, eventually, sql
+from tests.runtime.desk import PLAIN, Bank, asked, contents, sql
 from tests.runtime.phone import Phone, lines, write
 from tests.shop import Chat, on_both_stores
 
@@ -161,8 +165,7 @@ async def test_no_secret_in_a_burst_is_kept(build, store, burst):
     await write(agent, *filter(None, burst))
     await agent.close()
     assert given == (["4821"] if burst[0] is None else [])
-    stored = [str(row[4:6]) for row in contents(store)["turns"]]
-    assert not any('"4821' in row or " 4821" in row or "n4821" in row for row in stored)
+    assert not re.search(r"[\" n]4821", str(contents(store)["turns"]))
 
 
 async def together(agent, *texts):
@@ -183,6 +186,35 @@ async def test_a_message_sent_before_a_question_is_not_its_answer(build, earlier
     first, second = await together(agent, *burst)
     assert (await agent.state("s")).slots == slots
     assert second.text == first.text
+
+
+@on_both_stores
+@pytest.mark.parametrize("call", ["send", "receive"])
+async def test_a_yes_held_up_in_a_backlog_does_not_answer_what_overtook_it(desk, shop, call):
+    busy, has_asked = desk(), asyncio.Event()
+    admit = busy.worker.db.admit
+
+    async def held_up(*args, **options):
+        await has_asked.wait()
+        return await admit(*args, **options)
+
+    busy.worker.db.admit = held_up
+    yes = asyncio.create_task(getattr(busy, call)("s", "yes", user_id="u1"))
+    await asyncio.sleep(0)
+    await asked(desk())
+    has_asked.set()
+    await yes
+    await busy.close()
+    assert shop.refunds == []
+    assert "check this" in (await lines(busy))[-1][1]
+
+
+async def test_the_answer_to_a_colleagues_question_is_the_message_after_it_was_shown(desk):
+    await (chat := Chat(agent := desk())).say("lookup PO1001")
+    await asyncio.gather(agent.reply("s", "Which colour?", by="maria"), chat.say("hello"))
+    await chat.say("lookup PO1002")
+    assert (await chat.reasons()).count("answer_to_staff") >= 2
+    assert "PO1002" not in chat.turn.text
 
 
 async def test_an_early_yes_accepts_no_offer(build, shop):
@@ -260,8 +292,14 @@ async def test_forgetting_does_not_wait_for_a_burst(desk):
     agent = desk(limits=UNTIL_CLOSE)
     await write(agent, "lookup PO1001")
     await agent.forget("s")
+    assert await agent.sessions() == []
 
-    async def is_gone():
-        return not await agent.sessions()
 
-    await eventually(is_gone)
+async def test_the_route_answers_before_the_turn(desk):
+    agent, app = desk(limits=UNTIL_CLOSE), FastAPI()
+    app.include_router(router(agent, customer=lambda: "u1", staff=lambda: "maria"))
+    async with AsyncClient(transport=ASGITransport(app), base_url="http://desk") as client:
+        answer = await client.post("/sessions/s/receive", json={"text": "lookup PO1001"})
+    assert (answer.status_code, await lines(agent)) == (202, [])
+    await agent.close()
+    assert (await lines(agent))[-1] == ("agent", "Order PO1001 is delivered.")
