@@ -101,8 +101,9 @@ def claim_next(
     If the next is claimed or waits for a retry, it returns the seconds until it is due.
     """
     with db.transaction(session_id, durable=False) as tx:
-        if done:
-            tx.change(f"DELETE FROM surefoot_outbox WHERE {_ROW}", *done.id)
+        if done:  # Its session may have been forgotten, and begun anew with the same numbers.
+            sql = f"DELETE FROM surefoot_outbox WHERE {_ROW} AND event_key = ?"
+            tx.change(sql, *done.id, done.event_key)
         row = tx.row(
             "SELECT * FROM surefoot_outbox WHERE session_id = ? AND queue = ?"
             " ORDER BY turn, place LIMIT 1",

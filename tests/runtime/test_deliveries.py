@@ -196,3 +196,19 @@ async def test_a_delivery_cut_short_by_a_kill_comes_again_with_its_id(desk, spaw
     sql(store, "UPDATE surefoot_outbox SET due_at = 0")
     await desk(bank.tools(), on_message=phone).sweep()
     assert ((await phone.nth(1)).id, bank.paid) == (first_id, [40])
+
+
+async def test_a_delivery_that_outlasts_its_session_takes_none_from_the_next(desk):
+    go, got = asyncio.Event(), []
+
+    async def deliver(session, message):
+        await go.wait()
+        got.append(message.text)
+
+    agent = desk(on_message=deliver)
+    await agent.notify("s", "old", user_id="u1")
+    await agent.forget("s")
+    await agent.notify("s", "new", user_id="u1")
+    go.set()
+    await agent.close()
+    assert got == ["old", "new"]
