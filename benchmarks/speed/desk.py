@@ -18,10 +18,12 @@ from surefoot import Agent, Context, Refuse, Review, Slot, tool
 from surefoot.llm.forms import END, REVIEW
 
 REQUEST = "PO1001 came broken, refund 40 please"
-# Spelling alone settles the request above. This one needs a pass of the sentence encoder.
-HARDER_REQUEST = "please reimburse me 40 for PO1001"
+# Each takes a pass of the sentence encoder, which is sure of the first and not of the second.
+SURE_REQUEST = "please return my money, 40 for PO1001"
+UNSURE_REQUEST = "please reimburse me 40 for PO1001"
 REPLY = "I have refunded 40 on order PO1001."
 ALL_ORDERS, SEEN = "Compare PO1001 PO1002 PO1003 PO1004 PO1005", "They are all delivered."
+_OPENINGS = (REQUEST, SURE_REQUEST, UNSURE_REQUEST, ALL_ORDERS)
 INSTRUCTIONS = "You are a shop's after-sales desk. Look an order up before you refund it."
 MOVES = [("lookup", {"order_id": "PO1001"}), ("refund", {"order_id": "PO1001", "amount": 40})]
 
@@ -95,7 +97,7 @@ class Model(BaseChatModel):
         if self.counts is not None:
             self.counts["calls"] += 1
             self.counts["tokens"] += count_tokens_approximately([*messages, self.schemas])
-        latest = takewhile(lambda m: m.content not in (REQUEST, ALL_ORDERS), reversed(messages))
+        latest = takewhile(lambda m: m.content not in _OPENINGS, reversed(messages))
         done = sum(isinstance(message, ToolMessage) for message in latest)
         moves = MOVES[done : done + 1] + [(END, {})] * (done == 1 and END in self.offered)
         if REVIEW in self.offered:
@@ -146,6 +148,6 @@ def surefoot_agent(db, model, *, known: bool, **options) -> Agent:
     return Agent([look, pay], db=db, model=model, instructions=INSTRUCTIONS, **options)
 
 
-async def surefoot_session(agent: Agent, session: str, request: str = REQUEST) -> str:
+async def surefoot_session(agent: Agent, session: str, request: str = SURE_REQUEST) -> str:
     turn = await agent.send(session, request, user_id=session)
     return (await agent.confirm(session, turn.pending.id, user_id=session)).text

@@ -14,11 +14,12 @@ from opentelemetry.sdk.trace import TracerProvider
 
 from benchmarks.speed.desk import (
     ALL_ORDERS,
-    HARDER_REQUEST,
     INSTRUCTIONS,
     MOVES,
     REPLY,
     REQUEST,
+    SURE_REQUEST,
+    UNSURE_REQUEST,
     Backend,
     Model,
     Row,
@@ -33,7 +34,7 @@ ROUNDS = 150
 
 
 @asynccontextmanager
-async def surefoot(db, model, *, known=True, request=REQUEST, reviewed=False, **options):
+async def surefoot(db, model, *, known=True, request=SURE_REQUEST, reviewed=False, **options):
     """The reviewer's answers are short, so it is taken to need half of the planner's time."""
     options["reviewer"] = reviewed and model.model_copy(update={"seconds": model.seconds / 2})
     async with surefoot_agent(db, model, known=known, **options) as agent:
@@ -203,12 +204,12 @@ async def burr(db, model):
 
 CONTENDERS = {
     "stock": stock,
-    "Surefoot": surefoot,
-    "Surefoot, spans recorded": partial(surefoot, tracer_provider=TracerProvider()),
-    "Surefoot, encoder needed": partial(surefoot, request=HARDER_REQUEST),
-    "Surefoot, no examples": partial(surefoot, known=False),
-    "Surefoot, encoder needed, reviewed": partial(surefoot, request=HARDER_REQUEST, reviewed=True),
-    "Surefoot, no examples, reviewed": partial(surefoot, known=False, reviewed=True),
+    "examples": surefoot,
+    "examples, reviewed": partial(surefoot, reviewed=True),
+    "examples, spans recorded": partial(surefoot, tracer_provider=TracerProvider()),
+    "examples, but the model plans": partial(surefoot, request=UNSURE_REQUEST),
+    "model plans": partial(surefoot, known=False, request=REQUEST),
+    "model plans, reviewed": partial(surefoot, known=False, request=REQUEST, reviewed=True),
     'stock, durability="exit"': partial(stock, durability="exit"),
     "Burr": burr,
     "Pydantic AI": pydantic_ai,
@@ -217,15 +218,8 @@ CONTENDERS = {
 _MODULES = {"Burr": "burr", "Pydantic AI": "pydantic_ai", "OpenAI Agents SDK": "agents"}
 
 
-_MUSTS = {
-    "Surefoot, encoder needed": ">= 1.5",
-    "Surefoot, no examples": ">= 1.5",
-    "Surefoot, no examples, reviewed": ">= 1.2",
-}
-_MUSTS_WHEN_SLOW = {
-    "Surefoot, encoder needed, reviewed": ">= 3",
-    "Surefoot, no examples, reviewed": ">= 1.05",
-}
+_MUSTS = {"examples": ">= 1.5", "model plans": ">= 1.5", "model plans, reviewed": ">= 1.2"}
+_MUSTS_WHEN_SLOW = {"examples, reviewed": ">= 3", "model plans, reviewed": ">= 1.05"}
 
 
 async def _median_ms(folder: Path, names: list[str], model_seconds: float, rounds: int) -> dict:
@@ -257,7 +251,7 @@ def _against_stock(ms: dict, musts: dict, when: str = "") -> list[Row]:
 async def sessions(folder: Path) -> list[Row]:
     names = [name for name in CONTENDERS if find_spec(_MODULES.get(name, "langchain"))]
     rows = _against_stock(await _median_ms(folder, names, 0, ROUNDS), _MUSTS)
-    for name in ("stock", "Surefoot", "Surefoot, no examples", *_MUSTS_WHEN_SLOW):
+    for name in ("stock", "examples", "model plans", *_MUSTS_WHEN_SLOW):
         model = Model(counts={"calls": 0, "tokens": 0})
         async with CONTENDERS[name](folder / f"counted-{len(rows)}.db", model) as session:
             await session("s")

@@ -13,12 +13,15 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.speed import peers, scale, workers
+from benchmarks.speed import growth, interfaces, peers, scale, workers
 
 PARTS = {
     "session": peers.sessions,
     "slow": peers.slow_sessions,
     "reads": peers.reads,
+    "interfaces": interfaces.against_send,
+    "results": growth.large_results,
+    "procedure": growth.long_procedure,
     "folded": scale.long_with_a_model,
     "long": scale.long_session,
     "paused": scale.many_paused,

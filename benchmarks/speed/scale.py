@@ -13,7 +13,15 @@ from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
-from benchmarks.speed.desk import REPLY, REQUEST, Model, Row, surefoot_agent, surefoot_session
+from benchmarks.speed.desk import (
+    REPLY,
+    REQUEST,
+    SURE_REQUEST,
+    Model,
+    Row,
+    surefoot_agent,
+    surefoot_session,
+)
 from surefoot import Limits
 
 UNHURRIED = Limits(messages_per_minute=10**6)
@@ -94,9 +102,9 @@ async def many_paused(folder: Path) -> list[Row]:
     stores = []
     for total in (1000, 100_000):
         agent = surefoot_agent(folder / f"{total}.db", Model(), known=True)
-        asked = [await agent.send(f"s{n}", REQUEST, user_id=f"s{n}") for n in range(50)]
+        asked = [await agent.send(f"s{n}", SURE_REQUEST, user_id=f"s{n}") for n in range(50)]
         for n in range(50):
-            held = await agent.send(f"r{n}", REQUEST.replace("40", "400"), user_id=f"r{n}")
+            held = await agent.send(f"r{n}", SURE_REQUEST.replace("40", "400"), user_id=f"r{n}")
             await agent.confirm(f"r{n}", held.pending.id, user_id=f"r{n}")
         await agent.close()
         multiply(folder / f"{total}.db", total // 100 - 1)

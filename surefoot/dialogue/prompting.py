@@ -79,7 +79,7 @@ class Prompter:
         shared = next((n for n, mark in ends[-1:] if digest(written[:n])[:16] == mark), 0)
         self._recorder.show(Shown(prompt=(len(written), digest(written)[:16])))
         return await self._models.ask(
-            "strong_model", messages, tools, shared=shared, can_fold=can_fold
+            "strong_model", messages, tools, written=written, shared=shared, can_fold=can_fold
         )
 
     def keep(self, answer: Answer, call_ids: Sequence[str] = ()) -> None:
@@ -106,6 +106,8 @@ class Prompter:
     async def _fold(self) -> None:
         """Past `Limits.context_tokens`, put a summary in the place of the oldest turns."""
         most, turns = self._conversation.limits.context_tokens, await self._turns()
+        if len(turns) == 1:
+            return
         if len(turns) > MOST_TURNS or folding.tokens_in(self._messages(turns)[1:]) > most:
             await self._summarise(folding.turns_to_fold(turns[:-1], most), most)
 

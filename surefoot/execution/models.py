@@ -42,17 +42,19 @@ class SessionModels:
         tools: Sequence[Json] = (),
         *,
         must_call: bool = False,
+        written: list[Json] | None = None,
         shared: int = 0,
         optional: bool = False,
         can_fold: bool = False,
     ) -> Answer:
         """Ask a model. A failure comes back as the answer's `error`.
 
+        `written` is the prompt as the journal holds it, if the caller has that already.
         The first `shared` messages are those of the last prompt, and are not journalled again.
         """
         if not self.has(tier):
             return Answer(error=BUDGET_SPENT)
-        written = journalled(messages)
+        written = written or journalled(messages)
         prompt = {
             "messages": written,
             "tools": [tool["function"]["name"] for tool in tools],
