@@ -49,6 +49,7 @@ from surefoot.runtime.arguments import (
     check_place,
     checked,
     clean_text,
+    language_code,
     load_languages,
     parse_attachments,
     plain_context,
@@ -69,6 +70,7 @@ from surefoot.tools.verdicts import Condition
 
 # What a customer's turn does not need is imported by the method that uses it.
 if TYPE_CHECKING:
+    from surefoot.execution.translating import Translator
     from surefoot.local.plugin import LocalReading
     from surefoot.replay.drift import Drift
     from surefoot.replay.fork import Fork
@@ -127,9 +129,10 @@ class Agent:
             raise DefinitionError("Limits.max_session_cost needs prices={model: (input, output)}")
         if fallback_model is not None and model is None and light_model is None:
             raise DefinitionError("fallback_model stands in for model or light_model: give one")
-        registry, packs = register(tools, rules), load_languages(languages)
+        registry = register(tools, rules)
         telemetry = Telemetry(tracer_provider, meter_provider, capture_content)
         reviewer = (model or light_model) if reviewer is None else reviewer
+        default_language, worded, packs = load_languages(languages, has_reviewer=bool(reviewer))
         on_messages = HostRule.each_of("message_rule", message_rules)
         on_replies = HostRule.each_of("reply_rule", reply_rules)
         of_tools = [condition for tool in registry.values() for condition in tool.conditions]
@@ -146,7 +149,7 @@ class Agent:
         self._local = local = cache(partial(_local_reading, registry, packs, embeddings))
         has_examples = any(contract.examples for contract in registry.values())
         # A mistake in a pack of the host's own has to show at once.
-        if has_examples or any(pack not in ("en", "zh") for pack in languages):
+        if has_examples or any(not pack.is_built_in for pack in packs):
             local()
         grounded = Grounded(packs)
         services = Services(
@@ -154,7 +157,9 @@ class Agent:
             limits=limits,
             caller=Caller(deps),
             languages=packs,
-            phrasebook=Phrasebook(packs, wording or {}),
+            phrasebook=Phrasebook(worded, wording or {}),
+            default_language=default_language,
+            translator=cache(_translator) if reviewer else None,
             reader=ModelReader if understanding else local() if has_examples else SmallTalkReader,
             answer_reader=lambda state, run: local()(state, run),
             classify=lambda text: local().intents.read(text, limits.min_confidence),
@@ -195,6 +200,7 @@ class Agent:
         attachments: Sequence[str | Mapping[str, str] | Attachment] = (),
         time_zone: str | None = None,
         locale: str | None = None,
+        language: str | None = None,
         config: RunnableConfig | None = None,
     ) -> Turn:
         """One customer message. A repeated `message_id` returns the first `Turn`.
@@ -202,9 +208,10 @@ class Agent:
         A typed yes applies only to `pending_id`: by default, the question that stands now.
         `context` is what the host knows, such as the page in view. `attachments` are links.
         `time_zone` and `locale` say where the customer is, and hold for the rest of the session.
+        `language` is the customer's, where the host knows it.
         The callbacks in `config` see each node, model call and tool.
         """
-        event = self._message(text, message_id, pending_id, context, attachments, time_zone, locale)
+        event = self._message(text, message_id, pending_id, context, attachments, time_zone, locale, language)
         return await self._worker.submit(session, user_id, event, passed_on(config))
 
     @checked
@@ -220,12 +227,13 @@ class Agent:
         attachments: Sequence[str | Mapping[str, str] | Attachment] = (),
         time_zone: str | None = None,
         locale: str | None = None,
+        language: str | None = None,
     ) -> None:
         """Store a customer's message and return. Any worker runs its turn; `on_message` replies.
 
         Messages within `Limits.burst_wait` seconds of each other are read as one.
         """
-        event = self._message(text, message_id, pending_id, context, attachments, time_zone, locale)
+        event = self._message(text, message_id, pending_id, context, attachments, time_zone, locale, language)
         await self._backlog.receive(session, user_id, event)
 
     @checked
@@ -320,7 +328,8 @@ class Agent:
         where = inbox.matching(queue, user_id, kind, owner, search)
         found = await self._db.run(inbox.page, where, limit, start)
         wording = casework.wording_for(self._worker.services, language)
-        return [casework.reworded(case, wording) for case in found] if language else found
+        reword = casework.reworded if language else casework.readable
+        return [reword(case, wording) for case in found]
 
     @checked
     async def case(self, pending_id: Id, *, language: str | None = None) -> "CaseFile":
@@ -672,6 +681,7 @@ class Agent:
         attachments: Any,
         time_zone: str | None,
         locale: str | None,
+        language: str | None,
     ) -> Event:
         check_place(time_zone, locale, SurefootError)
         return Event.new(
@@ -683,6 +693,7 @@ class Agent:
             attachments=parse_attachments(attachments, self._limits),
             time_zone=time_zone,
             locale=locale,
+            language=language_code(language, self._worker.services.phrasebook.shipped),
         )
 
     async def _recording(self, session: str) -> "Recording":
@@ -693,6 +704,12 @@ class Agent:
 
 def _conditions(rules: Iterable[Any]) -> list[Condition]:
     return [rule for rule in rules if isinstance(rule, Condition)]
+
+
+def _translator() -> "Translator":
+    from surefoot.translation.translator import ModelTranslator
+
+    return ModelTranslator()
 
 
 def _local_reading(*settings: Any) -> "LocalReading":

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy.orm import Session, sessionmaker
 
@@ -18,14 +19,17 @@ TOOLS = [*subscription.TOOLS, *billing.TOOLS, *home.TOOLS, *identity.TOOLS, HELP
 
 
 def build_agent(
-    db: str, records: sessionmaker[Session], text_a_code: Callable[[str], str] = print_a_code
+    db: str,
+    records: sessionmaker[Session],
+    text_a_code: Callable[[str], str] = print_a_code,
+    **options: Any,
 ) -> Agent:
     @contextmanager
     def backend(user_id: str) -> Iterator[Backend]:
         with records.begin() as session:
             yield Backend(session, text_a_code)
 
-    return Agent(TOOLS, db=db, deps=backend)
+    return Agent(TOOLS, db=db, deps=backend, **options)
 
 
 def for_scenarios(db: str) -> Agent:

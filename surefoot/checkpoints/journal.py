@@ -21,7 +21,7 @@ Verdict: TypeAlias = Literal[NodeName, "end", "pause", "stop"]
 Check: TypeAlias = Literal["check", "verify", "recompute"]
 ExchangeKind: TypeAlias = Literal[
     "tool", "rules", "choices", Check, "model", "understanding", "experience", "ledger",
-    "message_rule", "reply_rule", "review",
+    "message_rule", "reply_rule", "review", "translation",
 ]  # fmt: skip
 
 

@@ -188,7 +188,15 @@ MIGRATIONS = [
 
     DROP INDEX surefoot_ledger_unscreened;
     CREATE INDEX surefoot_ledger_unscreened ON surefoot_ledger (write_key)
-        WHERE session_id IS NULL AND screened < 2
+        WHERE session_id IS NULL AND screened < 2;
+
+    CREATE TABLE surefoot_translations (
+        language TEXT NOT NULL,
+        digest TEXT NOT NULL,
+        original TEXT NOT NULL,
+        text TEXT NOT NULL,
+        PRIMARY KEY (language, digest)
+    )
     """,
 ]
 

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -64,6 +65,22 @@ def purge(agent: "Agent", days: timedelta, ledger_days: timedelta | None, as_jso
     _report(agent.sync.purge(days, ledger_older_than=ledger_days), as_json)
 
 
+@click.command()
+@with_agent
+@click.argument("language")
+@click.option("--out", default=".", type=Path, help="Where to make the pack's folder.")
+def translate(agent: "Agent", language: str, out: Path) -> None:
+    """Write a model's translations out as a pack, for a person to correct and ship."""
+    import asyncio
+
+    from surefoot.translation.pack import write_pack
+
+    folder, unchanged = asyncio.run(write_pack(agent.worker, language, out))
+    click.echo(printable(f"Wrote {folder}. Have it reviewed, and add it to the agent's languages."))
+    for text in unchanged:
+        click.echo(printable(f"Left as it was: {text}"))
+
+
 def _report(count: int, as_json: bool) -> None:
     if as_json:
         print_json({"forgotten": count})
@@ -71,4 +88,4 @@ def _report(count: int, as_json: bool) -> None:
         click.echo(f"Sessions forgotten: {count}.")
 
 
-COMMANDS = (sweep, forget, purge)
+COMMANDS = (sweep, forget, purge, translate)

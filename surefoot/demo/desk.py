@@ -53,14 +53,14 @@ LARGE = Review(
 # Slots: a type says how a value is recognised, asked for and limited.
 
 
-def describe(order: Order, language: str) -> str:
-    item, comma = (order.item_zh, "，") if language == "zh" else (order.item, ", ")
-    return comma.join([item, order.placed_on, STATUS[order.status][language]])
+def describe(order: Order, ctx: Context) -> str:
+    item, comma = (order.item_zh, "，") if ctx.language == "zh" else (order.item, ", ")
+    return comma.join([item, order.placed_on, ctx.translate(STATUS[order.status])])
 
 
 def my_orders(ctx: Context) -> dict[str, str]:
     """An allowlist too: any other order looks like one that does not exist."""
-    return {order.id: describe(order, ctx.language) for order in ctx.deps.orders_of(ctx.user_id)}
+    return {order.id: describe(order, ctx) for order in ctx.deps.orders_of(ctx.user_id)}
 
 
 OrderId = Annotated[
@@ -129,7 +129,7 @@ def query_order(ctx: Context, order_id: OrderId) -> dict[str, str]:
     order = ctx.deps.order(order_id)
     return {
         "status": order.status,
-        "summary": describe(order, ctx.language),
+        "summary": describe(order, ctx),
         "total": order.total,
         "address": order.address,
     }

@@ -129,6 +129,7 @@ class Cases(Owner):
         said = state.input.text if is_news or quotes else ""
         return Brief(
             user_id=state.user_id,
+            language=state.language,
             reasons=list(reasons),
             asked=clip(
                 "\n".join(dict.fromkeys(filter(None, [state.request.text, said]))), _ASKED_CHARS

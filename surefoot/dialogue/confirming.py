@@ -1,7 +1,6 @@
 """Asking those who must agree to a call that the rules allow: the customer, then perhaps staff."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import takewhile
 
 from surefoot.checkpoints.journal import Decision
@@ -130,11 +129,8 @@ def is_as_shown(conversation: Conversation, call: Call, ruling: Ruling) -> bool:
     now = conversation.wording
     if now.confirmation(call.but(labels=ruling.labels), ruling.quote) == call.asked.summary:
         return True
-    others = (
-        replace(now, language=pack.code)
-        for pack in conversation.services.languages
-        if pack.code != now.language
-    )
+    earlier = {*conversation.state.translations, *conversation.services.phrasebook.shipped}
+    others = map(conversation.reply.wording_in, earlier - {now.language})
     return any(other.confirmation(call, ruling.quote) == call.asked.summary for other in others)
 
 

@@ -66,7 +66,7 @@ class Conversation(Owner):
         """Take the event that resumes a pause."""
         self._assign(event=event)
 
-    def begin_turn(self, language: str) -> None:
+    def begin_turn(self) -> None:
         """Clear what belonged to the last turn, and what has expired since."""
         state, event = self.state, self.state.input
         sent = [file for part in event.messages for file in part.attachments]
@@ -74,13 +74,14 @@ class Conversation(Owner):
         host = state.host.but(
             time_zone=event.time_zone or state.host.time_zone,
             locale=event.locale or state.host.locale,
+            language=event.language or state.host.language,
             context=state.host.context if event.context is None else event.context,
             attachments=[*files][-self.limits.max_attachments :],
             unused=[*dict.fromkeys([*state.host.unused, *sent])][-self.limits.max_attachments :],
         )
         user_id = event.user_id or state.user_id
         self._assign(status="running", step_count=0, user_id=user_id, host=host)
-        self.reply.begin(language)
+        self.reply.begin()
         self.memory.note_turn()
         if state.request.attachments and not state.is_busy:
             self.agenda.keep_attachments([])

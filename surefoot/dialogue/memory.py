@@ -108,6 +108,10 @@ class SessionMemory(Owner):
         """Have the next question offer a person."""
         self._set(misses=self._limits.max_misses)
 
+    def note_language(self, *, is_asked_for: bool) -> None:
+        """Note whether the session's language is one that the customer asked for."""
+        self._assign(memory=self.state.memory.but(asked_for_language=is_asked_for))
+
     def progress(self) -> None:
         """End a run of misses."""
         self._set(misses=0)

@@ -170,7 +170,9 @@ class Planner:
     async def _act_on(self, answer: Answer) -> Decision:
         state = self._state
         if form := forms.filled(answer, forms.READING):
-            return await self._take_reading(form, without_questions(answer.text))
+            if not self._is_worded_by_model(form):
+                return await self._take_reading(form, without_questions(answer.text))
+            answer = Answer(calls=[Proposal(name=form.decision, args=form.slots)])
         await self._take_calls(answer)
         reason = "model_called"
         if self.plan.draft is not None:
@@ -180,6 +182,15 @@ class Planner:
         return Decision(
             verdict="safety_check" if is_next else "route", reason=reason, by="strong_model"
         )
+
+    def _is_worded_by_model(self, form: forms.Form) -> bool:
+        """A read's result, such as a help article, is not in a language that has no pack."""
+        contract = self._services.tools.get(form.decision)
+        if contract is None or self._services.has_pack(self._state.language):
+            return False
+        is_read = contract.read_only and not (contract.is_procedure or form.also)
+        is_allowed = self._services.reviewer and not self._services.strict_replies
+        return bool(is_read and is_allowed and not contract.missing(form.slots))
 
     async def _take_reading(self, form: forms.Form, words: str) -> Decision:
         """Hand the request to the desk or to a person. The model's words go above what follows."""

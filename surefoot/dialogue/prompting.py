@@ -52,6 +52,8 @@ class Prompter:
             open_question=asking and partial(_open_question, asking[1]),
             choices=await self._choices(),
             mistakes_on_similar_requests=lessons,
+            about_the_language=not self._run.services.has_pack(state.language)
+            and prompts.WITH_NO_PACK,
         )
         current = Shown(note=note, quoted=quoted)
         if current != _last_state_note(await self._turns()):

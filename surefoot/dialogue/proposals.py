@@ -94,8 +94,7 @@ def _drop_superseded(conversation: Conversation) -> None:
     state = conversation.state
     new = [call for call in state.calls if call.asked is None]
     for request in filter(_is_open_to_model, state.queued[:1]):
-        cues = read_cues(state.request.text, conversation.services.languages_from(state.language))
-        is_added = cues.adds or any(
+        is_added = _says_also(conversation) or any(
             call.consent.near_yes == state.input.nonce for call in request.calls
         )
         is_corrected = not is_added and any(call.tool == request.tool for call in new)
@@ -118,12 +117,18 @@ def _is_about(conversation: Conversation, old: Call, new: Call) -> bool:
     first, other = (
         list(conversation.services.ids_among(c.tool, c.args).items())[:1] for c in (old, new)
     )
-    is_added = read_cues(conversation.state.request.text, conversation.services.languages).adds
+    is_added = _says_also(conversation)
     lists = [(items, new.args.get(k)) for k, items in old.args.items() if isinstance(items, list)]
     has_grown = any(
         isinstance(more, list) and all(i in more for i in items) for items, more in lists
     )
     return old.tool == new.tool and bool(first) and first == other and (has_grown or not is_added)
+
+
+def _says_also(conversation: Conversation) -> bool:
+    state, services = conversation.state, conversation.services
+    languages = services.languages_from(state.language)
+    return services.has_pack(state.language) and read_cues(state.request.text, languages).adds
 
 
 def _keep_only(conversation: Conversation, position: int, calls: list[Call]) -> None:

@@ -8,7 +8,6 @@ from surefoot.execution.backend import Backend
 from surefoot.execution.run import Run
 from surefoot.execution.slot_functions import list_choices
 from surefoot.state import Pending, Problem, Question
-from surefoot.text.templates import pick
 from surefoot.tools.contract import Contract
 from surefoot.tools.slots import Parameter
 
@@ -49,7 +48,8 @@ async def ask_for_slot(conversation: Conversation, run: Run) -> bool:
     if parameter.kind == "object" and not has_a_reader:
         conversation.hand_over("unreadable_slot")
         return False
-    choices = {str(option): "" for option in parameter.options}
+    translate = conversation.wording.translate
+    choices = {str(option): translate.find(str(option)) or "" for option in parameter.options}
     if slot in contract.choices:
         listed = await list_choices(Backend(state, run, contract, state.slots))
         if listed.get(slot) == {}:
@@ -81,9 +81,9 @@ async def ask_for_slot(conversation: Conversation, run: Run) -> bool:
 
 def ask_for_secret(conversation: Conversation, secret: Parameter) -> None:
     """Ask for a secret. The answer is masked as it arrives."""
-    slot, language = secret.slot, conversation.state.language
-    name = secret.title(language)
-    text = pick(slot.ask, language) if slot.ask else conversation.wording("ask_slot", slot=name)
+    slot, wording = secret.slot, conversation.wording
+    name = wording.translate(slot.label or secret.title(wording.language))
+    text = wording.translate(slot.ask) if slot.ask else wording("ask_slot", slot=name)
     put(conversation, Question(kind="slot", text=text, slot=secret.name, is_secret=True))
 
 

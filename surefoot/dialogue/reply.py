@@ -11,9 +11,11 @@ from surefoot.state import AgentState, Draft, Owner, Receipt, Turn
 from surefoot.text.punctuation import without_questions
 from surefoot.tools.registry import Registry
 
+_LANGUAGES_KEPT = 3
+
 
 class Reply(Owner):
-    OWNS = {"language", "reply"}
+    OWNS = {"language", "translations", "reply"}
 
     def __init__(self, state: AgentState, services: Services) -> None:
         super().__init__(state)
@@ -22,12 +24,28 @@ class Reply(Owner):
     @property
     def wording(self) -> Wording:
         """The agent's words in the reply's language."""
-        locale = self.state.host.locale or self._services.locale
-        return Wording(self._services, self.state.language, locale)
+        return self.wording_in(self.state.language)
 
-    def begin(self, language: str) -> None:
+    def wording_in(self, language: str) -> Wording:
+        """The same in a language that the session may have had before."""
+        locale = self.state.host.locale or self._services.locale
+        return Wording(self._services, self._services.translations(self.state, language), locale)
+
+    def speak(self, language: str) -> None:
+        """Word what follows in this language."""
+        self._assign(language=language)
+
+    def learn(self, translations: dict[str, str]) -> None:
+        """Keep translations into the session's language. One that it has is never replaced."""
+        kept, language = self.state.translations, self.state.language
+        others = [(code, texts) for code, texts in kept.items() if code != language]
+        known = translations | kept.get(language, {})
+        if known != kept.get(language):
+            self._assign(translations=dict([*others, (language, known)][-_LANGUAGES_KEPT:]))
+
+    def begin(self) -> None:
         """Start an empty reply."""
-        self._assign(language=language, reply=Draft())
+        self._assign(reply=Draft())
 
     def add(self, *lines: str) -> None:
         """Add lines that are already worded."""

@@ -4,12 +4,14 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from surefoot.dialogue.conversation import Conversation
+from surefoot.dialogue.languages import follow_reply
 from surefoot.execution.run import Run
 from surefoot.llm import prompts
 from surefoot.llm.client import Answer
 from surefoot.llm.finished import is_other_language
 from surefoot.state import Outcome
 from surefoot.text.punctuation import without_questions
+from surefoot.text.writing import is_plainly_in
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,9 @@ class Vetting:
         state, services = self.conversation.state, self.run.services
         if not text or services.strict_replies:
             return Outcome(status="failed")
-        languages = services.languages_from(state.language)
-        if is_other_language(text, languages[0], languages):
+        if self._is_other_language(text):
+            await follow_reply(self.conversation, self.run, text)
+        if self._is_other_language(text):
             why = f"It is not in the customer's language, {state.language}."
             return Outcome(status="refused", message=why)
         for rule in services.reply_rules:
@@ -36,6 +39,13 @@ class Vetting:
                     self.conversation.hand_over(fault.code, fault.reviewers, is_about_message=True)
                 return fault
         return None
+
+    def _is_other_language(self, text: str) -> bool:
+        code, services = self.conversation.state.language, self.run.services
+        packs = services.languages_from(code)
+        if services.has_pack(code):
+            return is_other_language(text, packs[0], packs)
+        return any(is_plainly_in(text, pack, packs) for pack in packs)
 
     async def trimmed(self, fault: Outcome) -> str:
         """A reply without its false sentences, if the rest stands alone."""

@@ -10,6 +10,7 @@ from surefoot.policies.disclosure import visible
 from surefoot.state import Args, Call, Labels
 from surefoot.text import locales
 from surefoot.text.templates import Labelled, Text, field_paths, fill, pick, show
+from surefoot.text.translations import Translations
 from surefoot.tools.contract import Contract
 
 _DEFAULT_RESULT_CHARS = 2000
@@ -20,12 +21,16 @@ class Wording:
     """The agent's words in one language. Call it with a key of `wording.toml`."""
 
     services: Services
-    language: str
+    translate: Translations
     locale: str | None = None
     is_for_staff: bool = False
 
     def __call__(self, key: str, /, **values: Any) -> str:
-        return self.services.phrasebook.say(self.language, key, **values)
+        return self.services.phrasebook.say(self.translate, key, **values)
+
+    @property
+    def language(self) -> str:
+        return self.translate.language
 
     def confirmation(self, call: Call, quote: Json, *, is_item: bool = False) -> str:
         """The question that asks for consent, or one item of a question about several writes.
@@ -86,7 +91,7 @@ class Wording:
     def title(self, tool: str) -> str:
         """A tool under the name that the customer knows."""
         contract = self.services.tools.get(tool)
-        return contract.title(self.language) if contract else tool.replace("_", " ")
+        return self.translate((contract and contract.label) or tool.replace("_", " "))
 
     def details(self, tool: str, args: Args, labels: Labels | None = None) -> str:
         """Arguments under the names that the customer knows, such as "order id: PO1001"."""
@@ -116,12 +121,12 @@ class Wording:
     def slot_name(self, contract: Contract, slot: str) -> str:
         """A slot under the name that the customer knows."""
         parameter = contract.parameters.get(slot)
-        return parameter.title(self.language) if parameter else slot.replace("_", " ")
+        return self.translate((parameter and parameter.slot.label) or slot.replace("_", " "))
 
     def slot_question(self, contract: Contract, slot: str) -> str:
         """The question that asks for a slot."""
         if own := contract.parameters[slot].slot.ask:
-            return pick(own, self.language)
+            return self.translate(own)
         return self("ask_slot", slot=self.slot_name(contract, slot))
 
     @property
@@ -171,7 +176,7 @@ class Wording:
                 spelt[name] = show(labels[name])
             elif currency and value is not None:
                 spelt[name] = show([locales.money(sum, currency, self._locale) for sum in items])
-            elif self.locale and isinstance(value, date):
+            elif (self.locale or self.translate.known) and isinstance(value, date):
                 spelt[name] = locales.day(value, self._locale)
         return spelt
 
@@ -180,7 +185,8 @@ class Wording:
             return None
         # The values may not fit, as when a write was verified after a crash and has no result.
         try:
-            return fill(pick(template, self.language), values, self._locale)
+            own, is_translated = self.translate.template(template), bool(self.translate.known)
+            return fill(own, values, self._locale, is_translated=is_translated)
         except (LookupError, ArithmeticError, AttributeError, TypeError, ValueError) as error:
             self.services.telemetry.warn("filling a tool's template", error)
             return None

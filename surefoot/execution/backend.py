@@ -56,27 +56,28 @@ class Backend:
 
     def refusal(self, said: Any) -> Outcome:
         """A `Refuse` or a `Review` as an outcome. Anything else is the host's mistake."""
-        return outcome_of(said, self.state.language, self.keeper)
+        return outcome_of(said, self.state, self.run, self.keeper)
 
     def labelled(self, choices: Any) -> dict[str, str]:
         """Each of a slot's choices, with its label in the customer's language."""
         labels = choices if isinstance(choices, Mapping) else dict.fromkeys(choices, "")
-        language = self.state.language
+        translate = self.run.services.translations(self.state)
         return {
             clean(str(getattr(value, "value", value))): clean(
-                pick(label, language) if isinstance(label, Mapping) else str(label)
+                translate(label if isinstance(label, Mapping) else str(label))
             )
             for value, label in labels.items()
         }
 
-    def worded(self, text: Text) -> str:
-        """The host's words in the customer's language, with the secret masked."""
-        words: str = self.keeper.hidden(clean(pick(text, self.state.language)))
-        return words
+    def told(self, outcome: Outcome, text: Text) -> Outcome:
+        """An outcome with the host's words as its message, and the secret masked."""
+        message = self.keeper.hidden(clean(pick(text, self.state.language)))
+        is_untranslated = self.run.services.needs_translating(self.state, text)
+        return outcome.but(message=message, is_untranslated=is_untranslated)
 
     def say(self, key: str, /, **values: Any) -> str:
         """Surefoot's own wording under a key, in the customer's language."""
-        return self.run.services.phrasebook.say(self.state.language, key, **values)
+        return self.run.services.say(self.state, key, **values)
 
     def blame(self, hook: Hook, error: Exception) -> Outcome:
         """Log that a function raised, and return that as a failure with no secret in it."""
@@ -101,23 +102,28 @@ def context_of(state: AgentState, run: Run, key: str = "", tool: str = "") -> Co
         attachments=tuple(state.host.attachments),
         request_attachments=tuple(state.request_attachments),
         tool=tool,
+        _translations=partial(run.services.translations, state),
         _granted=partial(_granted, state, run, key),
         _last_found=state.memory.last_found,
     )
 
 
-def outcome_of(said: Any, language: str, keeper: Keeper | None = None) -> Outcome:
+def outcome_of(said: Any, state: AgentState, run: Run, keeper: Keeper | None = None) -> Outcome:
     """A `Refuse` or a `Review` as an outcome. Anything else is the host's mistake."""
     if not isinstance(said, Refuse | Review):
         raise DefinitionError(f"it must return None, Refuse or Review, not {type(said).__name__}")
     versions = clean(said.message if isinstance(said.message, str) else dict(said.message))
     versions = keeper.hidden(versions) if keeper else versions
-    message = pick(versions, language)
+    message = pick(versions, state.language)
+    is_untranslated = run.services.needs_translating(state, versions)
+    refusal = Outcome(
+        status="refused", code=clean(said.code), message=message, is_untranslated=is_untranslated
+    )
     if isinstance(said, Refuse):
-        return Outcome(status="refused", code=clean(said.code), message=message)
+        return refusal
     who = Reviewers(queue=clean(said.queue), approvals=said.approvals, message=versions)
     own = None if who == Reviewers(message=message) else who
-    return Outcome(status="held", code=clean(said.code), message=message, reviewers=own)
+    return refusal.but(status="held", reviewers=own)
 
 
 def _granted(

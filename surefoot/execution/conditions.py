@@ -6,6 +6,7 @@ from surefoot.execution.backend import outcome_of
 from surefoot.execution.models import BUDGET_SPENT
 from surefoot.execution.reviews import Opinion
 from surefoot.execution.run import Run
+from surefoot.execution.translating import translated
 from surefoot.state import AgentState, Outcome
 from surefoot.tools.verdicts import Condition
 
@@ -23,9 +24,10 @@ async def those_that_hold(
             state, run, "condition", [subject], conditions=texts, with_record=with_record
         )
     if opinion.error:
-        message = run.services.phrasebook.say(state.language, "cannot_check")
+        message = run.services.say(state, "cannot_check")
         return [Outcome(status="failed", code="rule_error", message=message, detail=opinion.error)]
-    return [outcome_of(conditions[at].verdict, state.language) for at in sorted(opinion.objects_to)]
+    found = [outcome_of(conditions[at].verdict, state, run) for at in sorted(opinion.objects_to)]
+    return [await translated(state, run, outcome) for outcome in found]
 
 
 async def first_that_holds(

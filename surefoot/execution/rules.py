@@ -8,11 +8,12 @@ from pydantic import Field
 
 from surefoot.execution.backend import Backend
 from surefoot.execution.conditions import those_that_hold
+from surefoot.execution.translating import translated, translated_text
 from surefoot.jsonable import Json, canonical, clean, leaves
 from surefoot.policies.consent import POLICY_REVIEW, outstanding
 from surefoot.policies.disclosure import visible
 from surefoot.state import Args, Call, Frozen, Labels, Outcome, Reviewers
-from surefoot.text.templates import pick, show
+from surefoot.text.templates import show
 from surefoot.tools.contract import MESSAGE, Contract
 from surefoot.tools.hooks import Hook
 from surefoot.tools.verdicts import Refuse, Review
@@ -109,7 +110,7 @@ async def _describe(backend: Backend, slot: str) -> Labels:
     hook, value = backend.contract.describers[slot], backend.values.get(slot)
 
     def words(said: Any) -> str:
-        return "" if said is None else clean(pick(said, backend.state.language))
+        return "" if said is None else clean(backend.ctx.translate(said))
 
     async def act() -> Ruling:
         items = value if isinstance(value, list) else [value]
@@ -142,9 +143,16 @@ async def _consult(backend: Backend, hook: Hook, judge: Callable[[Any], Ruling])
         return ruling
 
     given = {"rule": hook.name, "args": backend.args}
-    return await backend.run.ask(
-        "rules", backend.contract.name, given, Ruling, act, version=hook.version
-    )
+    state, run = backend.state, backend.run
+    ruling = await run.ask("rules", backend.contract.name, given, Ruling, act, version=hook.version)
+    if ruling.refusal:
+        return ruling.but(refusal=await translated(state, run, ruling.refusal))
+    for code, message in ruling.reviews.items():
+        who = ruling.reviewers.get(code) or Reviewers(message=message)
+        if run.services.needs_translating(state, who.message):
+            told = await translated_text(state, run, message)
+            return ruling.but(reviews={code: told}, reviewers={code: who})
+    return ruling
 
 
 def _as_allowlist(backend: Backend, slot: str, choices: Any) -> Ruling:

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
+from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import Exchange, ExchangeKind
 from surefoot.checkpoints.recorder import Recorder
 from surefoot.execution.ahead import Ahead
@@ -31,6 +32,8 @@ class Run:
     """The secret that came with this turn's message. Only a live turn has it."""
     photos: Photos | None = None
     """Set in a live turn, if the host has given `media`."""
+    store: Database | None = None
+    """Where translations are shared. A replay or a fork has none."""
 
     @classmethod
     def outside_turn(cls, services: Services, ledger: Ledger) -> "Run":

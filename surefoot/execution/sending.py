@@ -99,4 +99,4 @@ def _accepted(backend: Backend, said: Accepted) -> Outcome:
     if backend.contract.read_only or not 0 < len(reference) <= 256 or clean(reference) != reference:
         detail = "only a write may return Accepted, with a reference of 1 to 256 characters"
         return Outcome(status="failed", code="bad_result", detail=detail)
-    return Outcome(status="accepted", reference=reference, message=backend.worded(said.message))
+    return backend.told(Outcome(status="accepted", reference=reference), said.message)

@@ -1,14 +1,16 @@
 """What an agent brings to every turn."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
 from surefoot.execution.reviews import Reviewer
+from surefoot.execution.translating import Translator
 from surefoot.jsonable import Json
 from surefoot.llm.client import Models
 from surefoot.llm.forms import AGREES, ANSWER, DECLINES, group_form, reading_form
@@ -17,8 +19,10 @@ from surefoot.policies.limits import Limits
 from surefoot.state import AgentState, Args, Call, Reading
 from surefoot.telemetry import Telemetry
 from surefoot.text.language import Language
-from surefoot.text.locales import Conventions, conventions_of, zone_of
+from surefoot.text.locales import Conventions, conventions_of, locale_for, zone_of
 from surefoot.text.phrasebook import Phrasebook
+from surefoot.text.templates import Text, version_in
+from surefoot.text.translations import Translations
 from surefoot.tools.contract import Contract
 from surefoot.tools.hooks import Caller
 from surefoot.tools.registry import Registry
@@ -56,7 +60,36 @@ class Services:
     telemetry: Telemetry
     time_zone: str | None = None
     locale: str | None = None
+    default_language: str = "en"
+    translator: Callable[[], Translator] | None = None
+    """Set if there is a reviewer. It is loaded on first use."""
     experience: Experience = field(default_factory=Experience)
+
+    def has_pack(self, code: str) -> bool:
+        """Whether code can read this language."""
+        return any(language.code == code for language in self.languages)
+
+    def translations(self, state: AgentState, language: str | None = None) -> Translations:
+        """The translations in hand for the session's language, or for one that it had."""
+        language, dates = language or state.language, []
+        known = state.translations.get(language, {}) | self.phrasebook.shipped.get(language, {})
+        if not known:
+            return Translations(language)
+        for value in state.request.values.values():
+            with suppress(TypeError, ValueError):
+                dates.append(date.fromisoformat(value))
+        locale = locale_for(language, state.host.locale or self.locale)
+        return Translations(language, known, locale, dates)
+
+    def needs_translating(self, state: AgentState, text: Text) -> bool:
+        """Whether there may be a translation of a text of the host's, or one may be made."""
+        language = state.language
+        is_translated = language in state.translations or self.phrasebook.shipped.get(language)
+        return bool(text and is_translated and not version_in(text, language))
+
+    def say(self, state: AgentState, key: str, /, **values: Any) -> str:
+        """Surefoot's own wording under a key, in the session's language."""
+        return self.phrasebook.say(self.translations(state), key, **values)
 
     def languages_from(self, code: str) -> list[Language]:
         """The agent's languages, with this one first."""

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from surefoot.errors import DefinitionError
 from surefoot.execution.backend import context_of, outcome_of
 from surefoot.execution.run import Run
+from surefoot.execution.translating import translated
 from surefoot.jsonable import clean, clip, digest
 from surefoot.state import AgentState, Outcome
 from surefoot.tools.hooks import Hook
@@ -41,7 +42,7 @@ class HostRule:
         services, hook = run.services, self.hook
 
         def kept(said: Any) -> Outcome:
-            return _PASSED if said is None else outcome_of(said, state.language)
+            return _PASSED if said is None else outcome_of(said, state, run)
 
         async def act() -> Outcome:
             try:
@@ -51,10 +52,12 @@ class HostRule:
             except Exception as error:
                 services.telemetry.warn(f"{self.kind} {hook.name}", error)
                 detail = clip(clean(f"{hook.name} raised {type(error).__name__}: {error}"), 300)
-                message = services.phrasebook.say(state.language, "cannot_check")
+                message = services.say(state, "cannot_check")
                 return Outcome(status="failed", code="rule_error", message=message, detail=detail)
             return outcome
 
         given = digest(text)[:16]
         found = await run.ask(self.kind, hook.name, given, Outcome, act, version=hook.version)
-        return None if found.status == "ok" else found
+        if self.kind == "reply_rule" and found.status == "refused":
+            return found  # Its message is for the model.
+        return None if found.status == "ok" else await translated(state, run, found)

@@ -12,6 +12,7 @@ from surefoot.state import Reading
 READING = "report_reading"
 GROUP = "report_group"
 REVIEW = "report_review"
+LANGUAGE, TRANSLATIONS = "report_language", "report_translations"
 WITHDRAW, END = "withdraw_changes", "end_request"
 ANSWER = "answers_the_open_question"
 AGREES, DECLINES = "agrees_to_the_desks_question", "declines_the_desks_question"

@@ -35,6 +35,11 @@ fetch a person, call report_reading. Words beside that call are shown.
 - State only what results and instructions show, and don't repeat what the customer was told. Be \
 brief, in the desk's `language`."""
 
+WITH_NO_PACK = (
+    "Translate what you tell from results, but not ids, names or addresses. Search in the language "
+    "of the tools' descriptions. End every question with a question mark."
+)
+
 _READER = "Say what the customer's last message asks for, by calling the one tool you are given."
 
 SUMMARISER = SystemMessage(

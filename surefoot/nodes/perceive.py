@@ -5,24 +5,19 @@ from contextlib import aclosing
 from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue import table
 from surefoot.dialogue.conversation import Conversation
+from surefoot.dialogue.languages import follow_event
 from surefoot.dialogue.reading.events import read_event
 from surefoot.execution.run import Run
 from surefoot.state import ANSWER_TO_STAFF
-from surefoot.text.mail import own_words
-from surefoot.text.writing import detect_language
 
 _FOR_STAFF = (ANSWER_TO_STAFF, "with_staff")
 
 
 async def perceive(conversation: Conversation, run: Run) -> Decision:
     state, event = conversation.state, conversation.state.input
-    language = state.language
-    if event.kind == "message" and not event.gave_up:
-        text = own_words(event.text, run.services.languages)
-        languages = run.services.languages_from(language)
-        language = detect_language(text, languages, is_first=state.status == "init").code
-    conversation.begin_turn(language)
-    async with aclosing(read_event(state.model_copy(), run)) as commands:
+    foreign = await follow_event(conversation, run)
+    conversation.begin_turn()
+    async with aclosing(read_event(state.model_copy(), run, foreign)) as commands:
         async for command in commands:
             if command.is_miss:
                 conversation.memory.miss()

@@ -6,6 +6,7 @@ from surefoot.dialogue.outcomes import conclude, tell_what_stands
 from surefoot.dialogue.procedures.running import send_secret_again
 from surefoot.execution.checks import check_result
 from surefoot.execution.run import Run
+from surefoot.execution.translating import translated
 from surefoot.execution.writes import VERIFIED
 from surefoot.state import Call, Outcome
 
@@ -19,6 +20,7 @@ async def validate(conversation: Conversation, run: Run) -> Decision:
     if outcome.status != "declined":
         run.recorder.add_evidence(call.tool, call.args, outcome, write=call.confirmed)
 
+    outcome = await translated(conversation.state, run, outcome)
     reason = outcome.code or outcome.status
     if outcome.status == "unknown":
         run.recorder.marks[call.key] = outcome

@@ -110,6 +110,8 @@ class Answers:
         act: Callable[[], Awaitable[Model]],
     ) -> tuple[Why, Model | None]:
         asked, near = question.exchange, [other for other in known if other.is_near(question)]
+        if asked.kind == "translation":
+            return ("borrowed", self._next(known, shape)) if known else ("simulated", shape())
         if asked.kind == "understanding":
             return "run_today", await act()
         if asked.kind in RULES:

@@ -8,6 +8,7 @@ from surefoot.execution.conditions import first_that_holds
 from surefoot.execution.run import Run
 from surefoot.state import AgentState, Outcome
 from surefoot.text.language import Language
+from surefoot.text.writing import is_outside_packs
 from surefoot.tools.verdicts import Condition
 
 
@@ -31,6 +32,9 @@ class Reviewed:
     async def _untruth(self, state: AgentState, run: Run, text: str) -> Outcome | None:
         languages = run.services.languages_from(state.language)
         has_pack = languages[0].code == state.language and languages[0].has("claims")
+        # The customer may have written in a language that nobody could name.
+        texts = (state.input.text, text)
+        has_pack = has_pack and not all(is_outside_packs(each, languages) for each in texts)
         if has_pack and self.is_harmless(text, languages):
             return None
         reviewer = run.services.reviewer

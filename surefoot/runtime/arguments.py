@@ -5,12 +5,12 @@ the agent's `Limits` is checked by the functions at the end.
 """
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache, wraps
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_args
+from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar, cast, get_args
 
 from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
@@ -24,8 +24,8 @@ from surefoot.policies.limits import Limits
 from surefoot.policies.results import unstorable
 from surefoot.state import Args, Attachment, CaseKind
 from surefoot.text import acts, consent, mail
-from surefoot.text.language import Language, load_language
-from surefoot.text.locales import conventions_of, zone_of
+from surefoot.text.language import Language, is_a_pack, load_language
+from surefoot.text.locales import conventions_of, language_of, zone_of
 from surefoot.tools.contract import explain
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -115,17 +115,41 @@ def _validate(name: str, value: Any, adapter: TypeAdapter[Any], must_be: MustBe)
         raise must_be.error(f"{name} must be {must_be.what.format(value=value)}") from None
 
 
-def load_languages(packs: Sequence[str | Path]) -> list[Language]:
+class Languages(NamedTuple):
+    default: str
+    worded: list[Language]
+    """The packs that have wording."""
+    read: list[Language]
+    """Those by which code can also read a message."""
+
+
+def load_languages(packs: Sequence[str | Path], *, has_reviewer: bool) -> Languages:
     """Load these packs and check their files, so that a mistake shows at the start."""
     if isinstance(packs, str) or not packs:
         raise DefinitionError('languages must be a list, such as ["en", "zh"]')
-    languages = [load_language(pack) for pack in packs]
+    bare = [x for x in packs if has_reviewer and language_of(str(x)) == x and not is_a_pack(x)]
+    worded = [load_language(pack) for pack in packs if pack not in bare] or [load_language("en")]
+    languages = [language for language in worded if language.has("consent") or not has_reviewer]
     for language in languages:
+        if not language.has("consent"):
+            raise language.mistake(
+                "consent", "it is missing, and there is no reviewer to read a yes"
+            )
         consent.check_pack(language)
         acts.check_pack(language, REMARKS)
         mail.check_pack(language)
         secrets.check_pack(language)
-    return languages
+    default = str(packs[0]) if packs[0] in bare else worded[0].code
+    return Languages(default, worded, languages or [load_language("en")])
+
+
+def language_code(tag: Any, own: Collection[str]) -> str | None:
+    """The language that a host names, as one of the agent's `own` codes or else as Babel's."""
+    if tag is None:
+        return None
+    if isinstance(tag, str) and (code := tag if tag in own else language_of(tag)):
+        return code
+    raise SurefootError(f"language must be a known code such as 'de', not {tag!r}")
 
 
 def check_place(time_zone: Any, locale: Any, error: type[SurefootError]) -> None:

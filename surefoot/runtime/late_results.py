@@ -12,7 +12,7 @@ from surefoot.checkpoints.database import Database
 from surefoot.errors import SessionBusy, StoreError, UnknownSession
 from surefoot.jsonable import clean
 from surefoot.state import COMPLETED, Call, Event, Outcome, Turn
-from surefoot.text.templates import pick
+from surefoot.text.templates import pick, version_in
 from surefoot.tools.registry import Registry
 
 Submit: TypeAlias = Callable[[str, None, Event], Awaitable[Turn]]
@@ -31,8 +31,12 @@ async def deliver(db: Database, submit: Submit, completion: Completion) -> Turn 
     outcome, turn = Outcome(status="ok" if completion.ok else "refused", code=COMPLETED), None
     is_forgotten = await db.run(retention.settle_forgotten, completion.call.key, outcome)
     if completion.session_id and not is_forgotten:
-        language = (await db.run(sessions.state, completion.session_id)).language
-        outcome = outcome.but(message=clean(pick(completion.message, language)))
+        state, text = await db.run(sessions.state, completion.session_id), completion.message
+        is_own = not text or version_in(text, state.language)
+        outcome = outcome.but(
+            message=clean(pick(text, state.language)),
+            is_untranslated=state.language in state.translations and not is_own,
+        )
         key = f"{completion.call.key}:{COMPLETED}:{completion.ok}"
         event = Event.new("late", key, call=completion.call, outcome=outcome)
         turn = await submit(completion.session_id, None, event)

@@ -20,7 +20,7 @@ from surefoot.policies.secrets.pack import any_of, names_a_secret, names_of
 from surefoot.policies.secrets.tokens import fits, has_a_form
 from surefoot.state import AgentState, Event
 from surefoot.text.folding import fold
-from surefoot.text.writing import split_words
+from surefoot.text.writing import is_outside_packs, split_words
 from surefoot.tools.contract import Contract
 from surefoot.tools.slots import Parameter
 
@@ -106,10 +106,15 @@ class Sealer:
         put_aside = list(tools.secrets_put_aside())
         is_late = memory.owes_secret or bool(put_aside) or (memory.left_secret and not was_given)
         answers_a_model = state.question is not None and state.question.kind == "model"
+        # With no pack, code can't see that a message names a secret, so its form has to be enough.
+        is_foreign = not self._services.has_pack(state.language) or is_outside_packs(
+            scan.text, scan.languages
+        )
         yield from _crossed(state, scan, [*self._secrets, *put_aside])
         for secret in (*self._secrets, *put_aside):
             is_awaited = is_late or _was_named(state, secret)
             is_near = is_awaited or was_given or self._may_ask(in_hand)
+            is_near = is_near or (is_foreign and has_a_form(secret))
             fitting = _candidates(scan, secret, is_awaited=is_awaited)
             by_name = list(nearest_to_name(scan, secret, fitting)) if has_a_form(secret) else []
             yield from by_name

@@ -7,7 +7,7 @@ from surefoot.execution.run import Run
 from surefoot.execution.services import Services
 from surefoot.state import AgentState, Event, Reading
 from surefoot.text.mail import own_words
-from surefoot.text.writing import detect_language
+from surefoot.text.writing import detect_language, is_outside_packs
 
 
 async def understand(services: Services, text: str) -> Reading:
@@ -16,7 +16,8 @@ async def understand(services: Services, text: str) -> Reading:
     text = own_words(text, services.languages)
     language = detect_language(text, services.languages, is_first=True).code
     state = AgentState(language=language, event=Event.new("message", text=text))
-    reading = await interpret(state, run, text)
+    is_foreign = services.translator and is_outside_packs(text, services.languages, fewest=2)
+    reading = await interpret(state, run, text, is_foreign=bool(is_foreign))
     if not reading.is_clear and text.strip() and services.models.has("strong_model"):
         second = await ModelReader(state, run).ask("strong_model", text, reading.likely_intent)
         reading = second if second.is_clear else reading

@@ -193,6 +193,7 @@ class Worker:
             ahead,
             secret=lease.event.secret,
             photos=photos,
+            store=self.db,
         )
         turn = self.invocation(lease.session_id, run)
         renewing = asyncio.create_task(self._renew(lease))

@@ -23,6 +23,7 @@ class Send(Body):
     attachments: list[Attachment] = []
     time_zone: str | None = None
     locale: str | None = None
+    language: str | None = None
 
 
 class Button(Body):

@@ -11,6 +11,7 @@ from surefoot.policies.disclosure import pending_for_customer
 from surefoot.server.staff import InboxQuery
 from surefoot.staff import inbox
 from surefoot.staff.casework import wording_for
+from surefoot.text.locales import direction
 
 _FOLDER = Path(__file__).parent / "console"
 _TYPES = {
@@ -58,13 +59,21 @@ def add_console(routes: APIRouter, agent: Agent, customer: Any, staff: Any) -> N
 
     @routes.get("/console/sessions/{session}/waiting", include_in_schema=False)
     async def waiting(session: str, user_id: Annotated[str, customer]) -> dict[str, Any]:
-        """What a transcript does not show: the open cases, and whether a secret is asked for."""
+        """What a transcript does not show: open cases, a secret's question, and the language."""
         state = await agent.state(session)
         if state.user_id != user_id:
             raise NotYourSession
-        tools = agent._worker.services.tools
-        cases = [pending_for_customer(tools, case.pending) for case in state.cases]
-        return {"cases": cases, "wantsSecret": bool(state.question and state.question.is_secret)}
+        services = agent._worker.services
+        keys = [key for key in services.phrasebook.texts if key.startswith("page_")]
+        return {
+            "cases": [pending_for_customer(services.tools, case.pending) for case in state.cases],
+            "wantsSecret": bool(state.question and state.question.is_secret),
+            "direction": direction(state.language),
+            "captions": {
+                key.removeprefix("page_"): services.say(state, key, action="{action}")
+                for key in keys
+            },
+        }
 
 
 def _me(request: Request, name: str) -> dict[str, Any]:

@@ -20,8 +20,7 @@ from surefoot.execution.services import Services
 from surefoot.policies.repeats import same_values
 from surefoot.runtime.worker import Worker
 from surefoot.staff import inbox
-from surefoot.state import Args, Event, Frozen, Pending, Receipt
-from surefoot.text.templates import pick
+from surefoot.state import AgentState, Args, Event, Frozen, Pending, Receipt
 from surefoot.tools.contract import explain
 
 _SHOWN = 10
@@ -40,7 +39,8 @@ class CaseFile(Frozen):
 def wording_for(services: Services, language: str | None) -> Wording:
     """A reader's language, such as `zh-CN`. One that the agent lacks gives its first."""
     wanted = (language or "").replace("_", "-").partition("-")[0].lower()
-    return Wording(services, services.languages_from(wanted)[0].code, is_for_staff=True)
+    code = wanted if wanted in services.phrasebook.shipped else services.default_language
+    return Wording(services, services.translations(AgentState(), code), is_for_staff=True)
 
 
 def reworded(case: Pending, wording: Wording) -> Pending:
@@ -48,6 +48,12 @@ def reworded(case: Pending, wording: Wording) -> Pending:
     if case.tool and case.brief and case.tool in wording.services.tools:
         return case.but(summary=wording.action(case.tool, case.args))
     return case
+
+
+def readable(case: Pending, wording: Wording) -> Pending:
+    """The same, only if the customer's language is one that the business has no pack for."""
+    language = case.brief.language if case.brief else ""
+    return reworded(case, wording) if language and not wording.services.has_pack(language) else case
 
 
 async def case_file(worker: Worker, pending_id: str, language: str | None) -> CaseFile:
@@ -83,7 +89,7 @@ def summarised(writes: list[WriteRecord], wording: Wording) -> list[WriteRecord]
 
 def _why(case: Pending, wording: Wording) -> list[str]:
     def sentence(code: str) -> str:
-        if own := pick(case.brief.messages.get(code, ""), wording.language) if case.brief else "":
+        if own := wording.translate(case.brief.messages.get(code, "")) if case.brief else "":
             return own
         if wording.services.phrasebook.has(key := f"case_{case.kind}_{code}"):
             return wording(key)

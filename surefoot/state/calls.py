@@ -47,6 +47,8 @@ class Outcome(Frozen):
     """The backend's name for a write that it has accepted, and will finish later."""
     reported: str = ""
     """A wrapped tool's own account of its failure, which was written for a model."""
+    is_untranslated: bool = False
+    """The host's `message` has still to be put into the customer's language."""
 
 
 class Consent(Frozen):

@@ -34,6 +34,7 @@ class Event(Frozen):
     text: str = ""
     time_zone: str | None = None
     locale: str | None = None
+    language: str | None = None
     pending_id: str | None = None
     is_pending_assumed: bool = False
     """The host named no `pending_id`, so it is that of the confirmation which stood."""

@@ -61,6 +61,9 @@ class Memory(Frozen):
     """By a write's fingerprint: a mark of what was known when the reviewer objected, and why."""
     done: list[str] = Field(default_factory=list)
 
+    asked_for_language: bool = False
+    """The customer asked for the session's language, so it stays whatever they write in."""
+
     summary: str = ""
     folded: int = 0
     """The last turn that `summary` stands for."""
@@ -73,6 +76,7 @@ class HostFacts(Frozen):
 
     time_zone: str | None = None
     locale: str | None = None
+    language: str | None = None
     context: Args = Field(default_factory=dict)
     attachments: list[Attachment] = Field(default_factory=list)
     unused: list[Attachment] = Field(default_factory=list)
@@ -110,6 +114,8 @@ class AgentState(Frozen):
     session_id: str = ""
     user_id: str = ""
     language: str = "en"
+    translations: dict[str, dict[str, str]] = Field(default_factory=dict, repr=False)
+    """By language and original. A session keeps its own, so its wording can't change under it."""
     status: Status = "init"
     step_count: int = 0
     event: Event | None = None

@@ -28,6 +28,8 @@ class Brief(Frozen):
     asked: str
     done: list[str]
     failed: list[str]
+    language: str = ""
+    """The customer's, when the case was opened."""
     repeat: str = ""
     """What the customer was told of the same write having gone through before."""
     attachments: list[Attachment] = Field(default_factory=list)

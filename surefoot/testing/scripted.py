@@ -9,7 +9,7 @@ from langchain_core.messages.utils import count_tokens_approximately
 from langchain_core.outputs import ChatGeneration, ChatResult
 from pydantic import Field
 
-from surefoot.llm.forms import REVIEW
+from surefoot.llm.forms import REVIEW, TRANSLATIONS
 
 
 def call(tool: str, /, **args: Any) -> ToolCall:
@@ -25,7 +25,8 @@ class ScriptedModel(BaseChatModel):
 
     As a reviewer it uses up no answer, and adds nothing to `prompts`. `review(kind, subject)`
     returns a reason to object, or `None`. `kind` is `write`, `reply`, `consent` or `condition`,
-    and `subject` is the call as text, or the reply or message.
+    and `subject` is the call as text, or the reply or message. It names no language, and
+    translates nothing.
     """
 
     answers: list[Any]
@@ -50,7 +51,10 @@ class ScriptedModel(BaseChatModel):
         return self
 
     def _generate(self, messages: list[BaseMessage], *args: Any, **kwargs: Any) -> ChatResult:
-        asked = messages[-1].response_metadata.get(REVIEW) if messages else None
+        about = messages[-1].response_metadata if messages else {}
+        if TRANSLATIONS in about:
+            return ChatResult(generations=[ChatGeneration(message=AIMessage("{}"))])
+        asked = about.get(REVIEW)
         message = self._reviewed(**asked) if asked else self._next_answer(messages)
         if message.usage_metadata is None:
             read = count_tokens_approximately(messages)

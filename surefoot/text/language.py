@@ -14,7 +14,7 @@ from surefoot.errors import DefinitionError
 
 Section = TypeVar("Section", bound=BaseModel)
 
-# With a model to read the rest, these are enough.
+# With a model to read the rest, these are enough. With a reviewer too, the first is.
 _REQUIRED = ("wording", "consent")
 _BUILT_IN = Path(__file__).parent / "packs"
 
@@ -36,6 +36,10 @@ class Language:
         """The file `<name>.toml`, checked against the shape that its reader declares."""
         found: Section = _section(self, name, shape)
         return found
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.folder.parent == _BUILT_IN
 
     def has(self, name: str) -> bool:
         """Whether the pack has the file `<name>.toml`."""
@@ -70,6 +74,11 @@ def load_language(pack: str | Path) -> Language:
     return _load(pack if pack in _built_in() else Path(pack).absolute())
 
 
+def is_a_pack(name: str | Path) -> bool:
+    """Whether it names a built-in pack or a folder."""
+    return name in _built_in() or Path(name).is_dir()
+
+
 @cache
 def _built_in() -> list[str]:
     return sorted(folder.name for folder in _BUILT_IN.iterdir() if folder.is_dir())
@@ -80,7 +89,8 @@ def _load(pack: str | Path) -> Language:
     if not (folder := _BUILT_IN / pack).is_dir():
         raise DefinitionError(
             f"language {folder.name!r} is neither a pack's folder nor one of: "
-            f"{', '.join(_built_in())}. There is no folder {pack}"
+            f"{', '.join(_built_in())}. There is no folder {pack}. "
+            "Only an agent with a model and a reviewer can serve a language that has no pack"
         )
     return Language(folder.name, folder)
 

@@ -1,5 +1,6 @@
 """A customer's locale and time zone: how they write sums, dates and lengths of time."""
 
+import re
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -56,6 +57,22 @@ def locale_for(language: str, locale: str | None) -> str:
     return next(name for name in (*fitting, language, "en") if localedata.exists(name))
 
 
+def language_of(tag: str) -> str | None:
+    """The language of a tag such as `pt-BR`, if Babel knows it."""
+    code = re.split("[-_]", tag.strip().lower())[0]
+    return code if re.fullmatch("[a-z]{2,3}", code) and localedata.exists(code) else None
+
+
+def english_name(language: str) -> str:
+    """Such as "German (de)", for a model."""
+    return f"{Locale('en').languages.get(language, language)} ({language})"
+
+
+def direction(language: str) -> str:
+    """`rtl` or `ltr`."""
+    return Locale.parse(locale_for(language, None)).text_direction
+
+
 def is_currency(code: object) -> bool:
     """Whether it is an ISO 4217 code, such as `USD`."""
     return isinstance(code, str) and len(code) == 3 and code.isupper() and numbers.is_currency(code)
@@ -74,6 +91,25 @@ def day(value: date, locale: str) -> str:
     """A date with its weekday, and its time if it has one."""
     text = dates.format_date(value, "full", locale=locale)
     if isinstance(value, datetime):
+        return f"{text} {dates.format_time(value.time(), 'short', locale=locale)}"
+    return text
+
+
+def has_names(spec: str) -> bool:
+    """Whether a format spec names the weekday or the month, which Python does in English."""
+    return bool(re.search("%[AaBb]", spec))
+
+
+def day_like(value: date, spec: str, locale: str) -> str:
+    """A date in the locale's own words, with at least the parts that a format spec shows."""
+    if not re.search("%-?[de]", spec):
+        names = {"%A": "cccc", "%a": "ccc", "%B": "LLLL", "%b": "LLL"}
+        spelt = re.sub(
+            "%[AaBb]", lambda code: dates.format_date(value, names[code[0]], locale), spec
+        )
+        return format(value, spelt)
+    text = dates.format_date(value, "full" if re.search("%[Aa]", spec) else "long", locale)
+    if isinstance(value, datetime) and re.search("%-?[HIRT]", spec):
         return f"{text} {dates.format_time(value.time(), 'short', locale=locale)}"
     return text
 

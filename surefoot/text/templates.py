@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum
 from string import Formatter
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 from pydantic import BaseModel
 
 from surefoot.jsonable import is_absurd
-from surefoot.text.locales import is_currency, money
+from surefoot.text.locales import day_like, has_names, is_currency, money
 from surefoot.text.punctuation import PUNCTUATION
 
 Text: TypeAlias = str | Mapping[str, str]
@@ -30,8 +30,15 @@ def pick(text: Text, language: str) -> str:
     """The text in this language (`zh-CN` will do for `zh`), else in English, else the first."""
     if isinstance(text, str):
         return text
-    regional = [code for code in text if re.split("[-_]", code)[0] == language]
-    return next(filter(None, map(text.get, [language, *regional, "en", *text])), "")
+    return version_in(text, language) or next(filter(None, map(text.get, ["en", *text])), "")
+
+
+def version_in(text: Text, language: str) -> str | None:
+    """The version that the host wrote for this language, if there is one."""
+    if isinstance(text, str):
+        return None
+    regional = (own for code, own in text.items() if re.split("[-_]", code)[0] == language)
+    return text.get(language) or next(filter(None, regional), None)
 
 
 def versions(text: Text) -> list[str]:
@@ -60,9 +67,15 @@ class Labelled(NamedTuple):
     label: str
 
 
-def fill(template: str, values: Mapping[str, Any], locale: str = "en") -> str:
-    """Fill a template once: braces inside a value stay text, and an empty one leaves no gap."""
-    return _GAP.sub("", _Filler(locale).vformat(template, (), values)).replace(_EMPTY, "")
+def fill(
+    template: str, values: Mapping[str, Any], locale: str = "en", *, is_translated: bool = False
+) -> str:
+    """Fill a template once: braces inside a value stay text, and an empty one leaves no gap.
+
+    A translated one has its weekdays and months named in the locale's language.
+    """
+    filled = _Filler(locale, is_translated).vformat(template, (), values)
+    return _GAP.sub("", filled).replace(_EMPTY, "")
 
 
 def show(value: Any) -> str:
@@ -94,6 +107,7 @@ def format_value(value: Any, spec: str, locale: str = "en") -> str:
             return str(value)  # Written out, 1e999999 has a million digits.
     if is_currency(spec):
         return money(value, spec, locale)
+
     if isinstance(value, str):
         # An untyped result has been through JSON, where amounts and dates are strings.
         for revive in (str, Decimal, datetime.fromisoformat):
@@ -103,8 +117,8 @@ def format_value(value: Any, spec: str, locale: str = "en") -> str:
 
 
 class _Filler(Formatter):
-    def __init__(self, locale: str) -> None:
-        self._locale = locale
+    def __init__(self, locale: str, is_translated: bool) -> None:
+        self._locale, self._is_translated = locale, is_translated
 
     def get_field(self, field_name: str, args: Any, kwargs: Mapping[str, Any]) -> tuple[Any, str]:
         # `result.id` and `result[id]` mean the same, for a dict and for an object.
@@ -118,6 +132,10 @@ class _Filler(Formatter):
         return value, field_name
 
     def format_field(self, value: Any, format_spec: str) -> str:
+        if self._is_translated and has_names(format_spec):
+            day = value.value if isinstance(value, Labelled) else value
+            day = day if isinstance(day, date) else datetime.fromisoformat(day)
+            return day_like(day, format_spec, self._locale)
         return (
             format_value(value, format_spec, self._locale) if format_spec else show(value) or _EMPTY
         )

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from babel import Locale
 from pydantic import field_validator
 
 from surefoot.jsonable import leaves
 from surefoot.text.folding import caseless_with_origins
 from surefoot.text.language import Language, Table
+from surefoot.text.locales import locale_for
 from surefoot.text.punctuation import PUNCTUATION
 
 PAUSE, STOP, QUERY = ",", ".", "?"
@@ -39,6 +41,9 @@ _CODE = re.compile(r"[a-z\d@#_./:+-]+")
 _COMMON_SHARE = 0.15
 # A text is foreign when the packs know less than this share of it.
 _KNOWN_SHARE = 0.4
+# Other languages share a few of a pack's common words, but not this many.
+_PLAINLY_COMMON_SHARE = 1 / 3
+_PLAINLY_COMMON_WORDS = 3
 _END_CHARS = 750
 
 
@@ -51,6 +56,8 @@ class Writing(Table):
     """Its frequent words, parted by spaces. By default, those of the pack's other files."""
     universal: str = ""
     """Its words that speakers of any language use, such as "ok"."""
+    names: dict[str, str] = {}
+    """Its everyday names for languages, by their codes, besides those that Babel has."""
     variants: str = ""
     """Pairs of characters, parted by spaces: the first is read as the second."""
 
@@ -122,10 +129,7 @@ def detect_language(
 ) -> Language:
     """The language of the sentence around any names, ids and addresses; else the first one."""
     plain, _ = caseless_with_origins(both_ends(text))
-    prose = _CODE.sub(lambda run: " " if re.search(r"[\d@_]|://", run[0]) else run[0], plain)
-    universal = {word for language in languages for word in _vocabulary(language).universal}
-    words = [w for w in split_words(prose, languages).words if w.isalpha() and w not in universal]
-
+    prose, words = _without_codes(plain), prose_words(text, languages)
     best = max(languages, key=lambda language: _evidence(words, _vocabulary(language)))
     if _evidence(words, _vocabulary(best)) or (prose != plain and not is_first):
         return best
@@ -135,6 +139,56 @@ def detect_language(
     if "LATIN" not in scripts and scripts.isdisjoint(_vocabulary(best).scripts):
         return next((x for x in languages if scripts & _vocabulary(x).scripts), best)
     return best
+
+
+def prose_words(text: str, languages: Sequence[Language]) -> list[str]:
+    """The words that tell a text's language: no number, id, address or "ok"."""
+    prose = _without_codes(caseless_with_origins(both_ends(text))[0])
+    universal = {word for language in languages for word in _vocabulary(language).universal}
+    return [w for w in split_words(prose, languages).words if w.isalpha() and w not in universal]
+
+
+def _without_codes(plain: str) -> str:
+    return _CODE.sub(lambda run: " " if re.search(r"[\d@_]|://", run[0]) else run[0], plain)
+
+
+def is_outside_packs(text: str, languages: Sequence[Language], *, fewest: int = 1) -> bool:
+    """Whether a text seems to be in no pack's language. In a pack's script, that takes a few words.
+
+    It can't say which language that is, and may take a list of rare words for one.
+    """
+    words = prose_words(text, languages)
+    vocabularies = [_vocabulary(language) for language in languages]
+    scripts = {"LATIN"}.union(*(vocabulary.scripts for vocabulary in vocabularies))
+    if sum(_script(word) not in scripts for word in words) > _COMMON_SHARE * len(words):
+        return True
+    common = sum(any(word in each.common for each in vocabularies) for word in words)
+    if len(words) < fewest or common >= _PLAINLY_COMMON_SHARE * len(words):
+        return False
+    return is_foreign(" ".join(words), languages)
+
+
+def is_plainly_in(text: str, language: Language, languages: Sequence[Language]) -> bool:
+    """Whether a text is a sentence in a pack's language, which chance can't explain."""
+    words = prose_words(text, languages)
+    common = [word for word in words if word in common_words(language)]
+    is_enough = sum(len(word.encode()) > 2 for word in set(common)) >= _PLAINLY_COMMON_WORDS
+    is_mostly = len(common) >= _PLAINLY_COMMON_SHARE * len(words)
+    return is_enough and is_mostly and not is_outside_packs(text, languages)
+
+
+def languages_named(text: str, language: Language) -> set[str]:
+    """The codes of the languages that a text names, in a pack's words."""
+    names, pattern = _language_names(language)
+    return {names[name] for name in pattern.findall(both_ends(text).casefold())}
+
+
+@cache
+def _language_names(language: Language) -> tuple[dict[str, str], re.Pattern[str]]:
+    known = Locale.parse(locale_for(language.code, None)).languages.items()
+    own = language.section("writing", Writing).names.items()
+    names = {name.casefold(): code for code, name in (*known, *own) if len(code) == 2}
+    return names, re.compile(rf"(?<!{_LETTER})(?:{'|'.join(map(re.escape, names))})(?!{_LETTER})")
 
 
 def is_foreign(text: str, languages: Sequence[Language], *, question: str = "") -> bool:

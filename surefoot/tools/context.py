@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from typing import Any, Protocol
 
 from surefoot.state import Attachment, Receipt
+from surefoot.text.templates import Text, pick
+from surefoot.text.translations import Translations
 
 
 class Named(Protocol):
@@ -42,6 +44,12 @@ class Context:
     request_attachments: Sequence[Attachment] = field(default=(), kw_only=True)
     """Those that belong to this request: no earlier one led to a write or a case with them."""
     _last_found: Any = field(default=None, kw_only=True, repr=False)
+
+    _translations: Callable[[], Translations] | None = field(default=None, repr=False, kw_only=True)
+
+    def translate(self, text: Text) -> str:
+        """One of the program's own texts in the customer's language, for use in a larger one."""
+        return self._translations()(text) if self._translations else pick(text, self.language)
 
     def granted(
         self, tool: str | Named, since: datetime | timedelta | None = None

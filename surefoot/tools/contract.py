@@ -14,7 +14,7 @@ from pydantic_core import core_schema, to_json
 
 from surefoot.jsonable import clean
 from surefoot.state import Args
-from surefoot.text.templates import Text, pick, versions
+from surefoot.text.templates import Text, versions
 from surefoot.tools.hooks import Function, Hook
 from surefoot.tools.results import ResultType
 from surefoot.tools.slots import Parameter, validated
@@ -150,10 +150,6 @@ class Contract:
         """What a limit can depend on, and so outlives `forget`: no free text or contact details."""
         personal = ("text", "email", "phone", "object")
         return {k: v for k, v in args.items() if self.parameters[k].kind not in personal}
-
-    def title(self, language: str) -> str:
-        """The tool under the name that the customer knows."""
-        return pick(self.label, language) if self.label else self.name.replace("_", " ")
 
     @cached_property
     def wording(self) -> str:

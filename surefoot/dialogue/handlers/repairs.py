@@ -12,7 +12,6 @@ from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.handlers.staff import hand_back
 from surefoot.dialogue.handlers.unclear import still_waiting
 from surefoot.dialogue.procedures.asking import RESEND, Form
-from surefoot.text.templates import pick
 
 
 def hand_over(conversation: Conversation, command: Person) -> str:
@@ -179,9 +178,10 @@ def explain_slot(conversation: Conversation, command: SmallTalk) -> str:
     if not (contract and parameter):
         return explain_refusal(conversation, command)
     if own := parameter.slot.why:
-        conversation.reply.add(pick(own, conversation.state.language))
+        conversation.reply.add(conversation.wording.translate(own))
     else:
-        name = parameter.title(conversation.state.language)
+        wording = conversation.wording
+        name = wording.translate(parameter.slot.label or parameter.title(wording.language))
         conversation.reply.say(
             "why_slot", slot=name, action=conversation.wording.title(contract.name)
         )

@@ -191,8 +191,7 @@ class _Rerun:
             self._answer(Say("" if has_own else self._wording("resent")))
 
     def _wording(self, key: str) -> Text:
-        book = self._services.phrasebook
-        return {pack.code: book.say(pack.code, key) for pack in self._services.languages}
+        return self._services.phrasebook.texts[key]
 
     def _call(self, call: Invoke) -> Any:
         self._calls[call.tool] = call

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from surefoot.dialogue import questions
 from surefoot.dialogue.conversation import Conversation
+from surefoot.dialogue.languages import learn
 from surefoot.dialogue.outcomes import offer_undo
 from surefoot.dialogue.procedures.asking import RESEND, Form
 from surefoot.dialogue.procedures.coroutines import Endless
@@ -26,7 +27,7 @@ from surefoot.execution.run import Run
 from surefoot.jsonable import clean, clip
 from surefoot.policies.requests import wait_is_over
 from surefoot.state import Args, Call, Logged, Outcome, ProcedureLog
-from surefoot.text.templates import Text, pick
+from surefoot.text.templates import Text
 from surefoot.tools.contract import Contract
 from surefoot.tools.procedures import HandOver, Say, Stopped
 
@@ -105,6 +106,7 @@ async def proceed(conversation: Conversation, run: Run) -> bool:
         wanted = Broken(Endless())
     match wanted:
         case Say():
+            await learn(conversation, run, [wanted.text])
             _say(conversation, wanted.text)
             _append(conversation, log, Logged(mark=position.mark))
         case Succeeded():
@@ -118,6 +120,10 @@ async def proceed(conversation: Conversation, run: Run) -> bool:
         case HandOver():
             conversation.hand_over(str(clean(wanted.reason)))
         case Ended():
+            # The message of a call that was stopped is in the customer's language already.
+            told = [entry.outcome.message for entry in log.entries if entry.outcome]
+            if wanted.stopped and wanted.stopped.message not in told:
+                await learn(conversation, run, [wanted.stopped.message])
             _end(conversation, log, wanted.stopped)
         case Changed() if log.restarts < _MOST_RESTARTS:
             start_again(conversation, log)
@@ -190,6 +196,8 @@ async def _ask(
     conversation: Conversation, run: Run, log: ProcedureLog, position: Position, form: Form
 ) -> None:
     state, agenda, name = conversation.state, conversation.agenda, conversation.state.intent or ""
+    slots = [parameter.slot for parameter in form.parameters.values()]
+    await learn(conversation, run, [form.question, *(slot.ask for slot in slots)])
     if position.entry is None:
         spare = log.spare_for(position.mark)
         if form.model and not spare:
@@ -281,7 +289,7 @@ def _fail(conversation: Conversation, code: str, detail: str) -> None:
 
 
 def _say(conversation: Conversation, text: Text) -> str:
-    line: str = clean(pick(text, conversation.state.language))
+    line: str = clean(conversation.wording.translate(text))
     conversation.reply.add_once(line)
     return line
 

@@ -39,7 +39,7 @@ class ConsentReader(Scene):
             return None
         if verdict == "no":
             return No(await self._rest())
-        if self.is_an_answer and (doubtful := await self._for_review()):
+        if self.is_an_answer and (doubtful := await self.for_review()):
             return doubtful
         return Hedge() if verdict == "unclear" else None
 
@@ -52,14 +52,17 @@ class ConsentReader(Scene):
             and not (command.problems or command.later)
         )
         is_unread = isinstance(command, OpenQuestion) and not command.then_person
-        if (is_unread or is_restated) and (doubtful := await self._for_review()):
+        if (is_unread or is_restated) and (doubtful := await self.for_review()):
             return doubtful
         if self._consent.near_yes and (command.is_miss or is_restated):
             return NearYes(to_model=self.models.has("strong_model"))
         return None
 
-    async def _for_review(self) -> NearYes | None:
-        """The message for the reviewer and the planner to read, unless code has to stop it."""
+    async def for_review(self, *, vetoes: bool = True) -> NearYes | None:
+        """The message for the reviewer and the planner to read, unless code has to stop it.
+
+        A pack's `vetoes` hold only in its own language.
+        """
         state, shown = self.state, self._shown
         has_readers = self.services.reviewer and self.models.has("strong_model")
         if not has_readers or self.services.strict_consent or state.may_answer_earlier_question:
@@ -81,7 +84,7 @@ class ConsentReader(Scene):
             tool=" ".join(dict.fromkeys(write.tool or "" for write in writes)),
             writes=len(writes),
         )
-        is_stopped = consent.is_opposed or await self._is_vetoed()
+        is_stopped = (vetoes and consent.is_opposed) or await self._is_vetoed()
         return None if is_stopped else NearYes(to_model=True, question=screen)
 
     async def _rest(self) -> list[Request]:

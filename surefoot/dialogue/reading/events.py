@@ -12,12 +12,18 @@ from surefoot.execution.checks import check_result
 from surefoot.execution.conditions import screen_message
 from surefoot.execution.models import SessionModels
 from surefoot.execution.run import Run
+from surefoot.execution.translating import LanguageReading, translated
 from surefoot.state import COMPLETED, AgentState
 from surefoot.text.mail import own_words
 
 
-async def read_event(state: AgentState, run: Run) -> AsyncGenerator[Command, None]:
-    """What the event may mean, likeliest first. The table takes the first that makes sense."""
+async def read_event(
+    state: AgentState, run: Run, foreign: LanguageReading | None = None
+) -> AsyncGenerator[Command, None]:
+    """What the event may mean, likeliest first. The table takes the first that makes sense.
+
+    `foreign` is given for a message in a language that has no pack.
+    """
     event = state.input
     if event.kind == "message" and not (event.gave_up or state.handoff):
         for screened in await _screen(state, run):
@@ -30,7 +36,7 @@ async def read_event(state: AgentState, run: Run) -> AsyncGenerator[Command, Non
         own = (own_words(text, run.services.languages) for text in typed if text)
         state = state.but(event=event.but(text="\n".join(own)))
     is_unscreened = bool(run.services.message_conditions) and state.input.kind == "message"
-    async for command in _commands(state, run):
+    async for command in _commands(state, run, foreign):
         # A message for the planner has its conditions judged in `plan`, beside the planner's call.
         if is_unscreened and not (state.handoff or command.is_for_planner):
             is_unscreened = False
@@ -62,11 +68,14 @@ async def _screen(state: AgentState, run: Run) -> list[commands.Screened]:
     return [commands.Screened(verdict, rest) for verdict in verdicts]
 
 
-async def _commands(state: AgentState, run: Run) -> AsyncGenerator[Command, None]:
+async def _commands(
+    state: AgentState, run: Run, foreign: LanguageReading | None
+) -> AsyncGenerator[Command, None]:
     if command := await _command(state, run):
         yield command
         return
-    async for command in MessageReader(state, run).read():
+    reader = MessageReader(state, run)
+    async for command in reader.read_foreign(foreign) if foreign else reader.read():
         yield command
 
 
@@ -122,6 +131,7 @@ async def _late_result(state: AgentState, run: Run) -> Command:
     succeeded = outcome.status in ("ok", "accepted")
     if outcome.status == "ok" and outcome.code != COMPLETED:
         outcome = await check_result(state, run, call, outcome)
+    outcome = await translated(state, run, outcome)
     if state.unsettled(call.key) or state.accepted(call.key):
         return commands.LateResult(call, succeeded, outcome)
     agrees = (await writes.find(run, call)).state == ("done" if succeeded else "failed")

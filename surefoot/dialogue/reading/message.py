@@ -22,6 +22,7 @@ from surefoot.dialogue.reading.requests import RequestReader
 from surefoot.dialogue.reading.scene import Scene
 from surefoot.dialogue.reading.tiers import interpret
 from surefoot.dialogue.table import REMARKS
+from surefoot.execution.translating import LanguageReading
 from surefoot.state import Reading
 from surefoot.text.acts import read_remark
 from surefoot.text.consent import read_consent
@@ -75,6 +76,31 @@ class MessageReader(Scene):
             if isinstance(command, Yes | No):
                 yield Crossed()
             yield Crossed(is_yes_or_no=False) if is_idle_talk and state.is_busy else command
+
+    async def read_foreign(self, heard: LanguageReading) -> AsyncIterator[Command]:
+        """The same where no pack's rules apply. Models read it, and a yes takes two of them."""
+        state, run, text = self.state, self.run, self.state.input.text
+        shown = state.pending_confirm
+        remark = heard.remark if self.asked or heard.remark in ("person", "restart") else None
+        if state.waiting.staff_wrote == "question" or (state.waiting.staff_wrote and shown):
+            yield AnswerStaff()
+        if state.may_answer_earlier_question and remark != "person":
+            yield Crossed()
+        secret = ProcedureReader(state, run).secret()
+        if remark == "no":
+            if shown or (self.asked and self.asked.is_secret and state.calls):
+                yield No()
+        elif remark in ("cancel", "restart", "person"):
+            if remark != "cancel" or not self.answers_model:
+                yield RequestReader(state, run).understand(Reading(act=remark), "")
+        elif remark and not secret:
+            yield SmallTalk(remark)
+        if secret:
+            yield secret
+        if shown and (doubtful := await ConsentReader(state, run, shown).for_review(vetoes=False)):
+            yield doubtful
+        reading = await interpret(state, run, text, is_foreign=True)
+        yield RequestReader(state, run).understand(reading, text)
 
     async def _request(self, reading: Reading, consent: ConsentReader | None) -> Command:
         command = RequestReader(self.state, self.run).understand(reading, self.state.input.text)

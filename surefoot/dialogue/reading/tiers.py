@@ -6,11 +6,15 @@ from surefoot.execution.run import Run
 from surefoot.state import UNSURE, AgentState, Reading
 
 
-async def interpret(state: AgentState, run: Run, text: str) -> Reading:
+async def interpret(state: AgentState, run: Run, text: str, *, is_foreign: bool = False) -> Reading:
     """The first clear reading of a text, or else the best guess."""
     if not text.strip():
         return UNSURE
-    reading, model = await run.services.reader(state, run).read(text), ModelReader(state, run)
+    model = ModelReader(state, run)
+    if is_foreign:
+        reading = await model.ask_custom(text) if run.services.understanding else UNSURE
+    else:
+        reading = await run.services.reader(state, run).read(text)
     if (reading.is_clear and reading.by != "local") or model.answers_model:
         return reading
     is_unread = reading.is_unsure or not reading.is_clear

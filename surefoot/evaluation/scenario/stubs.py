@@ -30,6 +30,7 @@ _SHAPES: dict[str, type[BaseModel] | None] = {
     **dict.fromkeys(_TEXT_RULES, Outcome),
     "understanding": None,
     "experience": None,
+    "translation": None,
 }
 
 

@@ -38,7 +38,8 @@ def take_secret(scan: Scan, asked: Parameter, *, is_request: bool) -> tuple[str,
 
 def _by_form(scan: Scan, asked: Parameter, is_request: bool) -> tuple[str, str | None]:
     whole = narrow(scan.text).strip()
-    if len(scan.tokens) < 2 and not _introduced(scan, asked) and fits(asked, whole):
+    is_plain = all(char.isascii() for char in whole if char.isdecimal())
+    if is_plain and len(scan.tokens) < 2 and not _introduced(scan, asked) and fits(asked, whole):
         return SECRET, whole
     fitting = scan.fitting(asked, is_asked=True)
     # An ordinary word may have the form by chance, so it is used only if nothing else can be meant.

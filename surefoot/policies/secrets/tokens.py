@@ -25,6 +25,10 @@ HIDDEN = "•••"
 _CHUNK = re.compile(rf"[{UNSPACED}]+|[^\s{UNSPACED}{PUNCTUATION.wide_marks}]+")
 _CORE = re.compile(r"[^\W_](?:.*[^\W_])?")
 _PIECE = re.compile(r"\w+(?:[-./]\w+|(?<=\d)[,:]\d+)*")
+_DIGIT = re.compile(r"(?![0-9])\d")
+"""A digit of another script, such as Arabic."""
+# Korean and Arabic write a particle on to a number.
+_JOINED_NUMBER = re.compile(r"(?<=[^\x00-\x7f])\d+(?![!-~]*\w)|(?<![!-~])\d+(?=[^\x00-\x7f])", re.A)
 _WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
 _NUMBER = re.compile(r"\d+(?:[-./,:]+\d+)*")
 _SUM_OR_TIME = re.compile(r"\d+[.,:]\d+")
@@ -79,7 +83,7 @@ class Scan:
     ) -> None:
         self.text, self.languages, self.slots = text, languages, slots
         self._known = [words, *map(vocabulary, languages)]
-        self._plain = with_digits(narrow(text), languages)
+        self._plain = _DIGIT.sub(lambda d: str(int(d[0])), with_digits(narrow(text), languages))
         self.folded = fold(self._plain)
         self._name = re.compile(any_of(usual_names(languages)))
         self.opener = re.compile(any_of(listed("openers", languages)))
@@ -121,7 +125,8 @@ class Scan:
         yield from self._runs(lambda t: not t.is_known and (t.is_odd or t.core.isupper()))
         for token in self.unknown:
             if not self.is_an_id(token):
-                pieces = _PIECE.finditer(self._plain, token.start, token.end)
+                place = self._plain, token.start, token.end
+                pieces = [*_PIECE.finditer(*place), *_JOINED_NUMBER.finditer(*place)]
                 parts = [token.trimmed(), *(self._token(*piece.span()) for piece in pieces)]
                 # Symbols at its ends may belong to a password, but not to a number.
                 whole = [] if token.is_number else [token]

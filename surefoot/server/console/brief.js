@@ -4,7 +4,7 @@ import { address, link } from "./address.js";
 import { html } from "./dom.js";
 import { kindBadge } from "./kinds.js";
 import { age, attachments, badge, facts, fields, json, time } from "./values.js";
-import { say } from "./words.js";
+import { languageName, say } from "./words.js";
 import { signatures, stateBadge } from "./writes.js";
 
 const list = (items) => items?.length > 0 && html("ul", {}, items.map((item) => html("li", {}, item)));
@@ -19,7 +19,8 @@ export function brief({ case: pending, why, ending }) {
     brief?.repeat && html("p.problem", {}, say("This is a repeat. The customer was told: {}", brief.repeat)),
     facts([
       [say("Customer"), brief?.user_id],
-      [say("Asked"), brief?.asked && html("span.text", {}, brief.asked)],
+      [say("Language"), brief?.language && languageName(brief.language)],
+      [say("Asked"), brief?.asked && html("span.text", { dir: "auto" }, brief.asked)],
       [say("Attached"), attachments(brief?.attachments)],
       [say("Reason"), brief && html("code", {}, brief.reasons.join(", "))],
       [say("Opened"), [time(pending.opened_at), !ending && [" · ", age(pending.opened_at)]]],

@@ -67,9 +67,15 @@ function draw() {
   const { messages, outbox, unseen, standing, cases, step, failure, outage } = conversation;
   keepingEnd(page.scroller, () => {
     page.welcome.hidden = messages.length + outbox.length > 0;
+    page.scroller.dir = page.composer.dir = conversation.direction;
+    const key = ({ id }) => `${id} ${caption("confirm", "Confirm")}`;
     reconcile(page.transcript, messages, ({ id }) => id, line);
-    reconcile(page.offers, standing && !outbox.length ? [standing] : [], ({ id }) => id, offers);
-    reconcile(page.cases, outbox.length ? [] : cases, ({ id }) => id, waiting);
+    for (const part of page.transcript.querySelectorAll("[data-caption]")) {
+      const text = conversation.captions[part.dataset.caption];
+      if (text && text !== part.textContent) part.textContent = text;
+    }
+    reconcile(page.offers, standing && !outbox.length ? [standing] : [], key, offers);
+    reconcile(page.cases, outbox.length ? [] : cases, key, waiting);
     fill(page.outbox, unseen.map((item) => line({ role: "customer", ...item })));
     tell(page.progress, outbox.length && !failure ? say(PROGRESS[step] ?? "Working on it…") : "");
     tell(page.connection, outage && !failure ? whyNoNews(outage) : "");
@@ -88,6 +94,8 @@ function showFailure(failure) {
   if (failure?.text && !failure.mayPass) page.text.value ||= failure.text;
 }
 
+const caption = (key, english) => conversation.captions[key] ?? say(english);
+const captioned = (key, english) => html("span", {}, caption(key, english));
 const line = (message) => bubble(message, "You");
 
 // The button is about to go, so the focus moves first. On a phone that would raise the keyboard.
@@ -105,15 +113,17 @@ const press = (name, id) => () => conversation.press(name, id);
 function offers({ pending, choices }) {
   if (pending?.kind === "confirm") {
     return group("confirm", pending.summary,
-      action("Confirm", press("confirm", pending.id), "primary"), action("Decline", press("decline", pending.id)));
+      action(captioned("confirm", "Confirm"), press("confirm", pending.id), "primary"),
+      action(captioned("decline", "Decline"), press("decline", pending.id)));
   }
   return group("choices", say("Choices"), Object.entries(choices).map(([value, label]) =>
     action(html("span", {}, label), () => conversation.send(value))));
 }
 
 function waiting({ id, kind, summary }) {
-  const text = kind === "review" ? say("Waiting for approval: {}", summary) : say("With the support team");
-  const way = { review: "Withdraw request", handoff: "Back to the assistant" }[kind];
+  const { captions } = conversation;
+  const text = kind === "review" ? captions.waiting.replace("{action}", () => summary) : captions.with_staff;
+  const way = { review: captioned("withdraw"), handoff: captioned("back") }[kind];
   return group("waiting", text, html("span", {}, text), way && action(way, press("decline", id)));
 }
 

@@ -11,6 +11,9 @@ export class Conversation {
   cases = [];
   /** Whether the standing question asks for a secret, which the browser must not keep. */
   wantsSecret = false;
+  /** The buttons' labels in the session's language, and the direction in which that is written. */
+  captions = {};
+  direction = "ltr";
   step = null;
   /** Why the first item of the outbox, or the last one tried, did not go through. */
   failure = null;

@@ -18,7 +18,7 @@ export function bubble(message, customer = SPEAKERS.customer) {
   const speaker = message.role === "customer" ? customer : SPEAKERS[message.role];
   return html(`article.message.${message.role}`, {},
     html("header", {}, message.by ?? say(speaker), message.at && time(message.at)),
-    gist(message) && html("p.text", { dir: "auto" }, gist(message)),
+    gist(message) && html("p.text", { dir: "auto", ...(message.button && { "data-caption": BUTTONS[message.button].toLowerCase() }) }, gist(message)),
     attachments(message.attachments),
     message.receipts?.map(receipt));
 }
@@ -29,7 +29,7 @@ function decision(message) {
 }
 
 function receipt({ id, summary }) {
-  return html("div.receipt", {}, html("strong", {}, say("Receipt")), html("p", {}, summary), html("code", {}, id));
+  return html("div.receipt", {}, html("strong", { "data-caption": "receipt" }, say("Receipt")), html("p", { dir: "auto" }, summary), html("code", {}, id));
 }
 
 /** Runs `change`, and keeps the newest line in view unless the reader has scrolled up. */

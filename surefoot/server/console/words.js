@@ -18,3 +18,8 @@ export function translatePage() {
     element.textContent = say(element.textContent);
   }
 }
+
+/** A pack's folder may have a name that is no language tag. */
+export function languageName(code) {
+  return /^[a-z]{2,3}$/.test(code) ? new Intl.DisplayNames(locale, { type: "language" }).of(code) : code;
+}

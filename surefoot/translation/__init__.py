@@ -1,0 +1,1 @@
+"""Languages with no pack: the reviewer's model tells them apart, and translates into them."""
