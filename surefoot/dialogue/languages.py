@@ -41,7 +41,7 @@ async def follow_event(conversation: Conversation, run: Run) -> LanguageReading 
     conversation.reply.speak(heard.asks_for or (language if is_fixed else written_in))
     await _fetch_translations(conversation, run)
     if services.has_pack(written_in):
-        return heard.but(remark=None) if heard.asks_for else None
+        return None
     # Code can still take a bare value or an "ok" as the answer to the desk's own question.
     asked = state.question
     is_bare = text in (asked.choices if asked else ()) or not prose_words(text, packs)
@@ -104,6 +104,7 @@ def _takes_a_model(conversation: Conversation, text: str) -> bool:
         return bool(prose_words(text, packs))
     is_an_answer = asked and asked.kind in ("slot", "model")
     fewest = _WORDS_OF_AN_ANSWER if is_an_answer else _WORDS_OF_A_MESSAGE
+    fewest = 1 if state.status == "init" else fewest
     is_named = any(languages_named(text, pack) - {state.language} for pack in packs)
     return is_named or is_outside_packs(text, packs, fewest=fewest)
 

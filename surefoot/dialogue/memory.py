@@ -110,7 +110,7 @@ class SessionMemory(Owner):
 
     def note_language(self, *, is_asked_for: bool) -> None:
         """Note whether the session's language is one that the customer asked for."""
-        self._assign(memory=self.state.memory.but(asked_for_language=is_asked_for))
+        self._set(asked_for_language=is_asked_for)
 
     def progress(self) -> None:
         """End a run of misses."""

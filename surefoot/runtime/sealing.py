@@ -106,10 +106,7 @@ class Sealer:
         put_aside = list(tools.secrets_put_aside())
         is_late = memory.owes_secret or bool(put_aside) or (memory.left_secret and not was_given)
         answers_a_model = state.question is not None and state.question.kind == "model"
-        # With no pack, code can't see that a message names a secret, so its form has to be enough.
-        is_foreign = not self._services.has_pack(state.language) or is_outside_packs(
-            scan.text, scan.languages
-        )
+        is_foreign = self._is_foreign(state, scan)
         yield from _crossed(state, scan, [*self._secrets, *put_aside])
         for secret in (*self._secrets, *put_aside):
             is_awaited = is_late or _was_named(state, secret)
@@ -128,6 +125,15 @@ class Sealer:
                 is_near = is_near or any(map(self._may_ask, requested))
                 is_secret = is_near and not _has_room(at_work, scan, fitting)
             yield from fitting if is_secret else ()
+
+    def _is_foreign(self, state: AgentState, scan: Scan) -> bool:
+        """With no pack, code can't see that a message names a secret, so its form has to do."""
+        if not self._services.models.has_any:
+            return False
+        if not self._services.has_pack(state.language):
+            return True
+        has_new_words = not all(token.is_number for token in scan.unknown)
+        return has_new_words and is_outside_packs(scan.text, scan.languages)
 
     def _requested(self, scan: Scan) -> list[Contract]:
         """The tools that the message seems to ask for. Only local code may read it yet."""

@@ -44,6 +44,7 @@ _KNOWN_SHARE = 0.4
 # Other languages share a few of a pack's common words, but not this many.
 _PLAINLY_COMMON_SHARE = 1 / 3
 _PLAINLY_COMMON_WORDS = 3
+_SHORT_WORD = 3
 _END_CHARS = 750
 
 
@@ -165,7 +166,13 @@ def is_outside_packs(text: str, languages: Sequence[Language], *, fewest: int = 
     common = sum(any(word in each.common for each in vocabularies) for word in words)
     if len(words) < fewest or common >= _PLAINLY_COMMON_SHARE * len(words):
         return False
-    return is_foreign(" ".join(words), languages)
+    # Single characters are too many to list, so their script has to do.
+    spelt = [word for word in words if not re.match(f"[{UNSPACED}]", word)]
+    if 2 * len(spelt) <= len(words) or not is_foreign(" ".join(spelt), languages):
+        return False
+    long = [word for word in spelt if len(word) > _SHORT_WORD]
+    listed = sum(any(word in _words_listed(each) for each in languages) for word in long)
+    return not long or 2 * listed < len(long)
 
 
 def is_plainly_in(text: str, language: Language, languages: Sequence[Language]) -> bool:
@@ -231,6 +238,14 @@ def _vocabulary(language: Language) -> _Vocabulary:
 def _words_used(language: Language) -> frozenset[str]:
     text = _PLACEHOLDER.sub(" ", everyday_text(language))
     return frozenset(word for word in split_words(text, [language]).words if word.isalpha())
+
+
+@cache
+def _words_listed(language: Language) -> frozenset[str]:
+    """The words of all the files by which a pack reads."""
+    tables = [language.table(name) for name in ("intents", "values", "claims")]
+    listed = re.findall(rf"{_LETTER}+", " ".join(map(str, leaves(tables))).lower())
+    return _words_used(language) | common_words(language) | frozenset(listed)
 
 
 def everyday_text(language: Language) -> str:

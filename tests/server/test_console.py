@@ -11,7 +11,8 @@ from playwright.async_api import async_playwright, expect
 from benchmarks.staff.crowd import FIGURES, JOURNALS, multiply
 from surefoot.demo.desk import build_agent
 from surefoot.graph.transitions import TRANSITIONS
-from surefoot.testing import ScriptedModel
+from surefoot.testing import ScriptedModel, call
+from tests.dialogue.polyglot import Polyglot
 from tests.server.live import TOKEN, serving
 from tests.shop import Chat
 
@@ -510,3 +511,25 @@ async def test_the_reviewers_objection_is_shown_with_its_step(site, shop_file):
     await expect(staff.locator(".step.bad")).to_contain_text("The reviewer objects · write")
     await staff.locator(".flags a").click()
     await expect(staff.locator(".objection")).to_contain_text(f"It is too late. {MARKUP}")
+
+
+async def test_an_arabic_session_is_laid_out_from_the_right_with_its_own_buttons(site, shop_file):
+    ask = "أريد تعويضاً عن الطلب PO2001"
+    model = ScriptedModel([call("compensate", order_id="PO2001", amount="777")])
+    options = {"model": model, "reviewer": Polyglot({ask: "ar"}), "embeddings": None}
+    async with build_agent(shop_file, **options) as agent:
+        await agent.send("arabic", ask, user_id="bob")
+    chat = await site.tab("?as=bob")
+    await chat.wait_for_function("() => localStorage.getItem('surefoot.session:/console/')")
+    await chat.evaluate("localStorage.setItem('surefoot.session:/console/', 'arabic')")
+    await chat.reload()
+    await expect(button(chat, "⟦ar Confirm⟧")).to_be_visible()
+    await expect(chat.locator("#transcript")).to_have_css("direction", "rtl")
+    await button(chat, "⟦ar Confirm⟧").click()
+    await expect(button(chat, "⟦ar Withdraw request⟧")).to_be_visible()
+    await expect(chat.locator(".message.customer").last).to_contain_text("⟦ar Confirmed⟧")
+    sheet = (await open_case(site, "PO2001")).locator(".sheet")
+    await expect(sheet).to_contain_text("Arabic")
+    await expect(sheet.locator("h2")).to_contain_text("ask for compensation (order: PO2001")
+    await button(chat, "⟦ar Withdraw request⟧").click()
+    await expect(chat.locator(".offer.waiting")).to_have_count(0)

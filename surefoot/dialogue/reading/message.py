@@ -84,7 +84,7 @@ class MessageReader(Scene):
         remark = heard.remark if self.asked or heard.remark in ("person", "restart") else None
         if state.waiting.staff_wrote == "question" or (state.waiting.staff_wrote and shown):
             yield AnswerStaff()
-        if state.may_answer_earlier_question and remark != "person":
+        if state.may_answer_earlier_question and (shown or remark == "no") and remark != "person":
             yield Crossed()
         secret = ProcedureReader(state, run).secret()
         if remark == "no":

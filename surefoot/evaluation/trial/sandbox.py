@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
@@ -23,6 +24,7 @@ from surefoot.graph.builder import Invocation
 from surefoot.llm.plan_cache import Experience
 from surefoot.review.reviewer import ModelReviewer
 from surefoot.runtime.worker import Worker
+from surefoot.translation.translator import ModelTranslator
 
 Target: TypeAlias = Agent | Callable[..., Any]
 """An agent, or a function that returns or yields one. It may take `db` and `seed`, by name."""
@@ -63,6 +65,8 @@ def sandboxed(agent: Agent, scenario: Scenario, store: Store, observer: Observer
     stubbed = {stub.name for _, stub in scenario.all_stubs() if stub.kind == "model"}
     if any(stub.kind == "review" for _, stub in scenario.all_stubs()):
         stubbed, services = {*stubbed, "reviewer"}, replace(services, reviewer=ModelReviewer())
+    if any(stub.kind == "translation" for _, stub in scenario.all_stubs()):
+        services = replace(services, translator=cache(ModelTranslator))
     silent = dict.fromkeys(stubbed, GenericFakeChatModel(messages=iter(())))
     # No other worker waits for the lease, and a lapse on a busy machine would repeat a step.
     limits = services.limits.model_copy(update={"lease_timeout": 3600})
