@@ -211,7 +211,9 @@ class Agent:
         `language` is the customer's, where the host knows it.
         The callbacks in `config` see each node, model call and tool.
         """
-        event = self._message(text, message_id, pending_id, context, attachments, time_zone, locale, language)
+        event = self._message(
+            text, message_id, pending_id, context, attachments, time_zone, locale, language
+        )
         return await self._worker.submit(session, user_id, event, passed_on(config))
 
     @checked
@@ -233,7 +235,9 @@ class Agent:
 
         Messages within `Limits.burst_wait` seconds of each other are read as one.
         """
-        event = self._message(text, message_id, pending_id, context, attachments, time_zone, locale, language)
+        event = self._message(
+            text, message_id, pending_id, context, attachments, time_zone, locale, language
+        )
         await self._backlog.receive(session, user_id, event)
 
     @checked

@@ -99,6 +99,13 @@ async def test_a_no_a_cancel_and_a_wish_for_a_person_need_no_pack(desk, paid, re
     assert paid == []
 
 
+async def test_a_yes_sent_before_the_question_was_shown_runs_nothing(desk, paid):
+    agent = desk(writes())
+    await asyncio.gather(say(agent, ASK), say(agent, "Ja, bitte"))
+    assert (await agent.state("s")).pending_confirm.summary == QUESTION
+    assert paid == []
+
+
 async def test_a_false_report_is_held_back(desk):
     lie = "Ihre Bestellung wurde erstattet."
     agent = desk([lie], Polyglot(HEARS, lambda kind, subject: "Nothing was refunded."))

@@ -109,6 +109,6 @@ async def test_prose_that_names_a_tool_stands(text):
     ],
 )
 def test_a_reply_in_another_language_is_noticed(code, reply, is_other):
-    packs = list(load_languages(["en", "zh"]))
+    packs = load_languages(["en", "zh"], has_reviewer=False).read
     [language] = [pack for pack in packs if pack.code == code]
     assert is_other_language(reply, language, packs) == is_other

@@ -70,20 +70,30 @@ class MessageReader(Scene):
         said = read_consent(text, self.languages)
         if said.verdict in ("yes", "no") and not (said.rest or self.act_in(text)):
             yield Crossed()
-        unasked = state.but(waiting=state.waiting.but(question=None, confirmation=None))
-        async for command in MessageReader(unasked, self.run).read():
+        async for command in self._with_no_question().read():
             is_idle_talk = isinstance(command, Unclear) and not command.cues.question
             if isinstance(command, Yes | No):
                 yield Crossed()
             yield Crossed(is_yes_or_no=False) if is_idle_talk and state.is_busy else command
 
+    def _with_no_question(self) -> "MessageReader":
+        waiting = self.state.waiting.but(question=None, confirmation=None)
+        return MessageReader(self.state.but(waiting=waiting), self.run)
+
     async def read_foreign(self, heard: LanguageReading) -> AsyncIterator[Command]:
         """The same where no pack's rules apply. Models read it, and a yes takes two of them."""
         state, run, text = self.state, self.run, self.state.input.text
         shown = state.pending_confirm
-        remark = heard.remark if self.asked or heard.remark in ("person", "restart") else None
+        is_about_something = self.asked or state.is_busy or heard.remark in ("person", "restart")
+        remark = heard.remark if is_about_something else None
         if state.waiting.staff_wrote == "question" or (state.waiting.staff_wrote and shown):
             yield AnswerStaff()
+        if state.input.is_early and self.asked:
+            if remark == "no":
+                yield Crossed()
+            async for command in self._with_no_question().read_foreign(heard):
+                yield command
+            return
         if state.may_answer_earlier_question and (shown or remark == "no") and remark != "person":
             yield Crossed()
         secret = ProcedureReader(state, run).secret()
