@@ -81,6 +81,8 @@ def _to_begin_with(conversation: Conversation) -> str:
     """The host's word, else the session's language so far, else the locale's."""
     state, services, event = conversation.state, conversation.services, conversation.state.input
     is_new = state.status == "init"
+    if event.kind != "message" and not is_new:
+        return state.language
     holds = state.memory.asked_for_language and event.language == state.host.language
     locale = event.locale or services.locale if is_new and services.translator else None
     wishes = [

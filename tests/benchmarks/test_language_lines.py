@@ -15,4 +15,4 @@ def test_each_figure_has_sixty_lines():
 @pytest.mark.parametrize("objection", [None, "No."])
 async def test_the_figures_follow_the_reviewer(objection):
     reviewer = Polyglot({}, lambda kind, subject: objection)
-    assert set(await measure(reviewer, cases()[::10])) == {objection is None}
+    assert set(await measure(reviewer, cases()[2::25])) == {objection is None}

@@ -18,6 +18,7 @@ export const CHINESE = {
   "Declined": "已取消",
   "Choices": "选项",
   "Receipt": "回执",
+  "With the support team": "已转人工客服",
   "Language": "语言",
   "Working on it…": "正在处理…",
   "Checking…": "正在核对…",
