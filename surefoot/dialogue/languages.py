@@ -103,7 +103,8 @@ def _takes_a_model(conversation: Conversation, text: str) -> bool:
     if asked and text in asked.choices:
         return False
     if not services.has_pack(state.language):
-        return bool(prose_words(text, packs))
+        is_news = state.status == "init" and any(is_plainly_in(text, x, packs) for x in packs)
+        return bool(prose_words(text, packs)) and not is_news
     is_an_answer = asked and asked.kind in ("slot", "model")
     fewest = _WORDS_OF_AN_ANSWER if is_an_answer else _WORDS_OF_A_MESSAGE
     fewest = 1 if state.status == "init" else fewest

@@ -82,7 +82,7 @@ async def ask_for_slot(conversation: Conversation, run: Run) -> bool:
 def ask_for_secret(conversation: Conversation, secret: Parameter) -> None:
     """Ask for a secret. The answer is masked as it arrives."""
     slot, wording = secret.slot, conversation.wording
-    name = wording.translate(slot.label or secret.title(wording.language))
+    name = wording.translate(secret.label)
     text = wording.translate(slot.ask) if slot.ask else wording("ask_slot", slot=name)
     put(conversation, Question(kind="slot", text=text, slot=secret.name, is_secret=True))
 

@@ -121,7 +121,7 @@ class Wording:
     def slot_name(self, contract: Contract, slot: str) -> str:
         """A slot under the name that the customer knows."""
         parameter = contract.parameters.get(slot)
-        return self.translate((parameter and parameter.slot.label) or slot.replace("_", " "))
+        return self.translate(parameter.label if parameter else slot.replace("_", " "))
 
     def slot_question(self, contract: Contract, slot: str) -> str:
         """The question that asks for a slot."""

@@ -8,7 +8,9 @@ from surefoot.state import AgentState, Frozen, Outcome, Reviewers
 if TYPE_CHECKING:
     from surefoot.execution.run import Run
 
-Remark: TypeAlias = Literal["no", "cancel", "restart", "person", "not_received", "holds_on"]
+Remark: TypeAlias = Literal[
+    "no", "cancel", "restart", "person", "not_received", "holds_on", "goes_back", "asks_for_more"
+]
 
 
 class LanguageReading(Frozen):

@@ -104,10 +104,14 @@ class Parameter:
         fixed = () if choices is None or callable(choices) else choices
         return [str(getattr(value, "value", value)) for value in fixed]
 
+    @property
+    def label(self) -> Text:
+        """The name by which the customer knows the slot."""
+        return self.slot.label or self.name.replace("_", " ").strip()
+
     def title(self, language: str) -> str:
-        """The slot under the name that the customer knows."""
-        label = self.slot.label
-        return pick(label, language) if label else self.name.replace("_", " ").strip()
+        """That name in a language that the host may have given it in."""
+        return pick(self.label, language)
 
     def typed(self, value: Any) -> Any:
         """The value as the function takes it. Raises `ValidationError`."""

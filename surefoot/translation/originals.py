@@ -50,7 +50,7 @@ def _of_tool(contract: Contract) -> Iterator[Text]:
     yield contract.label or contract.name.replace("_", " ")
     yield from filter(None, [contract.confirm, contract.reply])
     for parameter in filter(None, [*contract.parameters.values(), contract.secret]):
-        yield parameter.slot.label or parameter.name.replace("_", " ")
+        yield parameter.label
         yield from _of_value(parameter.slot)
         yield from (option for option in parameter.options if isinstance(option, str))
 

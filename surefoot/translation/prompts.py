@@ -17,7 +17,8 @@ _REMARK = """\
 Only if the whole message, courtesy apart, says just this. no: a plain no to the question on the \
 screen. cancel: drop the request under way (not: cancel an order or a service). restart: start the \
 conversation over. person: asks for a human. not_received: the code that was asked for never came. \
-holds_on: asks for a moment. For a yes, a value, a change, a question or any more, give `other`."""
+holds_on: asks for a moment. goes_back: wants the previous question. asks_for_more: wants the \
+rest of a list. For a yes, a value, a change, a question or any more, give `other`."""
 
 LANGUAGE_FORM = as_tool(
     LANGUAGE,

@@ -180,8 +180,7 @@ def explain_slot(conversation: Conversation, command: SmallTalk) -> str:
     if own := parameter.slot.why:
         conversation.reply.add(conversation.wording.translate(own))
     else:
-        wording = conversation.wording
-        name = wording.translate(parameter.slot.label or parameter.title(wording.language))
+        name = conversation.wording.translate(parameter.label)
         conversation.reply.say(
             "why_slot", slot=name, action=conversation.wording.title(contract.name)
         )

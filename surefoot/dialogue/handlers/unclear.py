@@ -65,8 +65,7 @@ def hint(conversation: Conversation, cues: Cues) -> None:
     if is_confirm or (slot and slot.kind == "boolean"):
         conversation.reply.say("yes_or_no")
     elif slot and slot.kind in ("money", "integer", "number"):
-        name = conversation.wording.translate(slot.slot.label or slot.name.replace("_", " "))
-        conversation.reply.say("hint_number", slot=name)
+        conversation.reply.say("hint_number", slot=conversation.wording.translate(slot.label))
     elif asked and asked.choices:
         conversation.reply.say("hint_choice")
     if asked and asked.unplaced and contract and asked.choices.keys() <= contract.parameters.keys():
