@@ -68,6 +68,7 @@ def surface(agent):
     for value in RETURNED:
         yield from (f"<{value.__name__}>.{field}" for field in value.model_fields)
     yield from parameters("surefoot.Context.granted", Context.granted)
+    yield from parameters("surefoot.Context.translate", Context.translate)
     for name, member in vars(Agent).items():
         if name == "__init__" or not name.startswith("_"):
             is_call = inspect.isfunction(member)

@@ -222,7 +222,7 @@ async def test_the_host_or_the_locale_may_give_the_language(desk):
     assert (await say(agent, "PO1001", language="de-CH")).text == QUESTION
     assert (await say(agent, "PO1001", "b", locale="de-DE")).text == QUESTION
     assert "⟦" not in (await say(agent, "I want my money back", "c", locale="de-DE")).text
-    assert (await say(desk(writes(), languages=["de", "en"]), "40", "d")).text == QUESTION
+    assert (await say(desk(writes(), languages=["de", "en"]), "PO1001", "d")).text == QUESTION
     with pytest.raises(SurefootError, match="language must be a known code"):
         await say(agent, "hi", language="../x")
 
