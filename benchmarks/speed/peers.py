@@ -9,6 +9,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
+from typing import TypedDict
 
 from opentelemetry.sdk.trace import TracerProvider
 
@@ -64,6 +65,35 @@ async def stock(db, model, **durability):
             return (await agent.ainvoke(approve, config, **durability))["messages"][-1].text
 
         yield session
+
+
+@asynccontextmanager
+async def bare_graph(db, model):
+    """Surefoot's 17 steps and its pause, with nodes that do nothing and no store on disk."""
+    from langgraph.checkpoint.memory import InMemorySaver
+    from langgraph.graph import START, StateGraph
+    from langgraph.types import Command, interrupt
+
+    class State(TypedDict):
+        step: int
+
+    async def node(state):
+        if state["step"] == 10:
+            interrupt("?")
+        return Command(
+            update={"step": state["step"] + 1}, goto="node" if state["step"] < 17 else ()
+        )
+
+    graph = StateGraph(State).add_node(node).add_edge(START, "node").compile(InMemorySaver())
+
+    async def session(name):
+        config = {"configurable": {"thread_id": name}}
+        await graph.ainvoke({"step": 1}, config, durability="exit")
+        await graph.ainvoke(Command(resume=True), config, durability="exit")
+        await refund("PO1001", 40)
+        return REPLY
+
+    yield session
 
 
 @contextmanager
@@ -211,6 +241,7 @@ CONTENDERS = {
     "model plans": partial(surefoot, known=False, request=REQUEST),
     "model plans, reviewed": partial(surefoot, known=False, request=REQUEST, reviewed=True),
     'stock, durability="exit"': partial(stock, durability="exit"),
+    "17 empty LangGraph steps": bare_graph,
     "Burr": burr,
     "Pydantic AI": pydantic_ai,
     "OpenAI Agents SDK": openai_agents,

@@ -42,5 +42,7 @@ class FastPath(ValueScene):
         def length(text: str) -> int:
             return sum(map(str.isalnum, split_words(text, self.languages).words))
 
+        if any(map(str.isdigit, words)):  # A number that no slot took may change the meaning.
+            return False
         is_short = length(words) <= max(map(length, contract.examples), default=0) + _SPARE_WORDS
         return reading.intent == contract.name and reading.confidence >= _SURE and is_short

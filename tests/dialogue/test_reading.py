@@ -107,6 +107,12 @@ async def test_words_left_over_go_to_the_model_at_once_and_a_whole_reading_does_
     assert (turn.pending.args["amount"], len(model.prompts)) == ("40", 1)
 
 
+async def test_a_number_that_no_slot_takes_goes_to_the_model():
+    model = ScriptedModel(["Which of your cards is that?"])
+    (turn,) = await talk("freeze my card 2", model=model)
+    assert (turn.text, turn.pending) == ("Which of your cards is that?", None)
+
+
 async def test_a_nested_value_in_a_first_message_goes_to_the_model():
     class Guest(BaseModel):
         name: str

@@ -7,6 +7,7 @@ from the examples, so the same bar for "none of these" serves one intent or hund
 import heapq
 import math
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -51,6 +52,8 @@ class Classifier:
         self._intents = list(examples)
         self._vocabulary = vocabulary
         self._embedder = embedder
+        # A clause is ranked more than once while its message is read.
+        self._scores = lru_cache(maxsize=16)(self._score)
         labelled = [
             (text, label)
             for label, (intent, phrases) in enumerate(examples.items())
@@ -90,7 +93,7 @@ class Classifier:
             self._by_both = _fit(both, targets, kept)
         self._by_spelling = _fit(spelling, targets, kept)
 
-    def scores(self, text: str) -> Floats:
+    def _score(self, text: str) -> Floats:
         plain = self._vocabulary.plain(text)
         plain = self._typos.mend(plain) if self._typos else plain
         spelling = self._index.compare(self._vocabulary.with_gloss(plain)).astype(np.float32)
@@ -108,7 +111,7 @@ class Classifier:
         """Every intent with its probability, best first. What is missing from 1 is out of scope."""
         if not self._vocabulary.has_words(text):
             return [(intent, 0.0) for intent in self._intents]
-        odds = np.exp(_SHARPNESS * (self.scores(text).astype(np.float64) - self._bar))
+        odds = np.exp(_SHARPNESS * (self._scores(text).astype(np.float64) - self._bar))
         chances = odds / (1 + odds.sum())
         return [(self._intents[i], float(chances[i])) for i in np.argsort(-chances, kind="stable")]
 
