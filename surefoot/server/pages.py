@@ -64,14 +64,13 @@ def add_console(routes: APIRouter, agent: Agent, customer: Any, staff: Any) -> N
         if state.user_id != user_id:
             raise NotYourSession
         services = agent._worker.services
-        keys = [key for key in services.phrasebook.texts if key.startswith("page_")]
+        keys = [key for key in services.phrasebook.texts if key.startswith(("page_", "button_"))]
         return {
             "cases": [pending_for_customer(services.tools, case.pending) for case in state.cases],
             "wantsSecret": bool(state.question and state.question.is_secret),
             "direction": direction(state.language),
             "captions": {
-                key.removeprefix("page_"): services.say(state, key, action="{action}")
-                for key in keys
+                key.partition("_")[2]: services.say(state, key, action="{action}") for key in keys
             },
         }
 

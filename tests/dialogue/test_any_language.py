@@ -40,7 +40,7 @@ def paid():
 
 
 @pytest.fixture
-async def desk(db, paid):
+async def desk(store, paid):
     agents = []
 
     def desk(answers, reviewer=None, confirm="Refund {amount} on {order_id}?", **options):
@@ -51,7 +51,7 @@ async def desk(db, paid):
 
         reviewer = Polyglot(HEARS) if reviewer is None else reviewer
         model = ScriptedModel(answers, repeat=True)
-        agents.append(Agent([refund], db=db, model=model, reviewer=reviewer, **options))
+        agents.append(Agent([refund], db=store, model=model, reviewer=reviewer, **options))
         return agents[-1]
 
     yield desk
@@ -113,6 +113,7 @@ async def test_a_false_report_is_held_back(desk):
     assert lie not in (await say(desk([lie], False), ASK, "unreviewed")).text
 
 
+@pytest.mark.parametrize("store", ["sqlite", "postgres"], indirect=True)
 async def test_workers_share_translations_and_only_a_changed_template_is_made_afresh(desk):
     first, second = Polyglot(HEARS), Polyglot(HEARS, translate=lambda code, text: f"neu {text}")
     agent = desk(writes(), first)
