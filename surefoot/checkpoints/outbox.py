@@ -140,3 +140,9 @@ def due(db: Database, queues: Collection[str]) -> list[tuple[str, str]]:
         db.now(),
     )
     return [(row["session_id"], row["queue"]) for row in rows if row["queue"] in queues]
+
+
+def event_behind(db: Database, session_id: str, message_id: int) -> str | None:
+    """The key of the event whose turn wrote this message."""
+    sql = "SELECT event_key FROM surefoot_turns WHERE session_id = ? AND number = ?"
+    return next((row["event_key"] for row in db.rows(sql, session_id, (message_id + 1) // 2)), None)

@@ -10,7 +10,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel
 
 from surefoot import Agent, Attachment, Message, SurefootError, Turn, UnknownSession
-from surefoot.server.guard import Body, PageSize
+from surefoot.server.guard import Body, PageSize, refuse_reserved
 from surefoot.server.shutdown import listen_for_shutdown, until_shutdown
 
 Shown = TypeVar("Shown", Turn, Message)
@@ -50,6 +50,7 @@ def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any, context:
     @routes.post("/sessions/{session}/messages", tags=tags)
     async def send(session: str, body: Send, user_id: User, known: Annotated[Any, context]) -> Turn:
         """Send one message. A retry with the same `message_id` returns the first answer."""
+        await refuse_reserved(agent, session, user_id)
         turn = await agent.send(session, user_id=user_id, context=known, **body.model_dump())
         return _without_results(turn)
 
@@ -58,6 +59,7 @@ def add_customer_routes(routes: APIRouter, agent: Agent, customer: Any, context:
         session: str, body: Send, user_id: User, known: Annotated[Any, context]
     ) -> None:
         """Store one message and return at once. Its answer comes on the session's events."""
+        await refuse_reserved(agent, session, user_id)
         await agent.receive(session, user_id=user_id, context=known, **body.model_dump())
 
     @routes.get("/sessions/{session}/messages", tags=tags)

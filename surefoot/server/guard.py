@@ -11,6 +11,7 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field
 
 from surefoot import (
+    Agent,
     AlreadyClaimed,
     InputTooLarge,
     NotYourSession,
@@ -61,10 +62,13 @@ _STATUSES = {
     TooManyMessages: 429,
     SessionBusy: 503,
 }
+_PROVIDERS_OWN = ("twilio:", "chatwoot:")
 _RETRY_AFTER = {429: {"Retry-After": "60"}, 503: {"Retry-After": "1"}}
 
 
 class GuardedRoute(APIRoute):
+    insists_on_json = True
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
@@ -72,7 +76,7 @@ class GuardedRoute(APIRoute):
             if request.method == "POST":
                 # A form on another site can't send JSON, so it can't act with a cookie.
                 kind = request.headers.get("content-type", "").partition(";")[0]
-                if kind.strip().lower() != "application/json":
+                if self.insists_on_json and kind.strip().lower() != "application/json":
                     return _problem(415, "NotJson", "the body must be application/json")
                 # Read the body now, or a route that reads none would act and then answer 413.
                 await request.body()
@@ -82,7 +86,7 @@ class GuardedRoute(APIRoute):
                 faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
                 return _problem(422, "BadRequest", "; ".join(faults))
             except SurefootError as error:
-                return _answer_for(error)
+                return _problem(*explain(error))
             except asyncio.CancelledError:
                 # The server is stopping and will wait no longer. A turn that has begun runs on.
                 return _problem(503, "CutShort", "the request was cut short: send it again")
@@ -90,14 +94,21 @@ class GuardedRoute(APIRoute):
         return guarded
 
 
-def _answer_for(error: SurefootError) -> Response:
+async def refuse_reserved(agent: Agent, session: str, user_id: str) -> None:
+    """Such an id names where replies are sent, so only a provider's webhook may start it."""
+    if session.startswith(_PROVIDERS_OWN):
+        await agent.messages(session, user_id=user_id)
+
+
+def explain(error: SurefootError) -> tuple[int, str, str]:
+    """An error's status, name and detail, as a caller may know them."""
     if isinstance(error, UnknownSession | NotYourSession):
-        return _problem(404, "UnknownSession", "there is no such session")
+        return 404, "UnknownSession", "there is no such session"
     if isinstance(error, StoreError):
         # The error names the database, so it is logged and not sent to the caller.
         log.error("%s", error)
-        return _problem(503, "StoreError", "the store is unavailable: send the request again")
-    return _problem(_STATUSES.get(type(error), 400), type(error).__name__, str(error))
+        return 503, "StoreError", "the store is unavailable: send the request again"
+    return _STATUSES.get(type(error), 400), type(error).__name__, str(error)
 
 
 def _problem(status: int, error: str, detail: str) -> Response:

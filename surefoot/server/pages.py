@@ -1,12 +1,14 @@
 """The console: static files that hold no data, and the few routes that only they use."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import FileResponse
 
-from surefoot import Agent, NotYourSession
+from surefoot import Agent, DefinitionError, NotYourSession
 from surefoot.policies.disclosure import pending_for_customer
 from surefoot.server.staff import InboxQuery
 from surefoot.staff import inbox
@@ -20,15 +22,22 @@ _TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
+_ORIGIN = re.compile(r"https?://(\*\.)?[a-zA-Z0-9.-]+(:[0-9]+)?/?")
+_POLICY = "default-src 'self'; base-uri 'none'; frame-ancestors {}"
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
 }
 
 
-def add_console(routes: APIRouter, agent: Agent, customer: Any, staff: Any) -> None:
+def add_console(
+    routes: APIRouter, agent: Agent, customer: Any, staff: Any, widget: Sequence[str]
+) -> None:
+    if not all(isinstance(origin, str) and _ORIGIN.fullmatch(origin) for origin in widget):
+        raise DefinitionError(
+            f"widget must be a list of origins, such as ['https://shop.example'], not {widget!r}"
+        )
     served = (path for path in _FOLDER.iterdir() if path.suffix in _TYPES)
     files = {path.name.removesuffix(".html"): path for path in served}
 
@@ -37,7 +46,10 @@ def add_console(routes: APIRouter, agent: Agent, customer: Any, staff: Any) -> N
     async def page(name: str = "chat") -> FileResponse:
         if name not in files:
             raise HTTPException(404)
-        return FileResponse(files[name], media_type=_TYPES[files[name].suffix], headers=_HEADERS)
+        # A page that frames the chat could trick a customer into pressing Confirm.
+        framers = " ".join(widget) if widget and name == "chat" else "'none'"
+        headers = _HEADERS | {"Content-Security-Policy": _POLICY.format(framers)}
+        return FileResponse(files[name], media_type=_TYPES[files[name].suffix], headers=headers)
 
     @routes.get("/console/customer/me", include_in_schema=False)
     async def which_customer(request: Request, name: Annotated[str, customer]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The router that a host mounts behind its own login."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 from uuid import UUID
 
@@ -24,12 +24,14 @@ def router(
     staff: Callable[..., Any] | None = None,
     context: Callable[..., Any] | None = None,
     console: bool = False,
+    widget: Sequence[str] = (),
 ) -> APIRouter:
     """Routes for customers, and under `/staff` for staff.
 
     `customer` and `staff` are FastAPI dependencies. Each returns who is calling, or raises.
     `context` is one more, which returns the `context` of each message. No body can give that.
     `console=True` adds the chat and staff pages under `/console/`.
+    `widget` lists the origins whose pages may show that chat, by `/console/widget.js`.
     """
     if not callable(customer) or not callable(staff):
         raise DefinitionError(
@@ -37,23 +39,29 @@ def router(
         )
     most = agent.limits.max_message_chars * _BYTES_PER_CHARACTER + _BYTES_FOR_IDS
     routes = APIRouter(route_class=GuardedRoute, responses=ERRORS, max_body_size=most)
-    logged_in = Depends(_identity(customer, 401))
-    add_customer_routes(routes, agent, logged_in, Depends(context or _no_context))
-    add_staff_routes(routes, agent, colleague := Depends(_identity(staff, 403)))
-    if console:
-        add_console(routes, agent, logged_in, colleague)
+    logged_in = Depends(identity(customer, 401))
+    add_customer_routes(routes, agent, logged_in, Depends(context or no_context))
+    add_staff_routes(routes, agent, colleague := Depends(identity(staff, 403)))
+    if console or widget:
+        add_console(routes, agent, logged_in, colleague, widget)
     return routes
 
 
-async def _no_context() -> None:
+async def no_context() -> None:
     return None
 
 
-def _identity(dependency: Callable[..., Any], status: int) -> Callable[..., Any]:
-    async def identity(who: Annotated[Any, Depends(dependency)]) -> str:
-        # Above all `None` and `False`, which must not become the users "None" and "False".
-        if isinstance(who, bool) or not isinstance(who, str | int | UUID) or who == "":
+def is_an_id(who: Any) -> bool:
+    """Above all `None` and `False` are not, or they would become the users "None" and "False"."""
+    return isinstance(who, str | int | UUID) and not isinstance(who, bool) and who != ""
+
+
+def identity(dependency: Callable[..., Any], status: int) -> Callable[..., Any]:
+    """A dependency that gives the caller's id, or refuses with this status."""
+
+    async def caller(who: Annotated[Any, Depends(dependency)]) -> str:
+        if not is_an_id(who):
             raise HTTPException(status, "The login did not give an id for the caller.")
         return str(who)
 
-    return identity
+    return caller
