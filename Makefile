@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint ag-ui-client
 
 demo: .venv/.runs
 	@$(BIN)/surefoot demo $(ARGS)
@@ -15,6 +15,10 @@ lint: .venv/.tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The AG-UI tests skip without it. It needs npm.
+ag-ui-client:
+	cd tests/channels/agui && npm install --no-package-lock --ignore-scripts --no-audit --no-fund
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

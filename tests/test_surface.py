@@ -28,6 +28,7 @@ from surefoot.state import Brief
 from surefoot.tools.definition import Options
 
 MODULES = ("surefoot", "surefoot.server", "surefoot.testing", "surefoot.evaluation.judge")
+MODULES += tuple(f"surefoot.channels.{name}" for name in ("ag_ui", "chatwoot", "twilio"))
 # Not exported, but users read their fields in what the calls return.
 RETURNED = (Brief, Decision, Drift, Evidence, Exchange, Swept)
 RETURNED += (CaseFile, Day, Doubt, Ending, Report, Waits, WriteRecord)

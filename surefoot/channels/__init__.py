@@ -5,8 +5,6 @@ from contextlib import contextmanager
 
 from surefoot.errors import DefinitionError
 
-__all__: list[str] = []
-
 
 @contextmanager
 def _needs_extra(name: str) -> Iterator[None]:

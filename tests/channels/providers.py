@@ -103,7 +103,8 @@ class Twilio:
     async def ask(self, text, **more):
         before = len(self.sent)
         await self.write(text, **more)
-        return (await until(lambda: self.texts[before:]))[0]
+        await self.agent.close()  # The turn has then run, and its reply counts as shown.
+        return self.texts[before]
 
 
 class Chatwoot:
@@ -156,7 +157,8 @@ class Chatwoot:
     async def ask(self, text, **more):
         before = len(self.said)
         await self.write(text, **more)
-        return (await until(lambda: self.said[before:]))[0]
+        await self.agent.close()
+        return self.said[before]
 
     async def resolve(self):
         self.status = "resolved"

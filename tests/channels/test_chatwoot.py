@@ -28,7 +28,7 @@ def desk(chatwoot, build, shop):
         settings = {"access_token": Chatwoot.TOKEN, "secret": Chatwoot.SECRET, "account_id": 3}
         routes = adapter.router(agent, url=chatwoot.origin, console_url=CONSOLE, **settings)
         (app := FastAPI()).include_router(routes)
-        chatwoot.host = client_of(app)
+        chatwoot.host, chatwoot.agent = client_of(app), agent
         return agent
 
     return desk
@@ -36,8 +36,7 @@ def desk(chatwoot, build, shop):
 
 async def under_review(chatwoot, agent):
     await chatwoot.ask("refund 200 on PO1001")
-    if not await agent.inbox():
-        await chatwoot.ask("yes")
+    await chatwoot.ask("yes")
     await until(lambda: chatwoot.notes)
     return (await agent.inbox())[0]
 

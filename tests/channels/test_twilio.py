@@ -32,7 +32,7 @@ def desk(twilio, build, shop):
         routes = adapter.router(agent, **SETTINGS, api_url=twilio.origin, customer=customer)
         app.include_router(routes)
         app.include_router(surefoot.server.router(agent, customer=lambda: "u", staff=lambda: "kim"))
-        twilio.host = client_of(app)
+        twilio.host, twilio.agent = client_of(app), agent
         return agent
 
     return desk

@@ -18,7 +18,7 @@ TITLE = "Ask <b>Acme</b>"
 @pytest.mark.parametrize("widget", ["https://a.example", ["*"], ["https://a.example; script-src"]])
 def test_the_widgets_origins_must_be_origins(agent, widget):
     with pytest.raises(DefinitionError, match="list of origins"):
-        router(agent, customer=str, staff=str, widget=widget)
+        router(agent, customer=lambda: None, staff=lambda: None, widget=widget)
 
 
 @pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on PATH")
@@ -48,7 +48,9 @@ async def test_one_tag_puts_the_chat_on_a_listed_page_behind_its_login(build, sh
     expect.set_options(timeout=PATIENCE_MS)
     async with served(desk) as origin, served(site) as same_site, served(site) as unlisted:
         other_site = same_site.replace("127.0.0.1", "localhost")
-        routes = router(agent, customer=customer, staff=str, widget=[same_site, other_site])
+        routes = router(
+            agent, customer=customer, staff=lambda: None, widget=[same_site, other_site]
+        )
         desk.include_router(routes, prefix="/help")
         async with async_playwright() as driver:
             browser = await driver.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
@@ -64,7 +66,6 @@ async def test_one_tag_puts_the_chat_on_a_listed_page_behind_its_login(build, sh
             await expect(button(chat, "Confirm")).to_have_css(
                 "background-color", "rgb(255, 215, 0)"
             )
-            await page.screenshot(path="/tmp/widget-channels.png")
             await button(chat, "Confirm").click()
             await expect(chat.get_by_text("I have refunded 40")).to_be_visible()
             assert shop.refunds == [("PO1001", Decimal(40))]

@@ -1,4 +1,16 @@
-// The chat page's side of the widget. It takes the host's colours, and passes Escape on.
+// The chat page's side of the widget. It runs first, takes the host's colours, and passes Escape on.
+
+// A browser that blocks third-party cookies denies storage to a frame from another site.
+try {
+  localStorage.length;
+} catch {
+  const inMemory = Object.create({
+    getItem(key) { return this[key] ?? null; },
+    setItem(key, value) { this[key] = String(value); },
+    removeItem(key) { delete this[key]; },
+  });
+  Object.defineProperty(window, "localStorage", { value: inMemory });
+}
 
 if (parent !== window) {
   const given = new URLSearchParams(location.hash.slice(1));
