@@ -103,8 +103,9 @@ def test_openapi_describes_every_route_and_asks_for_no_identity_in_a_body(app):
     spec = app.openapi()
     for operation in (o for methods in spec["paths"].values() for o in methods.values()):
         assert operation["description"]
-        assert {"200", "404", "409", "422", "503"} <= operation["responses"].keys()
-        answers = operation["responses"]["200"]["content"].values()
+        responses = operation["responses"]
+        assert {"404", "409", "422", "503"} <= responses.keys()
+        answers = [] if "202" in responses else responses["200"]["content"].values()
         assert all(any(answer.values()) for answer in answers)
         if body := operation.get("requestBody"):
             name = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]

@@ -8,6 +8,7 @@ import surefoot.server
 CONSOLE = Path(surefoot.server.__file__).with_name("console")
 # Any quoted text that starts with a capital is for people, but for these.
 FOR_BROWSERS = {"Content-Type", "POST", "Enter", "UTC", "M0 0L8 4L0 8z", "SHA-256"}
+FOR_BROWSERS |= {"DOMContentLoaded", "Escape"}
 
 
 def test_each_english_phrase_has_its_chinese_and_none_is_left_over():
