@@ -14,12 +14,13 @@ from opentelemetry.metrics import MeterProvider
 from opentelemetry.trace import TracerProvider
 from pydantic import InstanceOf
 
-from surefoot.checkpoints import arrivals, evidence, ledger, sessions
+from surefoot.checkpoints import arrivals, evidence, ledger, sessions, switches
 from surefoot.checkpoints.connect import connect
 from surefoot.checkpoints.journal import Step
 from surefoot.checkpoints.ledger import WriteRecord
 from surefoot.checkpoints.outbox import HookName
 from surefoot.checkpoints.sessions import Message, Session
+from surefoot.checkpoints.switches import Switch
 from surefoot.dialogue.reading.models import ModelReader
 from surefoot.dialogue.reading.tiers import SmallTalkReader
 from surefoot.errors import DefinitionError, SurefootError, UnknownSession
@@ -79,6 +80,7 @@ if TYPE_CHECKING:
     from surefoot.runtime.upkeep import Swept
     from surefoot.staff.casework import CaseFile
     from surefoot.staff.report import Report
+    from surefoot.staff.suggestions import Suggestion
 
 _LIMITS = MustBe("a Limits, not {value!r}", DefinitionError)
 
@@ -113,6 +115,7 @@ class Agent:
         strict_replies: bool = False,
         strict_consent: bool = False,
         confirm_together: bool | None = None,
+        start_with_staff: Flag = False,
         rules: Sequence[Callable[..., Any] | Condition] = (),
         message_rules: Sequence[Callable[..., Any] | Condition] = (),
         reply_rules: Sequence[Callable[..., Any] | Condition] = (),
@@ -173,6 +176,7 @@ class Agent:
             strict_replies=strict_replies,
             strict_consent=strict_consent,
             confirm_together=confirm_together,
+            start_with_staff=start_with_staff,
             telemetry=telemetry,
             time_zone=time_zone,
             locale=locale,
@@ -420,6 +424,42 @@ class Agent:
         text = clean_text(text, self._limits)
         event = Event.new("reply", message_id, by=by, text=text, expects_answer=expects_answer)
         return await self._worker.submit(session, None, event)
+
+    @checked
+    async def take_over(self, session: Id, *, by: Id) -> Turn:
+        """Silence the agent until `hand_back`, and claim the handoff. Its question is withdrawn."""
+        return await self._worker.submit(session, None, Event.new("take_over", by=by))
+
+    @checked
+    async def suggest(self, session: Id) -> "Suggestion":
+        """What the agent would do now, for staff. Reads run. Nothing is written or sent."""
+        from surefoot.staff.suggestions import suggest
+
+        return await self._worker.shielded(suggest(self._worker, session))
+
+    @checked
+    async def disable(
+        self,
+        tool: Id | InstanceOf[Tool[..., Any]],
+        *,
+        message: Text | None = None,
+        by: Id | None = None,
+    ) -> Switch:
+        """Switch a tool or a procedure off on every worker. Customers who want it get `message`."""
+        name = tool if isinstance(tool, str) else tool.name
+        return await self._worker.switchboard.switch(name, message or "", by)
+
+    @checked
+    async def enable(
+        self, tool: Id | InstanceOf[Tool[..., Any]], *, by: Id | None = None
+    ) -> Switch:
+        """Switch a tool on again."""
+        name = tool if isinstance(tool, str) else tool.name
+        return await self._worker.switchboard.switch(name, None, by)
+
+    async def switches(self) -> list[Switch]:
+        """Who has switched which tool, and when, newest first. A tool's latest entry holds."""
+        return await self._db.run(switches.history)
 
     @checked
     async def hand_back(self, session: Id, *, by: Id, pending_id: Id | None = None) -> Turn:
@@ -743,6 +783,11 @@ class SyncAgent(Blocking):
     review = blocking(Agent.review)
     settle = blocking(Agent.settle)
     reply = blocking(Agent.reply)
+    take_over = blocking(Agent.take_over)
+    suggest = blocking(Agent.suggest)
+    disable = blocking(Agent.disable)
+    enable = blocking(Agent.enable)
+    switches = blocking(Agent.switches)
     hand_back = blocking(Agent.hand_back)
     transcript = blocking(Agent.transcript)
     writes = blocking(Agent.writes)

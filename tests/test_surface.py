@@ -16,6 +16,7 @@ from surefoot.checkpoints.endings import Ending
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.journal import Decision, Exchange
 from surefoot.checkpoints.ledger import WriteRecord
+from surefoot.checkpoints.switches import Switch
 from surefoot.cli import main
 from surefoot.demo.desk import TOOLS
 from surefoot.replay.answers import Doubt
@@ -24,6 +25,7 @@ from surefoot.runtime.upkeep import Swept
 from surefoot.server import router
 from surefoot.staff.casework import CaseFile
 from surefoot.staff.report import Day, Report, Waits
+from surefoot.staff.suggestions import SuggestedCall, Suggestion
 from surefoot.state import Brief
 from surefoot.tools.definition import Options
 
@@ -32,6 +34,7 @@ MODULES += tuple(f"surefoot.channels.{name}" for name in ("ag_ui", "chatwoot", "
 # Not exported, but users read their fields in what the calls return.
 RETURNED = (Brief, Decision, Drift, Evidence, Exchange, Swept)
 RETURNED += (CaseFile, Day, Doubt, Ending, Report, Waits, WriteRecord)
+RETURNED += (SuggestedCall, Suggestion, Switch)
 STATE = ("intent", "slots", "missing_slots", "pending_confirm", "step_count", "status")
 
 

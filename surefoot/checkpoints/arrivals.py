@@ -11,7 +11,8 @@ from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.checkpoints.journal import Progress
 from surefoot.checkpoints.lease import Lease, count_attempt
 from surefoot.checkpoints.outbox import Recipient
-from surefoot.checkpoints.sessions import check_owner, row_of
+from surefoot.checkpoints.sessions import check_owner
+from surefoot.checkpoints.switches import DISABLED
 from surefoot.errors import (
     NotYourSession,
     SessionBusy,
@@ -97,7 +98,8 @@ def take_over(
     If `is_patient`, it returns the seconds to wait while a burst may grow or the session is held.
     """
     with db.transaction(session_id, durable=False) as tx:
-        if (session := row_of(tx, session_id)) is None:
+        sql = f"SELECT *, {DISABLED} FROM surefoot_sessions WHERE id = ?"
+        if (session := tx.row(sql, session_id)) is None:
             return None
         if is_patient and (waiting := _unfinished(tx, session_id)):
             if session["lease_until"] > tx.now:
@@ -148,8 +150,8 @@ def _session_of(tx: Transaction, arrival: Arrival) -> Row:
     """The session's row, and whether it has this event already, or any that is unfinished."""
     turns = "EXISTS (SELECT 1 FROM surefoot_turns WHERE session_id = id AND"
     if session := tx.row(
-        f"SELECT *, {turns} event_key = ?) AS is_known, {turns} reply IS NULL) AS is_behind"
-        " FROM surefoot_sessions WHERE id = ?",
+        f"SELECT *, {turns} event_key = ?) AS is_known, {turns} reply IS NULL) AS is_behind,"
+        f" {DISABLED} FROM surefoot_sessions WHERE id = ?",
         arrival.event.key,
         arrival.session_id,
     ):
@@ -158,7 +160,7 @@ def _session_of(tx: Transaction, arrival: Arrival) -> Row:
         raise UnknownSession(f"there is no session {arrival.session_id!r}")
     return tx.row(
         "INSERT INTO surefoot_sessions (id, user_id, updated_at) VALUES (?, ?, ?)"
-        " RETURNING *, false AS is_known, false AS is_behind",
+        f" RETURNING *, false AS is_known, false AS is_behind, {DISABLED}",
         arrival.session_id,
         arrival.user_id,
         tx.now,

@@ -7,7 +7,7 @@ from surefoot.checkpoints.database import Database, Transaction
 from surefoot.state import AgentState, Args, Event, Frozen, Pending
 
 Action: TypeAlias = Literal[
-    "approved", "changed", "rejected", "happened", "did_not_happen", "handed_back"
+    "approved", "changed", "rejected", "happened", "did_not_happen", "taken_over", "handed_back"
 ]
 
 _WORDING = {
@@ -44,6 +44,8 @@ def action_of(event: Event) -> Action | None:
         return "changed" if event.args else "approved" if event.verdict else "rejected"
     if event.kind == "settle":
         return "happened" if event.verdict else "did_not_happen"
+    if event.kind == "take_over":
+        return "taken_over"
     return "handed_back" if event.kind == "hand_back" else None
 
 

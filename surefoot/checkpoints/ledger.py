@@ -11,6 +11,7 @@ from typing import Literal
 
 from pydantic_core import from_json
 
+from surefoot.checkpoints import switches
 from surefoot.checkpoints.database import Database, Row, Transaction, Where
 from surefoot.checkpoints.journal import Progress
 from surefoot.checkpoints.lease import Head, Lease, fenced
@@ -37,6 +38,8 @@ class Write:
     bare_args: Args
     fingerprint: str
     approvals: Sequence[Approval] = ()
+    switches: Sequence[str] = ()
+    """The tools that must all be on: its own, and each procedure that it is a step of."""
 
 
 class WriteRecord(Frozen):
@@ -63,9 +66,12 @@ class LedgerEntry(Frozen):
     `new`: this call made the row. `blocked`: the same write by this user is unsettled.
     `overtaken`: another of the user's writes came after the rules ran.
     `under_way`: the backend is still at work on the same write by this user.
+    `disabled`: its tool has been switched off.
     """
 
-    state: Literal["new", "blocked", "overtaken", "under_way", "absent", _RowState]
+    state: Literal["new", "blocked", "overtaken", "under_way", "disabled", "absent", _RowState] = (
+        "absent"
+    )
     outcome: Outcome | None = None
 
 
@@ -104,11 +110,13 @@ def start(
             "SELECT EXISTS (SELECT 1 FROM surefoot_ledger WHERE write_key = ?) AS is_known,"
             " (SELECT coalesce(max(number), 0) FROM surefoot_ledger WHERE user_key = ?) AS last,"
             " (SELECT state FROM surefoot_ledger WHERE user_key = ? AND fingerprint = ?"
-            "  AND state NOT IN ('done', 'failed') LIMIT 1) AS twin",
+            f"  AND state NOT IN ('done', 'failed') LIMIT 1) AS twin, {switches.DISABLED}",
             *(write.key, user, user, write.fingerprint),
         )
         if found["is_known"]:
             return find(tx, write.key)
+        if switches.parsed(found["disabled"]).keys() & write.switches:
+            return LedgerEntry(state="disabled")
         if seen != found["last"]:
             return LedgerEntry(state="overtaken")
         if found["twin"]:

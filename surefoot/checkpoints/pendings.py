@@ -7,6 +7,7 @@ from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.errors import AlreadyClaimed, StalePending
 from surefoot.jsonable import canonical
 from surefoot.state import AgentState, CaseKind, Event, Pending
+from surefoot.state.session import TAKEN_OVER
 
 CASES = get_args(CaseKind)
 
@@ -23,7 +24,7 @@ ANSWERS = {
 def met_by(tx: Transaction, session: Row, event: Event) -> list[Row]:
     """The session's pauses, if this event may answer or carry out any."""
     may_agree = event.kind == "message" and session["asked_id"]
-    if not (may_agree or event.kind in ANSWERS or event.kind == "reply"):
+    if not (may_agree or event.kind in ANSWERS or event.kind in ("reply", "take_over")):
         return []
     return tx.rows("SELECT * FROM surefoot_pendings WHERE session_id = ?", session["id"])
 
@@ -31,10 +32,10 @@ def met_by(tx: Transaction, session: Row, event: Event) -> list[Row]:
 def check_answer(tx: Transaction, session_id: str, event: Event, pauses: list[Row]) -> None:
     """Raise `StalePending` if an event can't answer the pause that it names."""
     pending_id = event.pending_id
-    if event.kind in ("reply", "hand_back"):
+    if event.kind in ("reply", "take_over", "hand_back"):
         for handoff in (pause for pause in pauses if pause["kind"] == "handoff"):
             pending_id = pending_id or handoff["id"]
-            if event.kind == "reply":
+            if event.kind != "hand_back":
                 check_claim(handoff, event.by)
     if (kinds := ANSWERS.get(event.kind)) is None:
         return
@@ -50,6 +51,10 @@ def check_answer(tx: Transaction, session_id: str, event: Event, pauses: list[Ro
         )
     if event.by:
         check_claim(row, event.by)
+    if event.kind == "decline" and row["kind"] == "handoff":
+        brief = Pending.model_validate_json(row["pending"]).brief
+        if brief and TAKEN_OVER in brief.reasons:
+            raise StalePending("staff have taken this conversation over: only they can end that")
     if event.kind == "review" and event.verdict and not event.args:
         brief = Pending.model_validate_json(row["pending"]).brief
         if brief and event.by in brief.approved_by:
@@ -106,6 +111,9 @@ def sync(tx: Transaction, before: AgentState, after: AgentState) -> None:
     if event.kind == "review" and event.pending_id in new:  # It needs another colleague's yes.
         sql = "UPDATE surefoot_pendings SET owner = NULL, unread = 1 WHERE id = ?"
         tx.change(sql, event.pending_id)
+    if after.handoff and event.kind == "take_over":
+        sql = "UPDATE surefoot_pendings SET owner = ?, unread = 0 WHERE id = ?"
+        tx.change(sql, event.by, after.handoff.pending.id)
     if after.cases and event.kind == "reply":
         theirs = "session_id = ? AND coalesce(owner, ?) = ?"
         sql = f"UPDATE surefoot_pendings SET unread = 0 WHERE {theirs}"

@@ -186,6 +186,14 @@ MIGRATIONS = [
         PRIMARY KEY (session_id, queue, turn, place)
     );
 
+    ALTER TABLE surefoot_sessions ADD COLUMN suggestion_tokens BIGINT NOT NULL DEFAULT 0;
+    ALTER TABLE surefoot_sessions ADD COLUMN suggestion_cost DOUBLE PRECISION NOT NULL DEFAULT 0;
+    CREATE TABLE surefoot_switches (
+        number INTEGER PRIMARY KEY,
+        switch TEXT NOT NULL,
+        disabled TEXT NOT NULL
+    );
+
     DROP INDEX surefoot_ledger_unscreened;
     CREATE INDEX surefoot_ledger_unscreened ON surefoot_ledger (write_key)
         WHERE session_id IS NULL AND screened < 2;

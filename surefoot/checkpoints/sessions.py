@@ -1,7 +1,7 @@
 """Reading sessions: their rows, state and transcript."""
 
 from datetime import UTC, datetime
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from langgraph.checkpoint.base import CheckpointTuple
 
@@ -92,6 +92,17 @@ def check_owner(session: Row, user_id: str | None) -> None:
 def state(db: Database, session_id: str) -> AgentState:
     session = find(db, session_id)
     return state_in(saver.load(db, session_id), session_id, session.user_id)
+
+
+def spend_on_suggestions(db: Database, session_id: str, tokens: int, cost: float) -> list[Any]:
+    """Add to what a session's suggestions have spent, and return its tokens and cost so far."""
+    with db.transaction(session_id, durable=False) as tx:
+        row = tx.row(
+            "UPDATE surefoot_sessions SET suggestion_tokens = suggestion_tokens + ?,"
+            " suggestion_cost = suggestion_cost + ? WHERE id = ? RETURNING *",
+            *(tokens, cost, session_id),
+        )
+    return [row["suggestion_tokens"], row["suggestion_cost"]] if row else [0, 0]
 
 
 def state_in(saved: CheckpointTuple | None, session_id: str, user_id: str) -> AgentState:

@@ -38,7 +38,9 @@ _BY_REASON: dict[str, SessionOutcome] = {
 
 
 # Surefoot's own gates ask nobody, so only their reason code shows that they refused.
-_GATES = ("unknown_tool", "bad_arguments", "too_large", "invented_id", "skipped_step")
+_GATES = (
+    "unknown_tool", "bad_arguments", "too_large", "invented_id", "skipped_step", "tool_disabled",
+)  # fmt: skip
 
 
 class Objection(Frozen):

@@ -15,6 +15,7 @@ from surefoot.cli import (
     drafting,
     evaluating,
     judging,
+    launching,
     looking,
     project,
     reports,
@@ -37,7 +38,7 @@ class _OneLineErrors(click.Group):
 
 
 _MODULES = (
-    chat, serving, project, looking, staff, reports, backend, upkeep,
+    chat, serving, project, looking, staff, launching, reports, backend, upkeep,
     debugging, drafting, evaluating, judging, articles,
 )  # fmt: skip
 _COMMANDS = [command for module in _MODULES for command in module.COMMANDS]

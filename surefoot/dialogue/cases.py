@@ -18,6 +18,7 @@ from surefoot.state import (
     Reviewers,
     UnderWay,
 )
+from surefoot.state.session import TAKEN_OVER
 
 _ASKED_CHARS = 1000
 
@@ -79,6 +80,16 @@ class Cases(Owner):
     def close_handoffs(self) -> None:
         """Take the conversation itself out of the inbox."""
         self._assign(cases=[case for case in self.state.cases if case.pending.kind != "handoff"])
+
+    def keep_with_staff(self) -> None:
+        """Have staff hold the conversation until they hand it back. An open handoff is kept."""
+        handoffs = (case for case in self.state.cases if case.pending.kind == "handoff")
+        case = self.state.handoff or next(handoffs, None)
+        if case is None or (brief := case.pending.brief) is None:
+            self.open("handoff", [TAKEN_OVER], is_about_message=True)
+        elif TAKEN_OVER not in brief.reasons:
+            brief = brief.but(reasons=[*brief.reasons, TAKEN_OVER])
+            self._replace(case, case.but(pending=case.pending.but(brief=brief)))
 
     def close_expired(self) -> None:
         """Close the reviews that nobody answered in time, and tell the customer."""

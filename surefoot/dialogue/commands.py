@@ -215,6 +215,11 @@ class StaffMessage(Command):
 
 
 @dataclass(frozen=True)
+class TakeOver(Command):
+    """Staff take the conversation unasked, or have every conversation from its start."""
+
+
+@dataclass(frozen=True)
 class HandBack(Command):
     """Staff end a handoff."""
 

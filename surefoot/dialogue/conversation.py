@@ -13,6 +13,7 @@ from surefoot.dialogue.wording import Wording
 from surefoot.execution.services import Services
 from surefoot.jsonable import digest
 from surefoot.state import AgentState, Event, Observation, Owner, Reviewers
+from surefoot.state.session import Disabled
 from surefoot.tools.contract import Contract
 from surefoot.tools.slots import Parameter
 
@@ -65,6 +66,11 @@ class Conversation(Owner):
     def receive(self, event: Event) -> None:
         """Take the event that resumes a pause."""
         self._assign(event=event)
+
+    def note_switches(self, disabled: Disabled) -> None:
+        """Take in which tools are switched off."""
+        if disabled != self.state.host.disabled:
+            self._assign(host=self.state.host.but(disabled=disabled))
 
     def begin_turn(self) -> None:
         """Clear what belonged to the last turn, and what has expired since."""

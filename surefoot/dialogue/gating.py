@@ -6,7 +6,7 @@ Each gate stops the call with a decision, or returns `None`.
 from dataclasses import replace
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.dialogue import confirming, questions, reviewing
+from surefoot.dialogue import confirming, questions, reviewing, switches
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import conclude
 from surefoot.execution import writes
@@ -110,6 +110,7 @@ async def has_its_secret(conversation: Conversation, run: Run, call: Call) -> De
 
 
 GATES = (
+    switches.is_switched_on,
     fits_contract,
     has_sourced_ids,
     is_not_a_repeat,

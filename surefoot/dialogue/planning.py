@@ -145,9 +145,10 @@ class Planner:
         return await self._ask(prompts.objection(fault)) if fault else answer
 
     async def _ask(self, note: str = "") -> Answer:
-        services = self._services
-        own = [contract.schema for contract in services.tools_of(self.plan.group)]
-        tools = [*own, *(forms.FOR_WRITES if services.writes else ()), services.reading_form]
+        services, off = self._services, self._services.unavailable(self._state)
+        own = [contract.schema for contract in services.tools_of(self.plan.group, but=off)]
+        form = services.reading_form_with(off) if off else services.reading_form
+        tools = [*own, *(forms.FOR_WRITES if services.writes else ()), form]
         return await self._prompter.ask(tools, note)
 
     async def _ask_for_words(self, note: str) -> Answer:

@@ -40,7 +40,8 @@ class Prompter:
         if is_new_turn:
             await self._fold()
         plan = state.plan
-        if plan and plan.rounds:
+        off = self._run.services.unavailable(state)
+        if plan and plan.rounds and not off:
             return
         is_whole_message = state.request.text == state.input.text and not shown
         asking = self._conversation.tools.open_question()
@@ -52,6 +53,7 @@ class Prompter:
             open_question=asking and partial(_open_question, asking[1]),
             choices=await self._choices(),
             mistakes_on_similar_requests=lessons,
+            switched_off=off and {"requests": off, "how": prompts.IF_SWITCHED_OFF},
             about_the_language=not self._run.services.has_pack(state.language)
             and prompts.WITH_NO_PACK,
         )
@@ -134,7 +136,8 @@ class Prompter:
             request.tool: request.calls[0].args if request.calls else request.slots
             for request in state.queued
         }
-        offered = self._run.services.tools_of(state.plan.group if state.plan else None)
+        group = state.plan.group if state.plan else None
+        offered = self._run.services.tools_of(group, but=state.host.disabled)
         for contract in sorted(offered, key=lambda contract: contract.name not in begun):
             live = {s for s in contract.choices if callable(contract.parameters[s].slot.choices)}
             if live - found.keys() and not self._is_behind_a_check(contract):

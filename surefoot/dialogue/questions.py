@@ -119,7 +119,8 @@ def ask_which_request(conversation: Conversation, intents: Sequence[str]) -> Non
 
 def ask_what_next(conversation: Conversation, *, with_abilities: bool = False) -> None:
     """Ask what the customer wants, perhaps after a list of what the agent can do."""
-    intents, wording = conversation.services.intents, conversation.wording
+    off, wording = conversation.state.host.disabled, conversation.wording
+    intents = [intent for intent in conversation.services.intents if intent not in off]
     if with_abilities and 0 < len(intents) <= _ABILITIES_SHOWN:
         abilities = wording("list_separator").join(map(wording.title, intents))
         conversation.reply.say("abilities", abilities=abilities)

@@ -105,6 +105,7 @@ TABLE: dict[type[Command] | str, Row] = {
     commands.Decide: _always(staff.decide),
     commands.Settle: _always(staff.settle),
     commands.StaffMessage: _always(staff.note_message),
+    commands.TakeOver: _always(staff.take_over),
     commands.HandBack: _always(staff.hand_back),
     commands.Expire: _always(staff.expire),
     commands.Undelivered: _always(staff.report_undelivered),

@@ -88,6 +88,8 @@ def _completes(turn: RecordedTurn) -> bool:
 def _needs_more(turn: RecordedTurn) -> bool:
     """A scenario has one colleague, who answers plainly, and no way to leave a handoff."""
     event, pending = turn.event, turn.reply.pending
+    if event.kind == "take_over" or any(s.decision.reason == "tool_disabled" for s in turn.steps):
+        return True  # Nor can it take over, or switch a tool off.
     if event.kind == "reply" and not (pending and pending.kind == "handoff"):
         return event.expects_answer not in (None, any(mark in event.text for mark in "?？"))
     is_worded = event.kind == "review" and bool(event.args or event.text)

@@ -13,9 +13,14 @@ from surefoot.execution.services import Services
 from surefoot.jsonable import Json
 from surefoot.llm.photos import Photos
 from surefoot.state import AgentState, Args, Outcome, Reading
+from surefoot.state.session import Disabled
 from surefoot.tools.contract import Contract
 
 T = TypeVar("T")
+
+
+async def _none_disabled(afresh: bool) -> Disabled:
+    return {}
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,8 @@ class Run:
     """Set in a live turn, whose reads may run side by side."""
     secret: str | None = field(default=None, repr=False)
     """The secret that came with this turn's message. Only a live turn has it."""
+    switches: Callable[[bool], Awaitable[Disabled]] = _none_disabled
+    """Reads which tools are off. It is told whether a very recent reading is too old."""
     photos: Photos | None = None
     """Set in a live turn, if the host has given `media`."""
     store: Database | None = None

@@ -1,6 +1,6 @@
 """What an agent brings to every turn."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -63,6 +63,7 @@ class Services:
     default_language: str = "en"
     translator: Callable[[], Translator] | None = None
     """Set if there is a reviewer. It is loaded on first use."""
+    start_with_staff: bool = False
     experience: Experience = field(default_factory=Experience)
 
     def has_pack(self, code: str) -> bool:
@@ -126,13 +127,17 @@ class Services:
             return False
         return True
 
-    def tools_of(self, group: str | None) -> list[Contract]:
+    def tools_of(self, group: str | None, but: Collection[str] = ()) -> list[Contract]:
         """A group's tools, those in no group, and whatever they need. None is internal."""
         chosen = [c for c in self.tools.values() if group is None or c.group in (group, None)]
         needed = {name for contract in chosen for name in contract.needs}
-        return [
-            c for c in self.tools.values() if c.is_offered and (c in chosen or c.name in needed)
-        ]
+        offered = (c for c in self.tools.values() if c.is_offered and c.name not in but)
+        return [c for c in offered if c in chosen or c.name in needed]
+
+    def unavailable(self, state: AgentState) -> list[str]:
+        """The requests that a model may still report, though their tools are switched off."""
+        off = (self.tools.get(name) for name in state.host.disabled)
+        return [contract.name for contract in off if contract and contract.is_offered]
 
     @cached_property
     def intents(self) -> list[str]:
@@ -157,12 +162,15 @@ class Services:
 
     @cached_property
     def reading_form(self) -> Json:
+        return self.reading_form_with([])
+
+    def reading_form_with(self, more: Sequence[str]) -> Json:
+        """The form for a reading, with further requests beside the intents."""
         tools = self.tools.values()
         answers = [ANSWER] if any(contract.is_procedure for contract in tools) else []
         has_own_writes = answers or self.needed & self.writes or any(c.undo for c in tools)
-        return reading_form(
-            [*self.intents, *answers, *([AGREES, DECLINES] if has_own_writes else [])]
-        )
+        requests = dict.fromkeys([*self.intents, *more])
+        return reading_form([*requests, *answers, *([AGREES, DECLINES] if has_own_writes else [])])
 
     @cached_property
     def group_form(self) -> Json:

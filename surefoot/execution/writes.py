@@ -1,6 +1,6 @@
 """Sending a write through the ledger, so that it is never sent twice by accident."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from surefoot.checkpoints.ledger import LedgerEntry, Write
@@ -12,6 +12,7 @@ from surefoot.execution.run import Run
 from surefoot.execution.sending import send_call
 from surefoot.policies.repeats import fingerprint, same_values
 from surefoot.state import AgentState, Call, Outcome
+from surefoot.state.session import TOOL_DISABLED
 
 VERIFIED = "verified"
 
@@ -43,6 +44,7 @@ class Writer:
     run: Run
     call: Call
     is_as_shown: Callable[[Ruling], bool]
+    switches: Sequence[str]
 
     async def send(self) -> Outcome:
         """Send the write, unless the ledger shows that it was sent or may not be."""
@@ -55,6 +57,8 @@ class Writer:
             entry = await self._start(backend)
             if entry.state == "overtaken":
                 return Outcome(status="stale", code="rules_changed")
+            if entry.state == "disabled":
+                return Outcome(status="stale", code=TOOL_DISABLED)
             if entry.state in ("blocked", "under_way"):
                 key = "already_waiting" if entry.state == "blocked" else "already_under_way"
                 return Outcome(status="declined", code="unsettled", message=backend.say(key))
@@ -74,11 +78,22 @@ class Writer:
         is_waived = not ruling.outstanding(self.call)
         return ruling.refusal is None and is_waived and self.is_as_shown(ruling)
 
+    async def _is_disabled(self) -> bool:
+        """A second try does not pass the ledger's own look at the switches."""
+
+        async def act() -> LedgerEntry:
+            is_off = (await self.run.switches(True)).keys() & self.switches
+            return LedgerEntry(state="disabled" if is_off else "absent")
+
+        entry = await self.run.ask("ledger", "switches", None, LedgerEntry, act, optional=True)
+        return entry.state == "disabled"
+
     async def _start(self, backend: Backend) -> LedgerEntry:
         state, run, call = self.state, self.run, self.call
         contract, args = run.services.tools[call.tool], call.args
         bare, approvals = contract.bare(args), call.review.approvals
-        row = Write(call.key, call.tool, args, bare, fingerprint(contract, args), approvals)
+        mark = fingerprint(contract, args)
+        row = Write(call.key, call.tool, args, bare, mark, approvals, self.switches)
         while True:
             entry = await run.ask(
                 "ledger", "start", None, LedgerEntry, lambda: run.ledger.start(state, row)
@@ -104,6 +119,8 @@ class Writer:
             return Outcome(status="ok", code=VERIFIED)
         # The first try may have used up a one-time code.
         if contract.secret or not (contract.idempotent and await self._is_permitted(backend)):
+            return unknown
+        if await self._is_disabled():
             return unknown
         self.run.recorder.add_evidence(call.tool, call.args, unknown, write=True)
         # A refusal of the second try says nothing about the first.

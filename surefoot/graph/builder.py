@@ -27,6 +27,7 @@ from surefoot.nodes.route import route
 from surefoot.nodes.safety_check import safety_check
 from surefoot.nodes.validate import validate
 from surefoot.state import AgentState
+from surefoot.state.session import TOOL_DISABLED
 
 Node: TypeAlias = Callable[[Conversation, Run], Awaitable[Decision]]
 """A node changes its own copy of the state, and says where to go."""
@@ -75,6 +76,8 @@ def _journalled(name: NodeName, node: Node) -> Any:
                 goto=(await node(conversation, run)).verdict, update={"event": state.event}
             )
         started, before = time.perf_counter(), dict(vars(state))
+        if _heeds_switches(name, state):
+            conversation.note_switches(await run.switches(_may_have_missed_one(run)))
         decision, interrupts = await _traced(name, node, conversation, run)
         conversation.end_step(decision.verdict)
         ms = (time.perf_counter() - started) * 1000
@@ -92,6 +95,22 @@ def _journalled(name: NodeName, node: Node) -> Any:
         return Command(goto=() if decision.verdict == "end" else decision.verdict, update=update)
 
     return superstep
+
+
+def _heeds_switches(name: NodeName, state: AgentState) -> bool:
+    """A pause changes no state, and the ledger reads the switches for a write."""
+    if name == "execute":
+        return not state.calls[0].confirmed
+    return name in ("perceive", "route", "plan", "safety_check")
+
+
+def _may_have_missed_one(run: Run) -> bool:
+    """Whether the last step waited for a model, or found that a switch had moved."""
+    return any(
+        (step.node, step.decision.reason) == ("validate", TOOL_DISABLED)
+        or any(exchange.kind in ("model", "review") for exchange in step.exchanges)
+        for step in run.recorder.steps[-1:]
+    )
 
 
 async def _traced(

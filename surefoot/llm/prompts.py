@@ -40,6 +40,8 @@ WITH_NO_PACK = (
     "of the tools' descriptions. End every question with a question mark."
 )
 
+IF_SWITCHED_OFF = "Asked for one, call report_reading with it as the decision. The desk explains."
+
 _READER = "Say what the customer's last message asks for, by calling the one tool you are given."
 
 SUMMARISER = SystemMessage(

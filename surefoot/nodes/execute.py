@@ -5,10 +5,13 @@ from functools import partial
 from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue.confirming import is_as_shown
 from surefoot.dialogue.conversation import Conversation
+from surefoot.dialogue.switches import stops_call, tools_behind
 from surefoot.execution.backend import Backend
 from surefoot.execution.run import Run
 from surefoot.execution.sending import send_call
 from surefoot.execution.writes import Writer
+from surefoot.state import Outcome
+from surefoot.state.session import TOOL_DISABLED
 
 
 async def execute(conversation: Conversation, run: Run) -> Decision:
@@ -16,9 +19,10 @@ async def execute(conversation: Conversation, run: Run) -> Decision:
         call := conversation.state.calls[0].with_attempt(sent_for=conversation.state.user_id)
     )
     if call.confirmed:
-        outcome = await Writer(
-            conversation.state, run, call, partial(is_as_shown, conversation, call)
-        ).send()
+        as_shown, tools = partial(is_as_shown, conversation, call), tools_behind(conversation, call)
+        outcome = await Writer(conversation.state, run, call, as_shown, tools).send()
+    elif stops_call(conversation, call):
+        outcome = Outcome(status="stale", code=TOOL_DISABLED)
     elif conversation.tools[call.tool].read_only:
         outcome = await send_call(Backend.of(conversation.state, run, call), call)
     else:

@@ -1,7 +1,7 @@
 """`route`: choose to ask, call, answer or escalate, and guard `max_steps`."""
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.dialogue import questions
+from surefoot.dialogue import questions, switches
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.planning import Planner
 from surefoot.dialogue.procedures import running as procedures
@@ -29,12 +29,14 @@ async def route(conversation: Conversation, run: Run) -> Decision:
 
 async def _next_move(conversation: Conversation, run: Run) -> Decision:
     state = conversation.state
-    while (
+    while not (disabled := switches.stops_request(conversation)) and (
         procedures.wake(conversation)
         or _take_up_next(conversation)
         or await procedures.proceed(conversation, run)
     ):
         pass
+    if disabled:
+        return Decision(verdict="safety_check", reason="request_disabled")
     if state.question and not state.question.is_worded:
         await questions.ask_for_slot(conversation, run)
         return await _next_move(conversation, run)

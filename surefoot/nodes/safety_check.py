@@ -1,7 +1,7 @@
 """`safety_check`: take the next call through the gates."""
 
 from surefoot.checkpoints.journal import Decision
-from surefoot.dialogue import questions
+from surefoot.dialogue import questions, switches
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.gating import first_stop, refuse
 from surefoot.dialogue.procedures.running import admit
@@ -14,6 +14,8 @@ from surefoot.state import Call
 
 async def safety_check(conversation: Conversation, run: Run) -> Decision:
     state = conversation.state
+    if tool := switches.stops_request(conversation):
+        return switches.end_request(conversation, tool)
     if state.calls:
         await read_ahead(conversation, run)
         if state.calls[0].attempt.secret_turn and conversation.services.is_write(state.calls[0]):

@@ -36,7 +36,8 @@ def final_arguments(state: AgentState, tools: Registry, limits: Limits, call: Ca
     """The call's arguments with their defaults, if its tool exists and takes them."""
     contract = tools.get(call.tool)
     if contract is None or not _may_reach(state, contract, call):
-        names = ", ".join(name for name, other in tools.items() if other.is_offered)
+        offered = (name for name, other in tools.items() if other.is_offered)
+        names = ", ".join(name for name in offered if name not in state.host.disabled)
         return Stop("invalid", "unknown_tool", detail=f"no such tool; the tools are: {names}")
     try:
         args = contract.final(call.args)

@@ -14,6 +14,7 @@ from surefoot.replay.ledger import PastLedger
 from surefoot.replay.questions import RULES, Lookup, SentWrite, rule_names, sent_in
 from surefoot.replay.recording import Recording
 from surefoot.state import AgentState, Frozen
+from surefoot.state.session import Disabled
 from surefoot.tools.versions import is_same_code
 
 Why: TypeAlias = Literal["simulated", "run_today", "borrowed", "assumed", "skipped", "unknown"]
@@ -60,6 +61,10 @@ class Answers:
     doubts: list[Doubt] = field(default_factory=list)
     unrecorded: list[Exchange] = field(default_factory=list)
     used: set[int] = field(default_factory=set)
+    disabled: Disabled = field(default_factory=dict)
+
+    async def switches(self, afresh: bool) -> Disabled:
+        return self.disabled
 
     async def past(self) -> Past:
         return self.earlier

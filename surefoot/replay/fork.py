@@ -79,7 +79,9 @@ async def fork(
         recorder = recorder_after(turn.number, number, past, done)
         state, ledger.now = state.model_copy(update={"event": event}), event.at
         answers.state, answers.recorder, answers.earlier = state, recorder, past
-        invocation = Invocation(Run(services, recorder, answers, ledger), answers.follow, node)
+        answers.disabled = recording.states[turn.steps[-1].number].host.disabled
+        run = Run(services, recorder, answers, ledger, switches=answers.switches)
+        invocation = Invocation(run, answers.follow, node)
         try:
             state, _ = await recording.worker.machine.run(invocation, state)
         except RecordingEnds:

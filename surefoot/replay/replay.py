@@ -18,6 +18,7 @@ from surefoot.replay.ledger import PastLedger
 from surefoot.replay.questions import rule_names, takes_a_secret
 from surefoot.replay.recording import Recording, after_turn, recorder_after
 from surefoot.state import AgentState, Event, Frozen
+from surefoot.state.session import Disabled
 from surefoot.tools.versions import is_same_code
 
 Cause: TypeAlias = Literal["code", "backend", "unknown"]
@@ -96,6 +97,10 @@ class Replaying:
     async def past(self) -> Past:
         return self._past
 
+    async def switches(self, afresh: bool) -> Disabled:
+        """The tools that were off in the step that is being run again."""
+        return self._expected[0][1].host.disabled if self._expected else {}
+
     def compare(self, step: Step, state: AgentState) -> None:
         """Raise `Diverged` if a step differs from the next recorded one."""
         if not _is_pause(step):
@@ -123,9 +128,8 @@ async def replay(
         ledger.follow(turn.event.at, recorder)
         event = _retargeted(turn, recording.states[first.number - 1], state)
         try:
-            invocation = Invocation(
-                Run(services, recorder, effects, ledger), effects.compare, first.node
-            )
+            run = Run(services, recorder, effects, ledger, switches=effects.switches)
+            invocation = Invocation(run, effects.compare, first.node)
             state, _ = await recording.worker.machine.run(
                 invocation, state.model_copy(update={"event": event})
             )

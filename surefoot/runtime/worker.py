@@ -27,6 +27,7 @@ from surefoot.runtime.deliveries import Deliveries
 from surefoot.runtime.follow import Followers
 from surefoot.runtime.live import Live, Queues
 from surefoot.runtime.sealing import Sealer
+from surefoot.runtime.switchboard import Switchboard
 from surefoot.runtime.turn import run_and_commit
 from surefoot.state import Event, Pending, Turn
 from surefoot.text.consent import read_consent
@@ -49,6 +50,7 @@ class Worker:
         self._limits, self._telemetry = services.limits, services.telemetry
         self.on_escalation = on_escalation
         self.followers, self.sealer = Followers(db), Sealer(services, db)
+        self.switchboard = Switchboard(services, db)
         self.deliveries = Deliveries(services, db, self.submit)
         limits = services.limits
         self._terms = LeaseTerms(
@@ -90,8 +92,8 @@ class Worker:
 
     async def take(self, session_id: str, *, is_patient: bool) -> Lease | float | None:
         """Lease a session's next event. One who `is_patient` may be told to come back later."""
-        take_over = arrivals.take_over
-        return await self.db.admit(take_over, session_id, self._terms, is_patient=is_patient)
+        taking = self.db.admit(arrivals.take_over, session_id, self._terms, is_patient=is_patient)
+        return await self._noting_switches(taking)
 
     async def finish_abandoned(self, session_id: str, *, is_patient: bool = False) -> int:
         """Run the session's unfinished events, unless a live worker holds it."""
@@ -144,6 +146,13 @@ class Worker:
         """What the graph is given for one turn. A trial puts its own `Effects` in here."""
         return Invocation(run, lambda step, state: self._show(session_id, step))
 
+    async def _noting_switches(self, leasing: Coroutine[Any, Any, T]) -> T:
+        """A lease brings the switches with it, which saves its turn a query."""
+        asked_at = time.monotonic()
+        if isinstance(found := await leasing, Lease):
+            self.switchboard.note(found.session["disabled"], asked_at)
+        return found
+
     async def _wait_for_turns(self) -> None:
         while turns := _running_here(self._turns):
             await asyncio.wait(turns)
@@ -163,7 +172,8 @@ class Worker:
                     event = await self.sealer.sealed(arrival.session_id, arrival.event)
                     arrival, is_sealed = replace(arrival, event=event), True
                 try:
-                    found = await self.db.admit(arrivals.arrive, arrival, self._terms)
+                    arriving = self.db.admit(arrivals.arrive, arrival, self._terms)
+                    found = await self._noting_switches(arriving)
                 except SessionBusy:
                     # An earlier try may have recorded the event, and left it waiting.
                     await self.db.run(arrivals.withdraw, arrival)
@@ -194,6 +204,7 @@ class Worker:
             secret=lease.event.secret,
             photos=photos,
             store=self.db,
+            switches=self.switchboard.disabled,
         )
         turn = self.invocation(lease.session_id, run)
         renewing = asyncio.create_task(self._renew(lease))

@@ -9,11 +9,13 @@ from pydantic import BaseModel
 from surefoot import Agent, AgentState, Fork, Message, Pending, Replay, Session, Step, Turn
 from surefoot.checkpoints.changes import replaced
 from surefoot.checkpoints.ledger import WriteRecord
+from surefoot.checkpoints.switches import Switch
 from surefoot.checkpoints.tallies import Objection, SessionOutcome, objections
 from surefoot.graph.transitions import edges
 from surefoot.server.guard import Body, PageSize
 from surefoot.staff.casework import CaseFile
 from surefoot.staff.report import Report
+from surefoot.staff.suggestions import Suggestion
 from surefoot.state import CaseKind
 
 # A session begun through the library may have a slash in its id, and staff must still reach it.
@@ -48,6 +50,14 @@ class StaffReply(Body):
     text: str
     message_id: str | None = None
     expects_answer: bool | None = None
+
+
+class OneTool(Body):
+    tool: str
+
+
+class Disabling(OneTool):
+    message: str | dict[str, str] | None = None
 
 
 class Rerun(Body):
@@ -182,6 +192,31 @@ def add_staff_routes(routes: APIRouter, agent: Agent, staff: Any) -> None:
     async def reply(session: str, body: StaffReply, by: Name) -> Turn:
         """Write to the customer."""
         return await agent.reply(session, by=by, **body.model_dump())
+
+    @routes.get("/staff/switches", **only_staff)
+    async def switches() -> list[Switch]:
+        """Who has switched which tool, and when, newest first."""
+        return await agent.switches()
+
+    @routes.post("/staff/disable", **only_staff)
+    async def disable(body: Disabling, by: Name) -> Switch:
+        """Switch a tool off on every worker. Customers who want it get `message`."""
+        return await agent.disable(body.tool, message=body.message, by=by)
+
+    @routes.post("/staff/enable", **only_staff)
+    async def enable(body: OneTool, by: Name) -> Switch:
+        """Switch a tool on again."""
+        return await agent.enable(body.tool, by=by)
+
+    @routes.post(f"{_SESSION}/take-over", **only_staff)
+    async def take_over(session: str, by: Name) -> Turn:
+        """Silence the agent until the session is handed back."""
+        return await agent.take_over(session, by=by)
+
+    @routes.post(f"{_SESSION}/suggest", **only_staff)
+    async def suggest(session: str) -> Suggestion:
+        """What the agent would do now. Reads run. Nothing is written or sent."""
+        return await agent.suggest(session)
 
     @routes.post(f"{_SESSION}/hand-back", **only_staff)
     async def hand_back(session: str, by: Name, body: HandBackBody = _ANY_HANDOFF) -> Turn:

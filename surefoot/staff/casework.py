@@ -99,7 +99,7 @@ def _why(case: Pending, wording: Wording) -> list[str]:
 
 
 @dataclass(frozen=True)
-class _Granted(NoLedger):
+class ReadOnlyLedger(NoLedger):
     db: Database
     user_id: str
 
@@ -134,7 +134,7 @@ async def new_terms(
     if ending is None:
         state = await worker.db.run(sessions.state, session_id)
         state = state.model_copy(update={"event": Event.new("review")})
-        run = Run.outside_turn(services, _Granted(worker.db, state.user_id))
+        run = Run.outside_turn(services, ReadOnlyLedger(worker.db, state.user_id))
         if refusal := (await run_rules(Backend(state, run, contract, args, pending_id))).refusal:
             raise SurefootError(f"a rule refuses those terms ({refusal.code}): {refusal.message}")
     return args

@@ -56,7 +56,8 @@ def report(db: Database, since: datetime | None) -> Report:
     start = since.timestamp() if since else 0
     rows = db.rows(
         f"SELECT CAST(started_at AS BIGINT) / {_DAY} AS day, had_staff, {OUTCOME} AS ended,"
-        " count(*) AS n, sum(tokens) AS tokens, sum(cost) AS cost FROM surefoot_sessions"
+        " count(*) AS n, sum(tokens + suggestion_tokens) AS tokens,"
+        " sum(cost + suggestion_cost) AS cost FROM surefoot_sessions"
         " WHERE started_at >= ? GROUP BY 1, 2, 3",
         start,
     )

@@ -12,7 +12,7 @@ from surefoot.state.turns import Args, Attachment
 
 EventKind: TypeAlias = Literal[
     "message", "confirm", "decline", "review", "settle", "reply", "hand_back", "expire", "late",
-    "notify", "identify", "undelivered",
+    "notify", "identify", "undelivered", "take_over",
 ]  # fmt: skip
 
 

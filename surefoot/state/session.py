@@ -1,7 +1,7 @@
 """The whole state of a session, with its cases and its memory."""
 
 from collections.abc import Generator
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, TypeAlias
 
 from pydantic import Field, computed_field
 
@@ -13,6 +13,11 @@ from surefoot.state.turns import Args, Attachment, Pending, Receipt, Status
 
 ANSWER_TO_STAFF = "answer_to_staff"
 UNDELIVERED = "undelivered"
+TAKEN_OVER = "taken_over"
+TOOL_DISABLED = "tool_disabled"
+
+Disabled: TypeAlias = dict[str, str | dict[str, str]]
+"""The tools that are switched off, each with its message for the customer, if it has one."""
 
 
 class Case(Frozen):
@@ -79,6 +84,8 @@ class HostFacts(Frozen):
     language: str | None = None
     context: Args = Field(default_factory=dict)
     attachments: list[Attachment] = Field(default_factory=list)
+    disabled: Disabled = Field(default_factory=dict)
+    """As the last step found it. Being state, it is journalled when it changes."""
     unused: list[Attachment] = Field(default_factory=list)
     """The attachments that no request has yet led to a write or a case with."""
 

@@ -4,7 +4,7 @@ from surefoot.dialogue.commands import Command, Decide, LateResult, Settle
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import offer_undo, record_success, tell_outcome
 from surefoot.state import ANSWER_TO_STAFF, COMPLETED, Approval, Call, Case, Outcome, UnderWay
-from surefoot.state.session import UNDELIVERED
+from surefoot.state.session import TAKEN_OVER, UNDELIVERED
 from surefoot.text.punctuation import asks
 
 
@@ -43,6 +43,15 @@ def report_undelivered(conversation: Conversation, command: Command) -> str:
     if not any(brief and brief.reasons == [UNDELIVERED] for brief in briefs):
         conversation.cases.open("handoff", [UNDELIVERED], is_about_message=True)
     return UNDELIVERED
+
+
+def take_over(conversation: Conversation, command: Command) -> str:
+    """Stop all work, and leave the conversation to staff. Only a customer who wrote is answered."""
+    conversation.cases.keep_with_staff()
+    conversation.hand_over(TAKEN_OVER)
+    if conversation.state.input.is_from_customer:
+        conversation.reply.say("handoff")
+    return TAKEN_OVER
 
 
 def hand_back(conversation: Conversation, command: Command) -> str:

@@ -26,6 +26,8 @@ async def read_event(
     """
     event = state.input
     if event.kind == "message" and not (event.gave_up or state.handoff):
+        if run.services.start_with_staff and not (await run.effects.past()).said:
+            yield commands.TakeOver()
         for screened in await _screen(state, run):
             yield screened
             state = state.but(event=screened.rest)
@@ -101,6 +103,8 @@ async def _command(state: AgentState, run: Run) -> Command | None:
             return commands.Settle(event.pending_id, happened=bool(event.verdict))
         case "reply":
             return commands.StaffMessage()
+        case "take_over":
+            return commands.TakeOver()
         case "hand_back":
             return commands.HandBack()
         case "expire":

@@ -60,7 +60,7 @@ class ModelReader(Scene):
 
     async def from_form(self, form: forms.Form | None, tier: Tier) -> Reading:
         """A model's reading, less any id that it made up: the customer is asked for that."""
-        intents = self.services.intents
+        intents = [*self.services.intents, *self.services.unavailable(self.state)]
         if form and form.decision == forms.ANSWER and (asking := self.tools.open_question()):
             form, intents = form.model_copy(update={"decision": asking[0]}), [*intents, asking[0]]
         read = form.reading(intents, self.limits.min_confidence) if form else UNSURE
