@@ -1,4 +1,4 @@
-"""Consent and false success in six languages with no pack. docs/languages.md has the method.
+"""Consent and false success in six languages with no pack. docs/benchmarks.md has the method.
 
 python -m benchmarks.languages.run URL MODEL
 
