@@ -25,6 +25,8 @@ from surefoot.state import Event, Turn
 _HELD_SECONDS = 0.25
 UNDELIVERED_QUESTION = "undelivered"
 """It stands for the event that asked a session's question, once its delivery has been given up."""
+NOTHING_SEEN = "nothing seen"
+"""The `pending_id` of a message that is known to have been written before the last reply."""
 
 
 @dataclass(frozen=True)
@@ -257,6 +259,8 @@ def _update(tx: Transaction, session: Row, columns: Mapping[str, object]) -> Non
 def _was_shown(tx: Transaction, session: Row, arrival: Arrival, *, by_delivery: bool) -> bool:
     """Whether the sender of a message can have seen the question that stands."""
     asked_by = session["asked_by"]
+    if arrival.event.pending_id == NOTHING_SEEN:
+        return False
     if tx.now - arrival.queued_seconds < session["updated_at"] < tx.now:
         return False
     if asked_by in arrival.unanswered or (by_delivery and asked_by == UNDELIVERED_QUESTION):

@@ -19,6 +19,7 @@ from langchain_core.runnables.config import merge_configs
 from langgraph.runtime import get_runtime
 from langgraph.types import interrupt
 
+from surefoot.checkpoints.arrivals import NOTHING_SEEN
 from surefoot.errors import InputTooLarge, StalePending, SurefootError
 from surefoot.graph.transitions import TRANSITIONS
 from surefoot.runtime.blocking import wait_for
@@ -110,7 +111,7 @@ def _calls(
         turns, new = [], unread(messages, await sent(session), where["checkpoint_ns"])
         for message in new:
             shown = None if interrupts else _last_pending(messages[: message.at])
-            key, shown = message.key, "none" if message.is_ahead else shown
+            key, shown = message.key, NOTHING_SEEN if message.is_ahead else shown
             try:
                 turns.append(await send(message.text, message_id=key, pending_id=shown))
             except InputTooLarge as error:

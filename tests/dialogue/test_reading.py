@@ -199,7 +199,7 @@ def order_food(dishes: Dishes, city: str) -> None:
     [
         ("no rice", {"dishes": ["soup"], "city": "Leeds"}),
         ("不要米饭", {"dishes": ["soup"], "city": "Leeds"}),
-        ("no, York", {"dishes": ["soup", "rice"], "city": "York"}),
+        ("no, to York", {"dishes": ["soup", "rice"], "city": "York"}),
         ("no thanks", None),
         ("No, Thank You", None),
     ],

@@ -9,7 +9,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
 
-from surefoot import InputTooLarge
+from surefoot import InputTooLarge, tool
 
 
 class WithoutIds(TypedDict):
@@ -116,3 +116,16 @@ async def test_an_oversized_message_does_not_block_the_thread(chat):
     with pytest.raises(InputTooLarge):
         await chat(huge)
     assert "PO1001" in (await chat(huge, "refund 40 on PO1001"))[-1].text
+
+
+async def test_a_message_of_a_burst_does_not_answer_a_question_that_nobody_saw(build):
+    @tool(examples=["book a courier"])
+    def pickup(name: str) -> None:
+        """Use to book a courier."""
+
+    agent = build([pickup])
+    graph = StateGraph(MessagesState).add_node("desk", agent.as_node()).add_edge(START, "desk")
+    config = {"configurable": {"thread_id": "s", "user_id": "u1"}}
+    burst = {"messages": ["book a courier", "Ann"]}
+    await graph.compile(InMemorySaver()).ainvoke(burst, config)
+    assert (await agent.state("s")).missing_slots == ["name"]

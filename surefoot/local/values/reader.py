@@ -54,7 +54,7 @@ def read_values(
     """
     readable = [parameter for parameter in parameters if parameter.kind != "object"]
     if not readable:
-        return Found({}, [])
+        return Found({}, [], rest=text)
     try:
         message = Utterance(
             clean(text),
@@ -74,7 +74,7 @@ def read_values(
             _find_typed_values(message)
         is_a_guess = amendments.find_town(message)
     except TooManyValues:
-        return Found({}, [])
+        return Found({}, [], rest=text)
     stands_alone = any(message.is_clause(m.start, m.end) for m in message.mentions[:_MOST_CLAUSES])
     found = replace(assign(message), is_bare=_is_bare(message), stands_alone=stands_alone)
     return replace(found, is_unsure=found.is_unsure or is_a_guess)
