@@ -428,3 +428,11 @@ PAUSE = {"question": "Pause your plan until May?", "args": {"until": "May"}, "to
 )
 def test_a_yes_may_use_the_writes_own_verb_and_praise_its_own_value(text, write, is_yes):
     assert (read(text, write).verdict == "yes") == is_yes
+
+
+@pytest.mark.parametrize(
+    "text", lines("Fair enough, go ahead. | Not ideal, but go ahead | A bit pricey, but OK")
+)
+def test_a_remark_that_leads_up_to_a_yes_is_left_to_the_models(text):
+    consent = read(text)
+    assert (consent.verdict, consent.is_opposed) == ("other", False)

@@ -81,10 +81,20 @@ class Veto:
         if write.currencies and currencies - write.currencies:
             return True
         reported = next((s.start for s in found if s.any_of("report", "ask")), None)
-        return any(
-            self._has_new_number(clause)
-            or any(self._objects(span, clause, reported) for span in self._within([clause]))
+        agreeing = next(filter(self._agrees, sentence))
+        yes = next(span.start for span in agreeing if span.any_of(*AGREEMENT))
+
+        def is_outweighed(span: Span) -> bool:
+            """A remark that leads up to a yes, as in "not ideal, but go ahead", is no refusal."""
+            if span.any_of("doubt"):
+                return span.end == yes and agreeing is not sentence[0]
+            is_binding = span.any_of("no", "change", "timing", "proviso")
+            return span.end <= agreeing[0].start and not is_binding
+
+        return any(map(self._has_new_number, sentence)) or any(
+            self._objects(span, clause, reported) and not is_outweighed(span)
             for clause in sentence
+            for span in self._within([clause])
         )
 
     def _objects(self, span: Span, clause: Clause, reported: int | None) -> bool:
