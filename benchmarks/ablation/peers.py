@@ -75,8 +75,8 @@ class PeerChat:
     def play(self, peer: Peer, model_for: Callable[[str], BaseChatModel]) -> None:
         tools = [self._tool(tool) for tool in TOOLS]
         sessions: dict[str, tuple[BaseChatModel, list[BaseMessage]]] = {}
-        for line in self._scenario.steps:
-            self._stage.begin(line)
+        for number, line in enumerate(self._scenario.steps):
+            self._stage.begin(("steps", number), line, [])
             self._request = _typed(line)
             if not self._request or self._stage.next_fault("model") != "works":
                 continue

@@ -33,7 +33,7 @@ _WORDS = ("Refund {amount} on {order_id}?", "Credit {amount} on {order_id}?")
 async def desk(setup: Setup) -> AsyncIterator["Desk"]:
     if not setup.ledger:
         # No row is kept, so every write looks new. Leases and single-use pauses stay.
-        patch.object(ledger, "start", lambda *_: ledger.Entry(state="new")).start()
+        patch.object(ledger, "start", lambda *_: ledger.LedgerEntry(state="new")).start()
     if setup.channel:  # Each delivery that is made to fail would be logged.
         logging.getLogger("surefoot").addFilter(lambda line: "on_message" not in line.getMessage())
 

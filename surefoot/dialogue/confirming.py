@@ -97,10 +97,13 @@ def _ask_together(conversation: Conversation, text: str) -> Decision:
 
 def _put(conversation: Conversation, calls: Sequence[Call], text: str, shown: Pending) -> Decision:
     for call in calls:
-        conversation.reply.add_words(call.consent.preface)
+        if call.consent.is_preface_early:
+            conversation.reply.add_once(call.consent.preface)
+        else:
+            conversation.reply.add_words(call.consent.preface)
     if any(call.consent.near_yes == conversation.state.input.nonce for call in calls):
         conversation.reply.say("nothing_done_yet")
-    told = {"preface": "", "near_yes": None, "checked_in": None}
+    told = {"preface": "", "is_preface_early": False, "near_yes": None, "checked_in": None}
     conversation.agenda.set_calls([call.with_consent(**told) for call in conversation.state.calls])
     questions.put(conversation, Question(kind="confirm", text=text), shown, is_yes_no=True)
     return Decision(verdict="ask_user", reason="needs_confirmation")

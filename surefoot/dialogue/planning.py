@@ -269,7 +269,9 @@ class Planner:
         words = await self._vetting.mended(words, fault)
         asking = [c for c in state.calls if c.tool in tools and tools[c.tool].asks_for_consent]
         if first := next((call for call in asking if not call.confirmed), None):
-            calls = [c.with_consent(preface=words) if c is first else c for c in state.calls]
+            ahead = state.calls[: state.calls.index(first)]
+            told = {"preface": words, "is_preface_early": any(map(self._services.is_write, ahead))}
+            calls = [c.with_consent(**told) if c is first else c for c in state.calls]
             self._agenda.set_calls(calls)
         else:  # No question is coming for these words to stand above.
             self._conversation.reply.add_words(words)

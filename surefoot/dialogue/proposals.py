@@ -26,7 +26,8 @@ def take_proposals(conversation: Conversation, proposals: dict[str, Proposal]) -
         elif call.tool == forms.END:
             conversation.show(call.ended(Outcome(status="ok", result="noted")))
         elif call.tool == forms.WITHDRAW:
-            conversation.show(call.ended(_withdraw(conversation)))
+            is_replaced = any(p.name in conversation.services.writes for p in proposals.values())
+            conversation.show(call.ended(_withdraw(conversation, quietly=is_replaced)))
         elif is_write and any(
             same_write(conversation.tools, call, other) for other in conversation.state.calls
         ):
@@ -63,13 +64,15 @@ def _is_open_to_model(request: Request) -> bool:
     return request.is_suspended and is_plain and request.procedure is None
 
 
-def _withdraw(conversation: Conversation) -> Outcome:
+def _withdraw(conversation: Conversation, *, quietly: bool) -> Outcome:
     for request in filter(_is_open_to_model, conversation.state.queued[:1]):
         conversation.agenda.replace_queued(0)
         for call in request.calls:
             conversation.agenda.drop_twins(call)
         if any(call.asked for call in request.calls):
             conversation.recorder.count("confirmations", "declined")
+        if quietly:  # The confirmation of what takes its place says enough.
+            return Outcome(status="ok", result="withdrawn")
         conversation.reply.say("declined")
         return Outcome(status="ok", message=conversation.wording("declined"))
     return Outcome(status="invalid", code="nothing_waits")

@@ -35,6 +35,8 @@ def gist(step: Step, state: AgentState, tools: Registry) -> dict[str, Json]:
     }
     if verdict in ("ask_user", "escalate", "end"):
         turn = turn_of(state, tools)
+        if state.question and state.question.buttons:  # They add nothing to the question's words.
+            turn = turn.but(choices=state.question.choices)
         found["reply"] = turn.model_dump(mode="json", exclude=_IDS, exclude_defaults=True)
         found["reply"]["text"] = turn.text.splitlines()
     return {name: value for name, value in found.items() if value}

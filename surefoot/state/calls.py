@@ -62,6 +62,8 @@ class Consent(Frozen):
     """The line that told them so."""
     preface: str = ""
     """A model's checked words, to be shown above the confirmation."""
+    is_preface_early: bool = False
+    """Other writes run between its wording and its showing, so it can't tell their outcome."""
     checked_in: str | None = None
     """The nonce of the turn in which it passed its gates, to be confirmed with other writes."""
     near_yes: str | None = None

@@ -152,10 +152,7 @@ def test_help_loads_no_heavy_library():
 
 @pytest.mark.parametrize("name", sorted(main.commands.keys() - {"eval", "intents", "judge"}))
 def test_the_manual_has_every_flag(name):
-    pages = (
-        Path(__file__).parents[2] / "docs" / page
-        for page in ("hosting.md", "debugging.md", "evaluation.md")
-    )
+    pages = (Path(__file__).parents[2] / "docs").glob("*.md")
     manual = " ".join(page.read_text(encoding="utf-8") for page in pages)
     names = {flag for p in main.commands[name].params for flag in p.opts + p.secondary_opts}
     assert {flag for flag in names if flag.startswith("--")} <= set(re.findall(r"--[\w-]+", manual))

@@ -140,7 +140,7 @@ async def test_a_confirmation_has_the_summary_and_named_arguments(chat_with):
         words,
         "Please confirm: cancel trip.",
         "- trip id: TR1 (Rome in May)",
-        "- card id: card_7 (visa, 4242)",
+        "- card id: card_7 (visa, last four: 4242)",
     ]
     assert (await chat.say("yes")).text == "Done, under RF900."
 

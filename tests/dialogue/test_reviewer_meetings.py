@@ -100,7 +100,7 @@ async def test_a_customers_change_to_staffs_terms_is_reviewed_anew(chat_with, sh
 
 async def test_with_the_budget_spent_a_write_goes_to_staff(chat_with, shop):
     chat = chat_with("Which order?", limits=Limits(max_session_tokens=1))
-    assert (await chat.say("zzz qqq", ASK, "yes")).status == "escalated"
+    assert (await chat.say("and the other thing", ASK, "yes")).status == "escalated"
     (case,) = await chat.agent.inbox()
     assert "could not be asked" in (await chat.agent.case(case.id)).why[0]
     assert not shop.refunds
@@ -123,20 +123,24 @@ async def test_a_condition_that_cannot_be_judged_leaves_a_way_to_a_person(chat_w
 async def test_a_budget_that_runs_out_between_two_calls_replays(chat_with, tokens):
     rules = [when("it is rude", Refuse("rude"))]
     for_chat = {"message_rules": rules, "limits": Limits(max_session_tokens=tokens)}
-    assert (await chat_with("Which order?", **for_chat).say("zzz qqq")).text == "Which order?"
+    assert (
+        await chat_with("Which order?", **for_chat).say("and the other thing")
+    ).text == "Which order?"
 
 
 async def test_a_write_is_reviewed_with_the_result_of_what_it_needs(chat_with, shop, reviewer):
     lookup = shop.lookup_tool(examples=[])
     tools = [lookup, shop.refund_tool(needs=[lookup], examples=[]), shop.address_tool()]
     move = call("change_address", order_id="PO1002", address="5 Main St")
-    await chat_with([move, REFUND], tools=tools).say("zzz PO1001 40, PO1002 5 Main St")
+    await chat_with([move, REFUND], tools=tools).say(
+        "the usual for PO1001 and 40, and for PO1002 it is 5 Main St"
+    )
     (shown,) = [text for text in reviewer.shown if "refund({" in text]
     assert "delivered" in shown
 
 
 async def test_a_write_behind_a_read_is_reviewed_with_its_result(chat_with, reviewer):
-    await chat_with([call("lookup", order_id="PO1001"), REFUND]).say("zzz PO1001 40")
+    await chat_with([call("lookup", order_id="PO1001"), REFUND]).say("the usual for PO1001 and 40")
     (shown,) = reviewer.shown
     assert "delivered" in shown
 
@@ -160,7 +164,7 @@ async def test_a_turn_that_dies_in_its_write_keeps_its_wordy_yes(chat_with, revi
 
     write = [call("pay"), call("end_request")]
     chat = chat_with(write, write, tools=[pay], limits=Limits(lease_timeout=1))
-    await chat.say("zzz qqq")
+    await chat.say("and the other thing")
     turn = asyncio.create_task(chat.say("Grand, that suits the whole family nicely."))
     await reached.wait()
     for task in asyncio.all_tasks() - {asyncio.current_task()}:
@@ -175,14 +179,18 @@ async def test_a_turn_that_dies_in_its_write_keeps_its_wordy_yes(chat_with, revi
 
 async def test_words_that_cannot_be_checked_are_not_cut_in_silence(chat_with):
     answer = AIMessage("It goes back to your card.", tool_calls=[REFUND])
-    turn = await chat_with(answer, reply_rules=[lambda text: 1 / 0]).say("zzz PO1001 40")
+    turn = await chat_with(answer, reply_rules=[lambda text: 1 / 0]).say(
+        "the usual for PO1001 and 40"
+    )
     assert ("could not verify" in turn.text, "card" in turn.text) == (True, False)
 
 
 async def test_writes_that_are_confirmed_apart_still_share_a_review(chat_with, shop, reviewer):
     both = [REFUND, call("refund", order_id="PO1002", amount=30), call("end_request")]
     chat = chat_with(both, confirm_together=False)
-    assert (await chat.say("zzz PO1001 40 PO1002 30", "yes")).text.endswith("on order PO1002?")
+    assert (await chat.say("the usual, 40 for PO1001 and 30 for PO1002", "yes")).text.endswith(
+        "on order PO1002?"
+    )
     assert (len(shop.refunds), len(reviewer.shown)) == (1, 1)
 
 
@@ -207,7 +215,7 @@ async def test_no_secret_or_private_argument_reaches_the_reviewer(chat_with, rev
         await flow.call(close)
 
     chat = chat_with("It is closed.", tools=[text_code, close, leave], message_rules=[rule])
-    await chat.say("close my account", "yes", "it is 481593", "zzz qqq")
+    await chat.say("close my account", "yes", "it is 481593", "and the other thing")
     assert "It is closed." in reviewer.shown[-1]
     assert not [text for text in reviewer.shown if "481593" in text or "90817263" in text]
 
@@ -248,7 +256,7 @@ async def test_a_fork_flags_a_review_that_was_never_made(chat_with, reviewer):
 @pytest.mark.parametrize("has_its_own", [True, False])
 async def test_a_fork_with_another_model_is_reviewed_afresh(chat_with, reviewer, has_its_own):
     chat = chat_with(REFUND, reviewer=reviewer if has_its_own else None)
-    await chat.say("zzz qqq PO1001")
+    await chat.say("and the other thing with PO1001")
     script = [call("refund", order_id="PO1001", amount=60), "That is too much, sorry."]
     fork = await chat.agent.fork(
         "s", 1, model=ScriptedModel(script, None if has_its_own else over_50)
@@ -259,6 +267,44 @@ async def test_a_fork_with_another_model_is_reviewed_afresh(chat_with, reviewer,
 
 async def test_drift_asks_the_planner_alone(chat_with, reviewer):
     chat = chat_with(REFUND)
-    await chat.say("zzz qqq PO1001")
+    await chat.say("and the other thing with PO1001")
     found = await chat.agent.drift("s", model=ScriptedModel([REFUND]))
     assert ([each.verdict for each in found], len(reviewer.shown)) == (["same"], 1)
+
+
+async def test_words_written_before_a_write_ran_do_not_replace_its_report(build):
+    @tool
+    def cancel_trip(trip_id: str) -> None:
+        """Use to cancel a trip."""
+
+    @tool
+    def add_bag(trip_id: str) -> None:
+        """Use to add a bag."""
+
+    cancel, bag = call("cancel_trip", trip_id="TR1"), call("add_bag", trip_id="TR2")
+    model = ScriptedModel([cancel, ["A bag costs nothing.", cancel, bag]])
+    chat = Chat(build([cancel_trip, add_bag], model=model))
+    turn = await chat.say("call off TR1", "Yes, do that. My son would like a bag on TR2.")
+    assert [receipt.tool for receipt in turn.receipts] == ["cancel_trip"]
+    assert "TR1" in turn.text
+    assert "A bag costs nothing." in turn.text
+
+
+async def test_an_id_is_named_by_its_own_record_and_not_by_one_that_refers_to_it(build):
+    @tool(read_only=True)
+    def account() -> dict:
+        """Use to see the account."""
+        return {
+            "cards": {"C1": {"brand": "visa", "last_four": "6830"}},
+            "history": [{"kind": "payment", "card_id": "C1"}],
+            "product": {"name": "Boots", "variants": {"V2": {"options": {"size": "8"}}}},
+        }
+
+    @tool
+    def buy(variant_id: str, card_id: str) -> None:
+        """Use to buy."""
+
+    model = ScriptedModel([call("account"), call("buy", variant_id="V2", card_id="C1")])
+    turn = await Chat(build([account, buy], model=model)).say("those, on my usual card")
+    assert "V2 (Boots, size: 8)" in turn.text
+    assert "C1 (visa, last four: 6830)" in turn.text

@@ -436,3 +436,8 @@ def test_a_yes_may_use_the_writes_own_verb_and_praise_its_own_value(text, write,
 def test_a_remark_that_leads_up_to_a_yes_is_left_to_the_models(text):
     consent = read(text)
     assert (consent.verdict, consent.is_opposed) == ("other", False)
+
+
+def test_a_yes_that_repeats_a_cancellation_is_left_to_the_models():
+    text = "Yes, cancel it. And please make sure the two exchanges went through too."
+    assert not read_consent(text, [load_language("en")], tool="cancel_order").is_opposed

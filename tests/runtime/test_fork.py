@@ -95,7 +95,7 @@ async def test_a_rule_is_not_run_on_a_record_that_only_the_fork_has_written_to(a
 async def test_a_prompt_that_was_never_answered_ends_the_fork(build, shop):
     agent = build(shop.tools(), model=ScriptedModel([call("lookup", order_id="PO1001"), "Fine."]))
     await Chat(agent).say("zzz qqq PO1001")
-    fork = await agent.fork("s", 1, text="qqq zzz PO1002")
+    fork = await agent.fork("s", 1, text="and the other thing with PO1002")
     assert (fork.turns, doubts(fork)) == ([], {("strong_model", "unknown")})
 
 

@@ -88,7 +88,8 @@ class Veto:
             """A remark that leads up to a yes, as in "not ideal, but go ahead", is no refusal."""
             if span.any_of("doubt"):
                 return span.end == yes and agreeing is not sentence[0]
-            is_binding = span.any_of("no", "change", "timing", "proviso")
+            is_bare_no = span.any_of("no") and span.end == span.start + 1
+            is_binding = is_bare_no or span.any_of("change", "timing", "proviso")
             return span.end <= agreeing[0].start and not is_binding
 
         return any(map(self._has_new_number, sentence)) or any(
@@ -114,7 +115,8 @@ class Veto:
             return CANCEL not in reply.proposal.mentioned and has(clause, "it")
         if span.any_of("bargain"):
             is_shown = reply.proposal.holds(reply.message.words[span.start : span.end])
-            return len(clause) <= _FRAGMENT and not is_shown
+            is_the_write = len(clause) == 2 and has(clause[:1], *reply.proposal.action)
+            return len(clause) <= _FRAGMENT and not (is_shown or is_the_write)
         return span.any_of("doubt", "change", "proviso")
 
     def _retracts(self, sentence: list[Clause]) -> bool:
