@@ -13,6 +13,7 @@ from surefoot.policies.disclosure import pending_for_customer
 from surefoot.server.staff import InboxQuery
 from surefoot.staff import inbox
 from surefoot.staff.casework import wording_for
+from surefoot.state.session import TAKEN_OVER
 from surefoot.text.locales import direction
 
 _FOLDER = Path(__file__).parent / "console"
@@ -79,6 +80,9 @@ def add_console(
         keys = [key for key in services.phrasebook.texts if key.startswith(("page_", "button_"))]
         return {
             "cases": [pending_for_customer(services.tools, case.pending) for case in state.cases],
+            "isTakenOver": any(
+                c.pending.brief and TAKEN_OVER in c.pending.brief.reasons for c in state.cases
+            ),
             "wantsSecret": bool(state.question and state.question.is_secret),
             "direction": direction(state.language),
             "captions": {

@@ -67,6 +67,17 @@ def test_a_handoff_by_chat_reply_and_hand_back(run):
     assert [m["text"] for m in messages if m["role"] == "staff"] == ["Kim here."]
 
 
+def test_staff_take_over_ask_for_a_suggestion_and_move_a_switch(run):
+    assert run("take-over", "s", "--by", "kim") == "Done.\n"
+    run("chat", "--session", "s", lines="I want 20 in compensation for PO1001")
+    assert "It would call compensate" in run("suggest", "s")
+    assert "there is no tool" in run("disable", "compensat", status=1)
+    run("disable", "compensate", "--message", "Not today.", "--by", "kim")
+    assert run("suggest", "s", "--json")["text"] == "Not today."
+    assert run("enable", "compensate", "--by", "lee", "--json")["enabled"]
+    assert re.search(r"(?s)compensate +on .* lee.*compensate +off .* kim", run("switches"))
+
+
 def test_show_prints_a_customers_text_as_text(run):
     shown = run("show", "s")
     assert "\ufffd[31m[bold]thanks" in shown

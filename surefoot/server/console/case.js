@@ -2,6 +2,7 @@
 
 import { address, link } from "./address.js";
 import { call, newId, staffPath } from "./api.js";
+import { suggestions } from "./beside.js";
 import { brief, record } from "./brief.js";
 import { decisionForm } from "./decision.js";
 import { desk } from "./desk.js";
@@ -22,6 +23,7 @@ export function caseView(id) {
     html("div.sheet", {}, html("section.card", {}, outcome, about, latest, ownership, deciding, problem), history),
     html("section.card.talk", {}, html("h3", {}, say("Conversation")), transcript, reply.element));
   const messages = new Map();
+  const suggestFor = suggestions(reply.element);
   let file, told, isForgotten;
   let [asked, shown] = [0, 0];
 
@@ -112,6 +114,7 @@ export function caseView(id) {
     const all = [...messages.values()];
     keepingEnd(transcript, () => reconcile(transcript, all, (message) => message.id, bubble));
     const newest = all.findLast(({ role }) => role === "customer" || role === "staff");
+    if (file) suggestFor(file, newest);
     redraw(latest, newest?.id, () => newest && [html("h3", {}, say("Newest message")), bubble(newest)]);
   }
 

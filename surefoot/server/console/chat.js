@@ -68,7 +68,7 @@ function draw() {
   keepingEnd(page.scroller, () => {
     page.welcome.hidden = messages.length + outbox.length > 0;
     page.scroller.dir = page.composer.dir = conversation.direction;
-    const key = ({ id }) => `${id} ${caption("confirm", "Confirm")}`;
+    const key = ({ id }) => `${id} ${conversation.isTakenOver} ${caption("confirm", "Confirm")}`;
     reconcile(page.transcript, messages, ({ id }) => id, line);
     for (const part of page.transcript.querySelectorAll("[data-caption]")) {
       const text = conversation.captions[part.dataset.caption];
@@ -123,7 +123,7 @@ function offers({ pending, choices }) {
 function waiting({ id, kind, summary }) {
   const { captions } = conversation;
   const text = kind === "review" ? captions.waiting.replace("{action}", () => summary) : captions.with_staff;
-  const way = { review: captioned("withdraw"), handoff: captioned("back") }[kind];
+  const way = { review: captioned("withdraw"), handoff: !conversation.isTakenOver && captioned("back") }[kind];
   return group("waiting", text, html("span", {}, text), way && action(way, press("decline", id)));
 }
 

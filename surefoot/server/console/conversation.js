@@ -11,6 +11,8 @@ export class Conversation {
   cases = [];
   /** Whether the standing question asks for a secret, which the browser must not keep. */
   wantsSecret = false;
+  /** Whether staff hold the conversation, so that only they can end the handoff. */
+  isTakenOver = false;
   /** The buttons' labels in the session's language, and the direction in which that is written. */
   captions = {};
   direction = "ltr";

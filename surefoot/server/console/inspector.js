@@ -2,6 +2,7 @@
 
 import { address, link } from "./address.js";
 import { call, staffPath } from "./api.js";
+import { takeOver } from "./beside.js";
 import { fill, html, reconcile } from "./dom.js";
 import { graph } from "./graph.js";
 import { replayBar, reruns } from "./reruns.js";
@@ -23,7 +24,7 @@ export function inspector(session, listAddress) {
   const element = html("div.inspector", {},
     html("div.overview", {},
       html("div", {}, html("a", { href: listAddress }, `← ${say("Sessions")}`), html("h1", {}, say("Session"), " ", html("code", {}, session))), overview),
-    html("div.tools", {}, flags, replay.element), figure, turns);
+    html("div.tools", {}, flags, takeOver(session), replay.element), figure, turns);
   const stepLink = (step) => link("sessions", session, { step });
   let timeline, byTurn, byId;
 

@@ -36,6 +36,7 @@ const ENDINGS = {
   rejected: "Rejected by {}",
   happened: "Recorded as done by {}",
   did_not_happen: "Recorded as not done by {}",
+  taken_over: "Taken over by {}",
   handed_back: "Handed back by {}",
   withdrawn: "Withdrawn by the customer",
   expired: "Expired with no answer",

@@ -9,12 +9,13 @@ import { inspector } from "./inspector.js";
 import { showPeople } from "./people.js";
 import { report } from "./report.js";
 import { sessions } from "./sessions.js";
+import { switches } from "./switches.js";
 import { say, translatePage } from "./words.js";
 import { writes } from "./writes.js";
 
 const REMEMBERED = `surefoot.token:${location.pathname}`;
 const REFRESH_MS = 2000;
-const SECTIONS = { inbox, sessions, writes, report };
+const SECTIONS = { inbox, sessions, writes, report, switches };
 
 const main = document.querySelector("main");
 const connection = document.querySelector("#connection");
