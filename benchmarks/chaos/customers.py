@@ -30,6 +30,7 @@ class Customer:
     declined: set[Question] = field(default_factory=set)
     left_open: Question | None = None
     was_ignored: bool = False
+    met_switch: bool = False
     transcript: Transcript | None = None
     trouble: str | None = None
     _lane: int = 0
@@ -131,6 +132,7 @@ class Customer:
         self._lane += 1
         lane = self.number + self._lane
         reply: Reply = await self.fleet.call(lane, method, self.order, self.user, *args)
+        self.met_switch |= isinstance(reply, Reply) and reply.switched_off
         return reply
 
 
@@ -193,7 +195,7 @@ async def sends_two_halves_at_once(c: Customer) -> None:
     if question := replies[0].question or replies[1].question:
         await c.confirm(question)
     else:
-        c.was_ignored = not any(reply.escalated for reply in replies)
+        c.was_ignored = not any(reply.escalated or reply.switched_off for reply in replies)
 
 
 async def declines(c: Customer) -> None:

@@ -49,6 +49,7 @@ class Reply:
     question: Question | None = None
     stale: bool = False
     escalated: bool = False
+    switched_off: bool = False
 
 
 @dataclass(frozen=True)

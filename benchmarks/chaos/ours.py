@@ -26,6 +26,7 @@ from surefoot.checkpoints import ledger
 # Version 1 adds a tool, and words its confirmations differently.
 _TOOLS_OF = (TOOLS[:-1], TOOLS)
 _LINK = "https://chaos.invalid/"
+_SWITCHED_OFF = "Refunds are paused."
 _WORDS = ("Refund {amount} on {order_id}?", "Credit {amount} on {order_id}?")
 
 
@@ -116,6 +117,9 @@ class Desk:
             replies=tuple(m.id for m in messages if m.role != "customer"),
         )
 
+    async def switch(self, name: str, on: bool) -> None:
+        await (self._agent.enable(name) if on else self._agent.disable(name, message=_SWITCHED_OFF))
+
     async def inbox(self) -> list[Case]:
         return [Case(p.session_id, p.id, p.kind) for p in await self._agent.inbox(1_000_000)]
 
@@ -141,7 +145,7 @@ def _read(turn: Turn | Message) -> Reply:
     if turn.pending and turn.pending.kind == "confirm":
         shown = turn.pending
         return Reply(Question(shown.id, shown.args["amount"], int("Credit" in shown.summary)))
-    return Reply(escalated=turn.status == "escalated")
+    return Reply(escalated=turn.status == "escalated", switched_off=_SWITCHED_OFF in turn.text)
 
 
 # The first agent of a process reads the language packs. Do that once, in the fork server.

@@ -94,6 +94,7 @@ def run(contender: str, store: str, options: argparse.Namespace) -> dict[str, An
         db = str(Path(folder, "desk.db"))
         # The stock graph has no deadlines, so a stall would only hang it.
         stalls = Stalls() if contender == "langgraph" else Stalls(options.hangs, options.freezes)
+        stalls = replace(stalls, switches=contender in ("surefoot", "channel"))
         if store == "postgres":
             url = urlsplit(stack.enter_context(scratch_schema(options.postgres, "chaos")))
             proxy = stack.enter_context(closing(Proxy(url.port or 5432)))
@@ -127,7 +128,7 @@ def table(results: list[dict[str, Any]]) -> str:
     """A column for each run. A fault's figure is the number of sessions that show it."""
     flat = [result | result["faults"] for result in results]
     names = ["contender", "store", "sessions", "requests", "random_kills", "aimed_kills"]
-    names += ["hung_tools", "freezes"]
+    names += ["hung_tools", "freezes", "met_the_switch"]
     names += ["deliveries", "repeated_deliveries"]
     names += ["payments", *results[0]["faults"], "unknown_outcomes", "handoffs", "seconds"]
     return "\n".join(

@@ -36,6 +36,7 @@ class Shop:
         """A trap catches the first refund of its order, as in "kill before" or "hang after"."""
         self._sql("PRAGMA journal_mode = WAL")
         self._sql("CREATE TABLE payments (order_id, amount, key, honoured_key UNIQUE, version)")
+        self._sql("CREATE TABLE attempts (order_id, at)")
         self._sql("CREATE TABLE traps (order_id, moment)")
         self._sql("CREATE TABLE deliveries (session, id)")
         self._sql("CREATE INDEX by_session ON deliveries (session)")
@@ -45,6 +46,7 @@ class Shop:
     def pay(
         self, order_id: str, amount: int, key: str, *, honour_key: bool, version: int = 0
     ) -> None:
+        self._sql("INSERT INTO attempts VALUES (?, ?)", order_id, time.time())
         time.sleep(_NETWORK_SECONDS)
         self._spring(order_id, "before")
         row = order_id, amount, key, key if honour_key else None, version
@@ -64,6 +66,11 @@ class Shop:
         """The id of each message that a phone got, in order and with repeats."""
         sql = "SELECT id FROM deliveries WHERE session = ? ORDER BY rowid"
         return [message_id for (message_id,) in self._sql(sql, session)]
+
+    def tried_between(self, start: float, end: float) -> set[str]:
+        """The orders whose payment, or a second try at it, began in this time."""
+        sql = "SELECT order_id FROM attempts WHERE at > ? AND at < ?"
+        return {order_id for (order_id,) in self._sql(sql, start, end)}
 
     def has_paid(self, key: str) -> bool:
         return bool(self._sql("SELECT 1 FROM payments WHERE key = ?", key))

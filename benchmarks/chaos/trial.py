@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import math
 import random
 import time
 from collections import Counter
@@ -18,6 +19,8 @@ from benchmarks.chaos.shop import TOOLS
 _CUSTOMERS_PER_WORKER = 5
 _RANDOM_KILLS_PER_TRAP = 4
 _VISITS = 3
+_SWITCHED = "idempotent"
+"""The tool that is switched off. It is the one whose writes may be tried again."""
 _SURE_TO_PAY = ("confirms", "repeats_message_ids", "double_clicks", "clicks_and_types_yes")
 
 
@@ -28,6 +31,8 @@ class Stalls:
     hangs: int = 0
     freezes: int = 0
     freeze_connections: Callable[[], None] | None = None
+    switches: bool = False
+    """Whether a tool is switched off for the last third of the storm."""
 
 
 class Trial:
@@ -51,6 +56,7 @@ class Trial:
         )
         self._begun = self._killed = self._frozen = 0
         self._cases: set[Case] = set()
+        self._off_from = self._off_until = math.inf
 
     async def run(self, time_limit: float) -> dict[str, Any]:
         started = time.monotonic()
@@ -90,7 +96,15 @@ class Trial:
                 else:
                     await fleet.freeze_a_busy_worker(pick, 2 * self._setup.lease)
 
+        async def switch_off() -> None:
+            while self._begun < len(self._customers) * 2 / 3:
+                await asyncio.sleep(0.005)
+            await fleet.call(0, "switch", _SWITCHED, False)
+            self._off_from = time.time()
+
         async with asyncio.TaskGroup() as tasks:
+            if self._stalls.switches:
+                tasks.create_task(switch_off())
             troubles = tasks.create_task(kill()), tasks.create_task(freeze())
             await self._each(self._customers, play)
             for trouble in troubles:
@@ -98,6 +112,12 @@ class Trial:
 
     async def _clear_up(self, fleet: Fleet) -> None:
         returning = self._customers
+        if self._stalls.switches:
+            # Its unpaid customers try again first, so that even a small run meets the switch.
+            its_own = [c for c in returning if c.tool == _SWITCHED]
+            await self._each(its_own, partial(Customer.come_back, visit=-1))
+            self._off_until = time.time()
+            await fleet.call(0, "switch", _SWITCHED, True)
         for visit in range(_VISITS):
             await self._staff(fleet)
             await self._each(returning, partial(Customer.come_back, visit=visit))
@@ -139,6 +159,9 @@ class Trial:
         verdicts = {
             o: c.faults(paid[o], versions.get(o, 0), phones.get(o)) for o, c in by_order.items()
         }
+        tried = shop.tried_between(self._off_from, self._off_until)
+        for order, found in verdicts.items():
+            found["writes_while_off"] = order in tried and by_order[order].tool == _SWITCHED
         faults = {
             fault: [by_order[order] for order, found in verdicts.items() if found[fault]]
             for fault in verdicts[self._customers[0].order]
@@ -151,6 +174,7 @@ class Trial:
             "aimed_kills": sprung["kill before"] + sprung["kill after"],
             "hung_tools": sprung["hang before"] + sprung["hang after"],
             "freezes": self._frozen,
+            "met_the_switch": sum(customer.met_switch for customer in self._customers),
             "payments": sum(map(len, paid.values())),
             "deliveries": sum(len(set(got)) for got in phones.values()),
             "repeated_deliveries": sum(len(got) - len(set(got)) for got in phones.values()),
