@@ -46,6 +46,7 @@ from surefoot.runtime.arguments import (
     MustBe,
     Offset,
     OutcomeFilter,
+    StateFilter,
     When,
     check_place,
     checked,
@@ -59,7 +60,7 @@ from surefoot.runtime.backlog import Backlog
 from surefoot.runtime.blocking import Blocking, blocking, blocking_stream
 from surefoot.runtime.deliveries import Channel
 from surefoot.runtime.worker import Worker
-from surefoot.state import AgentState, Attachment, Event, Outcome, Pending, Reading, Turn
+from surefoot.state import AgentState, Attachment, Event, Outcome, Pending, Post, Reading, Turn
 from surefoot.telemetry import Telemetry
 from surefoot.text.phrasebook import Phrasebook
 from surefoot.text.templates import Text
@@ -331,10 +332,12 @@ class Agent:
         An empty `queue` or `owner` finds the cases that have none. `language` is the reader's.
         """
         from surefoot.staff import casework, inbox
+        from surefoot.staff.search import Search
 
         start = after.id if isinstance(after, Pending) else after or ""
-        where = inbox.matching(queue, user_id, kind, owner, search)
-        found = await self._db.run(inbox.page, where, limit, start)
+        where = inbox.matching(queue, user_id, kind, owner)
+        words = Search(search, self._worker.services)
+        found = await self._db.run(inbox.page, where, words, limit, start)
         wording = casework.wording_for(self._worker.services, language)
         reword = casework.reworded if language else casework.readable
         return [reword(case, wording) for case in found]
@@ -368,6 +371,15 @@ class Agent:
         return await self._db.run(inbox.mark_read, session, pending_id, by)
 
     @checked
+    async def note(self, session: Id, text: str, *, by: Id) -> Post:
+        """Leave a note on a session's cases. Neither the customer nor any model sees it."""
+        from surefoot.staff import inbox
+
+        if not (text := await self._worker.sealer.masked(clean_text(text, self._limits))).strip():
+            raise SurefootError("a note needs some text")
+        return await self._db.run(inbox.add_note, session, text, by)
+
+    @checked
     async def review(
         self,
         session: Id,
@@ -377,16 +389,20 @@ class Agent:
         by: Id,
         args: Mapping[str, Any] | None = None,
         reason: str | None = None,
+        language: str | None = None,
     ) -> Turn:
         """Approval waives the review codes shown, for those arguments. The rules run again.
 
         With `args` it approves changed terms, which the customer must confirm. They read `reason`.
+        The id of an offer that waits takes new `args` too. `language` words an error in them.
         """
         from surefoot.staff import casework
 
         if args and not (approve and isinstance(args, Mapping)):
             raise SurefootError("args must be a mapping of changed arguments, with approve=True")
-        terms = await casework.new_terms(self._worker, session, pending_id, args) if args else None
+        terms = None
+        if args:
+            terms = await casework.new_terms(self._worker, session, pending_id, args, language)
         key = f"{pending_id}:{approve}:{digest([by, terms])}"
         text = clean_text(reason or "", self._limits).strip()
         event = Event.new(
@@ -416,13 +432,22 @@ class Agent:
         by: Id,
         message_id: Id | None = None,
         expects_answer: Flag | None = None,
+        claim: Flag = True,
     ) -> Turn:
         """Write to the customer as staff. The text goes into the transcript.
 
         `expects_answer` leaves their next message to staff. By default, a question does that.
+        It claims the session's case. With `claim=False` it also ignores a colleague's claim.
         """
         text = clean_text(text, self._limits)
-        event = Event.new("reply", message_id, by=by, text=text, expects_answer=expects_answer)
+        event = Event.new(
+            "reply",
+            message_id,
+            by=by,
+            text=text,
+            expects_answer=expects_answer,
+            is_relayed=not claim,
+        )
         return await self._worker.submit(session, None, event)
 
     @checked
@@ -482,12 +507,17 @@ class Agent:
         limit: Count | None = None,
         offset: Offset = 0,
         language: str | None = None,
+        search: Filter | None = None,
+        tool: Filter | None = None,
+        state: StateFilter | None = None,
     ) -> list[WriteRecord]:
         """The ledger, newest first: each write with its state, and who approved or settled it."""
         from surefoot.staff import casework, searches
+        from surefoot.staff.search import Search
 
-        start = searches.moment("since", since)
-        found = await self._db.run(ledger.writes, user_id, start, limit or 2**31 - 1, offset)
+        where = ledger.matching(user_id, searches.moment("since", since), tool, state)
+        words = Search(search, self._worker.services)
+        found = await self._db.run(searches.writes, where, words, limit or 2**31 - 1, offset)
         return casework.summarised(found, casework.wording_for(self._worker.services, language))
 
     @checked
@@ -495,7 +525,8 @@ class Agent:
         """A manager's figures. `since` is a moment, or a length of time back from now."""
         from surefoot.staff import report, searches
 
-        return await self._db.run(report.report, searches.moment("since", since))
+        start = searches.moment("since", since)
+        return await self._db.run(report.report, start, self._worker.services.tools)
 
     # Looking inside
 
@@ -512,15 +543,19 @@ class Agent:
         outcome: OutcomeFilter | None = None,
         reason: Filter | None = None,
         offset: Offset = 0,
+        figure: Filter | None = None,
     ) -> list[Session]:
         """The latest sessions, newest first.
 
-        `search` matches parts of the session's id, the user's id and the first message.
+        `search` finds parts of any message. `figure` lists what `report(since)` counts there.
         """
-        from surefoot.staff import searches
+        from surefoot.staff import report, searches
+        from surefoot.staff.search import Search
 
-        where = searches.matching(user_id, search, since, until, tool, outcome, reason)
-        return await self._db.run(searches.recent, where, limit, offset)
+        counted = report.counted(figure, searches.moment("since", since)) if figure else None
+        where = searches.matching(user_id, None if figure else since, until, tool, outcome, reason)
+        words = Search(search, self._worker.services)
+        return await self._db.run(searches.recent, where, words, counted, limit, offset)
 
     @checked
     async def state(self, session: Id) -> AgentState:
@@ -779,6 +814,7 @@ class SyncAgent(Blocking):
     case = blocking(Agent.case)
     claim = blocking(Agent.claim)
     release = blocking(Agent.release)
+    note = blocking(Agent.note)
     mark_read = blocking(Agent.mark_read)
     review = blocking(Agent.review)
     settle = blocking(Agent.settle)

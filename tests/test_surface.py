@@ -23,10 +23,10 @@ from surefoot.replay.answers import Doubt
 from surefoot.replay.drift import Drift
 from surefoot.runtime.upkeep import Swept
 from surefoot.server import router
-from surefoot.staff.casework import CaseFile
-from surefoot.staff.report import Day, Report, Waits
+from surefoot.staff.casework import CaseFile, Lookup
+from surefoot.staff.report import Day, Paid, Report, Waits
 from surefoot.staff.suggestions import SuggestedCall, Suggestion
-from surefoot.state import Brief
+from surefoot.state import Brief, Post
 from surefoot.tools.definition import Options
 
 MODULES = ("surefoot", "surefoot.server", "surefoot.testing", "surefoot.evaluation.judge")
@@ -35,6 +35,7 @@ MODULES += tuple(f"surefoot.channels.{name}" for name in ("ag_ui", "chatwoot", "
 RETURNED = (Brief, Decision, Drift, Evidence, Exchange, Swept)
 RETURNED += (CaseFile, Day, Doubt, Ending, Report, Waits, WriteRecord)
 RETURNED += (SuggestedCall, Suggestion, Switch)
+RETURNED += (Lookup, Paid, Post)
 STATE = ("intent", "slots", "missing_slots", "pending_confirm", "step_count", "status")
 
 

@@ -145,6 +145,7 @@ class _Bot:
                 by=f"{_NAME}:{event['sender']['id']}",
                 message_id=str(event["id"]),
                 expects_answer=False,
+                claim=False,
             )
 
     async def _hand_back(self, session: str) -> None:

@@ -41,8 +41,9 @@ def commit(
     session, asked = lease.session, turn.after.pending_confirm
     asked_id = asked.id if asked else None
     chain = evidence.chained(lease.session_id, session["evidence_link"], turn.recorder.evidence)
-    tally = Tally(turn.before, turn.after, turn.recorder.steps)
     with db.transaction(lease.session_id) as tx:
+        has_given_up = endings.record(tx, turn.before, turn.after)
+        tally = Tally(turn.before, turn.after, turn.recorder.steps, has_given_up)
         fenced(
             tx,
             lease,
@@ -72,8 +73,6 @@ def commit(
         )
         turn.checkpoint.store(tx, lease.saved)
         pendings.sync(tx, turn.before, turn.after)
-        if turn.before.cases:
-            endings.record(tx, turn.before, turn.after)
         tally.store(tx)
         for key, outcome in turn.recorder.marks.items():
             ledger.mark(tx, key, outcome)

@@ -59,14 +59,12 @@ class Where:
     def add(self, clause: str, value: Any) -> None:
         """Require a clause, with the value at each `?`, unless the value is `None`."""
         if value is not None:
-            self._clauses.append(f"({clause})")
-            self.params += [value] * clause.count("?")
+            self.require(clause, *[value] * clause.count("?"))
 
-    def search(self, text: str | None, *columns: str) -> None:
-        """Require each word of a text, as part of any of these columns."""
-        clause = " OR ".join(f"lower({column}) LIKE lower(?) ESCAPE '!'" for column in columns)
-        for word in (text or "").split():
-            self.add(clause, "%" + re.sub("[!%_]", r"!\g<0>", word) + "%")
+    def require(self, clause: str, *values: Any) -> None:
+        """Require a clause, with a value for each `?`."""
+        self._clauses.append(f"({clause})")
+        self.params += values
 
 
 class Database(ABC):

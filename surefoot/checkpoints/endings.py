@@ -49,18 +49,20 @@ def action_of(event: Event) -> Action | None:
     return "handed_back" if event.kind == "hand_back" else None
 
 
-def record(tx: Transaction, before: AgentState, after: AgentState) -> None:
-    """Store the cases that a turn has closed."""
+def record(tx: Transaction, before: AgentState, after: AgentState) -> bool:
+    """Store the cases that a turn has closed. Returns whether the customer gave up on one."""
     event, still_open = after.input, {case.pending.id for case in after.cases}
+    abandoned = False
     for case in (case for case in before.cases if case.pending.id not in still_open):
         ending = _ending(case.pending, event)
-        store(tx, case.pending, ending)
+        abandoned |= _store(tx, case.pending, ending, event)
         if event.kind == "settle" and ending.by and case.call:
             note_settled(tx, case.call.key, ending.by, ending.at.timestamp())
+    return abandoned
 
 
-def store(tx: Transaction, case: Pending, ending: Ending) -> None:
-    """Store one closed case. A handoff has waited until its first reply."""
+def _store(tx: Transaction, case: Pending, ending: Ending, event: Event) -> bool:
+    """A handoff has waited until its first reply. A case withdrawn with none was abandoned."""
     opened = opened_at(case)
     replies = tx.rows(
         "SELECT event FROM surefoot_turns WHERE session_id = ? AND event_key LIKE ?",
@@ -68,9 +70,14 @@ def store(tx: Transaction, case: Pending, ending: Ending) -> None:
         "reply:%",
     )
     times = [Event.model_validate_json(row["event"]).at for row in replies]
-    answered = min([ending.at, *(at for at in times if at >= opened and case.kind == "handoff")])
+    times = [at for at in times if opened <= at <= ending.at]
+    answered = min([ending.at, *(times if case.kind == "handoff" else ())])
+    # A message closes a handoff only by opening another.
+    has_left = event.kind == "decline" or (event.kind, case.kind) == ("message", "review")
+    is_abandoned = ending.how == "withdrawn" and has_left and not times
     tx.change(
-        "INSERT INTO surefoot_closed_cases VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        "INSERT INTO surefoot_closed_cases VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT (id) DO UPDATE SET abandoned = excluded.abandoned",
         case.id,
         case.session_id,
         case.kind,
@@ -78,7 +85,9 @@ def store(tx: Transaction, case: Pending, ending: Ending) -> None:
         max(0.0, (answered - opened).total_seconds()),
         case.but(opened_at=opened, unread=False).model_dump_json(),
         ending.model_dump_json(),
+        int(is_abandoned),
     )
+    return is_abandoned
 
 
 def note_settled(tx: Transaction, write_key: str, by: str, at: float) -> None:

@@ -25,7 +25,7 @@ OTHER_REVIEWS = (
 )
 """Among pauses, the reviews in a user's other sessions."""
 _STATES = {"ok": "done", "refused": "failed", "accepted": "accepted"}
-_RowState = Literal["started", "accepted", "done", "failed", "unknown"]
+WriteState = Literal["started", "accepted", "done", "failed", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class LedgerEntry(Frozen):
     `disabled`: its tool has been switched off.
     """
 
-    state: Literal["new", "blocked", "overtaken", "under_way", "disabled", "absent", _RowState] = (
+    state: Literal["new", "blocked", "overtaken", "under_way", "disabled", "absent", WriteState] = (
         "absent"
     )
     outcome: Outcome | None = None
@@ -180,13 +180,23 @@ def note_approvals(tx: Transaction, key: str, approvals: Sequence[Approval]) -> 
     )
 
 
-def writes(
-    db: Database, user_id: str | None, since: datetime | None, limit: int, offset: int
-) -> list[WriteRecord]:
-    """Newest first."""
+def matching(
+    user_id: str | None,
+    since: datetime | None = None,
+    tool: str | None = None,
+    state: str | None = None,
+) -> Where:
+    """`None` leaves a filter out."""
     where = Where()
     where.add("user_key = ?", user_id and user_key(user_id))
     where.add("at >= ?", since and since.timestamp())
+    where.add("tool = ?", tool)
+    where.add("state = ?", state)
+    return where
+
+
+def writes(db: Database, where: Where, limit: int, offset: int) -> list[WriteRecord]:
+    """Newest first."""
     rows = db.rows(
         "SELECT surefoot_ledger.*, (SELECT user_id FROM surefoot_sessions WHERE id = session_id)"
         f" AS user_id FROM surefoot_ledger {where} ORDER BY at DESC, number DESC LIMIT ? OFFSET ?",

@@ -1,15 +1,26 @@
 """An index of the pauses in every session's state: the staff inbox, expiry and single use."""
 
+from math import inf
 from typing import get_args
 
 from surefoot.checkpoints import endings
 from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.errors import AlreadyClaimed, StalePending
-from surefoot.jsonable import canonical
-from surefoot.state import AgentState, CaseKind, Event, Pending
+from surefoot.jsonable import clip
+from surefoot.state import AgentState, CaseKind, Event, Pending, Post
 from surefoot.state.session import TAKEN_OVER
+from surefoot.text.folding import collapsed
+from surefoot.text.templates import show, versions
 
 CASES = get_args(CaseKind)
+
+LATEST = (
+    "(SELECT event FROM surefoot_turns AS turns WHERE turns.session_id = cases.session_id"
+    " AND (substr(event_key, 1, 8) = 'message:' OR substr(event_key, 1, 6) = 'reply:')"
+    " AND reply IS NOT NULL ORDER BY number DESC LIMIT 1) AS latest"
+)
+"""A column beside `cases`: the last message that the customer or a colleague typed."""
+_LATEST_CHARS = 300
 
 ANSWERS = {
     "confirm": ("confirm",),
@@ -32,11 +43,15 @@ def met_by(tx: Transaction, session: Row, event: Event) -> list[Row]:
 def check_answer(tx: Transaction, session_id: str, event: Event, pauses: list[Row]) -> None:
     """Raise `StalePending` if an event can't answer the pause that it names."""
     pending_id = event.pending_id
-    if event.kind in ("reply", "take_over", "hand_back"):
-        for handoff in (pause for pause in pauses if pause["kind"] == "handoff"):
-            pending_id = pending_id or handoff["id"]
-            if event.kind != "hand_back":
-                check_claim(handoff, event.by)
+    if event.kind in ("reply", "take_over") and not event.is_relayed:
+        cases = _open_cases(tx, pauses)
+        only_handoffs = event.kind == "take_over" or any(
+            case["owner"] == event.by for case in cases
+        )
+        for case in (case for case in cases if case["kind"] == "handoff" or not only_handoffs):
+            check_claim(case, event.by)
+    if event.kind == "hand_back":
+        pending_id = pending_id or next((p["id"] for p in pauses if p["kind"] == "handoff"), None)
     if (kinds := ANSWERS.get(event.kind)) is None:
         return
     if pending_id is None:
@@ -45,7 +60,10 @@ def check_answer(tx: Transaction, session_id: str, event: Event, pauses: list[Ro
         raise StalePending(f"session {session_id!r} is not with staff{ending}")
     named = next((pause for pause in pauses if pause["id"] == pending_id), None)
     row = _unless_ended(tx, named, pending_id, is_for_staff=not event.is_from_customer)
-    if row["kind"] not in kinds:
+    if event.kind == "review" and event.args and row["kind"] == "confirm":  # It is a new offer.
+        for handoff in (pause for pause in pauses if pause["kind"] == "handoff"):
+            check_claim(handoff, event.by)
+    elif row["kind"] not in kinds:
         raise StalePending(
             f"{pending_id!r} is a pause of kind {row['kind']}: {event.kind} can't answer it"
         )
@@ -118,6 +136,24 @@ def sync(tx: Transaction, before: AgentState, after: AgentState) -> None:
         theirs = "session_id = ? AND coalesce(owner, ?) = ?"
         sql = f"UPDATE surefoot_pendings SET unread = 0 WHERE {theirs}"
         tx.change(sql, after.session_id, event.by, event.by)
+        if not event.is_relayed:
+            _claim_by_reply(tx, after)
+
+
+def _claim_by_reply(tx: Transaction, state: AgentState) -> None:
+    """Give the handoff, or else the oldest case, to a colleague who replies and has none."""
+    by, sql = state.input.by, "SELECT * FROM surefoot_pendings WHERE session_id = ? ORDER BY id"
+    cases = _open_cases(tx, tx.rows(sql, state.session_id))
+    if any(case["owner"] == by for case in cases):
+        return
+    for case in sorted(cases, key=lambda case: case["kind"] != "handoff")[:1]:
+        brief = state.case(case["id"]).pending.brief
+        if not (case["owner"] or (brief and by in brief.approved_by)):  # That needs someone else.
+            tx.change("UPDATE surefoot_pendings SET owner = ? WHERE id = ?", by, case["id"])
+
+
+def _open_cases(tx: Transaction, pauses: list[Row]) -> list[Row]:
+    return [p for p in pauses if p["kind"] in CASES and (p["expires_at"] or inf) > tx.now]
 
 
 def insert(tx: Transaction, pending: Pending, write_key: str | None) -> None:
@@ -135,17 +171,24 @@ def insert(tx: Transaction, pending: Pending, write_key: str | None) -> None:
 
 def rewrite(tx: Transaction, case: Pending) -> None:
     """Store a case as it is now, with the columns that the inbox filters and searches by."""
-    about = [case.brief.asked, *case.brief.reasons] if case.brief else []
-    words = [case.id, case.summary, case.tool or "", canonical(list(case.args.values())), *about]
     tx.change(
         "UPDATE surefoot_pendings SET pending = ?, queue = ?, opened_at = ?, words = ?"
         " WHERE id = ?",
         case.model_dump_json(),
         case.queue,
         endings.opened_at(case).timestamp(),
-        "\n".join(words),
+        searchable(case),
         case.id,
     )
+
+
+def searchable(case: Pending) -> str:
+    """The words that staff can see on a case, folded for search."""
+    words = [case.summary, case.tool or "", case.queue or "", *map(show, case.args.values())]
+    if brief := case.brief:
+        why = (text for message in brief.messages.values() for text in versions(message))
+        words += [brief.asked, *brief.reasons, *why]
+    return collapsed(" ".join(words))
 
 
 def expired(db: Database) -> list[Pending]:
@@ -154,12 +197,21 @@ def expired(db: Database) -> list[Pending]:
 
 def unannounced(db: Database) -> list[Pending]:
     """The cases that `on_escalation` has not yet been called for."""
-    return _parsed(
-        db.rows(
-            "SELECT pending FROM surefoot_pendings WHERE kind <> 'confirm' AND announced = 0"
-            " ORDER BY id"
-        )
+    rows = db.rows(
+        f"SELECT pending, {LATEST} FROM surefoot_pendings AS cases"
+        " WHERE kind <> 'confirm' AND announced = 0 ORDER BY id"
     )
+    return [Pending.model_validate_json(row["pending"]).but(latest=latest(row)) for row in rows]
+
+
+def latest(row: Row) -> Post | None:
+    """The message in a row's `LATEST`."""
+    if row["latest"] is None:
+        return None
+    event = Event.model_validate_json(row["latest"])
+    last = event.messages[-1]
+    text = last.text or " ".join(file.name or file.url for file in last.attachments)
+    return Post(text=clip(text, _LATEST_CHARS), at=event.at, by=event.by)
 
 
 def mark_announced(db: Database, pending: Pending) -> None:

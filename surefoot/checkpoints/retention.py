@@ -47,6 +47,7 @@ def forget(db: Database, session_id: str, idle_since: float | None = None) -> bo
             "DELETE FROM surefoot_evidence WHERE session_id = ?",
             "DELETE FROM surefoot_tallies WHERE session_id = ?",
             "DELETE FROM surefoot_closed_cases WHERE session_id = ?",
+            "DELETE FROM surefoot_notes WHERE session_id = ?",
             "DELETE FROM surefoot_checkpoints WHERE thread_id = ?",
             "UPDATE surefoot_ledger SET session_id = NULL, args = bare_args, outcome = NULL"
             " WHERE session_id = ?",

@@ -194,6 +194,10 @@ MIGRATIONS = [
         disabled TEXT NOT NULL
     );
 
+    ALTER TABLE surefoot_closed_cases ADD COLUMN abandoned INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE surefoot_notes (session_id TEXT NOT NULL, note TEXT NOT NULL);
+    CREATE INDEX surefoot_notes_by_session ON surefoot_notes (session_id);
+
     DROP INDEX surefoot_ledger_unscreened;
     CREATE INDEX surefoot_ledger_unscreened ON surefoot_ledger (write_key)
         WHERE session_id IS NULL AND screened < 2;

@@ -39,6 +39,8 @@ class Session(Frozen):
     outcome: SessionOutcome = "no_request"
     reason: str = ""
     """The code of the refusal, if that is the outcome."""
+    times: int = 1
+    """In the list behind a figure of the report, how many times that figure counts it."""
 
 
 class Controls(Frozen):

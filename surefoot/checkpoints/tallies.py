@@ -1,22 +1,27 @@
 """Each turn's outcome, counted as it commits, so that searches and reports read no journal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 from surefoot.checkpoints.database import Transaction
+from surefoot.checkpoints.endings import action_of
 from surefoot.checkpoints.journal import Step
-from surefoot.jsonable import clip
+from surefoot.checkpoints.pendings import searchable
+from surefoot.jsonable import clean, clip
 from surefoot.state import AgentState, Frozen
 from surefoot.text.folding import collapsed
 from surefoot.text.punctuation import PUNCTUATION
 
 SessionOutcome: TypeAlias = Literal[
     "written", "answered", "refused", "declined", "rejected", "expired", "not_covered",
-    "handed_back", "error", "no_request", "with_staff", "with_customer",
+    "handed_back", "abandoned", "error", "no_request", "with_staff", "with_customer",
 ]  # fmt: skip
 
+WORD_CHARS = 60
+"""The pieces of a searched text overlap by this much, so a word this long is whole in one."""
+_PIECE_CHARS = 400  # PostgreSQL indexes no row of more than 2,700 bytes.
 _NAME_CHARS = 200
 _ENDS = " " + PUNCTUATION.full_stops + PUNCTUATION.question_marks
 _BY_REASON: dict[str, SessionOutcome] = {
@@ -83,6 +88,25 @@ def objections(step: Step) -> Iterator[Objection]:
         yield Objection(kind="blocked_reply", code=step.decision.reason, message=message)
 
 
+def pieces(*texts: str) -> Iterator[tuple[int, str, str]]:
+    """The rows by which search finds these texts."""
+    text = collapsed(clean(" ".join(texts)))
+    for start in range(0, max(1, len(text) - WORD_CHARS), _PIECE_CHARS - WORD_CHARS):
+        yield 0, "words", text[start : start + _PIECE_CHARS]
+
+
+def insert(
+    tx: Transaction, session_id: str, at: float, rows: Iterable[tuple[int, str, str]]
+) -> None:
+    """Add rows of a turn's number, a kind and a name, in one statement."""
+    if values := [(session_id, kind, name, turn, at) for turn, kind, name in rows if name]:
+        places = ", ".join(["(?, ?, ?, ?, ?)"] * len(values))
+        tx.change(
+            f"INSERT INTO surefoot_tallies VALUES {places} ON CONFLICT DO NOTHING",
+            *(value for row in values for value in row),
+        )
+
+
 @dataclass(frozen=True)
 class Tally:
     """One turn, with the states around it."""
@@ -90,6 +114,8 @@ class Tally:
     before: AgentState
     after: AgentState
     steps: Sequence[Step]
+    has_given_up: bool = False
+    """The customer has withdrawn a case before any colleague answered it."""
 
     def columns(self) -> dict[str, Any]:
         """The columns of the session's row that this turn sets."""
@@ -115,17 +141,8 @@ class Tally:
         """Add the turn's rows. What is only searched for, and never counted, is kept once."""
         state, turn = self.after, self.steps[0].turn
         rows = [(turn, *pair) for pair in self._counted()] + [(0, *p) for p in self._searched()]
-        values = [
-            (state.session_id, kind, clip(name, _NAME_CHARS), number, state.input.at.timestamp())
-            for number, kind, name in dict.fromkeys(rows)
-            if name
-        ]
-        if values:
-            places = ", ".join(["(?, ?, ?, ?, ?)"] * len(values))
-            tx.change(
-                f"INSERT INTO surefoot_tallies VALUES {places} ON CONFLICT DO NOTHING",
-                *(value for row in values for value in row),
-            )
+        named = dict.fromkeys((n, kind, clip(name, _NAME_CHARS)) for n, kind, name in rows)
+        insert(tx, state.session_id, state.input.at.timestamp(), [*named, *pieces(*self._words())])
 
     @cached_property
     def _objections(self) -> list[Objection]:
@@ -138,6 +155,10 @@ class Tally:
         calls = [e.output["status"] for s in self.steps for e in s.exchanges if e.kind == "tool"]
         if self.after.reply.receipts:
             return "written", ""
+        if self.has_given_up:
+            return "abandoned", ""
+        if refusals[-1:] == ["no_article"]:
+            return "not_covered", ""
         if refusals:
             return "error" if self.after.reply.failed else "refused", refusals[-1]
         for step in self.steps:
@@ -151,10 +172,31 @@ class Tally:
         for case in self.after.cases:
             if case.pending.brief and case.pending.id not in known:
                 yield from ((case.pending.kind, code) for code in case.pending.brief.reasons)
+        event = self.after.input
         if any(step.decision.reason == "out_of_scope" for step in self.steps):
-            yield "not_covered", collapsed(self.after.input.text).strip(_ENDS)
+            yield "not_covered", collapsed(event.text).strip(_ENDS)
+        if any(objection.code == "no_article" for objection in self._objections):
+            yield "no_article", collapsed(event.text or self.after.request.text).strip(_ENDS)
+        if (action := action_of(event)) and not event.gave_up:
+            yield "decision", f"{action}:{event.by}"
+
+    def _words(self) -> Iterator[str]:
+        """What this turn has added to all that staff can read of the session."""
+        before, after = self.before, self.after
+        if before.event is None or after.input.kind == "identify":
+            yield after.user_id
+        for part in after.input.messages:
+            yield from (part.text, *(file.name for file in part.attachments))
+        yield from (after.input.by or "", *after.reply.lines)
+        if after.question and after.question != before.question:
+            yield after.question.text
+        yield from (receipt.summary for receipt in after.reply.receipts)
+        known = {case.pending.id for case in before.cases}
+        yield from (searchable(c.pending) for c in after.cases if c.pending.id not in known)
 
     def _searched(self) -> Iterator[tuple[str, str]]:
+        if self.before.event is None:
+            yield "id", collapsed(self.after.session_id)
         yield "tool", self.after.tool_in_hand or ""
         for step in self.steps:
             yield from (("tool", e.name) for e in step.exchanges if e.kind in ("tool", "rules"))

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 @click.command()
 @with_agent
 @user_option
-@click.option("--search", help="Parts of the session's id, the user's id or the first message.")
+@click.option("--search", help="Parts of any message, a queue, a reason or an id.")
+@click.option("--figure", help="Those behind a figure of the report, such as refusals:shipped.")
 @since_option
 @click.option("--until", type=moment, help="Begun before this date.")
 @click.option("--tool", help="With a request for this tool.")

@@ -13,7 +13,7 @@ from surefoot.cli.options import (
     user_option,
 )
 from surefoot.cli.target import json_option, with_agent
-from surefoot.cli.terminal import duration, print_json, print_table, when
+from surefoot.cli.terminal import duration, print_json, print_table, printable, when
 
 if TYPE_CHECKING:
     from surefoot import Agent
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 @click.command()
 @with_agent
 @user_option
+@click.option("--search", help="Parts of its arguments, or of any message in its session.")
+@click.option("--tool", help="Only this tool's.")
+@click.option("--state", help="started, accepted, done, failed or unknown.")
 @since_option
 @limit_option
 @offset_option
@@ -61,18 +64,23 @@ def print_writes(found: "list[WriteRecord]") -> None:
 @with_agent
 @since_option
 @json_option
-def report(agent: "Agent", since: Any, as_json: bool) -> None:
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+def report(agent: "Agent", since: Any, as_json: bool, as_csv: bool) -> None:
     """Print a manager's figures."""
     found = agent.sync.report(since)
     if as_json:
         print_json(found)
         return
+    if as_csv:
+        click.echo("\n".join(map(printable, found.to_csv().splitlines())))
+        return
     click.echo(
         f"Sessions: {found.sessions}. Finished with no person: {found.finished_alone}. "
         f"Needed staff: {found.needed_staff}. Unfinished: {found.unfinished}.\n"
-        f"Tokens: {found.tokens}. Cost: {found.cost:.4f}."
+        f"Gave up waiting: {found.abandoned}. Tokens: {found.tokens}. Model cost: {found.cost:.4f}."
     )
     writes = [(tool, *pair) for tool, states in found.writes.items() for pair in states.items()]
+    decisions = [(by, *pair) for by, made in found.decisions.items() for pair in made.items()]
     waits = [
         (
             kind,
@@ -88,9 +96,13 @@ def report(agent: "Agent", since: Any, as_json: bool) -> None:
         ("handoff", "times"): list(found.handoffs.items()),
         ("review", "times"): list(found.reviews.items()),
         ("refusal", "times"): list(found.refusals.items()),
+        ("reviewer's objection", "times"): list(found.objections.items()),
+        ("colleague", "decision", "times"): decisions,
         ("write", "state", "times"): writes,
+        ("paid by", "argument", "currency", "sum"): [list(vars(p).values()) for p in found.paid],
         ("waits", "closed", "median", "p90", "longest", "open", "oldest open"): waits,
         ("not covered", "times"): list(found.not_covered.items()),
+        ("no article", "times"): list(found.no_article.items()),
     }
     for headings, rows in tables.items():
         if rows:

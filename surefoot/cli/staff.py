@@ -40,7 +40,7 @@ def as_staff(act: Callable[..., "Turn"]) -> Callable[..., None]:
 @user_option
 @click.option("--kind", help="review, handoff or unknown_outcome.")
 @click.option("--owner", help="Only this colleague's. '' is the cases that nobody has claimed.")
-@click.option("--search", help="Parts of the request, or of the customer's or session's id.")
+@click.option("--search", help="Parts of any message, a queue, a reason or an id.")
 @language_option
 @json_option
 def inbox(agent: "Agent", as_json: bool, **filters: Any) -> None:
@@ -57,10 +57,15 @@ def _print_cases(cases: "list[Pending]", if_empty: str) -> None:
         now = datetime.now(UTC)
         age = duration((now - (case.opened_at or now)).total_seconds()) + " *" * case.unread
         why = ", ".join(case.brief.reasons if case.brief else [])
-        desk = case.queue or "", case.owner or "", age
-        return case.session_id, case.id, case.kind, *desk, why, case.summary
+        if case.brief and case.brief.approvals > 1:
+            why += f" ({len(case.brief.approved_by)} of {case.brief.approvals})"
+        desk, latest = (
+            (case.queue or "", case.owner or "", age),
+            case.latest.text if case.latest else "",
+        )
+        return case.session_id, case.id, case.kind, *desk, why, case.summary, latest
 
-    headings = ("session", "pending", "kind", "queue", "owner", "age", "why", "what")
+    headings = ("session", "pending", "kind", "queue", "owner", "age", "why", "what", "latest")
     print_table(headings, map(row, cases), if_empty)
 
 
@@ -71,6 +76,8 @@ def _print_cases(cases: "list[Pending]", if_empty: str) -> None:
 @json_option
 def case(agent: "Agent", pending: str, language: str | None, as_json: bool) -> None:
     """Explain one case: why it waits or how it ended, and its customer's record."""
+    from surefoot.text.templates import show
+
     file = agent.sync.case(pending, language=language)
     if as_json:
         print_json(file)
@@ -85,6 +92,10 @@ def case(agent: "Agent", pending: str, language: str | None, as_json: bool) -> N
         notes.append(f"It needs {brief.approvals} approvals. So far: {so_far}.")
     if file.ending:
         notes.append(f"It {file.ending}")
+    if file.offer:
+        notes.append(f"The offer {file.offer.id} waits for the customer: {file.offer.summary}")
+    notes += [f"Looked up: {read.summary}: {show(read.result)}" for read in file.lookups]
+    notes += [f"Note by {note.by}: {note.text}" for note in file.notes]
     click.echo(printable("\n".join(["", *notes, "", "The customer's recent writes:"])))
     print_writes(file.writes)
     click.echo("\nTheir other open cases:")
@@ -191,4 +202,15 @@ def hand_back(agent: "Agent", session: str, pending: str | None, by: str) -> Any
     return agent.sync.hand_back(session, by=by, pending_id=pending)
 
 
-COMMANDS = (inbox, case, claim, release, mark_read, review, settle, reply, hand_back)
+@click.command()
+@with_agent
+@click.argument("session")
+@click.argument("text")
+@by_option
+def note(agent: "Agent", session: str, text: str, by: str) -> None:
+    """Leave a note that only staff can read."""
+    agent.sync.note(session, text, by=by)
+    click.echo("Done.")
+
+
+COMMANDS = (inbox, case, claim, release, mark_read, note, review, settle, reply, hand_back)

@@ -250,6 +250,11 @@ class Agenda(Owner):
         """Clear the question. Whatever is still open is then checked, and asked anew."""
         self.ask(None)
 
+    def put_again(self) -> None:
+        """Repeat the question that stands, so that the next message answers it and not staff."""
+        question = self.state.question
+        self.ask(question and question.but(), self.state.pending_confirm)
+
     def yield_to_staff(self, *, is_question: bool) -> None:
         """Note that staff have written, so that a yes may be meant for them."""
         self._change_waiting(staff_wrote="question" if is_question else "statement")

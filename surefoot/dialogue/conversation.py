@@ -12,7 +12,7 @@ from surefoot.dialogue.reply import Reply
 from surefoot.dialogue.wording import Wording
 from surefoot.execution.services import Services
 from surefoot.jsonable import digest
-from surefoot.state import AgentState, Event, Observation, Owner, Reviewers
+from surefoot.state import AgentState, Event, Observation, Owner, Question, Reviewers
 from surefoot.state.session import Disabled
 from surefoot.tools.contract import Contract
 from surefoot.tools.slots import Parameter
@@ -130,7 +130,11 @@ class Conversation(Owner):
     def hand_over(
         self, reason: str, reviewers: Reviewers | None = None, *, is_about_message: bool = False
     ) -> None:
-        """Stop all work and give the session to a person. The brief may quote the last message."""
+        """Stop all work and give the session to a person. The brief may quote the last message.
+
+        Only an offer from staff stays, and its button works throughout.
+        """
+        offer = None if self.state.input.gave_up else self.state.offer
         if self.state.handoff is None:
             self.cases.close_handoffs()
             who = {reason: reviewers or Reviewers()}
@@ -138,3 +142,9 @@ class Conversation(Owner):
             self.reply.say("handoff")
         self.agenda.drop_all()
         self.memory.progress()
+        if offer and offer.asked:
+            self.agenda.add_call(offer)
+            self.agenda.ask(Question(kind="confirm", text=offer.asked.summary), offer.asked)
+            self.agenda.yield_to_staff(is_question=False)
+            if self.state.reply.lines:  # Staff who take over unasked do so in silence.
+                self.reply.say("offer_stands", action=self.wording.action(offer.tool, offer.args))

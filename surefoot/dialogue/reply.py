@@ -89,7 +89,8 @@ def turn_of(state: AgentState, tools: Registry) -> Turn:
     """The answer to the event that has just been handled."""
     question = state.question
     # An event from staff that brings no news does not repeat the question.
-    speaks = (state.reply.lines or state.input.is_from_customer) and not state.waiting.staff_wrote
+    is_talk = state.input.is_from_customer or state.input.kind == "reply"
+    speaks = (state.reply.lines or is_talk) and not state.waiting.staff_wrote
     lines = [*state.reply.lines, question.text if question and speaks else ""]
     case = case_in_view(state) if state.status == "escalated" else None
     pending = case.pending if case else state.pending_confirm

@@ -39,7 +39,7 @@ class PastLedger(NoLedger):
         db, session = recording.worker.db, recording.session
         logins = [turn.event.user_id for turn in recording.turns if turn.event.user_id]
         user_id = [session.user_id, *logins][-1]
-        stored = await db.run(ledger.writes, user_id, None, 2**31 - 1, 0)
+        stored = await db.run(ledger.writes, ledger.matching(user_id), 2**31 - 1, 0)
         reviews = await db.run(repeats.reviews_over_time, user_id, session.id)
         sent_at = {
             call.key: step.number

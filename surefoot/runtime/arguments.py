@@ -15,6 +15,7 @@ from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar, cast, get_arg
 from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
+from surefoot.checkpoints.ledger import WriteState
 from surefoot.checkpoints.tallies import SessionOutcome
 from surefoot.dialogue.table import REMARKS
 from surefoot.errors import DefinitionError, InputTooLarge, SurefootError
@@ -67,6 +68,7 @@ When: TypeAlias = Annotated[
     datetime | timedelta, MustBe("a datetime or a timedelta, not {value!r}")
 ]
 KindFilter: TypeAlias = Annotated[CaseKind, _one_of(CaseKind)]
+StateFilter: TypeAlias = Annotated[WriteState, _one_of(WriteState)]
 OutcomeFilter: TypeAlias = Annotated[SessionOutcome, _one_of(SessionOutcome)]
 
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

@@ -13,6 +13,7 @@ from surefoot.policies.disclosure import pending_for_customer
 from surefoot.server.staff import InboxQuery
 from surefoot.staff import inbox
 from surefoot.staff.casework import wording_for
+from surefoot.staff.search import Search
 from surefoot.state.session import TAKEN_OVER
 from surefoot.text.locales import direction
 
@@ -62,13 +63,26 @@ def add_console(
     ) -> dict[str, Any]:
         """Who is at the desk, and the tools' labels in their language."""
         wording = wording_for(agent._worker.services, language)
-        return _me(request, name) | {"tools": {t: wording.title(t) for t in wording.services.tools}}
+        tools, why = wording.services.tools, "case_handoff_"
+        reasons = (key for key in wording.services.phrasebook.texts if key.startswith(why))
+        return _me(request, name) | {
+            "handoffs": {key.removeprefix(why): wording(key) for key in reasons},
+            "tools": {tool: wording.title(tool) for tool in tools},
+            "slots": {
+                t: {s: wording.slot_name(tools[t], s) for s in tools[t].parameters} for t in tools
+            },
+        }
 
     @routes.get("/console/staff/inbox", include_in_schema=False, dependencies=[staff])
     async def overview(query: Annotated[InboxQuery, Query()]) -> dict[str, Any]:
         """What surrounds a page of the inbox."""
-        where = inbox.matching(query.queue, query.user_id, query.kind, query.owner, query.search)
-        return await agent._db.run(inbox.overview, where)
+        where = inbox.matching(query.queue, query.user_id, query.kind, query.owner)
+        search = Search(query.search, agent._worker.services)
+        return await agent._db.run(inbox.overview, where, search)
+
+    @routes.get("/console/staff/unread", include_in_schema=False)
+    async def unread(name: Annotated[str, staff]) -> dict[str, int]:
+        return {"count": await agent._db.run(inbox.unread, name)}
 
     @routes.get("/console/sessions/{session}/waiting", include_in_schema=False)
     async def waiting(session: str, user_id: Annotated[str, customer]) -> dict[str, Any]:

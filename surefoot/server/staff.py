@@ -3,12 +3,12 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
 from surefoot import Agent, AgentState, Fork, Message, Pending, Replay, Session, Step, Turn
 from surefoot.checkpoints.changes import replaced
-from surefoot.checkpoints.ledger import WriteRecord
+from surefoot.checkpoints.ledger import WriteRecord, WriteState
 from surefoot.checkpoints.switches import Switch
 from surefoot.checkpoints.tallies import Objection, SessionOutcome, objections
 from surefoot.graph.transitions import edges
@@ -16,7 +16,7 @@ from surefoot.server.guard import Body, PageSize
 from surefoot.staff.casework import CaseFile
 from surefoot.staff.report import Report
 from surefoot.staff.suggestions import Suggestion
-from surefoot.state import CaseKind
+from surefoot.state import CaseKind, Post
 
 # A session begun through the library may have a slash in its id, and staff must still reach it.
 _SESSION = "/staff/sessions/{session:path}"
@@ -27,6 +27,11 @@ class ReviewBody(Body):
     approve: bool
     args: dict[str, Any] | None = None
     reason: str | None = None
+    language: str | None = None
+
+
+class NoteBody(Body):
+    text: str
 
 
 class OneCase(Body):
@@ -92,9 +97,13 @@ class SessionsQuery(BaseModel):
     tool: str | None = None
     outcome: SessionOutcome | None = None
     reason: str | None = None
+    figure: str | None = None
 
 
 class WritesQuery(BaseModel):
+    search: str | None = None
+    tool: str | None = None
+    state: WriteState | None = None
     limit: PageSize = 50
     offset: int = 0
     user_id: str | None = None
@@ -111,6 +120,10 @@ class Timeline(BaseModel):
     """By step number, as is `before`."""
     before: dict[int, dict[str, Any]]
     """What each of a step's `changes` replaced."""
+
+
+class _Csv(Response):
+    media_type = "text/csv"
 
 
 _ANY_HANDOFF = HandBackBody()
@@ -139,6 +152,11 @@ def add_staff_routes(routes: APIRouter, agent: Agent, staff: Any) -> None:
     async def report(since: datetime | None = None) -> Report:
         """A manager's figures."""
         return await agent.report(since)
+
+    @routes.get("/staff/report.csv", response_class=_Csv, **only_staff)
+    async def report_as_csv(since: datetime | None = None) -> Response:
+        """The same figures, for a spreadsheet."""
+        return _Csv((await agent.report(since)).to_csv().encode("utf-8-sig"))
 
     @routes.get("/staff/sessions", **only_staff)
     async def sessions(query: Annotated[SessionsQuery, Query()]) -> list[Session]:
@@ -217,6 +235,11 @@ def add_staff_routes(routes: APIRouter, agent: Agent, staff: Any) -> None:
     async def suggest(session: str) -> Suggestion:
         """What the agent would do now. Reads run. Nothing is written or sent."""
         return await agent.suggest(session)
+
+    @routes.post(f"{_SESSION}/note", **only_staff)
+    async def note(session: str, body: NoteBody, by: Name) -> Post:
+        """Leave a note that only staff can read."""
+        return await agent.note(session, body.text, by=by)
 
     @routes.post(f"{_SESSION}/hand-back", **only_staff)
     async def hand_back(session: str, by: Name, body: HandBackBody = _ANY_HANDOFF) -> Turn:

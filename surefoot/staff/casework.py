@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import ValidationError
 
-from surefoot.checkpoints import ledger, sessions
+from surefoot.checkpoints import evidence, ledger, sessions
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.endings import Ending
 from surefoot.checkpoints.ledger import WriteRecord
@@ -17,13 +18,24 @@ from surefoot.execution.protocols import NoLedger
 from surefoot.execution.rules import run_rules
 from surefoot.execution.run import Run
 from surefoot.execution.services import Services
+from surefoot.jsonable import Json
 from surefoot.policies.repeats import same_values
 from surefoot.runtime.worker import Worker
 from surefoot.staff import inbox
-from surefoot.state import AgentState, Args, Event, Frozen, Pending, Receipt
-from surefoot.tools.contract import explain
+from surefoot.staff.search import Search
+from surefoot.state import AgentState, Args, Event, Frozen, Pending, Post, Receipt
+from surefoot.tools.contract import Contract, explain
 
 _SHOWN = 10
+
+
+class Lookup(Frozen):
+    """A read that the agent made, in the reader's words, and what it found."""
+
+    summary: str
+    is_found: bool
+    result: Json
+    at: datetime
 
 
 class CaseFile(Frozen):
@@ -34,6 +46,10 @@ class CaseFile(Frozen):
     ending: Ending | None
     writes: list[WriteRecord]
     other_cases: list[Pending]
+    offer: Pending | None = None
+    """The other terms that wait for the customer's answer. `review` takes its id for new ones."""
+    lookups: list[Lookup] = []
+    notes: list[Post] = []
 
 
 def wording_for(services: Services, language: str | None) -> Wording:
@@ -60,18 +76,40 @@ async def case_file(worker: Worker, pending_id: str, language: str | None) -> Ca
     """Gather a case's file, worded in the reader's language."""
     wording = wording_for(worker.services, language)
     case, ending = await worker.db.run(inbox.find, pending_id)
-    writes, others = [], []
-    if case.brief:  # Without one, the session has been forgotten.
-        user_id = (await worker.db.run(sessions.find, case.session_id)).user_id
-        writes = await worker.db.run(ledger.writes, user_id, None, _SHOWN, 0)
-        others = await worker.db.run(inbox.page, inbox.matching(user_id=user_id), _SHOWN + 1, "")
-    return CaseFile(
+    file = CaseFile(
         case=reworded(case, wording),
         why=_why(case, wording),
         ending=ending,
+        writes=[],
+        other_cases=[],
+    )
+    if not case.brief:  # The session has been forgotten.
+        return file
+    db, everything = worker.db, Search(None, worker.services)
+    state = await db.run(sessions.state, case.session_id)
+    writes = await db.run(ledger.writes, ledger.matching(state.user_id), _SHOWN, 0)
+    others = await db.run(
+        inbox.page, inbox.matching(user_id=state.user_id), everything, _SHOWN + 1, ""
+    )
+    offer = state.offer and state.offer.asked
+    if offer and offer.tool and not offer.expired(datetime.now(UTC)):
+        file = file.but(offer=offer.but(summary=wording.action(offer.tool, offer.args)))
+    return file.but(
         writes=summarised(writes, wording),
         other_cases=[reworded(other, wording) for other in others if other.id != case.id][:_SHOWN],
+        lookups=_lookups(await db.run(evidence.latest, case.session_id, 5 * _SHOWN), wording),
+        notes=await db.run(inbox.notes, case.session_id),
     )
+
+
+def _lookups(records: list[evidence.Evidence], wording: Wording) -> list[Lookup]:
+    """The latest answer to each different read, newest first."""
+    found: dict[str, Lookup] = {}
+    for read in (record for record in reversed(records) if not record.write):
+        summary, is_found = wording.action(read.tool, read.args), read.status == "ok"
+        lookup = Lookup(summary=summary, is_found=is_found, result=read.result, at=read.at)
+        found.setdefault(summary, lookup)
+    return [*found.values()][:_SHOWN]
 
 
 def summarised(writes: list[WriteRecord], wording: Wording) -> list[WriteRecord]:
@@ -108,16 +146,25 @@ class ReadOnlyLedger(NoLedger):
 
 
 async def new_terms(
-    worker: Worker, session_id: str, pending_id: str, changes: Mapping[str, Any]
-) -> Args | None:
-    """A review's arguments with these changes, or `None` if they change nothing.
+    worker: Worker,
+    session_id: str,
+    pending_id: str,
+    changes: Mapping[str, Any],
+    language: str | None,
+) -> Args:
+    """The arguments of a review, or of an offer that waits, with these changes.
 
-    Terms that the tool or a rule refuses raise here, so that a typo does not close the case.
+    Terms that change nothing, or that the tool or a rule refuses, raise here, so that a typo
+    neither pays nor closes the case. With a `language`, the error is worded for a colleague.
     """
-    services = worker.services
-    case, ending = await worker.db.run(inbox.find, pending_id)
-    if (case.session_id, case.kind) != (session_id, "review"):
-        return dict(changes)  # The store will say why the case can't be answered.
+    services, state = worker.services, await worker.db.run(sessions.state, session_id)
+    wording = wording_for(services, language)
+    if state.is_offer_shown and (case := state.pending_confirm) and case.id == pending_id:
+        ending = None
+    else:
+        case, ending = await worker.db.run(inbox.find, pending_id)
+        if (case.session_id, case.kind) != (session_id, "review"):
+            return dict(changes)  # The store will say why the case can't be answered.
     if (contract := services.tools.get(case.tool or "")) is None:
         raise SessionBusy(f"this worker lacks the tool {case.tool!r}, which the case needs")
     if unknown := changes.keys() - contract.parameters.keys():
@@ -128,13 +175,26 @@ async def new_terms(
     try:
         args = contract.final({**case.args, **changes})
     except ValidationError as error:
-        raise SurefootError(f"{contract.name} can't take that {explain(error)}") from error
+        plain = f"{contract.name} can't take that {explain(error)}"
+        raise SurefootError(_invalid(contract, error, wording) if language else plain) from error
+    if ending:
+        return args
     if same_values(contract, args, case.args):
-        return None
-    if ending is None:
-        state = await worker.db.run(sessions.state, session_id)
-        state = state.model_copy(update={"event": Event.new("review")})
-        run = Run.outside_turn(services, ReadOnlyLedger(worker.db, state.user_id))
-        if refusal := (await run_rules(Backend(state, run, contract, args, pending_id))).refusal:
-            raise SurefootError(f"a rule refuses those terms ({refusal.code}): {refusal.message}")
+        raise SurefootError(wording("case_terms_unchanged"))
+    state = state.but(
+        event=Event.new("review"), language=wording.language if language else state.language
+    )
+    run = Run.outside_turn(services, ReadOnlyLedger(worker.db, state.user_id))
+    if refusal := (await run_rules(Backend(state, run, contract, args, pending_id))).refusal:
+        why = refusal.message if language else f"{refusal.message} ({refusal.code})"
+        raise SurefootError(wording("case_terms_refused", reason=why or refusal.code))
     return args
+
+
+def _invalid(contract: Contract, error: ValidationError, wording: Wording) -> str:
+    """The first fault, in the words that a customer would get for it."""
+    fault = error.errors()[0]
+    key, limit = f"invalid_{fault['type']}", next(iter(fault.get("ctx", {}).values()), "")
+    slot = wording.slot_name(contract, str(fault["loc"][0])) if fault["loc"] else contract.name
+    known = key if wording.services.phrasebook.has(key) else "invalid"
+    return wording(known, slot=slot, limit=limit, given=fault["input"])

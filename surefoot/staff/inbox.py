@@ -1,11 +1,14 @@
-"""The staff's view of the open cases: finding them, claiming them, and marking them read."""
+"""The staff's view of the open cases: finding them, claiming them, and leaving notes on them."""
 
-from surefoot.checkpoints import endings, pendings
+from datetime import UTC, datetime
+
+from surefoot.checkpoints import endings, pendings, sessions, tallies
 from surefoot.checkpoints.database import Database, Row, Transaction, Where
 from surefoot.checkpoints.endings import Ending
-from surefoot.errors import StalePending
+from surefoot.errors import StalePending, UnknownSession
 from surefoot.runtime.arguments import Filter, Id, checked
-from surefoot.state import Pending
+from surefoot.staff.search import Search
+from surefoot.state import Pending, Post
 
 # A write of unknown outcome stays in the inbox when its session is forgotten.
 _CASES = (
@@ -23,7 +26,6 @@ def matching(
     user_id: Id | None = None,
     kind: str | None = None,
     owner: Filter | None = None,
-    search: Filter | None = None,
 ) -> Where:
     """`None` leaves a filter out. An empty `queue` or `owner` asks for cases that have none."""
     where = Where()
@@ -31,21 +33,35 @@ def matching(
     where.add("coalesce(owner, '') = ?", owner)
     where.add("user_id = ?", user_id)
     where.add("kind = ?", kind)
-    where.search(search, "words", "user_id", "session_id")
     return where
 
 
-def page(db: Database, where: Where, limit: int, after: str) -> list[Pending]:
+def page(db: Database, where: Where, search: Search, limit: int, after: str) -> list[Pending]:
     """Oldest first. Ids begin with their time, so a page can follow one that is since resolved."""
-    where.add(_IS_OPEN, db.now())
+    _narrow(db, where, search)
     where.add("cases.id > ?", after)
-    sql = f"SELECT cases.* FROM {_CASES} {where} ORDER BY cases.id LIMIT ?"
-    return [_case(row) for row in db.rows(sql, *where.params, limit)]
+    found = f"SELECT cases.* FROM {_CASES} {where} ORDER BY cases.id LIMIT ?"
+    sql = f"SELECT *, {pendings.LATEST} FROM ({found}) AS cases ORDER BY id"
+    return [_case(r).but(latest=pendings.latest(r)) for r in db.rows(sql, *where.params, limit)]
 
 
-def overview(db: Database, where: Where) -> dict[str, int | list[str]]:
-    """How many cases pass the filters, and the queues and owners that there are to filter by."""
+def _narrow(db: Database, where: Where, search: Search) -> None:
     where.add(_IS_OPEN, db.now())
+    if search.text and db.rows("SELECT 1 FROM surefoot_pendings WHERE id = ?", search.text):
+        where.add("cases.id = ?", search.text)
+    else:
+        search.narrow(db, where, "cases.session_id", "words")
+
+
+def unread(db: Database, by: str) -> int:
+    """How many open cases have news for a colleague: their own, and those that nobody has."""
+    sql = f"SELECT count(*) AS n FROM surefoot_pendings WHERE {_IS_OPEN} AND unread = 1"
+    return int(db.rows(f"{sql} AND coalesce(owner, ?) = ?", db.now(), by, by)[0]["n"])
+
+
+def overview(db: Database, where: Where, search: Search) -> dict[str, int | list[str]]:
+    """How many cases pass the filters, and the queues and owners that there are to filter by."""
+    _narrow(db, where, search)
     (found,) = db.rows(f"SELECT count(*) AS n FROM {_CASES} {where}", *where.params)
     rows = db.rows(f"SELECT DISTINCT queue, owner FROM surefoot_pendings WHERE {_IS_CASE}")
     return {
@@ -92,6 +108,23 @@ def mark_read(db: Database, session_id: str, pending_id: str, by: str) -> Pendin
             return case
         tx.change("UPDATE surefoot_pendings SET unread = 0 WHERE id = ?", pending_id)
         return case.but(unread=False)
+
+
+def add_note(db: Database, session_id: str, text: str, by: str) -> Post:
+    """Keep a note beside a session. It is no event, so no turn, model or customer meets it."""
+    with db.transaction(session_id) as tx:
+        if sessions.row_of(tx, session_id) is None:
+            raise UnknownSession(f"there is no session {session_id!r}")
+        note = Post(text=text, at=datetime.fromtimestamp(tx.now, UTC), by=by)
+        tx.change("INSERT INTO surefoot_notes VALUES (?, ?)", session_id, note.model_dump_json())
+        tallies.insert(tx, session_id, tx.now, tallies.pieces(by, text))
+        return note
+
+
+def notes(db: Database, session_id: str) -> list[Post]:
+    """A session's notes, oldest first."""
+    rows = db.rows("SELECT note FROM surefoot_notes WHERE session_id = ?", session_id)
+    return sorted((Post.model_validate_json(row["note"]) for row in rows), key=lambda n: n.at)
 
 
 def _open_case(tx: Transaction, session_id: str, pending_id: str) -> Row:

@@ -1,16 +1,18 @@
-"""Searching the sessions."""
+"""Listing the sessions and the writes that pass some filters."""
 
 from datetime import UTC, datetime, timedelta
 
+from surefoot.checkpoints import ledger
 from surefoot.checkpoints.database import Database, Where
 from surefoot.checkpoints.sessions import OUTCOME, Session, session_of
 from surefoot.errors import SurefootError
 from surefoot.runtime.arguments import When
+from surefoot.staff import report
+from surefoot.staff.search import Search
 
 
 def matching(
     user_id: str | None,
-    search: str | None,
     since: When | None,
     until: When | None,
     tool: str | None,
@@ -24,7 +26,6 @@ def matching(
     reasons = "'refusal', 'rule', 'blocked_reply', 'review', 'handoff', 'unknown_outcome'"
     where, start, end = Where(), moment("since", since), moment("until", until)
     where.add("user_id = ?", user_id)
-    where.search(search, "id", "user_id", "first_message")
     where.add("updated_at >= ?", start and start.timestamp())
     where.add("started_at < ?", end and end.timestamp())
     where.add(tallied("'tool'"), tool)
@@ -33,10 +34,30 @@ def matching(
     return where
 
 
-def recent(db: Database, where: Where, limit: int, offset: int) -> list[Session]:
+def recent(
+    db: Database,
+    where: Where,
+    search: Search,
+    figure: report.Counted | None,
+    limit: int,
+    offset: int,
+) -> list[Session]:
     """A page of the matching sessions, newest first."""
-    sql = f"SELECT * FROM surefoot_sessions {where} ORDER BY updated_at DESC, id LIMIT ? OFFSET ?"
-    return [session_of(row) for row in db.rows(sql, *where.params, limit, offset)]
+    search.narrow(db, where, "surefoot_sessions.id")
+    counted, params = figure or ("", [])
+    joined = counted and f"JOIN ({counted}) AS counted ON counted_id = id"
+    sql = f"SELECT * FROM surefoot_sessions {joined} {where} ORDER BY updated_at DESC, id"
+    rows = db.rows(f"{sql} LIMIT ? OFFSET ?", *params, *where.params, limit, offset)
+    return [session_of(row) for row in rows]
+
+
+def writes(
+    db: Database, where: Where, search: Search, limit: int, offset: int
+) -> list[ledger.WriteRecord]:
+    """A page of the matching writes. A forgotten one is found only by what the ledger keeps."""
+    kept = "lower(tool || ' ' || args || coalesce(approved_by, '') || coalesce(settled_by, ''))"
+    search.narrow(db, where, "surefoot_ledger.session_id", kept)
+    return ledger.writes(db, where, limit, offset)
 
 
 def moment(name: str, value: When | None) -> datetime | None:

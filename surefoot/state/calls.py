@@ -30,6 +30,8 @@ class Approval(Frozen):
     at: datetime
     queue: str | None = None
     codes: list[str] = Field(default_factory=list)
+    reason: str = ""
+    """What they wrote for the customer, if that has to wait for a further approval."""
 
 
 class Outcome(Frozen):
@@ -155,6 +157,11 @@ class Call(Frozen):
     def is_requested(self) -> bool:
         """Whether it serves the customer's request directly, so that they may still change it."""
         return self.is_from_intent or self.is_from_model
+
+    @property
+    def is_offer(self) -> bool:
+        """Whether staff have set its terms, and the customer has still to answer."""
+        return bool(self.review.proposed and self.review.approvals and not self.confirmed)
 
     def with_consent(self, **changes: Any) -> Self:
         return self.but(consent=self.consent.but(**changes))

@@ -49,6 +49,8 @@ class Event(Frozen):
     args: Args | None = None
     """The terms that staff approve in place of those that were asked for."""
     expects_answer: bool | None = None
+    is_relayed: bool = False
+    """A colleague's reply that was sent from elsewhere. It neither needs nor makes a claim."""
     call: Call | None = None
     """The write whose result came late, or that was under way when the event kept failing."""
     outcome: Outcome | None = None

@@ -215,6 +215,19 @@ class AgentState(Frozen):
         return [*self.calls, *put_aside, *with_staff, *(write.call for write in self.under_way)]
 
     @property
+    def offer(self) -> Call | None:
+        """The staff's other terms, in hand or put aside, while the customer can still take them."""
+        calls = [*self.calls, *(call for request in self.queued for call in request.calls)]
+        offers = (call for call in calls if call.is_offer)
+        return next((c for c in offers if c.asked and not c.asked.expired(self.input.at)), None)
+
+    @property
+    def is_offer_shown(self) -> bool:
+        """Whether the confirmation that stands is that offer's."""
+        offer, shown = self.offer, self.pending_confirm
+        return bool(offer and shown and offer.key == shown.id)
+
+    @property
     def may_answer_earlier_question(self) -> bool:
         """Whether the question was replaced unasked, and the message does not name the new one."""
         event, shown = self.input, self.pending_confirm

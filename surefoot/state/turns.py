@@ -42,6 +42,14 @@ class Brief(Frozen):
     approved_by: list[str] = Field(default_factory=list)
 
 
+class Post(Frozen):
+    """What a person wrote: a message, or a note for staff. A customer's has no `by`."""
+
+    text: str
+    at: datetime
+    by: str | None = None
+
+
 class Pending(Frozen):
     """A pause: a confirmation that waits for the customer, or a case that waits for staff."""
 
@@ -61,6 +69,8 @@ class Pending(Frozen):
     opened_at: datetime | None = None
     owner: str | None = None
     unread: bool = False
+    latest: Post | None = None
+    """The last message that the customer or a colleague typed."""
 
     def expired(self, now: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= now

@@ -27,6 +27,8 @@ async def test_every_released_format_opens_and_resumes(desk, shop, store, dump):
     for session in await agent.sessions():
         assert await agent.history(session.id)
         assert await agent.audit(session.id) == []
+        for message in await agent.transcript(session.id):
+            assert session in await agent.sessions(search=message.text.upper()[:200])
 
     first = await agent.send("finished", "again", user_id="finished", message_id="m1")
     assert (await agent.confirm("finished", first.pending.id, user_id="finished")).receipts

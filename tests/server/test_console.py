@@ -116,7 +116,7 @@ async def test_an_approval_reaches_the_customer_and_the_timeline_explains_it(sit
 
     staff = await open_case(site, "PO1001 500")
     assert TOKEN not in staff.url
-    await expect(staff.locator(".call dd")).to_have_text(['"PO1001"', '"500"'])
+    await expect(staff.locator(".call dd")).to_have_text(["PO1001", "500"])
     await expect(staff.get_by_role("log")).to_contain_text("I want 500 in compensation")
     await button(staff, "Approve").click()
     await expect(chat.locator(".receipt")).to_contain_text("500")
@@ -330,7 +330,7 @@ async def test_lowered_terms_go_back_to_the_customer_who_confirms_them(site):
     await button(staff, "Change terms").click()
     await staff.get_by_label("amount").fill("-1")
     await button(staff, "Offer these terms").click()
-    await expect(staff.locator(".sheet")).to_contain_text("greater than 0")
+    await expect(staff.locator(".sheet")).to_contain_text("The amount must be more than 0.")
     await staff.get_by_label("amount").fill("150")
     await staff.get_by_label("Reason").fill("只是划痕。")
     await button(staff, "Offer these terms").click()
@@ -341,7 +341,7 @@ async def test_lowered_terms_go_back_to_the_customer_who_confirms_them(site):
     await button(chat, "确认").click()
     await expect(chat.locator(".receipt")).to_contain_text(re.compile("申请赔偿.*金额：150"))
     await expect(staff.locator(".ending")).to_contain_text("Approved on other terms by kim")
-    await expect(staff.locator(".entries").first).to_contain_text("Approved by kim")
+    await expect(staff.locator(".history .entries").first).to_contain_text("Approved by kim")
 
 
 async def test_no_confirmation_is_offered_under_a_staff_message(site, desk):
@@ -429,7 +429,7 @@ async def test_a_refusal_is_found_among_300_sessions_and_explained(site, desk):
     await expect(staff.locator("tbody")).not_to_contain_text("straw")
     await staff.get_by_label("Outcome").select_option("Refused")
     await staff.get_by_label("Tool").select_option("cancel an order")
-    await expect(staff.locator("tbody tr")).to_contain_text([re.compile("hello.*already_shipped")])
+    await expect(staff.locator("tbody tr")).to_contain_text([re.compile("hello.*already shipped")])
     await staff.locator("tbody a").click()
 
     await expect(staff.locator(".turn[open] h2")).to_have_text(["Turn 2", "Turn 6"])
@@ -449,8 +449,8 @@ async def test_a_refusal_is_found_among_300_sessions_and_explained(site, desk):
     await expect(staff.get_by_label("Outcome")).to_have_value("refused")
 
     await staff.get_by_role("link", name="Report").click()
-    await expect(staff.get_by_role("img", name="Finished with no person: 3")).to_be_visible()
-    await staff.get_by_role("link", name="already_shipped").click()
+    await expect(staff.get_by_role("link", name="Finished with no person: 3")).to_be_visible()
+    await staff.get_by_role("link", name="already shipped").click()
     await expect(staff.locator("tbody tr")).to_contain_text(["needle"])
 
 
@@ -461,7 +461,7 @@ async def test_a_blocked_reply_stands_out_and_its_prompt_reads_as_a_conversation
         await Chat(agent, "lied", "alice").say("zzz qqq")
     staff = await site.staff()
     await staff.get_by_role("link", name="Sessions").click()
-    await staff.get_by_label("first message").fill("zzz")
+    await staff.get_by_label("Search messages").fill("zzz")
     await expect(staff.locator("tbody tr")).to_have_count(1)
     await staff.locator("tbody a").click()
     await staff.locator(".step.bad", has_text="Reply blocked").click()

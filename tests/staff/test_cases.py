@@ -9,35 +9,18 @@ from surefoot import (
     AlreadyClaimed,
     DefinitionError,
     Limits,
-    Refuse,
     Review,
     StalePending,
     SurefootError,
     tool,
 )
 from tests.shop import Chat, on_both_stores
-
-PERSON = "let me talk to a person"
-
-
-def tiers(amount):
-    if amount > 9000:
-        return Refuse("too_much", "That is more than the order cost.")
-    if amount > 1000:
-        return Review(
-            "large", {"en": "Two must agree.", "zh": "需两人同意。"}, queue="finance", approvals=2
-        )
-    return Review("large", "One must agree.") if amount > 100 else None
+from tests.staff.team import PERSON, held, team_agent
 
 
 @pytest.fixture
 def agent(build, shop):
-    return build(shop.tools(rules=[tiers], label={"en": "refund", "zh": "退款"}), embeddings=None)
-
-
-async def held(agent, amount, session="s", user_id="u1"):
-    turn = await Chat(agent, session, user_id).say(f"refund {amount} on PO1001", "yes")
-    return turn.pending.id
+    return team_agent(build, shop)
 
 
 @on_both_stores
@@ -141,9 +124,7 @@ async def test_a_slip_in_the_terms_leaves_the_case_open(agent, change, words):
     case = await held(agent, 500)
     with pytest.raises(SurefootError, match=words):
         await agent.review("s", case, **{"approve": True, "by": "kim"} | change)
-    assert (
-        await agent.review("s", case, approve=True, by="kim", args={"amount": "500.00"})
-    ).receipts
+    assert (await agent.review("s", case, approve=True, by="kim")).receipts
 
 
 async def test_a_rejection_keeps_its_name_and_reason_and_the_customer_gets_only_the_reason(agent):
@@ -293,3 +274,44 @@ async def test_the_ledger_keeps_who_settled_a_write(build, shop, is_forgotten):
     await agent.settle("s", case, happened=False, by="kim")
     (write,) = await agent.writes(since=timedelta(minutes=1))
     assert (write.state, write.settled_by, write.settled_at > write.at) == ("failed", "kim", True)
+
+
+@on_both_stores
+@pytest.mark.parametrize("kind", ["review", "unknown_outcome", "handoff"])
+async def test_the_first_reply_claims_a_case_of_any_kind(build, shop, kind):
+    agent = build(shop.tools(verify=lambda: False), embeddings=None)
+    asked = {"review": "refund 500 on PO1001", "unknown_outcome": "refund 40 on PO1001"}
+    await Chat(agent).say(asked.get(kind, PERSON), "yes")
+    tries = await asyncio.gather(
+        *(agent.reply("s", f"{by} here.", by=by) for by in ("kim", "lee")), return_exceptions=True
+    )
+    (case,) = await agent.inbox(kind=kind)
+    assert sum(isinstance(tried, AlreadyClaimed) for tried in tries) == 1
+    assert [m.by for m in await agent.transcript("s") if m.by] == [case.owner]
+    assert (case.latest.text, case.latest.by) == (f"{case.owner} here.", case.owner)
+
+
+async def test_a_reply_by_the_first_approver_leaves_the_case_to_a_second(agent):
+    case = await held(agent, 2000)
+    await agent.review("s", case, approve=True, by="kim")
+    await agent.reply("s", "One more colleague has to look.", by="kim")
+    assert (await agent.review("s", case, approve=True, by="lee")).receipts
+
+
+@on_both_stores
+async def test_a_case_shows_staff_their_notes_and_what_was_looked_up(agent):
+    await Chat(agent).say("where is my order PO1001", "where is my order PO1001")
+    case = await held(agent, 500)
+    await agent.note("s", "Card 4111 1111 1111 1111 looks odd.", by="kim")
+    file = await agent.case(case)
+    ((note,), (lookup,)) = file.notes, file.lookups
+    assert (note.by, "looks odd" in note.text, "4111 1111" in note.text) == ("kim", True, False)
+    assert ("PO1001" in lookup.summary, lookup.result["status"]) == (True, "delivered")
+    assert "odd" not in str([await agent.messages("s", user_id="u1"), await agent.state("s")])
+
+
+async def test_a_reply_that_was_sent_elsewhere_neither_makes_nor_heeds_a_claim(agent):
+    await held(agent, 500)
+    for by, claim, owner in [("x", False, None), ("kim", True, "kim"), ("y", False, "kim")]:
+        await agent.reply("s", "Hello.", by=by, claim=claim)
+        assert (await agent.inbox())[0].owner == owner

@@ -20,10 +20,9 @@ def upgrade_documents(tx: Transaction, version: int) -> None:
         for session in sessions:
             with suppress(ValueError, LookupError, TypeError):
                 format_2.upgrade_session(tx, session)
-                if version == 1:
-                    format_1.tally(tx, session)
+                format_1.tally(tx, session, version)
         last = sessions[-1]["id"]
     cases = "SELECT pending FROM surefoot_pendings WHERE kind <> 'confirm'"
-    for row in tx.rows(cases) if version == 1 else ():  # The inbox could not filter or search.
+    for row in tx.rows(cases):  # The inbox filters and searches by more than it did.
         with suppress(ValueError):
             pendings.rewrite(tx, Pending.model_validate_json(row["pending"]))

@@ -33,18 +33,18 @@ def complete(document: Json, event: Json) -> None:
                 receipt["summary"] = f"{action} ({details})" if details else action
 
 
-def tally(tx: Transaction, session: Row) -> None:
-    """Work out what later formats note as each turn commits."""
+def tally(tx: Transaction, session: Row, version: int) -> None:
+    """Work out what later formats note as each turn commits. Format 2 noted only some of it."""
     turns, columns = recorded_turns(tx, session["id"]), dict[str, object]()
     every = states(session["id"], session["user_id"], turns)
     before = next(every)
     for turn in turns:
         *_, after = islice(every, len(turn.steps))
-        tally, event = Tally(before, after, turn.steps), turn.event
+        has_given_up = endings.record(tx, before, after)
+        tally, event = Tally(before, after, turn.steps, has_given_up), turn.event
         columns |= tally.columns()
         tally.store(tx)
-        endings.record(tx, before, after)
-        if event.kind == "review" and event.verdict and event.by:
+        if version == 1 and event.kind == "review" and event.verdict and event.by:
             call = before.case(event.pending_id).call
             ledger.note_approvals(
                 tx, call.key if call else "", [Approval(by=event.by, at=event.at)]

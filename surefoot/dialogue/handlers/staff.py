@@ -3,7 +3,7 @@
 from surefoot.dialogue.commands import Command, Decide, LateResult, Settle
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import offer_undo, record_success, tell_outcome
-from surefoot.state import ANSWER_TO_STAFF, COMPLETED, Approval, Call, Case, Outcome, UnderWay
+from surefoot.state import ANSWER_TO_STAFF, COMPLETED, Approval, Args, Call, Case, Outcome, UnderWay
 from surefoot.state.session import TAKEN_OVER, UNDELIVERED
 from surefoot.text.punctuation import asks
 
@@ -16,11 +16,15 @@ def stay_silent(conversation: Conversation, command: Command) -> str:
 
 
 def note_message(conversation: Conversation, command: Command) -> str:
-    """Staff have written. The transcript holds their words."""
+    """Staff have written. The transcript holds their words. Their own offer is put again."""
     state = conversation.state
     is_question = state.waiting.staff_wrote == "question" or asks(state.input.text)
     told = state.input.expects_answer
-    conversation.agenda.yield_to_staff(is_question=is_question if told is None else told)
+    is_question = is_question if told is None else told
+    if state.is_offer_shown and not (is_question or state.handoff):
+        conversation.agenda.put_again()
+    else:
+        conversation.agenda.yield_to_staff(is_question=is_question)
     return "staff_replied"
 
 
@@ -31,8 +35,12 @@ def pass_answer_on(conversation: Conversation, command: Command) -> str:
     else:
         conversation.cases.open("handoff", [ANSWER_TO_STAFF])
     # If it was sent before their question was shown, the answer has still to come.
-    is_open = conversation.state.waiting.staff_wrote == "question"
-    conversation.agenda.yield_to_staff(is_question=is_open and conversation.state.input.is_early)
+    state = conversation.state
+    is_open = state.waiting.staff_wrote == "question" and state.input.is_early
+    if state.is_offer_shown and not is_open:
+        conversation.agenda.put_again()
+    else:
+        conversation.agenda.yield_to_staff(is_question=is_open)
     conversation.reply.say("answer_passed_on")
     return ANSWER_TO_STAFF
 
@@ -64,14 +72,19 @@ def hand_back(conversation: Conversation, command: Command) -> str:
 
 def decide(conversation: Conversation, command: Decide) -> str:
     """Answer a review. An approved write passes every gate again, with those codes waived."""
-    case = conversation.state.case(command.pending_id)
+    state = conversation.state
+    if command.args and state.offer and state.offer.key == command.pending_id:
+        return _offer_anew(conversation, command, state.offer, command.args)
+    case = state.case(command.pending_id)
     call, brief = case.call, case.pending.brief
     if call is None or brief is None:
         raise ValueError("the case holds no call")
+    queue, codes = case.pending.queue, brief.reasons
+    untold = [a.reason for a in call.review.approvals if (a.queue, a.codes) == (queue, codes)]
     if not command.approve:
         conversation.cases.close(case)
         conversation.reply.say("rejected", action=case.pending.summary)
-        _tell_reason(conversation, command)
+        _tell_reasons(conversation, *untold, command.reason)
         _offer_undo_of_earlier(conversation, case)
         return "rejected"
     if command.args:
@@ -79,10 +92,11 @@ def decide(conversation: Conversation, command: Decide) -> str:
         origin = "intent" if call.is_from_model else call.origin
         call = call.unapproved().with_review(proposed=call.review.proposed or call.args)
         call = call.with_consent(asked=None, confirmed=False).but(args=command.args, origin=origin)
-    queue, codes = case.pending.queue, brief.reasons
-    approval = Approval(by=command.by, at=conversation.state.input.at, queue=queue, codes=codes)
-    call = call.with_review(approvals=[*call.review.approvals, approval])
+    given = call.review.approvals
+    approval = Approval(by=command.by, at=state.input.at, queue=queue, codes=codes)
+    call = call.with_review(approvals=[*given, approval])
     if not command.args and len(so_far := call.review.approvers(codes, queue)) < brief.approvals:
+        call = call.with_review(approvals=[*given, approval.but(reason=command.reason)])
         conversation.cases.note_approval(case, call, brief.but(approved_by=so_far))
         return "approved_in_part"
     conversation.cases.close(case)
@@ -94,8 +108,19 @@ def decide(conversation: Conversation, command: Decide) -> str:
     conversation.reply.say(
         "other_terms" if command.args else "approved", action=case.pending.summary
     )
-    _tell_reason(conversation, command)
+    _tell_reasons(conversation, *untold, command.reason)
     return "terms_changed" if command.args else "approved"
+
+
+def _offer_anew(conversation: Conversation, command: Decide, offer: Call, args: Args) -> str:
+    """Replace an offer. The new terms have only this colleague's approval."""
+    approval = offer.review.approvals[-1].but(by=command.by, at=conversation.state.input.at)
+    offer = offer.with_consent(asked=None).with_review(approvals=[approval], was_held=True)
+    conversation.agenda.update_call(offer.but(args=args))
+    conversation.agenda.ask_again()
+    conversation.reply.say("new_offer")
+    _tell_reasons(conversation, command.reason)
+    return "terms_changed"
 
 
 def settle(conversation: Conversation, command: Settle) -> str:
@@ -173,9 +198,9 @@ def give_up(conversation: Conversation, command: Command) -> str:
     return "event_kept_failing"
 
 
-def _tell_reason(conversation: Conversation, command: Decide) -> None:
-    if command.reason:
-        conversation.reply.say("staff_reason", reason=command.reason)
+def _tell_reasons(conversation: Conversation, *reasons: str) -> None:
+    for reason in filter(None, reasons):
+        conversation.reply.add_once(conversation.wording("staff_reason", reason=reason))
 
 
 def _take_case(conversation: Conversation, pending_id: str | None) -> tuple[Case, Call]:

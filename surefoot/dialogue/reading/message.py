@@ -28,6 +28,8 @@ from surefoot.text.acts import read_remark
 from surefoot.text.consent import read_consent
 from surefoot.text.mail import is_automatic
 
+_PARTINGS = ("thanks", "goodbye")
+
 
 class MessageReader(Scene):
     async def read(self) -> AsyncIterator[Command]:
@@ -128,6 +130,9 @@ class MessageReader(Scene):
     def _answers_staff(self, consent: ConsentReader | None) -> bool:
         """Whether staff asked something, or else wrote what a yes or a no may be meant for."""
         state = self.state
+        may_be_talk = not (state.cases or (consent and consent.is_an_answer))
+        if state.waiting.staff_wrote and may_be_talk and self.act_in(state.input.text) in _PARTINGS:
+            return False  # It is not worth a new case.
         if state.waiting.staff_wrote != "statement" or not self.asked:
             return state.waiting.staff_wrote == "question"
         return self._is_yes_or_no(consent)

@@ -5,9 +5,17 @@ import { say } from "./words.js";
 const PATIENCE_MS = 120_000;
 let token = null;
 
+// One status can have several causes, which the error's name tells apart.
+const CAUSES = {
+  AlreadyClaimed: "A colleague has this conversation.",
+  SessionBusy: "This conversation is busy. Try again in a moment.",
+  StoreError: "The server can't reach its database.",
+  CutShort: "The server is restarting. Try again in a moment.",
+};
+
 export class Failure extends Error {
-  constructor(status, detail) {
-    super(explain(status, detail));
+  constructor(status, detail, error) {
+    super(CAUSES[error] ? say(CAUSES[error]) : explain(status, detail));
     this.status = status;
     this.mayPass = status === 0 || status === 429 || status >= 500;
   }
@@ -48,7 +56,16 @@ export async function call(path, body) {
   const response = await fetch(url(path), options).catch(() => null);
   const answer = await response?.json().catch(() => null);
   if (response?.ok && answer) return answer;
-  throw new Failure(response && !response.ok ? response.status : 0, answer?.detail);
+  throw new Failure(response && !response.ok ? response.status : 0, answer?.detail, answer?.error);
+}
+
+/** Saves a route's answer as a file. A plain link could not carry the token. */
+export async function saveAs(path, name) {
+  const response = await fetch(url(path), { headers: token ? { Authorization: `Bearer ${token}` } : {}, cache: "no-store" }).catch(() => null);
+  if (!response?.ok) throw new Failure(response?.status ?? 0);
+  const href = URL.createObjectURL(await response.blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  URL.revokeObjectURL(href);
 }
 
 export const staffPath = (session, rest) => `staff/sessions/${encodeURIComponent(session)}/${rest}`;

@@ -2,12 +2,13 @@
 
 import { address, link, query } from "./address.js";
 import { call } from "./api.js";
+import { approvals } from "./brief.js";
 import { caseView } from "./case.js";
 import { desk } from "./desk.js";
 import { fill, html, reconcile, redraw, tell } from "./dom.js";
 import { choiceFilter, filterBar, showPages, textFilter } from "./filters.js";
 import { KINDS, kindBadge } from "./kinds.js";
-import { age, badge, empty } from "./values.js";
+import { age, badge, empty, time } from "./values.js";
 import { locale, say } from "./words.js";
 
 const PAGE = 50;
@@ -78,11 +79,13 @@ export function inbox() {
 }
 
 function caseRow(pending) {
+  const { brief, latest } = pending;
   return [
     html("span.heading", {},
-      html("strong", {}, pending.unread && html("span.dot", { role: "img", "aria-label": say("Unread") }), pending.brief?.user_id ?? pending.session_id),
+      html("strong", {}, pending.unread && html("span.dot", { role: "img", "aria-label": say("Unread") }), brief?.user_id ?? pending.session_id),
       age(pending.opened_at)),
     html("span.summary", {}, pending.summary),
-    html("span.badges", {}, kindBadge(pending.kind), pending.queue && badge(pending.queue), pending.owner && badge(pending.owner, "good")),
+    latest && html("span.heading.last", {}, html("span", {}, `${latest.by ?? say("Customer")}: `, html("bdi", {}, latest.text)), time(latest.at)),
+    html("span.badges", {}, kindBadge(pending.kind), brief?.approvals > 1 && badge(approvals(brief), "warn"), pending.queue && badge(pending.queue), pending.owner && badge(pending.owner, "good")),
   ];
 }

@@ -22,14 +22,14 @@ export function bars(rows) {
   ]));
 }
 
-/** Each point is `{label, counts}`, with a count for each `[name, tone]` of `series`. */
+/** Each point is `{label, href, counts}`, with a count for each `[name, tone]` of `series`. */
 export function columns(points, series) {
   const most = Math.max(...points.map(({ counts }) => sum(counts)));
   const told = ({ label, counts }) => [label, ...series.map(([name], at) => `${name}: ${counts[at]}`)].join("\n");
   const ends = [...new Set([points[0], points.at(-1)])];
   return html("div.plot", {},
     html("div.scale", {}, html("span", {}, most.toLocaleString(locale)), html("span", {}, "0")),
-    html("div.columns", {}, points.map((point) => html("div", { role: "img", title: told(point), "aria-label": told(point) },
+    html("div.columns", {}, points.map((point) => html("a", { href: point.href, title: told(point), "aria-label": told(point) },
       point.counts.map((count, at) => block("height", count / most, series[at][1]))))),
     html("div.axis", {}, ends.map(({ label }) => html("span", {}, label))));
 }

@@ -1,11 +1,11 @@
 // Finding a session.
 
 import { link } from "./address.js";
-import { desk } from "./desk.js";
+import { desk, spaced } from "./desk.js";
 import { html } from "./dom.js";
 import { choiceFilter, dayStart, filterBar, textFilter } from "./filters.js";
 import { tablePage } from "./table.js";
-import { OUTCOMES, outcomeBadge, time } from "./values.js";
+import { OUTCOMES, badge, outcomeBadge, time } from "./values.js";
 import { say } from "./words.js";
 
 export function sessions() {
@@ -14,15 +14,15 @@ export function sessions() {
     name: "sessions",
     title: "Sessions",
     bar: filterBar(
-      textFilter("search", "Customer, session or first message"),
+      textFilter("search", "Search messages, customers and ids"),
       choiceFilter("outcome", "Outcome", "Any outcome", () => Object.entries(OUTCOMES).map(([outcome, [text]]) => [outcome, say(text)])),
       choiceFilter("tool", "Tool", "Any tool", () => Object.entries(desk.tools)),
       textFilter("reason", "Reason code or rule"), html("div.dates", {}, dated("from", "From"), dated("to", "To"))),
     columns: ["First message", "Outcome", "Customer", "Updated"],
-    ask: ({ from, to, ...rest }) => ({ ...rest, since: from && dayStart(from), until: to && dayStart(to, 1) }),
-    cells: ({ id, user_id, first_message, outcome, reason, updated_at }) => [
+    ask: ({ from, to, since, ...rest }) => ({ ...rest, since: since ?? (from && dayStart(from)), until: to && dayStart(to, 1) }),
+    cells: ({ id, user_id, first_message, outcome, reason, times, updated_at }) => [
       html("a", { href: link("sessions", id) }, html("span.summary", {}, first_message || "…"), html("code", {}, id)),
-      html("span.badges", {}, outcomeBadge(outcome), reason && html("code", {}, reason)), user_id, time(updated_at),
+      html("span.badges", {}, outcomeBadge(outcome), reason && html("span.muted", {}, spaced(reason)), times > 1 && badge(say("Counted {} times", times))), user_id, time(updated_at),
     ],
     none: ["No sessions", "A session appears here with its first message."],
   });

@@ -1,7 +1,7 @@
 // The staff's page: the token, and which view the address names.
 
 import { address, link } from "./address.js";
-import { useToken } from "./api.js";
+import { call, useToken } from "./api.js";
 import { desk, sitDown } from "./desk.js";
 import { fill, html, tell } from "./dom.js";
 import { inbox } from "./inbox.js";
@@ -15,6 +15,7 @@ import { writes } from "./writes.js";
 
 const REMEMBERED = `surefoot.token:${location.pathname}`;
 const REFRESH_MS = 2000;
+const UNREAD_MS = 5000;
 const SECTIONS = { inbox, sessions, writes, report, switches };
 
 const main = document.querySelector("main");
@@ -23,6 +24,7 @@ const tabs = new Map([...document.querySelectorAll("nav a")].map((tab) => [tab.h
 /** What is on show: `{element, title, refresh}`, and `update()` for a change of address under it. */
 let view;
 let timer;
+let unread = 0;
 
 function navigate() {
   if (location.hash.startsWith("#token=")) {
@@ -38,6 +40,7 @@ function navigate() {
 async function arrive() {
   await sitDown();
   showPeople(document.querySelector("#people"), desk);
+  countUnread();
   navigate();
 }
 
@@ -56,9 +59,20 @@ function showAddress() {
 function show(next) {
   const isFirst = !view || view.key === "arriving";
   view = next;
-  document.title = `${view.title} · Surefoot`;
+  showTitle();
   fill(main, view.element).scrollTo(0, 0);
   (main.querySelector("[autofocus]") ?? (isFirst ? null : main))?.focus();
+}
+
+function showTitle() {
+  document.title = `${unread ? `(${unread}) ` : ""}${view.title} · Surefoot`;
+}
+
+/** It goes on while the tab is hidden, which is when its title is read. */
+async function countUnread() {
+  if (desk.name === null || view.isSignIn) return;
+  unread = (await call("console/staff/unread").catch(() => null))?.count ?? unread;
+  showTitle();
 }
 
 async function refresh() {
@@ -87,11 +101,13 @@ function signIn() {
     wasRefused && html("p.problem", { role: "alert" }, say("That token was not accepted.")),
     html("label", {}, say("Staff token"), token),
     html("button.primary", {}, say("Sign in")));
-  return { element, title: say("Staff sign-in") };
+  return { element, title: say("Staff sign-in"), isSignIn: true };
 }
 
 addEventListener("hashchange", navigate);
 main.addEventListener("stale", refresh);
+main.addEventListener("stale", countUnread);
+setInterval(countUnread, UNREAD_MS);
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 translatePage();
 navigate();

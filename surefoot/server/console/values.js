@@ -21,6 +21,7 @@ export const OUTCOMES = {
   expired: ["Expired", "plain"],
   not_covered: ["Not covered", "warn"],
   handed_back: ["Handed back", "plain"],
+  abandoned: ["Gave up waiting", "bad"],
   error: ["Error", "bad"],
   no_request: ["No request", "plain"],
   with_staff: ["With staff", "warn"],

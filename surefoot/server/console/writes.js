@@ -1,8 +1,9 @@
 // The ledger: every write, with who approved or settled it.
 
 import { link } from "./address.js";
+import { desk } from "./desk.js";
 import { html } from "./dom.js";
-import { dayStart, filterBar, textFilter } from "./filters.js";
+import { choiceFilter, dayStart, filterBar, textFilter } from "./filters.js";
 import { tablePage } from "./table.js";
 import { badge, time } from "./values.js";
 import { locale, say } from "./words.js";
@@ -10,7 +11,7 @@ import { locale, say } from "./words.js";
 export const WRITE_STATES = {
   done: ["Done", "good"],
   failed: ["Not done", "plain"],
-  started: ["Under way", "warn"],
+  started: ["Being sent", "warn"],
   accepted: ["Under way", "warn"],
   unknown: ["Unknown outcome", "bad"],
 };
@@ -28,9 +29,12 @@ export function writes() {
   return tablePage({
     name: "writes",
     title: "Writes",
-    bar: filterBar(textFilter("user_id", "Exact customer id"), html("label.date", {}, say("From"), textFilter("from", "From", "date"))),
+    bar: filterBar(textFilter("search", "Search messages, customers and ids"),
+      choiceFilter("tool", "Tool", "Any tool", () => Object.entries(desk.tools)),
+      choiceFilter("state", "Status", "Any status", () => Object.entries(WRITE_STATES).map(([state, [text]]) => [state, say(text)])),
+      html("label.date", {}, say("From"), textFilter("from", "From", "date"))),
     columns: ["Write", "Status", "Customer", "Time"],
-    ask: ({ from, ...rest }) => ({ ...rest, since: from && dayStart(from), language: locale }),
+    ask: ({ from, since, ...rest }) => ({ ...rest, since: since ?? (from && dayStart(from)), language: locale }),
     cells: (write) => [
       [html(write.session_id ? "a.summary" : "span.summary", { href: write.session_id && link("sessions", write.session_id) }, write.summary),
         signatures(write).map((text) => html("p.muted", {}, text))],
