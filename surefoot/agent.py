@@ -39,6 +39,7 @@ from surefoot.runtime.arguments import (
     FUNCTION,
     Age,
     Count,
+    FailureFilter,
     Filter,
     Flag,
     Id,
@@ -542,6 +543,7 @@ class Agent:
         tool: Filter | None = None,
         outcome: OutcomeFilter | None = None,
         reason: Filter | None = None,
+        failure: FailureFilter | None = None,
         offset: Offset = 0,
         figure: Filter | None = None,
     ) -> list[Session]:
@@ -553,7 +555,8 @@ class Agent:
         from surefoot.staff.search import Search
 
         counted = report.counted(figure, searches.moment("since", since)) if figure else None
-        where = searches.matching(user_id, None if figure else since, until, tool, outcome, reason)
+        start = None if figure else since
+        where = searches.matching(user_id, start, until, tool, outcome, reason, failure)
         words = Search(search, self._worker.services)
         return await self._db.run(searches.recent, where, words, counted, limit, offset)
 
@@ -598,8 +601,7 @@ class Agent:
         from surefoot.replay.fork import fork
 
         recording = await self._recording(session)
-        if text is not None:
-            text = await self._worker.sealer.masked(clean_text(text, self._limits))
+        text = None if text is None else clean_text(text, self._limits)
         return await fork(recording, at_step, text, slots or {}, model)
 
     @checked

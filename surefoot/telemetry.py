@@ -17,6 +17,7 @@ from opentelemetry.trace import Link, Span, SpanKind, StatusCode
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 from surefoot.errors import DefinitionError
+from surefoot.incidents import note_error
 from surefoot.jsonable import Json, canonical
 
 log = logging.getLogger("surefoot")
@@ -114,6 +115,11 @@ class Telemetry:
             span.set_attribute(attribute, canonical(value))
 
     def warn(self, what: str, error: BaseException, *, quote: bool = True) -> None:
+        """Log an exception, and note it in the journal of the step that is running, if any."""
+        note_error(what, error, quote=quote)
+        self.log_error(what, error, quote=quote)
+
+    def log_error(self, what: str, error: BaseException, *, quote: bool = True) -> None:
         """Log an exception's type and place, and its message if that may be quoted and captured."""
         if self._capture and quote:
             log.warning("%s raised", what, exc_info=error)
@@ -141,6 +147,11 @@ def traceparent() -> str | None:
     carrier: dict[str, str] = {}
     _PROPAGATOR.inject(carrier)
     return carrier.get("traceparent")
+
+
+def trace_id(span: Span) -> str:
+    """The id of a span's trace, or nothing if it is not being recorded."""
+    return trace.format_trace_id(span.get_span_context().trace_id) if span.is_recording() else ""
 
 
 def _links(parent: str | None) -> Sequence[Link]:

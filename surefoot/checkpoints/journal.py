@@ -1,6 +1,7 @@
 """The journal: each step's decision, what it changed, and what it was told by the outside world."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, Field, TypeAdapter
@@ -9,6 +10,7 @@ from surefoot.checkpoints import evidence
 from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.checkpoints.evidence import Evidence
 from surefoot.checkpoints.shown import BY_STEP, Shown
+from surefoot.incidents import Failure
 from surefoot.jsonable import Json
 from surefoot.state import AgentState, Decider, Event, Frozen, Outcome, Turn
 
@@ -52,6 +54,13 @@ class Exchange(Frozen):
         return self.but(output=answer.model_dump(mode="json", exclude_defaults=True))
 
 
+class Place(Frozen):
+    """Where a procedure stands: the requests and procedures around an action, and then its name."""
+
+    path: list[str]
+    attempt: int = 1
+
+
 class Step(Frozen):
     """One run of one node. Steps and turns are numbered from 1 within their session."""
 
@@ -66,6 +75,13 @@ class Step(Frozen):
     """What a model's wording asserted, and whether the evidence bore it out."""
     shown: list[Shown] = Field(default_factory=list)
     """What the step added to the conversation that a model is shown."""
+    failures: list[Failure] = Field(default_factory=list)
+    models: list[str] = Field(default_factory=list)
+    """The provider's name for each model that the step asked."""
+    procedure: Place | None = None
+    at: datetime | None = None
+    """When it began. Steps from an earlier release have no time."""
+    trace_id: str = ""
     ms: float = 0
     tokens: int = 0
     cost: float = 0

@@ -1,11 +1,13 @@
 """A turn's steps and evidence as they happen, held in memory until the turn commits."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from surefoot.checkpoints.evidence import Evidence
-from surefoot.checkpoints.journal import Decision, Exchange, NodeName, Step
+from surefoot.checkpoints.journal import Decision, Exchange, NodeName, Place, Step
 from surefoot.checkpoints.shown import Shown
+from surefoot.incidents import Failure
 from surefoot.jsonable import Json
 from surefoot.state import Args, Outcome
 from surefoot.telemetry import Counted
@@ -18,6 +20,11 @@ class Notes:
     exchanges: list[Exchange] = field(default_factory=list)
     claims: list[Json] = field(default_factory=list)
     shown: list[Shown] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    models: list[str] = field(default_factory=list)
+    procedure: Place | None = None
+    at: datetime | None = None
+    trace_id: str = ""
     tokens: int = 0
     cost: float = 0
 

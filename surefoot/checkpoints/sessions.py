@@ -10,6 +10,7 @@ from surefoot.checkpoints.database import Database, Row, Transaction
 from surefoot.checkpoints.endings import Action, action_of
 from surefoot.checkpoints.tallies import SessionOutcome
 from surefoot.errors import NotYourSession, UnknownSession
+from surefoot.incidents import FailureKind
 from surefoot.state import (
     AgentState,
     Args,
@@ -38,7 +39,9 @@ class Session(Frozen):
     first_message: str = ""
     outcome: SessionOutcome = "no_request"
     reason: str = ""
-    """The code of the refusal, if that is the outcome."""
+    """The code of the refusal or the kind of the failure, if that is the outcome."""
+    failures: list[FailureKind] = []
+    """The kinds of failure in any of its steps. Only `Agent.sessions` fills this."""
     times: int = 1
     """In the list behind a figure of the report, how many times that figure counts it."""
 
@@ -48,6 +51,8 @@ class Controls(Frozen):
 
     body: str | None = None
     buttons: dict[Button, str] = {}
+    pressed: str = ""
+    """The label of the button that began the turn."""
 
 
 class Message(Frozen):
@@ -58,7 +63,10 @@ class Message(Frozen):
     text: str
     at: datetime
     body: str = ""
-    """The text without its numbered list, for a channel that draws `choices` itself."""
+    """The text without its numbered list, for a channel that draws `choices` itself.
+
+    For a `button`, it is the label that the customer pressed.
+    """
     buttons: dict[Button, str] = {}
     """The label of each button that answers `pending`."""
     button: Button | None = None
@@ -176,7 +184,7 @@ def messages_of(
     elif is_for_staff and reply and not event.gave_up and (action := action_of(event)):
         found.append(incoming.but(role="decision", by=event.by, action=action, args=event.args))
     elif event.kind in ("confirm", "decline") and reply:
-        found.append(incoming.but(button=event.kind))
+        found.append(incoming.but(button=event.kind, body=controls.pressed if controls else ""))
     if reply and reply.text:
         parts = {name: value for name, value in reply if name != "session_id"}
         drawn = controls or Controls()

@@ -161,10 +161,16 @@ class Tally:
             return "not_covered", ""
         if refusals:
             return "error" if self.after.reply.failed else "refused", refusals[-1]
+        asked = [e.output for s in self.steps for e in s.exchanges if e.kind == "model"]
+        failures = [failure.kind for step in self.steps for failure in step.failures]
+        if "model_outage" in failures and asked and asked[-1].get("error"):
+            return "error", "model_outage"
         for step in self.steps:
             if outcome := _BY_REASON.get(step.decision.reason):
                 return outcome, ""
-        return ("answered" if calls[-1] == "ok" else "error", "") if calls else None
+        if calls and calls[-1] != "ok":
+            return "error", failures[-1] if failures else ""
+        return ("answered", "") if calls else None
 
     def _counted(self) -> Iterator[tuple[str, str]]:
         yield from ((o.kind, o.code) for o in self._objections if o.kind != "review")
@@ -200,6 +206,7 @@ class Tally:
         yield "tool", self.after.tool_in_hand or ""
         for step in self.steps:
             yield from (("tool", e.name) for e in step.exchanges if e.kind in ("tool", "rules"))
+            yield from (("failure", failure.kind) for failure in step.failures)
         yield from (("rule", objection.rule) for objection in self._objections)
         if any(objection.kind == "refusal" for objection in self._objections):
             yield "outcome", "refused"

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _CAUSES = {
     "code": "The code of the rule {} has changed.\n",
     "backend": "The code of the rule {} is the same, so what it reads has changed.\n",
-    "unknown": "The rule {} answers otherwise. It can't be told whether its code has changed.\n",
+    "unknown": "The rule {} answers otherwise. Its code, its wording or its data has changed.\n",
 }
 
 model_option = click.option("--model", metavar="MODULE:NAME", help="Ask this chat model instead.")
@@ -37,10 +37,13 @@ def replay(
     all_fresh: bool,
     as_json: bool,
 ) -> None:
-    """Run today's code over some SESSIONS, or all. Exits with 1 if any differs."""
+    """Run today's code over some SESSIONS, or all. Exits with 1 if any differs, or may."""
     names, diverged = sessions or every_session(agent), {}
+    changed, uncompared = set[str](), set[str]()
     for name in names:
         found = agent.sync.replay(name, from_step=from_step, fresh_rules=all_fresh or fresh)
+        changed.update(found.changed_rules)
+        uncompared.update(found.uncompared_rules)
         if step := found.diverged:
             diverged[name] = {
                 "step": step.number,
@@ -50,14 +53,19 @@ def replay(
                 "rule": found.rule,
             }
     if as_json:
-        print_json({"replayed": len(names), "diverged": diverged})
+        doubts = {"changed_rules": sorted(changed), "uncompared_rules": sorted(uncompared)}
+        said = {key: rules for key, rules in doubts.items() if rules}
+        print_json({"replayed": len(names), "diverged": diverged, **said})
     else:
         for name, where in diverged.items():
             heading = f"{name} differs at step {where['step']} ({where['node']})"
             cause = _CAUSES[str(where["cause"])].format(where["rule"]) if where["rule"] else ""
             click.echo(printable(f"{heading}:\n{where['diff']}\n{cause}"))
         click.echo(f"Replayed {len(names)}, of which {len(diverged)} diverged.")
-    click.get_current_context().exit(1 if diverged else 0)
+        for rules, how in ((changed, "Changed"), (uncompared, "Perhaps changed")):
+            if rules:
+                click.echo(f"{how}, and not run: {', '.join(sorted(rules))}. See --fresh-rule.")
+    click.get_current_context().exit(1 if diverged or changed else 0)
 
 
 @click.command()
@@ -89,8 +97,9 @@ def fork(
         click.echo(printable(f"\n[{turn.status}] {turn.text}"))
     for missing in dict.fromkeys(f"{e.kind} {e.name} {e.input or ''}" for e in found.unrecorded):
         click.echo(printable(f"Not recorded: {missing}"))
-    for doubt in found.doubts:
-        click.echo(printable(str(doubt)))
+    for meaning in dict.fromkeys(doubt.meaning for doubt in found.doubts):
+        steps = (str(doubt.step) for doubt in found.doubts if doubt.meaning == meaning)
+        click.echo(printable(f"Step {', '.join(steps)}: {meaning}"))
 
 
 @click.command()

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 @click.option("--tool", help="With a request for this tool.")
 @click.option("--outcome", help="With a request that ended so, such as refused.")
 @click.option("--reason", help="With this reason code, or an objection by this rule.")
+@click.option("--failure", help="With an exception, a timeout or a model_outage.")
 @limit_option
 @offset_option
 @json_option
@@ -87,6 +88,10 @@ def _print_step(steps: "list[Step]", number: int, as_json: bool) -> None:
         print_json({"step": step, "before": before})
         return
     print_steps([step])
+    about = {"at": step.at and when(step.at), "trace": step.trace_id}
+    click.echo(", ".join(f"{name} {value}" for name, value in about.items() if value))
+    for failure in step.failures:
+        click.echo(printable(f"\n{failure.traceback}"))
     for exchange in step.exchanges:
         click.echo(printable(f"\n{exchange.kind} {exchange.name}"))
         prompt = exchange.input.get("messages", []) if exchange.kind == "model" else []
@@ -110,6 +115,10 @@ def print_steps(steps: "list[Step]") -> None:
             else f"{o.kind} {o.code} by {o.rule or 'Surefoot'}"
             for o in objections(step)
         ]
+        notes += [f"{f.kind.replace('_', ' ')} in {f.name}" for f in step.failures]
+        if step.procedure and step.node == "ask_user":
+            tries = f", try {step.procedure.attempt}" if step.procedure.attempt > 1 else ""
+            notes.append(f"waits at {' > '.join(step.procedure.path)}{tries}")
         for note in notes + _faults(step):
             click.echo(printable(f"Step {step.number}: {note}"))
 
@@ -125,6 +134,7 @@ def _row(step: "Step") -> tuple[object, ...]:
     why = step.decision
     forms = {"tool": "{0.name} {0.input}", "model": "{0.name}", "review": "review of {0.name}"}
     calls = "; ".join(forms[e.kind].format(e) for e in step.exchanges if e.kind in forms)
+    calls += f" ({', '.join(step.models)})" if step.models else ""
     return (
         step.number,
         step.turn,

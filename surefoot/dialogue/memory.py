@@ -4,7 +4,7 @@ from typing import Any
 
 from surefoot.jsonable import clip
 from surefoot.policies.limits import Limits
-from surefoot.state import AgentState, Args, Owner, Question
+from surefoot.state import AgentState, Args, Owner, Plan, Question, Request
 from surefoot.tools.contract import Contract
 from surefoot.tools.procedures import UNNAMED
 
@@ -89,7 +89,24 @@ class SessionMemory(Owner):
         self._set(
             owes_secret=(is_asked or memory.owes_secret) and not state.input.is_from_customer,
             left_secret=is_asked or (memory.left_secret and bool(state.handoff or state.queued)),
+            turned_down=None if state.input.is_from_customer else memory.turned_down,
         )
+
+    def note_turned_down(self) -> None:
+        """Remember the request in hand as it was made, unless a part of it has been carried out."""
+        state, request = self.state, self.state.request
+        log = request.procedure
+        has_written = request.completed or state.reply.receipts or (log and log.receipts)
+        if state.input.is_from_customer and not has_written:
+            slots = request.slots if log is None or log.args is None else log.args
+            plan = None if request.intent else Plan()
+            anew = Request(text=request.text, intent=request.intent, slots=slots, plan=plan)
+            self._set(turned_down=anew)
+
+    def take_turned_down(self) -> Request | None:
+        request = self.state.memory.turned_down
+        self._set(turned_down=None)
+        return request
 
     def note_unanswered(self, question: Question | None) -> None:
         """Remember what the customer may be answering, in case this turn asks something else."""

@@ -26,6 +26,8 @@ def conclude(conversation: Conversation, outcome: Outcome) -> None:
     if call.is_from_procedure:
         _answer_procedure(conversation, call, outcome)
         return
+    if outcome.status == "refused" and outcome.code != ALREADY_DONE and not call.undoes:
+        conversation.memory.note_turned_down()
     if _is_told_by_template(conversation, call, outcome):
         outcome = tell_outcome(conversation, call, outcome)
     _observe(conversation, call, outcome)
@@ -59,6 +61,8 @@ def record_success(conversation: Conversation, call: Call, outcome: Outcome) -> 
         result=outcome.result,
         at=state.input.at,
         summary=summary,
+        title=conversation.wording.title(call.tool),
+        details=conversation.wording.itemised(call),
     )
     conversation.agenda.log_outcome(call, outcome, receipt)
     # The customer neither asked for nor agreed to such a write, and it may return the code it sent.

@@ -56,6 +56,7 @@ async def ask_for_slot(conversation: Conversation, run: Run) -> bool:
             conversation.reply.say(
                 "no_choices", slot=conversation.wording.slot_name(contract, slot)
             )
+            conversation.memory.note_turned_down()
             conversation.agenda.drop()
             return False
         choices, among = listed.get(slot, {}), state.question.choices if state.question else {}

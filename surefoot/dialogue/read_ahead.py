@@ -4,13 +4,13 @@ from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
-from surefoot.checkpoints.journal import Exchange
 from surefoot.checkpoints.recorder import Notes
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.gating import first_stop
 from surefoot.execution.backend import Backend
 from surefoot.execution.run import Run
 from surefoot.execution.sending import send_call
+from surefoot.incidents import witnessed_by
 from surefoot.state import AgentState, Call
 
 
@@ -25,14 +25,16 @@ async def read_ahead(conversation: Conversation, run: Run) -> None:
         reads = list(takewhile(is_independent, conversation.state.calls))[
             : conversation.limits.max_parallel_reads
         ]
-        await run.ahead.turn_to(reads, partial(_fetch, conversation.state.model_copy(), run))
+        fetch = partial(_fetch, conversation.state.model_copy(), run)
+        run.recorder.notes.failures += await run.ahead.turn_to(reads, fetch)
 
 
-async def _fetch(state: AgentState, run: Run, call: Call) -> list[Exchange]:
+async def _fetch(state: AgentState, run: Run, call: Call) -> Notes:
     """Take a read through the gates and send it, on a copy of the state that is thrown away."""
     recorder = replace(run.recorder, notes=Notes(), counts=[])
     state = state.but(request=state.request.but(calls=[call]))
     run = replace(run, recorder=recorder, ahead=None)
-    if not await first_stop(Conversation(state, run.services, recorder), run):
-        await send_call(Backend.of(state, run, state.calls[0]), state.calls[0])
-    return recorder.notes.exchanges
+    with witnessed_by(recorder.notes):
+        if not await first_stop(Conversation(state, run.services, recorder), run):
+            await send_call(Backend.of(state, run, state.calls[0]), state.calls[0])
+    return recorder.notes

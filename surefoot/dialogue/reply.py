@@ -7,7 +7,7 @@ from surefoot.dialogue.wording import Wording
 from surefoot.execution.services import Services
 from surefoot.policies.disclosure import pending_for_customer, receipt_for_customer
 from surefoot.policies.routing import case_in_view
-from surefoot.state import AgentState, Draft, Owner, Receipt, Turn
+from surefoot.state import AgentState, Draft, Event, Owner, Receipt, Turn
 from surefoot.text.punctuation import without_questions
 from surefoot.tools.registry import Registry
 
@@ -102,6 +102,14 @@ def turn_of(state: AgentState, tools: Registry) -> Turn:
         choices=question.offers if question and not case else {},
         receipts=[receipt_for_customer(tools, receipt) for receipt in state.reply.receipts],
     )
+
+
+def pressed(before: AgentState, event: Event, services: Services) -> str:
+    """The label that a button had. One `decline` may be a no, a withdrawal or a way back."""
+    ways_out = {"review": "page_withdraw", "handoff": "page_back"}
+    kinds = (case.pending.kind for case in before.cases if case.pending.id == event.pending_id)
+    way_out = ways_out.get(next(kinds, "")) if event.kind == "decline" else None
+    return services.say(before, way_out or f"button_{event.kind}")
 
 
 def controls_of(turn: Turn, wording: Wording) -> Controls:

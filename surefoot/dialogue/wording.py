@@ -107,6 +107,17 @@ class Wording:
         named = [(self.slot_name(contract, k), v) for k, v in shown.items() if show(v)]
         return self("detail_separator").join(self("detail", name=k, value=v) for k, v in named)
 
+    def itemised(self, call: Call) -> list[tuple[str, str]]:
+        """The arguments that the customer may see, each as its confirmation wrote it."""
+        if (contract := self.services.tools.get(call.tool)) is None:
+            return []
+        args = visible(self.services.tools, call.tool, call.args)
+        # A choice's label may describe the record as it was before the write.
+        is_bare = bool(contract.confirm)
+        labels = {k: v for k, v in call.labels.items() if k in contract.describers or not is_bare}
+        shown = args | self._spelt(contract, args, labels)
+        return [(self.slot_name(contract, k), show(v)) for k, v in shown.items() if show(v)]
+
     def value(self, contract: Contract, slot: str, value: str) -> str:
         """One value as a confirmation writes it."""
         return self._spelt(contract, {slot: value}, {}).get(slot, value)

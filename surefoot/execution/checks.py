@@ -64,4 +64,5 @@ async def examine(backend: Backend, role: Check, call: Call, result: Json) -> Ou
             return backend.blame(hook, error).but(code=f"{role}_error")
         return outcome
 
-    return await backend.run.ask(role, backend.contract.name, backend.args, Outcome, act)
+    name = backend.contract.name
+    return await backend.run.ask(role, name, backend.args, Outcome, act, version=hook.version)

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from surefoot.execution.backend import Backend
 from surefoot.execution.callbacks import reported
+from surefoot.incidents import note_timeout
 from surefoot.jsonable import clean, clip
 from surefoot.policies.results import unstorable
 from surefoot.state import Call, Outcome
@@ -53,6 +54,9 @@ async def send_call(backend: Backend, call: Call) -> Outcome:
             finally:
                 never_began = gate.close()
             outcome = Outcome(status="failed", code="timeout")
+            if not running.done():
+                thread = None if contract.function.is_async else gate.thread
+                note_timeout(f"tool {contract.name}", backend.timeout, running.get_coro(), thread)
             if running.done():
                 outcome = outcome if running.cancelled() else running.result()
             elif contract.read_only or never_began:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any, TypeAlias
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -15,8 +16,10 @@ from langgraph.types import Command
 from surefoot.checkpoints.changes import changes, field_of
 from surefoot.checkpoints.journal import Decision, NodeName, Step
 from surefoot.dialogue.conversation import Conversation
+from surefoot.dialogue.procedures.places import place_in
 from surefoot.execution.run import Run
 from surefoot.graph.transitions import ENTRY, TRANSITIONS
+from surefoot.incidents import witnessed_by
 from surefoot.nodes.answer import answer
 from surefoot.nodes.ask_user import ask_user
 from surefoot.nodes.escalate import escalate
@@ -28,6 +31,7 @@ from surefoot.nodes.safety_check import safety_check
 from surefoot.nodes.validate import validate
 from surefoot.state import AgentState
 from surefoot.state.session import TOOL_DISABLED
+from surefoot.telemetry import trace_id
 
 Node: TypeAlias = Callable[[Conversation, Run], Awaitable[Decision]]
 """A node changes its own copy of the state, and says where to go."""
@@ -80,6 +84,7 @@ def _journalled(name: NodeName, node: Node) -> Any:
             conversation.note_switches(await run.switches(_may_have_missed_one(run)))
         decision, interrupts = await _traced(name, node, conversation, run)
         conversation.end_step(decision.verdict)
+        run.recorder.notes.procedure = place_in(state)
         ms = (time.perf_counter() - started) * 1000
         # A rule may have taken a message out of a burst. The event is stored with its turn.
         changed = changes(before | {"event": state.event}, vars(state))
@@ -116,9 +121,10 @@ def _may_have_missed_one(run: Run) -> bool:
 async def _traced(
     name: str, node: Node, conversation: Conversation, run: Run
 ) -> tuple[Decision, Any]:
-    state, interrupts = conversation.state, None
+    state, notes, interrupts = conversation.state, run.recorder.notes, None
     about = {"gen_ai.conversation.id": state.session_id, "surefoot.step": run.recorder.step_number}
-    with run.services.telemetry.span(name, about) as span:
+    with run.services.telemetry.span(name, about) as span, witnessed_by(notes):
+        notes.at, notes.trace_id = datetime.now(UTC), trace_id(span)
         try:
             decision = await node(conversation, run)
         except GraphInterrupt as pause:

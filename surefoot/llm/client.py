@@ -13,6 +13,7 @@ from langchain_core.runnables import RunnableConfig
 from opentelemetry.trace import Span
 
 from surefoot.errors import DefinitionError
+from surefoot.incidents import note_error, note_model
 from surefoot.jsonable import Json, canonical, clean, clip
 from surefoot.llm.answer import Answer, Prices, Proposal, Usage, check_prices, stored
 from surefoot.llm.endpoint import (
@@ -114,6 +115,7 @@ class Models:
                 answer = Answer(error=clip(clean(f"{type(error).__name__}: {error}"), 300))
                 if is_bad_request(error) and _FILTERED.search(str(error)):
                     return Answer(unfinished="filtered")
+                note_error(endpoint.traits.name, error, kind="model_outage")
         return answer
 
     async def _fit(
@@ -147,13 +149,14 @@ class Models:
             "gen_ai.provider.name": endpoint.traits.provider,
             "gen_ai.request.model": endpoint.traits.name,
         }
+        note_model(endpoint.traits.name)
         with self._telemetry.model_call(about) as span:
             try:
                 async with asyncio.timeout(self._limits.model_timeout):
                     response = await endpoint.ask(request)
                 answer, usage = self._answer(response), Usage.of(response.message)
             except Exception as error:
-                self._telemetry.warn(endpoint.argument, error)
+                self._telemetry.log_error(endpoint.argument, error)
                 raise
             self._record(span, about, response.message, usage)
             is_cut_off = why_unfinished(response.message) == "cut_off"

@@ -96,9 +96,15 @@ class Photos:
             return "it is not available"
         if len(data) > self._limits.max_image_bytes:
             return "it is too large"
-        kinds = (kind for kind, start in _FORMATS.items() if re.match(start, data, re.DOTALL))
-        kind = next(kinds, None)
+        kind = image_type(data)
         return _Photo(kind, data) if kind else "it is not a JPEG, PNG, GIF or WebP image"
+
+
+def image_type(data: bytes) -> str | None:
+    """The media type of an image in one of the formats that models take."""
+    return next(
+        (kind for kind, start in _FORMATS.items() if re.match(start, data, re.DOTALL)), None
+    )
 
 
 def _may_be_an_image(file: Attachment) -> bool:

@@ -11,7 +11,7 @@ from surefoot.execution.protocols import Model, Past
 from surefoot.execution.services import Services
 from surefoot.replay.backend_today import BackendToday
 from surefoot.replay.ledger import PastLedger
-from surefoot.replay.questions import RULES, Lookup, SentWrite, rule_names, sent_in
+from surefoot.replay.questions import RULES, Lookup, SentWrite, rule_names, sent_in, takes_a_secret
 from surefoot.replay.recording import Recording
 from surefoot.state import AgentState, Frozen
 from surefoot.state.session import Disabled
@@ -37,8 +37,14 @@ class Doubt(Frozen):
     name: str
     why: Why
 
+    @property
+    def meaning(self) -> str:
+        if self.kind == "secret":
+            return f"{self.name} depends on a secret. None is stored, so the fork can't know more."
+        return f"{self.kind} {self.name} {MEANINGS[self.why]}."
+
     def __str__(self) -> str:
-        return f"Step {self.step}: {self.kind} {self.name} {MEANINGS[self.why]}."
+        return f"Step {self.step}: {self.meaning}"
 
 
 class RecordingEnds(Exception):
@@ -61,6 +67,8 @@ class Answers:
     doubts: list[Doubt] = field(default_factory=list)
     unrecorded: list[Exchange] = field(default_factory=list)
     used: set[int] = field(default_factory=set)
+    retyped: int | None = None
+    """The turn whose message is not the recorded one. Any secret in it was never checked."""
     disabled: Disabled = field(default_factory=dict)
 
     async def switches(self, afresh: bool) -> Disabled:
@@ -86,6 +94,9 @@ class Answers:
             if other.turn <= question.turn
             if is_same_code(other.exchange.version, asked.version) is not False
         ]
+        if is_secret := takes_a_secret(asked, self.services):
+            # Every secret looks alike in the journal, so only this very message's answer will do.
+            known = [other for other in known if other.turn == question.turn != self.retyped]
         # A prompt holds all that a model goes by.
         exact = [q for q in known if q.is_same(question) or _is_same_prompt(q, question)]
         if asked.kind == "experience":  # With no plan to recall, the model is asked.
@@ -93,7 +104,8 @@ class Answers:
         if exact:
             return self._next(exact, shape)
         why, answer = await self._guess(question, known, shape, act)
-        self.doubt(asked.kind, ", ".join(rule_names(asked, self.services)) or asked.name, why)
+        kind = "secret" if is_secret and answer is None else asked.kind
+        self.doubt(kind, ", ".join(rule_names(asked, self.services)) or asked.name, why)
         in_brief = asked.but(input=None) if asked.kind == "model" else asked
         self.unrecorded.append(in_brief if answer is None else in_brief.answered(answer))
         if answer is None:
@@ -117,6 +129,8 @@ class Answers:
         asked, near = question.exchange, [other for other in known if other.is_near(question)]
         if asked.kind == "translation":
             return ("borrowed", self._next(known, shape)) if known else ("simulated", shape())
+        if takes_a_secret(asked, self.services):
+            return ("borrowed", self._next(near, shape)) if near else ("unknown", None)
         if asked.kind == "understanding":
             return "run_today", await act()
         if asked.kind in RULES:

@@ -10,7 +10,7 @@ from surefoot.execution.run import Run
 from surefoot.execution.services import Services
 from surefoot.graph.builder import Invocation
 from surefoot.replay.ledger import PastLedger
-from surefoot.replay.questions import RULES, Lookup, rule_names, sent_in
+from surefoot.replay.questions import RULES, Lookup, rule_names, sent_in, takes_a_secret
 from surefoot.replay.recording import Recording, after_turn, recorder_after
 from surefoot.replay.replay import Diverged, Replaying, is_same_answer
 from surefoot.state import AgentState
@@ -96,7 +96,8 @@ class _Probe:
     ) -> Model:
         recorded, services = self.replaying.recording_of(asked), self.backend.services
         is_same = recorded and is_same_code(recorded.version, asked.version)
-        if recorded and asked.kind in RULES and is_same is not False:
+        can_run = asked.kind in RULES and not takes_a_secret(asked, services)
+        if recorded and can_run and is_same is not False:
             reads = self.ledger.reads
             if not is_same_answer(shape.model_validate(recorded.output), await act()):
                 ids = Lookup.of(asked, services, self.state, 0, ()).ids if is_same else frozenset()

@@ -11,16 +11,20 @@ from surefoot.checkpoints.journal import Decision, Exchange, NodeName, Step
 from surefoot.checkpoints.pendings import ANSWERS
 from surefoot.checkpoints.recorder import Recorder
 from surefoot.dialogue.conversation import Conversation
+from surefoot.dialogue.procedures.view import ToolsInView
 from surefoot.dialogue.reply import turn_of
 from surefoot.errors import SurefootError
 from surefoot.execution.run import Run
+from surefoot.execution.services import Services
 from surefoot.graph.builder import Invocation
 from surefoot.graph.transitions import ENTRY
+from surefoot.policies.secrets import HIDDEN
 from surefoot.replay.answers import Answers, Doubt, RecordingEnds, recorded_questions
 from surefoot.replay.backend_today import BackendToday
 from surefoot.replay.ledger import PastLedger
 from surefoot.replay.questions import sent_in
 from surefoot.replay.recording import Recording, after_turn, recorder_after
+from surefoot.runtime.sealing import Sealer
 from surefoot.state import AgentState, Call, Event, Frozen, Pending, Turn
 from surefoot.tools.contract import explain
 
@@ -66,17 +70,31 @@ async def fork(
     )
     ledger.follow(first.event.at, Recorder(first.number, at_step - 1, 0))
     ledger.branch()
+    # The agent's own sealer knows the secrets that were given, and would tell a guess from a miss.
+    sealer = Sealer(services, recording.worker.db)
     steps, turns, number, stopped_at = list[Step](), list[Turn](), first.steps[0].number, None
     for turn in recording.turns[start:]:
         event: Event | None = turn.event
+        then = recording.states[turn.steps[0].number - 1]
         if turn is not first:
-            then, node, done = recording.states[turn.steps[0].number - 1], ENTRY, []
+            node, done = ENTRY, []
             event = _retargeted(turn.event, then, state, answers, number)
         elif text is not None:
-            event = _retyped(turn.event, text, state)
+            event = _retyped(turn.event, await sealer.masked(text, state), state)
+            answers.retyped = turn.number
         if event is None:
             continue
         recorder = recorder_after(turn.number, number, past, done)
+        is_later_message = turn is not first and event.kind == "message"
+        if is_later_message and _asked_in(then, services) != _asked_in(state, services):
+            # A message is masked by the question that it meets, and this one meets another.
+            if HIDDEN in event.text:
+                answers.doubt("secret", "message", "unknown", number)
+                steps.append(_stop(recorder, node, 0))
+                stopped_at = number
+                break
+            if (masked := await sealer.masked(event.text, state)) != event.text:
+                event, answers.retyped = event.but(text=masked, parts=[]), turn.number
         state, ledger.now = state.model_copy(update={"event": event}), event.at
         answers.state, answers.recorder, answers.earlier = state, recorder, past
         answers.disabled = recording.states[turn.steps[-1].number].host.disabled
@@ -109,6 +127,13 @@ def _first_step_to_run(
     # `perceive` would overwrite the slots, and by `validate` the old call has been sent.
     node = steps[wanted - steps[0].number].node
     return wanted + {"perceive": 1, "validate": -1}.get(node, 0) if slots else wanted
+
+
+def _asked_in(state: AgentState, services: Services) -> tuple[object, ...]:
+    """What decides which of a message's words are masked as a secret."""
+    secret, memory = ToolsInView(state, services).secret_asked(), state.memory
+    asked = (secret.name, secret.slot.pattern) if secret else state.question and state.question.slot
+    return state.tool_in_hand, asked, memory.owes_secret, memory.left_secret
 
 
 def _stop(recorder: Recorder, entry: NodeName, taken_over: int) -> Step:

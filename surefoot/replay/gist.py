@@ -14,7 +14,7 @@ from surefoot.tools.registry import Registry
 _IDS: dict[str, Any] = {
     "session_id": True,
     "pending": {"id", "session_id", "calls"},
-    "receipts": {"__all__": {"id", "summary"}},
+    "receipts": {"__all__": {"id", "summary", "title", "details"}},
 }
 
 

@@ -88,8 +88,10 @@ def rule_names(asked: Exchange, services: Services) -> list[str]:
 
 
 def takes_a_secret(asked: Exchange, services: Services) -> bool:
-    """Whether it runs a rule on a secret. That is never stored, so the rule can't be run again."""
+    """Whether it hands a secret to a tool or a rule. That is never stored, so it can't be rerun."""
     contract, names = services.tools.get(asked.name), rule_names(asked, services)
+    if contract and asked.kind == "tool":
+        return contract.secret is not None
     return contract is not None and any(
         rule.name in names and contract.is_given_secret(rule) for rule in contract.rules
     )

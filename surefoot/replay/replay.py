@@ -1,6 +1,7 @@
 """Today's code over a session's recorded inputs. No tool, model or provider is called."""
 
 from collections.abc import Awaitable, Callable, Collection, Iterator
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from pydantic import BaseModel
@@ -23,8 +24,6 @@ from surefoot.tools.versions import is_same_code
 
 Cause: TypeAlias = Literal["code", "backend", "unknown"]
 
-_CAUSES: dict[bool | None, Cause] = {True: "backend", False: "code", None: "unknown"}
-
 
 class Replay(Frozen):
     steps: list[Step]
@@ -35,10 +34,24 @@ class Replay(Frozen):
     """The same step, as it was recorded."""
     diff: str = ""
     cause: Cause | None = None
-    """`backend`: a fresh rule's code is the same and its answer is not. `unknown`: it can't be
-    told whether its code is the same."""
+    """`backend`: a fresh rule's code is the same and its verdict is not. `unknown`: its code can't
+    be compared, or only its words differ, which may come from a template or from data."""
     rule: str | None = None
     """The fresh rule whose answer has changed."""
+    changed_rules: list[str] = []
+    """Rules and checks whose code has changed, and which were not run. They may judge otherwise."""
+    uncompared_rules: list[str] = []
+    """Those that were not run, and of which it can't be told whether their code has changed."""
+
+
+@dataclass
+class Findings:
+    """What a replay has learnt of the host's functions."""
+
+    differing: dict[str, Cause] = field(default_factory=dict)
+    """The fresh rules that answer otherwise, each with why."""
+    not_run: dict[str, bool | None] = field(default_factory=dict)
+    """Those that may have changed, each with what `is_same_code` says."""
 
 
 class Diverged(Exception):
@@ -58,12 +71,12 @@ class Replaying:
         past: Past,
         services: Services,
         fresh: set[str],
+        findings: Findings | None = None,
     ) -> None:
         self._expected = [(step, state) for step, state in recorded if not _is_pause(step)]
         self._unused = [exchange for step, _ in recorded for exchange in step.exchanges]
         self._recorder, self._past, self.services, self._fresh = recorder, past, services, fresh
-        self.cause: dict[str, str] = {"cause": "code"}
-        """Why the turn differs, if it does."""
+        self._findings = findings or Findings()
 
     def recording_of(self, asked: Exchange) -> Exchange | None:
         """The next recording of a question."""
@@ -75,14 +88,20 @@ class Replaying:
         then = self.recording_of(asked)
         if then:
             self._unused.remove(then)
-        fresh = self._fresh.intersection(rule_names(asked, self.services))
+        names = rule_names(asked, self.services)
+        is_same = is_same_code(then.version, asked.version) if then else False
+        fresh = self._fresh.intersection(names)
         if fresh and not takes_a_secret(asked, self.services):
-            today = await act()
-            if not (then and is_same_answer(shape.model_validate(then.output), today)):
-                cause = _CAUSES[is_same_code(then.version, asked.version)] if then else "code"
-                self.cause = {"cause": cause, "rule": min(fresh)}
+            today, earlier = await act(), then and shape.model_validate(then.output)
+            if not earlier or earlier.model_dump(mode="json") != today.model_dump(mode="json"):
+                is_new_verdict = earlier and _verdict(earlier) != _verdict(today)
+                cause: Cause = "backend" if is_same and is_new_verdict else "unknown"
+                self._findings.differing[min(fresh)] = "code" if is_same is False else cause
             return today
         if then:
+            if asked.version and not is_same:
+                for name in names or [f"{asked.kind} of {asked.name}"]:
+                    self._findings.not_run[name] = is_same
             return shape.model_validate(then.output)
         if asked.optional:
             return shape()
@@ -113,8 +132,32 @@ async def replay(
     recording: Recording, from_step: int, fresh_rules: bool | Collection[str]
 ) -> Replay:
     """Run a session again from a step, until it ends or first differs."""
+    fresh, findings = _rule_names(recording.services(), fresh_rules), Findings()
+    found = await _run(recording, from_step, fresh, findings)
+    found = found.but(
+        changed_rules=[name for name, is_same in findings.not_run.items() if is_same is False],
+        uncompared_rules=[name for name, is_same in findings.not_run.items() if is_same is None],
+    )
+    if found.diverged is None:
+        return found
+    suspects = [*findings.differing][::-1]
+    plain = await _run(recording, from_step, set(), Findings()) if suspects else found
+    if plain.diverged and plain.diverged.number == found.diverged.number:
+        # It differs there with no fresh rule too. Only a rule that is new or rewritten adds to it.
+        is_more = plain.diff != found.diff
+        suspects = [name for name in suspects if is_more and findings.differing[name] == "code"]
+    # A rule may answer otherwise to no effect. The cause is one that makes the step differ alone.
+    for name in suspects if len(suspects) > 1 else ():
+        alone = (await _run(recording, from_step, {name}, Findings())).diverged
+        if alone and alone.number == found.diverged.number:
+            suspects = [name]
+            break
+    rule = next(iter(suspects), None)
+    return found.but(cause=findings.differing[rule] if rule else "code", rule=rule)
+
+
+async def _run(recording: Recording, from_step: int, fresh: set[str], findings: Findings) -> Replay:
     services, ledger = recording.services(), await PastLedger.load(recording)
-    fresh = _rule_names(services, fresh_rules)
     if not recording.turns:
         return Replay(steps=[])
     start, state = recording.position_of(from_step), recording.state_before(from_step)
@@ -124,7 +167,7 @@ async def replay(
         first = turn.steps[len(done)]
         recorder = recorder_after(turn.number, turn.steps[0].number, past, done)
         recorded = recording.outcomes_of(turn.steps[len(done) :])
-        effects = Replaying(recorded, recorder, past, services, fresh)
+        effects = Replaying(recorded, recorder, past, services, fresh, findings)
         ledger.follow(turn.event.at, recorder)
         event = _retargeted(turn, recording.states[first.number - 1], state)
         try:
@@ -135,7 +178,7 @@ async def replay(
             )
         except Diverged as found:
             steps += recorder.steps[len(done) :]
-            return Replay.model_validate({"steps": steps, **found.result, **effects.cause})
+            return Replay.model_validate({"steps": steps, **found.result})
         steps += recorder.steps[len(done) :]
         past = after_turn(past, turn.event, turn.steps, turn.reply)
     return Replay(steps=steps)
@@ -144,6 +187,15 @@ async def replay(
 def is_same_answer(then: BaseModel, today: BaseModel) -> bool:
     """Whether a rule gives the verdict that it did, however it now labels the values."""
     return then.model_dump(exclude={"labels"}) == today.model_dump(exclude={"labels"})
+
+
+def _verdict(answer: BaseModel) -> Json:
+    """A rule's answer, less the words that the customer reads."""
+    found = answer.model_dump(mode="json")
+    refusal = found.get("refusal") or found
+    offered = {slot: [*dict(pairs)] for slot, pairs in found.get("by_slot", {}).items()}
+    codes = refusal.get("status"), refusal.get("code"), [*found.get("reviews", ())]
+    return codes, offered, found.get("quote")
 
 
 def _retargeted(turn: RecordedTurn, then: AgentState, today: AgentState) -> Event:

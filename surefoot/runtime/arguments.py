@@ -19,6 +19,7 @@ from surefoot.checkpoints.ledger import WriteState
 from surefoot.checkpoints.tallies import SessionOutcome
 from surefoot.dialogue.table import REMARKS
 from surefoot.errors import DefinitionError, InputTooLarge, SurefootError
+from surefoot.incidents import FailureKind
 from surefoot.jsonable import clean
 from surefoot.policies import secrets
 from surefoot.policies.limits import Limits
@@ -69,6 +70,7 @@ When: TypeAlias = Annotated[
 ]
 KindFilter: TypeAlias = Annotated[CaseKind, _one_of(CaseKind)]
 StateFilter: TypeAlias = Annotated[WriteState, _one_of(WriteState)]
+FailureFilter: TypeAlias = Annotated[FailureKind, _one_of(FailureKind)]
 OutcomeFilter: TypeAlias = Annotated[SessionOutcome, _one_of(SessionOutcome)]
 
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

@@ -59,8 +59,10 @@ class Sealer:
         text, secret = seal() if is_quick else await self._services.caller.in_thread(seal)
         return event.but(text=text, secret=secret)
 
-    async def masked(self, text: str) -> str:
-        """A message as it would be stored if it began a session."""
+    async def masked(self, text: str, state: AgentState | None = None) -> str:
+        """A message as it would be stored if it began a session, or if it came in this state."""
+        if state:
+            return str((await self._services.caller.in_thread(self._seal, state, text))[0])
         return (await self.sealed("", Event.new("message", text=text))).text
 
     def _seal_after(

@@ -12,8 +12,8 @@ from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.lease import Lease
 from surefoot.checkpoints.outbox import Recipient
 from surefoot.checkpoints.saver import HeldCheckpoint, is_paused
-from surefoot.checkpoints.sessions import state_in
-from surefoot.dialogue.reply import Reply, controls_of, turn_of
+from surefoot.checkpoints.sessions import Controls, state_in
+from surefoot.dialogue.reply import Reply, controls_of, pressed, turn_of
 from surefoot.graph.builder import Invocation
 from surefoot.graph.machine import Machine
 from surefoot.policies.repeats import same_values
@@ -53,6 +53,9 @@ async def run_and_commit(
         controls = None
         if reply.choices or after.pending_confirm:
             controls = controls_of(reply, Reply(after, turn.run.services).wording)
+        if lease.event.kind in ("confirm", "decline"):
+            label = pressed(before, lease.event, turn.run.services)
+            controls = (controls or Controls()).but(pressed=label)
         finished = Finished(before, after, held, recorder, reply, controls, trace)
         is_twin = partial(_is_twin, turn.run.services.tools)
         queues = await db.run(commit, lease, finished, is_twin, recipients)

@@ -8,14 +8,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import FileResponse
 
-from surefoot import Agent, DefinitionError, NotYourSession
-from surefoot.policies.disclosure import pending_for_customer
+from surefoot import Agent, DefinitionError
 from surefoot.server.staff import InboxQuery
 from surefoot.staff import inbox
 from surefoot.staff.casework import wording_for
 from surefoot.staff.search import Search
-from surefoot.state.session import TAKEN_OVER
-from surefoot.text.locales import direction
 
 _FOLDER = Path(__file__).parent / "console"
 _TYPES = {
@@ -33,9 +30,7 @@ _HEADERS = {
 }
 
 
-def add_console(
-    routes: APIRouter, agent: Agent, customer: Any, staff: Any, widget: Sequence[str]
-) -> None:
+def add_console(routes: APIRouter, agent: Agent, staff: Any, widget: Sequence[str]) -> None:
     if not all(isinstance(origin, str) and _ORIGIN.fullmatch(origin) for origin in widget):
         raise DefinitionError(
             f"widget must be a list of origins, such as ['https://shop.example'], not {widget!r}"
@@ -53,10 +48,6 @@ def add_console(
         headers = _HEADERS | {"Content-Security-Policy": _POLICY.format(framers)}
         return FileResponse(files[name], media_type=_TYPES[files[name].suffix], headers=headers)
 
-    @routes.get("/console/customer/me", include_in_schema=False)
-    async def which_customer(request: Request, name: Annotated[str, customer]) -> dict[str, Any]:
-        return _me(request, name)
-
     @routes.get("/console/staff/me", include_in_schema=False)
     async def which_colleague(
         request: Request, name: Annotated[str, staff], language: str | None = None
@@ -65,7 +56,7 @@ def add_console(
         wording = wording_for(agent._worker.services, language)
         tools, why = wording.services.tools, "case_handoff_"
         reasons = (key for key in wording.services.phrasebook.texts if key.startswith(why))
-        return _me(request, name) | {
+        return who_is(request, name) | {
             "handoffs": {key.removeprefix(why): wording(key) for key in reasons},
             "tools": {tool: wording.title(tool) for tool in tools},
             "slots": {
@@ -84,27 +75,7 @@ def add_console(
     async def unread(name: Annotated[str, staff]) -> dict[str, int]:
         return {"count": await agent._db.run(inbox.unread, name)}
 
-    @routes.get("/console/sessions/{session}/waiting", include_in_schema=False)
-    async def waiting(session: str, user_id: Annotated[str, customer]) -> dict[str, Any]:
-        """What a transcript does not show: open cases, a secret's question, and the language."""
-        state = await agent.state(session)
-        if state.user_id != user_id:
-            raise NotYourSession
-        services = agent._worker.services
-        keys = [key for key in services.phrasebook.texts if key.startswith(("page_", "button_"))]
-        return {
-            "cases": [pending_for_customer(services.tools, case.pending) for case in state.cases],
-            "isTakenOver": any(
-                c.pending.brief and TAKEN_OVER in c.pending.brief.reasons for c in state.cases
-            ),
-            "wantsSecret": bool(state.question and state.question.is_secret),
-            "direction": direction(state.language),
-            "captions": {
-                key.partition("_")[2]: services.say(state, key, action="{action}") for key in keys
-            },
-        }
 
-
-def _me(request: Request, name: str) -> dict[str, Any]:
+def who_is(request: Request, name: str) -> dict[str, Any]:
     """Only Surefoot's own app lets a caller choose among several people."""
     return {"name": name, "people": getattr(request.state, "surefoot_people", [name])}

@@ -12,6 +12,7 @@ from surefoot.checkpoints.ledger import WriteRecord, WriteState
 from surefoot.checkpoints.switches import Switch
 from surefoot.checkpoints.tallies import Objection, SessionOutcome, objections
 from surefoot.graph.transitions import edges
+from surefoot.incidents import FailureKind
 from surefoot.server.guard import Body, PageSize
 from surefoot.staff.casework import CaseFile
 from surefoot.staff.report import Report
@@ -96,6 +97,7 @@ class SessionsQuery(BaseModel):
     until: datetime | None = None
     tool: str | None = None
     outcome: SessionOutcome | None = None
+    failure: FailureKind | None = None
     reason: str | None = None
     figure: str | None = None
 

@@ -10,6 +10,8 @@ from surefoot.runtime.arguments import When
 from surefoot.staff import report
 from surefoot.staff.search import Search
 
+_IDS_PER_QUERY = 500
+
 
 def matching(
     user_id: str | None,
@@ -18,6 +20,7 @@ def matching(
     tool: str | None,
     outcome: str | None,
     reason: str | None,
+    failure: str | None = None,
 ) -> Where:
     """`None` leaves a filter out. A tool, outcome or reason may be that of any request."""
     tallied = (
@@ -31,6 +34,7 @@ def matching(
     where.add(tallied("'tool'"), tool)
     where.add(f"{OUTCOME} = ? OR " + tallied("'outcome'"), outcome)
     where.add(tallied(reasons), reason)
+    where.add(tallied("'failure'"), failure)
     return where
 
 
@@ -48,7 +52,17 @@ def recent(
     joined = counted and f"JOIN ({counted}) AS counted ON counted_id = id"
     sql = f"SELECT * FROM surefoot_sessions {joined} {where} ORDER BY updated_at DESC, id"
     rows = db.rows(f"{sql} LIMIT ? OFFSET ?", *params, *where.params, limit, offset)
-    return [session_of(row) for row in rows]
+    return _with_failures(db, [session_of(row) for row in rows])
+
+
+def _with_failures(db: Database, page: list[Session]) -> list[Session]:
+    kinds: dict[str, list[str]] = {session.id: [] for session in page}
+    sql = "SELECT * FROM surefoot_tallies WHERE session_id IN ({}) AND kind = 'failure'"
+    ids = list(kinds)
+    for some in (ids[at : at + _IDS_PER_QUERY] for at in range(0, len(ids), _IDS_PER_QUERY)):
+        for row in db.rows(sql.format(", ".join("?" * len(some))), *some):
+            kinds[row["session_id"]].append(row["name"])
+    return [session.but(failures=sorted(kinds[session.id])) for session in page]
 
 
 def writes(

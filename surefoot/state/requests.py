@@ -60,6 +60,8 @@ class Logged(Frozen):
 
     mark: str
     """A digest of the action, by which a change to the procedure shows."""
+    path: list[str] = Field(default_factory=list)
+    """For a question or a call: the procedures that were running, and then its own name."""
     is_open: bool = False
     answers: Args | None = None
     call_id: str = ""

@@ -62,6 +62,8 @@ class Memory(Frozen):
     """The last turn before any handoff or digression began at a secret's question."""
     unanswered: str = ""
     """The question that the customer had not answered when staff or the host took a turn."""
+    turned_down: Request | None = None
+    """The request that was refused in the customer's last turn. A login takes it up again."""
     objections: dict[str, tuple[str, str]] = Field(default_factory=dict)
     """By a write's fingerprint: a mark of what was known when the reviewer objected, and why."""
     done: list[str] = Field(default_factory=list)

@@ -86,6 +86,9 @@ class Receipt(Frozen):
     at: datetime
     summary: str = ""
     """The write in a few words, under the labels that the customer knows."""
+    title: str = ""
+    details: list[tuple[str, str]] = Field(default_factory=list)
+    """The same in parts, for a page to lay out: the tool's label, and each value with its label."""
 
 
 class Turn(Frozen):

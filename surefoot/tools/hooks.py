@@ -109,11 +109,14 @@ class Gate:
     def __init__(self) -> None:
         self._first = threading.Lock()
         self._closed = False
+        self.thread: int | None = None
+        """The thread in which the call began."""
 
     def enter(self) -> None:
         """Called just before the function. Raises if its caller has given up."""
         if not self._first.acquire(blocking=False):
             raise RuntimeError("the call was given up before it began")
+        self.thread = threading.get_ident()
 
     def close(self) -> bool:
         """Whether the function has not begun. If so, it never will."""

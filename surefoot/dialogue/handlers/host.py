@@ -16,7 +16,14 @@ def identify(conversation: Conversation, command: Command) -> str:
         conversation.cases.close(case)
         conversation.reply.say("withdrawn", action=case.pending.summary)
     conversation.memory.forget_successes()
-    if conversation.state.is_busy:
+    state, refused = conversation.state, conversation.memory.take_turned_down()
+    if refused and not (state.is_busy or state.queued or state.handoff):
+        # A guest is often refused only for being one. It passes every gate again, as the user's.
+        contract = conversation.tools.get(refused.intent or "")
+        if refused.plan or (contract and contract.is_offered):
+            conversation.agenda.queue([refused])
+            conversation.agenda.take_up(quietly=True)
+    if state.is_busy:
         conversation.reply.say("logged_in")
     conversation.agenda.begin_afresh()
     return "identified"

@@ -29,6 +29,8 @@ class Form:
     parameters: Mapping[str, Parameter]
     model: type[BaseModel] | None = None
     can_resend: bool = False
+    label: Text | None = None
+    """The host's own label for its one slot."""
 
     @classmethod
     def of(cls, ask: Ask, name: str, label: Text) -> "Form":
@@ -55,6 +57,7 @@ class Form:
                 raise DefinitionError(f"{item.__name__} holds a secret: ask for that by itself")
             return cls(ask.question, fields, item)
         slot = slot or Slot()
+        own_label = slot.label
         slot = replace(
             slot,
             ask=ask.question,
@@ -62,7 +65,8 @@ class Form:
             choices=slot.choices if ask.choices is None else ask.choices,
         )
         name = ask.name or name
-        return cls(ask.question, {name: Parameter.of(name, Annotated[ask.annotation, slot])})
+        parameter = Parameter.of(name, Annotated[ask.annotation, slot])
+        return cls(ask.question, {name: parameter}, label=own_label)
 
     @cached_property
     def secret(self) -> Parameter | None:

@@ -35,7 +35,7 @@ async def take_correction(
             _go_back(conversation, log.but(args=None), position, keep=0)
         else:
             reopened = log.entries.copy()
-            reopened[at] = Logged(mark=reopened[at].mark, is_open=True)
+            reopened[at] = Logged(mark=reopened[at].mark, path=reopened[at].path, is_open=True)
             _go_back(conversation, log.but(entries=reopened), position, keep=at + 1)
     elif taken_back and not any(_has_served(log, given[slot]) for slot in taken_back):
         await questions.ask_for_slot(conversation, run)  # Only its new value can be judged.

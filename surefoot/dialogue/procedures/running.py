@@ -13,6 +13,7 @@ from surefoot.dialogue.procedures.asking import RESEND, Form
 from surefoot.dialogue.procedures.coroutines import Endless
 from surefoot.dialogue.procedures.corrections import start_again, take_correction
 from surefoot.dialogue.procedures.new_terms import rests_on_old_terms, take_new_terms
+from surefoot.dialogue.procedures.places import path_to
 from surefoot.dialogue.procedures.rerun import (
     Broken,
     Changed,
@@ -202,9 +203,8 @@ async def _ask(
         spare = log.spare_for(position.mark)
         if form.model and not spare:
             _say(conversation, form.question)
-        asked = Logged(
-            mark=position.mark, is_open=True, is_check=_is_a_check(conversation, position)
-        )
+        path, is_check = path_to(position, form), _is_a_check(conversation, position)
+        asked = Logged(mark=position.mark, path=path, is_open=True, is_check=is_check)
         _append(conversation, log.without(spare), asked)
         others = {k: v for k, v in state.slots.items() if k not in form.parameters}
         agenda.set_intent(name, others | ((spare and spare.answers) or {}))
@@ -250,9 +250,9 @@ def _propose(
     id = conversation.new_id(f"procedure.{len(log.entries)}")
     call = Call(id=id, tool=wanted.contract.name, args=wanted.args, origin="procedure")
     is_check = call.tool in conversation.services.needed or _is_a_check(conversation, position)
-    _append(
-        conversation, log, Logged(mark=position.mark, is_open=True, call_id=id, is_check=is_check)
-    )
+    path = path_to(position, wanted)
+    begun = Logged(mark=position.mark, path=path, is_open=True, call_id=id, is_check=is_check)
+    _append(conversation, log, begun)
     conversation.agenda.add_call(call.with_attempt(secret_turn=wanted.secret_turn))
     return False
 
@@ -260,6 +260,8 @@ def _propose(
 def _end(conversation: Conversation, log: ProcedureLog, stopped: Stopped | None) -> None:
     state, agenda, name = conversation.state, conversation.agenda, conversation.state.intent or ""
     request = state.request
+    if stopped and stopped.code != "declined":
+        conversation.memory.note_turned_down()
     agenda.set_log(None)
     agenda.replace_calls([], queue_from=len(state.calls))
     agenda.finish_intent(conversation.services.ids_among(name, log.args or {}))

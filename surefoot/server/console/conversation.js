@@ -3,6 +3,7 @@
 import { call, newId, url } from "./api.js";
 
 const RECONNECT_MS = 3000;
+const RATE_LIMIT_MS = 60_000;
 
 export class Conversation {
   messages = [];
@@ -26,6 +27,7 @@ export class Conversation {
   #changed;
   #stream;
   #timer;
+  #retry;
   #kept;
   #isSending = false;
   #isAsking = false;
@@ -72,22 +74,31 @@ export class Conversation {
     this.#stream?.close();
   }
 
-  send(text) {
+  /** Notes that the customer has seen what has arrived, or only the part up to their own last line. */
+  markRead(isOnScreen) {
+    const last = this.messages.findLast(({ role }) => isOnScreen || role === "customer")?.id ?? 0;
+    if (last > this.#kept.get(`read:${this.session}`)) this.#kept.set(`read:${this.session}`, last);
+  }
+
+  /** `label` is what the customer saw, if they pressed a choice. */
+  send(text, { label, attachments = [] } = {}) {
     // Left out, the id would default to a question that may not have reached this screen.
     const pending_id = this.standing?.pending?.id ?? "none";
-    this.#queue({ route: "messages", text, body: { text, pending_id, message_id: newId() } });
+    this.#queue({ route: "messages", text, label, body: { text, attachments, pending_id, message_id: newId() } });
   }
 
-  press(button, pending_id) {
-    this.#queue({ route: button, button, body: { pending_id } });
+  press(button, pending_id, label) {
+    this.#queue({ route: button, button, label, body: { pending_id } });
   }
 
-  /** Sends the outbox in order. An item keeps its id, so sending it again is safe. */
+  /** Sends the outbox in order, and tries again until it is empty. An item keeps its id, so that is safe. */
   async flush() {
     if (this.#isSending) return;
     this.#isSending = true;
-    this.failure = null;
-    while (this.outbox.length && !this.failure?.mayPass) {
+    clearTimeout(this.#retry);
+    // A failure that may pass stays on show during the next try, so that the page does not flicker.
+    if (!this.failure?.mayPass) this.failure = null;
+    for (let isStuck = false; this.outbox.length && !isStuck; ) {
       const [item] = this.outbox;
       item.after ??= this.lastId;
       this.#kept.put(item);
@@ -95,10 +106,14 @@ export class Conversation {
       try {
         await call(`${this.#path}/${item.route}`, item.body);
         await this.#catchUp();
+        if (this.failure?.mayPass) this.failure = null;
       } catch (failure) {
-        this.failure = Object.assign(failure, { text: item.text });
+        // A customer whose login has run out can log in again.
+        isStuck = failure.mayPass ||= failure.status === 401;
+        if (!isStuck || failure.status !== this.failure?.status) this.failure = Object.assign(failure, { text: item.text });
       }
-      if (!this.failure?.mayPass) this.#kept.drop(this.outbox.shift());
+      if (isStuck) this.#retry = setTimeout(() => this.flush(), this.failure.status === 429 ? RATE_LIMIT_MS : RECONNECT_MS);
+      else this.#kept.drop(this.outbox.shift());
     }
     this.#isSending = false;
     this.#changed(this);
@@ -124,7 +139,6 @@ export class Conversation {
   async #take(messages) {
     const news = messages.filter(({ id }) => id > this.lastId);
     this.#set({ messages: [...this.messages, ...news] });
-    if (news.length) this.#kept.set(`read:${this.session}`, this.lastId);
     if (news.length && !this.#isAsking) await this.#findWhatWaits();
   }
 

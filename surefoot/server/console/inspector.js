@@ -3,10 +3,10 @@
 import { address, link } from "./address.js";
 import { call, staffPath } from "./api.js";
 import { takeOver } from "./beside.js";
-import { fill, html, reconcile } from "./dom.js";
+import { button, fill, html, reconcile } from "./dom.js";
 import { graph } from "./graph.js";
 import { replayBar, reruns } from "./reruns.js";
-import { cost, latency, objectionBadge, stepView, strip } from "./step.js";
+import { cost, failureBadge, latency, objectionBadge, place, stepView, strip } from "./step.js";
 import { bubble, gist } from "./transcript.js";
 import { statusBadge } from "./values.js";
 import { say } from "./words.js";
@@ -20,13 +20,37 @@ export function inspector(session, listAddress) {
   const flags = html("ul.flags");
   const figure = html("figure.card", { hidden: "" });
   const turns = html("div.turns");
-  const replay = replayBar(session);
+  const unfold = button(say("Open all"), openAll);
+  const replay = replayBar(session, unfold, button(say("Download"), download));
   const element = html("div.inspector", {},
     html("div.overview", {},
       html("div", {}, html("a", { href: listAddress }, `← ${say("Sessions")}`), html("h1", {}, say("Session"), " ", html("code", {}, session))), overview),
     html("div.tools", {}, flags, takeOver(session), replay.element), figure, turns);
   const stepLink = (step) => link("sessions", session, { step });
   let timeline, byTurn, byId;
+
+  function openAll() {
+    const isFull = element.classList.toggle("full");
+    unfold.textContent = say(isFull ? "Close all" : "Open all");
+    // Each level is drawn as it opens, so the next is looked for only then.
+    for (const level of [".turn", ".body > .steps > .step", ".line details"]) {
+      for (const part of turns.querySelectorAll(level)) {
+        if (isFull) part.draw?.();
+        part.open = isFull;
+      }
+    }
+  }
+
+  function download() {
+    if (!timeline) return;
+    const { state, messages, steps } = timeline;
+    const href = URL.createObjectURL(new Blob([JSON.stringify({ state, messages, steps }, null, 2)], { type: "application/json" }));
+    html("a", { href, download: `session-${session}.json` }).click();
+    setTimeout(() => URL.revokeObjectURL(href));
+  }
+
+  // A turn's input has the id before its reply's, which is twice the turn's number.
+  const linesOf = (turn) => [2 * turn - 1, 2 * turn].map((id) => byId.get(id));
 
   function mark(turn, step) {
     const caption = [say("Turn {}", turn), step && say("step {}", step.number)].filter(Boolean).join(" · ");
@@ -36,22 +60,22 @@ export function inspector(session, listAddress) {
 
   function turnView(turn) {
     const steps = byTurn.get(turn);
-    // A turn's input has the id before its reply's, which is twice the turn's number.
-    const [heard, said] = [2 * turn - 1, 2 * turn].map((id) => byId.get(id));
+    const [heard, said] = linesOf(turn);
+    const failures = steps.flatMap((step) => step.failures);
     const objections = steps.flatMap((step) => timeline.objections[step.number] ?? []);
     const card = html("details.card.turn", {}, html("summary", { onclick: () => mark(turn) },
       html("h2", {}, say("Turn {}", turn)), html("span.gist", {}, (heard ?? said) && gist(heard ?? said)),
-      html("span.badges", {}, objections.map(objectionBadge)), html("span.took", {}, latency(total(steps, "ms")))));
+      html("span.badges", {}, [...Map.groupBy(failures, ({ kind, name }) => kind + name).values()].map(([first]) => failureBadge(first)), objections.map(objectionBadge)), html("span.took", {}, latency(total(steps, "ms")))));
     // A turn is drawn when it is first opened, so that a long session shows at once.
     card.draw = () => card.children.length > 1 || card.append(html("div.body", {}, heard && bubble(heard),
       html("div.steps", {}, steps.map((step) => {
         const about = { objections: timeline.objections[step.number], before: timeline.before[step.number], href: stepLink(step.number) };
-        const view = stepView(step, { ...about, actions: () => reruns(session, step, replay.freshRules) });
+        const view = stepView(step, { ...about, actions: () => reruns(session, step, replay.freshRules, { turns: [...byTurn.keys()], linesOf }) });
         for (const event of ["click", "focusin"]) view.addEventListener(event, () => mark(turn, step));
         return view;
       })), said && bubble(said)));
     card.addEventListener("toggle", card.draw);
-    card.open = byTurn.size <= UNFOLDED || objections.length > 0 || turn === timeline.steps.at(-1).turn;
+    card.open = byTurn.size <= UNFOLDED || objections.length + failures.length > 0 || turn === timeline.steps.at(-1).turn;
     if (card.open) card.draw();
     return card;
   }
@@ -82,10 +106,11 @@ export function inspector(session, listAddress) {
     byId = new Map(messages.map((message) => [message.id, message]));
     fill(overview, strip([
       ["Customer", state.user_id], ["Status", statusBadge(state.status)], ["Steps", `${steps.length}`],
-      ["Latency", latency(total(steps, "ms"))], ["Tokens", `${total(steps, "tokens")}`], ["Cost", cost(total(steps, "cost"))],
+      ["Procedure", steps.at(-1)?.procedure && place(steps.at(-1).procedure)],
+      ["Latency", latency(total(steps, "ms"))], ["Tokens", `${total(steps, "tokens")}`], ["Model cost", cost(total(steps, "cost"))],
     ]));
-    fill(flags, Object.entries(objections).map(([number, found]) =>
-      html("li", {}, html("a", { href: stepLink(number) }, say("step {}", number)), found.map(objectionBadge))));
+    fill(flags, steps.filter(({ number, failures }) => objections[number] || failures.length).map(({ number, failures }) =>
+      html("li", {}, html("a", { href: stepLink(number) }, say("step {}", number)), failures.map(failureBadge), objections[number]?.map(objectionBadge))));
     replay.offerRulesOf(steps);
     reconcile(turns, [...byTurn.keys()], String, turnView);
     if (!steps.length || !figure.hidden) return;

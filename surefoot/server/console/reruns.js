@@ -10,7 +10,7 @@ import { say } from "./words.js";
 const CAUSES = {
   code: "The code of the rule {} has changed.",
   backend: "The code of the rule {} is the same, so the backend has changed.",
-  unknown: "The rule {} answers otherwise. It can't be told whether its code has changed.",
+  unknown: "The rule {} answers otherwise. It can't be told whether its code, its wording or its data has changed.",
 };
 const DOUBTS = {
   simulated: "{} was never sent like this, and is taken to succeed.",
@@ -19,6 +19,8 @@ const DOUBTS = {
   assumed: "The event {} was for other terms, and is taken to hold for these.",
   skipped: "The event {} was left out, since nothing in the fork waits for it.",
   unknown: "{} has no answer in the recording.",
+  secret: "{} depends on a secret. Secrets are never stored, so the fork can't know whether it is right.",
+  message: "This message held a secret, and would meet another question here. The fork can't know how it would be read.",
 };
 
 /** A place for a result, and a function that shows the latest work's there. */
@@ -37,7 +39,7 @@ function results() {
 const replay = async (session, from_step, fresh_rules) => replayed(session, await call(staffPath(session, "replay"), { from_step, fresh_rules }));
 
 /** The button that replays the whole session, with the choice of rules to run afresh. */
-export function replayBar(session) {
+export function replayBar(session, ...otherTools) {
   const [result, run] = results();
   const rules = html("select", { "aria-label": say("Rules in a replay") });
   const freshRules = () => JSON.parse(rules.value);
@@ -50,15 +52,20 @@ export function replayBar(session) {
 
   const start = button(say("Replay"), () => run(() => replay(session, 1, freshRules())), "primary");
   offerRulesOf([]);
-  return { element: html("div.reruns", {}, html("div.actions", {}, start, rules), result), freshRules, offerRulesOf };
+  return { element: html("div.reruns", {}, html("div.actions", {}, start, rules, html("span.others", {}, otherTools)), result), freshRules, offerRulesOf };
 }
 
-export function reruns(session, step, freshRules) {
+/** `original` has the session's `turns`, and `linesOf(turn)`: what was heard in one, and what was said. */
+export function reruns(session, step, freshRules, original) {
   const [result, run] = results();
   const text = html("input");
   const slots = html("input", { placeholder: '{"amount": 40}', spellcheck: "false", autocapitalize: "off" });
-  const fork = async () =>
-    forked(await call(staffPath(session, "fork"), { at_step: step.number, text: text.value.trim() || null, slots: parsed(slots.value) }));
+
+  async function fork() {
+    const change = { at_step: step.number, text: text.value.trim() || null, slots: parsed(slots.value) };
+    const found = await call(staffPath(session, "fork"), change);
+    return forked(found, beside(original, step.turn, found, change.text));
+  }
 
   function onsubmit(event) {
     event.preventDefault();
@@ -91,26 +98,58 @@ function parsed(text) {
   throw new Error(say("Slot values must be a JSON object, such as {}", '{"amount": 40}'));
 }
 
-function replayed(session, { steps, diverged, diff, cause, rule }) {
-  if (!diverged) return html("p.notice", {}, say("No difference. Steps replayed: {}.", steps.length));
+function replayed(session, { steps, diverged, diff, cause, rule, changed_rules, uncompared_rules }) {
+  const caveats = [
+    changed_rules.length > 0 && say("The code of {} has changed, and was not run. Its recorded verdict was used.", changed_rules.join(", ")),
+    uncompared_rules.length > 0 && say("It can't be told whether the code of {} has changed, and it was not run.", uncompared_rules.join(", ")),
+  ].filter(Boolean).map((text) => html("p.notice.caveat", {}, text));
+  if (!diverged && caveats.length) return [caveats, html("p.muted", {}, say("The rest went as recorded. Replay with rules run afresh to see what they now say."))];
+  if (!diverged) return html("p.notice", {}, say("No difference. Steps replayed: {}.", steps.length), " ", say("Tools and models were not called."));
   return [
-    html("p.problem", {}, html("span", {}, say("The replay differs at step {}.", diverged.number), " ", rule ? say(CAUSES[cause], rule) : say("The agent's code has changed.")),
+    caveats,
+    html("p.problem", {}, html("span", {}, say("The replay differs at step {}.", diverged.number), " ", rule ? say(CAUSES[cause], rule) : say("The agent's code or wording has changed.")),
       html("a", { href: link("sessions", session, { step: diverged.number }) }, say("step {}", diverged.number))),
     diff && html("pre", { tabindex: 0 }, diff),
     html("div.steps", {}, stepView(diverged)),
   ];
 }
 
-function forked({ steps, turns, doubts, stopped_at }) {
+/** Each turn from `first` on: as it went, and as it goes in the fork. */
+function beside({ turns, linesOf }, first, fork, retyped) {
+  const byTurn = Map.groupBy(fork.steps, (step) => step.turn);
+  const replies = new Map([...byTurn.keys()].map((turn, at) => [turn, fork.turns[at]]));
+  const last = fork.stopped_at ? fork.steps.at(-1).turn : Infinity;
+  const lines = (heard, said) => [heard && bubble({ ...heard, at: null }), said?.text && bubble({ role: said.role ?? "agent", text: said.text })];
+
+  function row(turn) {
+    const [heard, said] = linesOf(turn);
+    const reply = replies.get(turn);
+    const note = turn >= last ? "Can't be known." : !reply && "Left out: nothing waits for it.";
+    const ownInput = turn === first && retyped ? { role: "customer", text: retyped } : replies.has(turn) && heard;
+    const differs = (reply?.text ?? "") !== (said?.text ?? "");
+    return [html("div.original", {}, lines(heard, said)),
+      html(`div.forked.${differs ? "differs" : "same"}`, {}, lines(ownInput, reply), note && html("p.muted", {}, say(note)))];
+  }
+
+  return html("div.compared", {}, html("h4", {}, say("What happened")), html("h4", {}, say("In the fork")), turns.filter((turn) => turn >= first).map(row));
+}
+
+function doubt(alike) {
+  const [{ kind, name, why }] = alike;
+  const meaning = kind === "secret" ? DOUBTS[name === "message" ? name : kind] : DOUBTS[why];
+  return html("li", {}, html("strong", {}, say("step {}", alike.map(({ step }) => step).join(", "))), " ", say(meaning, name));
+}
+
+function forked({ steps, doubts, stopped_at }, comparison) {
   const byStep = Map.groupBy(doubts, (doubt) => doubt.step);
   return [
     html("p.notice", {}, say("A simulation: nothing was changed, and the customer sees none of it."), " ",
       doubts.length > 0 && html("strong", {}, say("It is uncertain from step {} on.", doubts[0].step))),
-    turns.filter((turn) => turn.text).map(({ text }) => bubble({ role: "agent", text })),
+    comparison,
     stopped_at && html("p.problem", {}, say("The recording ends at step {}. What would have followed can't be known.", stopped_at)),
     doubts.length > 0 && [
       html("h4", {}, say("What the fork can't be sure of")),
-      html("ul.doubts", {}, doubts.map(({ step, name, why }) => html("li", {}, html("strong", {}, say("step {}", step)), " ", say(DOUBTS[why], name)))),
+      html("ul.doubts", {}, [...Map.groupBy(doubts, ({ name, why }) => `${why} ${name}`).values()].map(doubt)),
     ],
     html("div.steps", {}, steps.map((step) => stepView(step, { doubts: byStep.get(step.number) }))),
   ];

@@ -2,15 +2,16 @@
 
 import { html } from "./dom.js";
 import { ended } from "./kinds.js";
-import { attachments, fields, time } from "./values.js";
+import { rich } from "./rich.js";
+import { attachments, facts, fields, time } from "./values.js";
 import { say } from "./words.js";
 
 const SPEAKERS = { customer: "Customer", agent: "Assistant", staff: "Support team" };
-const BUTTONS = { confirm: "Confirmed", decline: "Declined" };
+const BUTTONS = { confirm: "Confirm", decline: "Decline" };
 
 /** A message in a few words. */
-export function gist({ action, by, button, text }) {
-  return action ? ended(action, by) : button ? say(BUTTONS[button]) : text;
+export function gist({ action, body, by, button, text }) {
+  return action ? ended(action, by) : button ? body || say(BUTTONS[button]) : text;
 }
 
 export function bubble(message, customer = SPEAKERS.customer) {
@@ -18,7 +19,8 @@ export function bubble(message, customer = SPEAKERS.customer) {
   const speaker = message.role === "customer" ? customer : SPEAKERS[message.role];
   return html(`article.message.${message.role}`, {},
     html("header", {}, message.by ?? say(speaker), message.at && time(message.at)),
-    gist(message) && html("p.text", { dir: "auto", ...(message.button && { "data-caption": BUTTONS[message.button].toLowerCase() }) }, gist(message)),
+    gist(message) && html(message.button ? "div.text.pressed" : "div.text", { dir: "auto" },
+      message.role === "customer" ? gist(message) : rich(message.text, message.pending?.kind === "confirm" ? message.pending.summary : null)),
     attachments(message.attachments),
     message.receipts?.map(receipt));
 }
@@ -28,8 +30,9 @@ function decision(message) {
     message.text && html("p.text", { dir: "auto" }, html("q", {}, message.text)), message.args && fields(message.args));
 }
 
-function receipt({ id, summary }) {
-  return html("div.receipt", {}, html("strong", { "data-caption": "receipt" }, say("Receipt")), html("p", { dir: "auto" }, summary), html("code", {}, id));
+function receipt({ id, summary, title, details }) {
+  return html("div.receipt", { dir: "auto", "data-id": id }, html("strong", { "data-caption": "receipt" }, say("Done")),
+    html("p", {}, title || summary), facts(details));
 }
 
 /** Runs `change`, and keeps the newest line in view unless the reader has scrolled up. */
