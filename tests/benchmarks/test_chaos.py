@@ -28,6 +28,7 @@ def test_kills_do_surefoot_no_harm_and_a_missing_ledger_is_noticed():
     assert channel["deliveries"] > 60
     assert (proper["random_kills"], proper["aimed_kills"]) == (4, 1)
     assert proper["freezes"] == 1
+    assert proper["met_the_switch"] >= 1
     assert not any(proper["faults"].values())
     assert proper["unknown_outcomes"] >= 1
     assert without_ledger["faults"]["double_writes"] >= 1
