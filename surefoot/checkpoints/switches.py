@@ -3,7 +3,6 @@
 Every row also holds all that was off once it had been added, so the last row answers a turn.
 """
 
-import time
 from datetime import datetime
 
 from pydantic_core import from_json
@@ -15,7 +14,10 @@ from surefoot.state.session import Disabled
 
 DISABLED = "(SELECT disabled FROM surefoot_switches ORDER BY number DESC LIMIT 1) AS disabled"
 """A column for a query that is made anyway."""
-_WAIT_SECONDS = 5
+_RUNNING = (
+    "SELECT id FROM surefoot_sessions WHERE lease_until > ?"
+    " AND id IN (SELECT session_id FROM surefoot_turns WHERE reply IS NULL)"
+)
 
 
 class Switch(Frozen):
@@ -66,20 +68,19 @@ def history(db: Database) -> list[Switch]:
     return [Switch.model_validate_json(row["switch"]) for row in rows]
 
 
-def wait_for_writes(db: Database, tool: str | None) -> None:
-    """Give the writes that got past the switch a few seconds to end: a tool's, or any."""
-    running = (
-        "SELECT id FROM surefoot_sessions WHERE lease_until > ?"
-        " AND id IN (SELECT session_id FROM surefoot_turns WHERE reply IS NULL)"
-    )
-    for session in db.rows(running, db.now()):
-        # A write that has read the switches, and is not yet in the ledger, holds this lock.
+def let_writes_in(db: Database) -> float:
+    """Wait until each write that has got past the switch is in the ledger. Returns the time."""
+    for session in db.rows(_RUNNING, db.now()):
+        # A write holds this lock from its reading of the switches until its row is committed.
         with db.transaction(session["id"], durable=False):
             pass
+    return db.now()
+
+
+def is_writing(db: Database, tool: str | None, began_by: float) -> bool:
+    """Whether a live worker is still sending a write: of this tool, or of any."""
     sql = (
         "SELECT 1 FROM surefoot_ledger WHERE state = 'started' AND tool = coalesce(?, tool)"
-        f" AND at <= ? AND session_id IN ({running})"
+        f" AND at <= ? AND session_id IN ({_RUNNING})"
     )
-    began = db.now()
-    while (now := db.now()) < began + _WAIT_SECONDS and db.rows(sql, tool, began, now):
-        time.sleep(0.02)
+    return bool(db.rows(sql, tool, began_by, db.now()))

@@ -1,5 +1,6 @@
 """A worker's latest reading of the switches, which its turns share, and the switching itself."""
 
+import asyncio
 import time
 from collections.abc import Mapping
 
@@ -13,6 +14,7 @@ from surefoot.state.session import Disabled
 from surefoot.text.templates import Text, versions
 
 _GOOD_FOR_SECONDS = 0.05
+_WAIT_SECONDS = 5
 
 
 class Switchboard:
@@ -46,6 +48,12 @@ class Switchboard:
         switch = await self._db.run(switches.record, tool, words, by)
         await self.disabled(afresh=True)
         if message is not None and tool in tools:
-            own = None if tools[tool].is_procedure else tool
-            await self._db.run(switches.wait_for_writes, own)
+            await self._wait_for_writes(None if tools[tool].is_procedure else tool)
         return switch
+
+    async def _wait_for_writes(self, tool: str | None) -> None:
+        """Give writes under way a moment to end. They need the store's threads for that."""
+        began_by = await self._db.run(switches.let_writes_in)
+        end = time.monotonic() + _WAIT_SECONDS
+        while time.monotonic() < end and await self._db.run(switches.is_writing, tool, began_by):
+            await asyncio.sleep(0.02)
