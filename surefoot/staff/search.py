@@ -38,12 +38,15 @@ class Search:
             clause, values = self._tallied(word, pattern)
             select = f"SELECT session_id FROM surefoot_tallies AS tally WHERE {clause}"
             is_listed = not is_narrow and place < _PASSES
-            rows = db.rows(f"{select} LIMIT {_FEW}", *values) if is_listed else []
+            every = f"{select} AND tally.kind IN ({_KINDS}) LIMIT {_FEW}"
+            rows = db.rows(every, *values) if is_listed else []
             if is_listed and len(rows) < _FEW:
                 is_narrow, values = True, list({row["session_id"] for row in rows})
                 clause = f"{session} IN ({_places(values)})"
             else:
-                clause = f"EXISTS ({select} AND tally.session_id = {session})"
+                # As an expression the kind uses no index, so a session's rows take one look.
+                of_session = f"tally.session_id = {session} AND tally.kind || '' IN ({_KINDS})"
+                clause = f"EXISTS ({select} AND {of_session})"
             others = "".join(f" OR {column} LIKE ? ESCAPE '!'" for column in own)
             where.require(clause + others, *values, *[pattern] * len(own))
 
@@ -58,8 +61,7 @@ class Search:
         in_id = word if _COULD_BE_CHANCE.fullmatch(word) else pattern
         matches = "name LIKE CASE tally.kind WHEN 'id' THEN ? ELSE ? END ESCAPE '!'"
         worded = f" OR name IN ({_places(codes)})" if codes else ""
-        # As an expression, the kind uses no index: one look at all of a session's rows is quicker.
-        return f"tally.kind || '' IN ({_KINDS}) AND ({matches}{worded})", [in_id, pattern, *codes]
+        return f"({matches}{worded})", [in_id, pattern, *codes]
 
     def _codes_worded_with(self, word: str) -> list[str]:
         """Tools and Surefoot's own reasons are stored as codes, and shown in a reader's words."""
