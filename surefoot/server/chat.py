@@ -60,8 +60,10 @@ def add_chat_routes(routes: APIRouter, agent: Agent, customer: Any, *, takes_pho
             for call in [case.call]
         ]
         keys = [key for key in services.phrasebook.texts if key.startswith(("page_", "button_"))]
+        offer = state.pending_confirm if state.is_offer_shown else None
         return {
             "cases": cases,
+            "offer": offer and pending_for_customer(services.tools, offer),
             "isTakenOver": any(
                 c.pending.brief and TAKEN_OVER in c.pending.brief.reasons for c in state.cases
             ),

@@ -313,7 +313,7 @@ async def test_the_first_reply_takes_a_handoff_and_the_customer_can_leave_it(sit
     await write(kim, "Kim here.")
     await expect(chat.locator(".message.staff")).to_contain_text("Kim here.")
     await write(lee, "Lee here.")
-    await expect(lee.locator(".talk [role=alert]")).to_have_text("kim has this case.")
+    await expect(lee.locator(".talk form > [role=alert]")).to_have_text("kim has this case.")
     await expect(lee.locator("textarea")).to_have_value("Lee here.")
     await button(chat, "Back to the assistant").click()
     await expect(kim.locator(".ending")).to_contain_text("Withdrawn by the customer")

@@ -36,7 +36,7 @@ async def test_a_claim_covers_replies_and_is_not_lost_by_accident(site, desk):
     await reply(kim, "We will pay.")
     await expect(kim.locator(".owner")).to_contain_text("You have this case")
     await reply(lee, "We won't pay.")
-    await expect(lee.locator(".talk [role=alert]")).to_have_text("kim has this case.")
+    await expect(lee.locator(".talk form > [role=alert]")).to_have_text("kim has this case.")
 
     asked = []
     lee.once("dialog", lambda dialog: asked.append(dialog.message) or dialog.dismiss())

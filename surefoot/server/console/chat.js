@@ -108,7 +108,7 @@ async function lookElsewhere() {
 }
 
 function draw() {
-  const { messages, outbox, unseen, standing, cases, step, failure, outage } = conversation;
+  const { messages, outbox, unseen, standing, offer, cases, step, failure, outage } = conversation;
   keepingEnd(page.scroller, () => {
     page.welcome.hidden = messages.length + outbox.length > 0;
     page.scroller.dir = page.composer.dir = conversation.direction;
@@ -118,7 +118,8 @@ function draw() {
       const text = conversation.captions[part.dataset.caption];
       if (text && text !== part.textContent) part.textContent = text;
     }
-    reconcile(page.offers, standing && !outbox.length ? [standing] : [], key, offers);
+    const asked = standing ?? (offer && { id: offer.id, pending: offer, buttons: {}, isEarlier: true });
+    reconcile(page.offers, asked && !outbox.length ? [asked] : [], key, offers);
     reconcile(page.cases, outbox.length ? [] : cases, key, waiting);
     redraw(page.outbox, [unseen.map(({ id }) => id), failure?.mayPass], () => unseen.map((item) => unsent(item, failure?.mayPass)));
     tell(page.progress, outbox.length && !failure ? say(PROGRESS[step] ?? "Working on it…") : "");
@@ -166,9 +167,10 @@ function action(label, act, kind) {
 const group = (kind, name, ...parts) => html(`div.offer.${kind}`, { role: "group", "aria-label": name }, parts);
 const answer = (label, name, id, kind) => action(html("span", {}, label), () => conversation.press(name, id, label), kind);
 
-function offers({ pending, choices, buttons }) {
+function offers({ pending, choices, buttons, isEarlier }) {
   if (pending?.kind === "confirm") {
-    return group("confirm", pending.summary,
+    // Under other words, the buttons need their question beside them.
+    return group("confirm", pending.summary, isEarlier && html("span.text", {}, pending.summary),
       answer(buttons.confirm ?? caption("confirm", "Confirm"), "confirm", pending.id, "primary"),
       answer(buttons.decline ?? caption("decline", "Decline"), "decline", pending.id));
   }

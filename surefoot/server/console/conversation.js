@@ -10,6 +10,8 @@ export class Conversation {
   outbox;
   /** What waits for staff, each as `{id, kind, summary}`. */
   cases = [];
+  /** The staff's own offer, if it waits. Its buttons stay, whoever has spoken since. */
+  offer = null;
   /** Whether the standing question asks for a secret, which the browser must not keep. */
   wantsSecret = false;
   /** Whether staff hold the conversation, so that only they can end the handoff. */

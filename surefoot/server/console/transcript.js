@@ -1,9 +1,10 @@
 // One line of a transcript, as the customer and staff both see it.
 
+import { inWords } from "./brief.js";
 import { html } from "./dom.js";
 import { ended } from "./kinds.js";
 import { rich } from "./rich.js";
-import { attachments, facts, fields, time } from "./values.js";
+import { attachments, facts, time } from "./values.js";
 import { say } from "./words.js";
 
 const SPEAKERS = { customer: "Customer", agent: "Assistant", staff: "Support team" };
@@ -27,7 +28,7 @@ export function bubble(message, customer = SPEAKERS.customer) {
 
 function decision(message) {
   return html("article.decided", {}, html("p", {}, html("strong", {}, gist(message)), " · ", time(message.at)),
-    message.text && html("p.text", { dir: "auto" }, html("q", {}, message.text)), message.args && fields(message.args));
+    message.text && html("p.text", { dir: "auto" }, html("q", {}, message.text)), message.args && inWords(message.args));
 }
 
 function receipt({ id, summary, title, details }) {
