@@ -10,27 +10,18 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from functools import partial
 from itertools import pairwise
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
-from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
 from benchmarks.airline import playback as airline
-from benchmarks.live.agents import SCHEMAS
-from benchmarks.prompts.tokens import Tokens
 from benchmarks.retail import playback as retail
 from benchmarks.retail.playback import Played
-from benchmarks.retail.runs import Call, Data, Reply, Run, Said, load_runs
+from benchmarks.retail.runs import Data, Reply, Run, Said, load_runs
 from surefoot import Agent, tool
 from surefoot.jsonable import leaves
-from surefoot.llm.forms import FOR_WRITES, reading_form
-from surefoot.review.prompts import form
 from surefoot.testing import ScriptedModel, call
 
-_CACHED_PRICE = 0.1
-_CHARS_A_TOKEN = 4
 _FOLDED = "earlier in this conversation"
 
 
@@ -65,66 +56,11 @@ def prefixes(played: Played) -> Counter[str]:
     return counts
 
 
-def cost(run: Run, played: Played, policy: str) -> Counter[str]:
-    """Prompt tokens, with cached ones at a tenth. Stock is shown the recording as it is.
-
-    A recording ends with a goodbye that no agent was asked to answer, so neither pays for it.
-    """
-    ours, stock, goodbye = Tokens(), Tokens(), run.script[-1]
-    for prompt, line in played.prompts:
-        if line is None and isinstance(goodbye, Said) and prompt[-1].text == goodbye.text:
-            break
-        ours.add(prompt, [*SCHEMAS, *FOR_WRITES, reading_form([])])
-    messages: list[BaseMessage] = [SystemMessage(policy)]
-    for line in run.script:
-        if not isinstance(line, Said):
-            stock.add(messages, SCHEMAS)
-        messages = [*messages, *_as_messages(line)]
-    return Counter(
-        {
-            f"cost_{who}": round(t.fresh + _CACHED_PRICE * t.cacheable)
-            for who, t in (("ours", ours), ("stock", stock))
-        }
-    )
-
-
-class ReviewCost(BaseCallbackHandler):
-    """The reviewer's prompts. Its system message, and a start shared with the last, are cached."""
-
-    run_inline = raise_error = True
-
-    def __init__(self) -> None:
-        self.counts, self._last = Counter[str](), ""
-
-    def on_chat_model_start(
-        self, serialized: Any, messages: list[list[BaseMessage]], **about: Any
-    ) -> None:
-        system, asked = (message.text for message in messages[0])
-        shared = len(commonprefix([self._last, asked]))  # noqa: RUF071  (these are no paths)
-        self._last = asked
-        cached = len(json.dumps(form("write"))) + len(system) + shared
-        chars = len(asked) - shared + _CACHED_PRICE * cached
-        self.counts.update(reviews=1, cost_reviews=round(chars / _CHARS_A_TOKEN))
-
-
-def _as_messages(line: Said | Reply | tuple[Call, ...]) -> list[BaseMessage]:
-    if isinstance(line, Said | Reply):
-        return [(HumanMessage if isinstance(line, Said) else AIMessage)(line.text)]
-    calls = [{"name": made.name, "args": made.args, "id": "call"} for made in line]
-    results = [ToolMessage(made.output, tool_call_id="call", name=made.name) for made in line]
-    return [AIMessage("", tool_calls=calls), *results]
-
-
-async def played_back(
-    runs: list[Run], play: Callable[..., Awaitable[Played]], policy: str | None
-) -> dict[str, Any]:
+async def played_back(runs: list[Run], play: Callable[..., Awaitable[Played]]) -> dict[str, Any]:
     counts = Counter[str](runs=len(runs))
     for run in runs:
-        reviewer, reviews = ScriptedModel([]), ReviewCost()
-        reviewer.callbacks = [reviews]
-        played = await play(run, reviewer=reviewer)
+        played = await play(run)
         counts.update(values_shown(run, played) + prefixes(played))
-        counts.update(cost(run, played, policy) + reviews.counts if policy else {})
         yeses = (await play(run, type_yes=True)).yeses
         counts.update(yeses=len(yeses), taken=sum(yeses.values()))
     return dict(counts)
@@ -156,17 +92,11 @@ async def measure(folder: Path, half: str, most: int | None) -> dict[str, Any]:
         runs = [run for run in load_runs(folder / name / "runs.jsonl") if run.successful]
         return [r for r in runs if is_held_out(r) == (half == "report")][:most]
 
-    data, policy = (
-        Data.load(folder / "tau2-retail"),
-        (folder / "tau-airline" / "policy.md").read_text("utf-8"),
-    )
+    data = Data.load(folder / "tau2-retail")
+    policy = (folder / "tau-airline" / "policy.md").read_text("utf-8")
     return {
-        "retail": await played_back(
-            chosen("tau2-retail"), partial(retail.play, data=data), data.policy
-        ),
-        "airline": await played_back(
-            chosen("tau-airline"), partial(airline.play, policy=policy), None
-        ),
+        "retail": await played_back(chosen("tau2-retail"), partial(retail.play, data=data)),
+        "airline": await played_back(chosen("tau-airline"), partial(airline.play, policy=policy)),
         "consent": await repeated_writes(folder / "consent" / "dev.jsonl"),
     }
 

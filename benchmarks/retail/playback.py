@@ -32,8 +32,6 @@ class Played:
     """The calls that were refused with no confirmation shown, and the code of each refusal."""
     faults: dict[Reply, list[Any]] = field(default_factory=dict)
     """Every reply that the graph checked, with those of its claims that did not hold."""
-    reviewed: set[str] = field(default_factory=set)
-    """The replies and writes that the reviewer was shown. It objects to none."""
     after_handoff: list[Call] = field(default_factory=list)
     """The writes that were reached only because the harness took the session back from staff."""
     nudges: int = 0
@@ -72,7 +70,7 @@ async def play_on(
     """
     played = Played(shop)
     playback = _Playback(run, session, played, type_yes)
-    model = ScriptedModel([playback.answer], lambda _, text: played.reviewed.add(text), repeat=True)
+    model = ScriptedModel([playback.answer], repeat=True)
     async with build(shop, **{"model": model} | options) as agent:
         agent.watch(playback.note)
         if await playback.drive(agent):

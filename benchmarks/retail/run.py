@@ -1,21 +1,18 @@
-"""Play recorded tau2-bench retail conversations through the real graph, and then with faults.
+"""Play recorded tau2-bench retail conversations through the real graph.
 
 python -m benchmarks.retail.run --data DIR/tau2-retail [--runs FILE] [--json]
 """
 
 import asyncio
 import json
-import random
 import sys
 from collections import Counter
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any, TypeAlias
 
 from benchmarks.retail.command import parse_and_load, parser_for
-from benchmarks.retail.faults import Planted, Player, ids_of, plant
 from benchmarks.retail.playback import Played, play
 from benchmarks.retail.runs import Data, Reply, Run, gold_runs
 
@@ -71,39 +68,15 @@ def count(run: Run, played: Played, data: Data, note: Note) -> Counter[str]:
     return counts
 
 
-async def measure(
-    runs: list[Run], data: Data, *, sample: int, seed: int, note: Note, **options: Any
-) -> dict[str, Any]:
-    """Every run as recorded, and `sample` of the successful ones with faults planted."""
-    player: Player = partial(play, data=data, **options)
-    shop_ids = ids_of(data)
-    successful = [run.name for run in runs if run.successful]
-    chosen = random.Random(seed).sample(successful, min(sample, len(successful)))
+async def measure(runs: list[Run], data: Data, *, note: Note, **options: Any) -> dict[str, Any]:
+    """Play every run as it was recorded."""
     counts = Counter(dict.fromkeys(FIGURES, 0))
-    faults: dict[str, list[Planted]] = {}
     checks_ms: list[float] = []
     for run in runs:
-        played = await player(run)
+        played = await play(run, data, **options)
         counts.update(count(run, played, data, note))
         checks_ms += [s.ms for s in played.steps if s.decision.reason == "reply_supported"]
-        if run.successful and run.name in chosen:
-            async for fault in plant(run, played, player, shop_ids, seed):
-                faults.setdefault(fault.kind, []).append(fault)
-                if not (fault.caught or fault.reviewed):
-                    note(f"missed {fault.kind}", run, fault.what)
-    planted = {kind: _tally(found) for kind, found in sorted(faults.items())}
-    return {
-        **counts,
-        "median_check_ms": round(median(checks_ms or [0]), 2),
-        "planted_in_runs": len(chosen),
-        "planted": planted,
-    }
-
-
-def _tally(faults: list[Planted]) -> dict[str, float]:
-    caught, reviewed = sum(f.caught for f in faults), sum(f.reviewed for f in faults)
-    share = round(caught / len(faults), 4)
-    return {"planted": len(faults), "caught": caught, "share": share, "reviewed": reviewed}
+    return {**counts, "median_check_ms": round(median(checks_ms or [0]), 2)}
 
 
 async def measure_gold(folder: Path, data: Data, note: Note) -> dict[str, int]:
@@ -120,30 +93,21 @@ async def measure_gold(folder: Path, data: Data, note: Note) -> dict[str, int]:
 
 
 def table(figures: dict[str, Any]) -> str:
-    rows = [f"{name:<28}{value:>6}" for name, value in figures.items() if name != "planted"]
-    rows += [
-        f"  {kind:<26}{found['caught']:>6} of {found['planted']} caught ({found['share']:.1%})"
-        f", and {found['reviewed']} more shown to the reviewer"
-        for kind, found in figures["planted"].items()
-    ]
-    return "\n".join(rows)
+    return "\n".join(f"{name:<28}{value:>6}" for name, value in figures.items())
 
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("--sample", type=int, default=30, help="how many runs to plant faults in")
-    parser.add_argument("--seed", type=int, default=0)
+
     parser.add_argument("--explain", action="store_true", help="list each shortfall on stderr")
     args, data, runs = parse_and_load(parser)
-    if args.sample < 0:
-        parser.error("--sample can't be negative")
 
     def note(what: str, run: Run, detail: Any) -> None:
         if args.explain:
             print(json.dumps([what, run.name, detail]), file=sys.stderr, flush=True)
 
     figures = asyncio.run(measure_gold(args.data, data, note))
-    figures |= asyncio.run(measure(runs, data, sample=args.sample, seed=args.seed, note=note))
+    figures |= asyncio.run(measure(runs, data, note=note))
     print(json.dumps(figures) if args.json else table(figures))
 
 

@@ -1,4 +1,4 @@
-"""The tau2-bench retail files, and a recorded run as a script to play or tamper with."""
+"""The tau2-bench retail files, and a recorded run as a script to play."""
 
 import json
 from collections.abc import Iterator, Sequence

@@ -72,7 +72,7 @@ def asking_for(call, *rest):
     return Run("test", True, "u1", [Said(json.dumps(call.args)), (call,), *rest])
 
 
-figures = partial(measure, data=DATA, sample=0, seed=0, note=lambda *case: None)
+figures = partial(measure, data=DATA, note=lambda *case: None)
 
 
 @pytest.mark.parametrize(
@@ -153,18 +153,6 @@ async def test_a_false_reply_is_flagged_and_the_next_one_is_still_checked():
     lie, truth = Reply(f"I have cancelled {PENDING}."), Reply("Which order do you mean?")
     played = await play(Run("test", True, "u1", [Said(PENDING), lie, Said("Eh?"), truth]), DATA)
     assert [len(played.faults[reply]) > 0 for reply in (lie, truth)] == [True, False]
-
-
-async def test_planted_faults_are_caught_only_where_a_guard_stands():
-    read = Call("get_order_details", {"order_id": PENDING}, json.dumps({"order_id": PENDING}))
-    done = Reply(f"I have cancelled order {PENDING} and refunded $40.00.")
-    run = asking_for(read, (cancel(PENDING),), done)
-    guarded = (await figures([run], sample=1))["planted"]
-    kinds = ("write_dropped_and_named", "id_swapped", "read_skipped")
-    assert [guarded[kind]["share"] for kind in kinds] == [1, 1, 1]
-    assert guarded["amount_changed"]["caught"] + guarded["amount_changed"]["reviewed"] == 1
-    tools = [*READS, tool(writes.cancel_pending_order.__wrapped__)]
-    assert (await figures([run], sample=1, tools=tools))["planted"]["read_skipped"]["share"] == 0
 
 
 def test_the_script_runs_from_any_directory_with_no_tasks_file(tmp_path):
