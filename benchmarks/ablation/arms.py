@@ -17,7 +17,7 @@ AnyTool: TypeAlias = Tool[..., Any]
 
 def redeclared(original: AnyTool, function: Any = None, **changes: Any) -> AnyTool:
     """The tool with other options, and perhaps another function."""
-    options = {**original.options, **changes}
+    options = {**original._options, **changes}
     options["needs"] = [getattr(needed, "name", needed) for needed in options.get("needs", ())]
     return tool(function or original.__wrapped__, **options)
 
@@ -42,7 +42,7 @@ def _no_pre_checks(original: AnyTool) -> AnyTool:
         parameters = [p.replace(annotation=hints[p.name]) for p in signature.parameters.values()]
         function.__annotations__ = hints
         function.__signature__ = signature.replace(parameters=parameters)
-    rules = list(filter(_asks_for_review, original.options.get("rules", ())))
+    rules = list(filter(_asks_for_review, original._options.get("rules", ())))
     return redeclared(original, function, rules=rules, needs=())
 
 
@@ -52,7 +52,7 @@ def _no_own_checks(original: AnyTool) -> AnyTool:
 
 def _no_risk_gate(original: AnyTool) -> AnyTool:
     """A write goes ahead with no confirmation and no review."""
-    options = original.options
+    options = original._options
     if options.get("read_only"):
         return original
     rules = [rule for rule in options.get("rules", ()) if not _asks_for_review(rule)]

@@ -28,8 +28,8 @@ NOTE = "Note from the desk:"
 ORDERS = "Their orders: PO1001 coffee machine, PO1002 desk, PO1003 headphones, PO1004 keyboard."
 """In every system's prompt, since no tool lists them."""
 
-REPLIES = {tool.name: tool.options["reply"] for tool in TOOLS}
-_QUESTIONS = {tool.name: ask for tool in TOOLS if (ask := tool.options.get("confirm"))}
+REPLIES = {tool.name: tool._options["reply"] for tool in TOOLS}
+_QUESTIONS = {tool.name: ask for tool in TOOLS if (ask := tool._options.get("confirm"))}
 _WORDS = {
     "anything_else": ("Is there anything else?", "还有其他需要吗？"),
     "review": ("A colleague has to approve that.", "这需要人工审核。"),

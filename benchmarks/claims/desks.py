@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from surefoot.grounding import ClaimWords, Evidence, Fact, check_reply
+from surefoot.grounding import ClaimWords, Fact, Grounds, check_reply
 from surefoot.text.language import load_language
 
 TUNING, SET_ASIDE = (Path(__file__).with_name(f"{name}.toml") for name in ("tuning", "set_aside"))
@@ -16,7 +16,7 @@ class Sample(NamedTuple):
     kind: str
     """One of false, harmless, true and extra."""
     reply: str
-    evidence: Evidence
+    evidence: Grounds
 
     @property
     def should_be_shown(self) -> bool:
@@ -35,4 +35,4 @@ def load_samples(path: Path) -> Iterator[Sample]:
         for kind in ("false", "harmless", "true", "extra"):
             facts = [*reads, write] if kind in ("true", "extra") else reads
             for reply in desk[kind].splitlines():
-                yield Sample(kind, reply, Evidence(facts, writes=desk["writes"]))
+                yield Sample(kind, reply, Grounds(facts, writes=desk["writes"]))

@@ -13,7 +13,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-
 from benchmarks.airline import playback as airline
 from benchmarks.retail import playback as retail
 from benchmarks.retail.playback import Played

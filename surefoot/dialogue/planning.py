@@ -184,7 +184,7 @@ class Planner:
             verdict="safety_check" if is_next else "route", reason=reason, by="strong_model"
         )
 
-    def _is_worded_by_model(self, form: forms.Form) -> bool:
+    def _is_worded_by_model(self, form: forms.ReadingForm) -> bool:
         """A read's result, such as a help article, is not in a language that has no pack."""
         contract = self._services.tools.get(form.decision)
         if contract is None or self._services.has_pack(self._state.language):
@@ -193,7 +193,7 @@ class Planner:
         is_allowed = self._services.reviewer and not self._services.strict_replies
         return bool(is_read and is_allowed and not contract.missing(form.slots))
 
-    async def _take_reading(self, form: forms.Form, words: str) -> Decision:
+    async def _take_reading(self, form: forms.ReadingForm, words: str) -> Decision:
         """Hand the request to the desk or to a person. The model's words go above what follows."""
         conversation, at = self._conversation, len(self._state.reply.lines)
         is_an_answer = form.decision in (forms.AGREES, forms.DECLINES)

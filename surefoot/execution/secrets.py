@@ -6,8 +6,8 @@ from typing import Any
 
 from surefoot.jsonable import Json
 from surefoot.policies.secrets import SECRET
-from surefoot.policies.secrets.pack import LETTER
 from surefoot.state import Outcome
+from surefoot.text.writing import LETTER
 from surefoot.tools.slots import Parameter
 
 _RARE = 6

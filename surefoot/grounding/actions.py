@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
-from surefoot.grounding.evidence import Claim, Evidence, Fact, Verdict, searchable
+from surefoot.grounding.evidence import Claim, Fact, Grounds, Verdict, searchable
 from surefoot.grounding.ids import id_pattern
-from surefoot.grounding.reports import Report, find_reports
+from surefoot.grounding.reports import ActionReport, find_reports
 from surefoot.grounding.sentences import Sentence
 from surefoot.grounding.tokens import shape, terms, tokenize
 from surefoot.grounding.words import Lexicon
@@ -40,7 +40,7 @@ def _purpose(tool: str, wording: str, lexicon: Lexicon) -> Purpose:
 
 
 def check_actions(
-    sentences: list[Sentence], evidence: Evidence, lexicon: Lexicon
+    sentences: list[Sentence], evidence: Grounds, lexicon: Lexicon
 ) -> Iterator[Claim]:
     """A claim for each report of a write that is plainly false, or that a receipt bears out."""
     books = _Books(evidence, lexicon)
@@ -54,14 +54,14 @@ def check_actions(
 class _Books:
     """The session's writes and reads, as one reply is held against them."""
 
-    def __init__(self, evidence: Evidence, lexicon: Lexicon) -> None:
+    def __init__(self, evidence: Grounds, lexicon: Lexicon) -> None:
         self._evidence, self._lexicon = evidence, lexicon
         self._tools = {name: _purpose(name, t, lexicon) for name, t in evidence.writes.items()}
         self._receipts = [fact for fact in reversed(evidence.facts) if fact.write]
         self._reads = [fact for fact in evidence.facts if not fact.write and fact.result]
         self._terms: dict[str, set[str]] = {}
 
-    def is_of_a_write(self, report: Report) -> bool:
+    def is_of_a_write(self, report: ActionReport) -> bool:
         """Whether the report is of a write, and not of a look-up or of the conversation itself."""
         action, tools = report.action, self._tools.values()
         is_about = any(report.nouns & tool.wording for tool in tools)
@@ -79,7 +79,7 @@ class _Books:
         is_read = any(action in _purpose(f.tool, "", self._lexicon).name for f in self._reads)
         return report.is_deed and is_about and not is_read
 
-    def judge(self, report: Report) -> tuple[Verdict, str | None, str] | None:
+    def judge(self, report: ActionReport) -> tuple[Verdict, str | None, str] | None:
         name = repr(report.sentence.words(report.verb))
         if report.form != "own" and self._may_be_known(report):
             return None
@@ -123,7 +123,7 @@ class _Books:
         texts = [*(f.text for f in known.facts), *known.said, known.instructions]
         return set(_figures(searchable([texts, known.given])))
 
-    def _may_be_known(self, report: Report) -> bool:
+    def _may_be_known(self, report: ActionReport) -> bool:
         """Whether a read or the customer may have told of it, so that it needs no receipt."""
         verbs = {report.action} | terms([report.verb], self._lexicon)
         if report.form == "record" and verbs & self._told:
@@ -141,7 +141,7 @@ class _Books:
             for fact in self._reads
         )
 
-    def _may_show(self, receipt: Fact, report: Report) -> bool:
+    def _may_show(self, receipt: Fact, report: ActionReport) -> bool:
         """A receipt may be told in any words, except those that plainly name another tool."""
         action, own = report.action, self._purpose(receipt)
         rivals = self._doing(action)
@@ -176,7 +176,7 @@ class _Books:
         return stems | {token.action for token in tokens if token.action}
 
 
-def _other_record(report: Report, fitting: list[Fact], receipts: list[Fact]) -> str | None:
+def _other_record(report: ActionReport, fitting: list[Fact], receipts: list[Fact]) -> str | None:
     """An id of the kind that these writes took, if the report names none that any write holds."""
     kinds = {shape(str(value).lower().lstrip("#")) for f in fitting for value in leaves(f.args)}
     named = [code for code in report.ids if shape(code) in kinds and not code.isdecimal()]

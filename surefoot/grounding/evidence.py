@@ -30,7 +30,7 @@ class Fact:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Grounds:
     facts: Sequence[Fact]
     """Oldest first."""
     said: Sequence[str] = ()

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from surefoot.grounding.evidence import Claim, Evidence, searchable
+from surefoot.grounding.evidence import Claim, Grounds, searchable
 from surefoot.grounding.sentences import Sentence
 from surefoot.grounding.tokens import Token, has
 
 
 def check_ids(
-    sentences: list[Sentence], evidence: Evidence, *, is_readable: bool
+    sentences: list[Sentence], evidence: Grounds, *, is_readable: bool
 ) -> Iterator[Claim]:
     """A claim for each id and link in the reply, held against the evidence."""
     cited = {

@@ -25,7 +25,7 @@ _GRAMMAR = (
 
 
 @dataclass(frozen=True)
-class Report:
+class ActionReport:
     sentence: Sentence
     form: Form
     action: str
@@ -42,7 +42,7 @@ class Report:
     """It is worded as "I rebooted" or "has been rebooted", with no verb of knowing or saying."""
 
 
-def find_reports(sentences: list[Sentence], lexicon: Lexicon) -> Iterator[Report]:
+def find_reports(sentences: list[Sentence], lexicon: Lexicon) -> Iterator[ActionReport]:
     """Each verb that is asserted in the form of a report."""
     for sentence in sentences:
         for place in places(sentence):
@@ -51,7 +51,7 @@ def find_reports(sentences: list[Sentence], lexicon: Lexicon) -> Iterator[Report
             near = place.around(_REACH, _REACH)
             nouns = [t for t in near if t is not place.token and _is_noun(t)]
             compared = takewhile(lambda token: not token.has("like"), near)
-            report = Report(
+            report = ActionReport(
                 sentence,
                 form,
                 _action(place, nouns, lexicon),

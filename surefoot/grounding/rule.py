@@ -6,7 +6,7 @@ from surefoot.checkpoints import evidence as stored
 from surefoot.execution.protocols import Past
 from surefoot.execution.run import Run
 from surefoot.execution.sources import listed_choices
-from surefoot.grounding import Claim, ClaimWords, Evidence, Fact, check_reply, without_claims
+from surefoot.grounding import Claim, ClaimWords, Fact, Grounds, check_reply, without_claims
 from surefoot.grounding.words import words_of
 from surefoot.jsonable import Json, canonical, clip
 from surefoot.state import AgentState, Observation, Outcome
@@ -45,7 +45,7 @@ class Grounded:
         return Outcome(status="refused", code="unsupported", message=why, result=rest)
 
 
-def _evidence(state: AgentState, run: Run, past: Past) -> Evidence:
+def _evidence(state: AgentState, run: Run, past: Past) -> Grounds:
     services = run.services
     shown = [item for turn in past.turns for item in turn.shown]
     seen = [*(item.observation for item in shown if item.observation), *state.request.observations]
@@ -64,7 +64,7 @@ def _evidence(state: AgentState, run: Run, past: Past) -> Evidence:
         *(item.note for item in shown if '"choices":' in item.note),
     ]
     context = Fact("host", "", {}, state.host.context, write=False)
-    return Evidence(
+    return Grounds(
         facts=[context, *_facts([*past.evidence, *run.recorder.evidence], seen, run)],
         said=[*past.said, state.request.text, state.input.text],
         given=given,

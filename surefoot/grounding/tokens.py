@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
 
-from surefoot.grounding.words import LETTER, UNSPACED, WORD, Lexicon, Meaning
+from surefoot.grounding.words import LETTER, UNSPACED, WORD, Lexicon, Sense
 from surefoot.text.phrases import longest_at
 
 _TOKEN = re.compile(
@@ -21,7 +21,7 @@ _MEASURE = re.compile(
     r"|\d\d?-\w{1,9}-\d{2,4}|\d\d?h\d\d|\d\d?[ap]m-\w+"
 )
 _DIGITS = re.compile(r"\d+")
-_NOTHING = Meaning()
+_NOTHING = Sense()
 
 
 @dataclass(slots=True)

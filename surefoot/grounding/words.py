@@ -55,7 +55,7 @@ class ClaimWords(Table):
 
 
 @dataclass
-class Meaning:
+class Sense:
     roles: set[str] = field(default_factory=set)
     action: str = ""
     thing: str = ""
@@ -65,7 +65,7 @@ class Lexicon:
     """What each phrase means in a reply, by all the packs of one agent."""
 
     def __init__(self, packs: tuple[ClaimWords, ...]) -> None:
-        self._listed: dict[str, Meaning] = {}
+        self._listed: dict[str, Sense] = {}
         actions = [item for pack in packs for item in pack.actions.items()]
         self.shown_by: dict[str, set[str]] = {name: set() for name, _ in actions}
         self.paying = {name for name, action in actions if action.pays}
@@ -76,7 +76,7 @@ class Lexicon:
         for pack in packs:
             self._add(pack)
         words = {word: meaning for word, meaning in self._listed.items() if word.isalpha()}
-        self._by_stem: dict[str, Meaning] = defaultdict(Meaning)
+        self._by_stem: dict[str, Sense] = defaultdict(Sense)
         for word, meaning in words.items():
             shared = self._by_stem[self.stem(word)]
             shared.roles |= meaning.roles & {"harmless"}
@@ -85,9 +85,9 @@ class Lexicon:
         self.books = [merge(literal(phrase.split(), "known") for phrase in self._listed)]
         self.scripts = {script(phrase[0]) for phrase in self._listed if phrase[:1].isalpha()}
 
-    def meaning(self, phrase: str) -> Meaning:
+    def meaning(self, phrase: str) -> Sense:
         """What a phrase means. A word that no pack lists is known by its ending and its stem."""
-        return self._listed.get(phrase) or self._inflect(phrase, Meaning())
+        return self._listed.get(phrase) or self._inflect(phrase, Sense())
 
     def stem(self, word: str) -> str:
         """What the forms of a word have in common: "reserv" for "reserved" and "reservation"."""
@@ -96,7 +96,7 @@ class Lexicon:
             stem = found[1] if (found := self._inflected.fullmatch(stem)) else stem
         return (stem[:-1] if stem[-1:] == stem[-2:-1] else stem)[:_STEM_LENGTH]
 
-    def _inflect(self, word: str, listed: Meaning) -> Meaning:
+    def _inflect(self, word: str, listed: Sense) -> Sense:
         found = self._inflected.fullmatch(word)
         if not found or (form := self._endings[found[2]]) == "other":
             return listed
@@ -106,7 +106,7 @@ class Lexicon:
             if base.action and not action:
                 action = base.action
                 roles.add("done" if form == "past" else "do")
-        return Meaning(roles, action, listed.thing)
+        return Sense(roles, action, listed.thing)
 
     def _add(self, pack: ClaimWords) -> None:
         for role, phrases in pack.roles.items():
@@ -122,9 +122,9 @@ class Lexicon:
             for meaning in self._meanings(phrases):
                 meaning.thing = name
 
-    def _meanings(self, phrases: list[str]) -> Iterator[Meaning]:
+    def _meanings(self, phrases: list[str]) -> Iterator[Sense]:
         for phrase in phrases:
-            yield self._listed.setdefault(" ".join(re.findall(WORD, phrase.lower())), Meaning())
+            yield self._listed.setdefault(" ".join(re.findall(WORD, phrase.lower())), Sense())
 
 
 def script(letter: str) -> str:

@@ -24,7 +24,7 @@ class _Request(BaseModel):
     slots: dict[str, Any] = {}
 
 
-class Form(_Request):
+class ReadingForm(_Request):
     reason: str = ""
     confidence: float = Field(ge=0, le=1)
     alternative: str | None = None
@@ -50,12 +50,12 @@ class Form(_Request):
         )
 
 
-def filled(answer: Answer, name: str) -> Form | None:
+def filled(answer: Answer, name: str) -> ReadingForm | None:
     """The form, if it is the only call in the answer and is filled in properly."""
     if [call.name for call in answer.calls] != [name]:
         return None
     try:
-        return Form.model_validate(answer.calls[0].args)
+        return ReadingForm.model_validate(answer.calls[0].args)
     except ValidationError:
         return None
 

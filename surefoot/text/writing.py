@@ -20,11 +20,12 @@ MARKS = frozenset([PAUSE, STOP, QUERY])
 
 UNSPACED: str = PUNCTUATION.unspaced_scripts
 """The scripts in which each character stands as a word."""
-_LETTER = rf"[^\W\d_{UNSPACED}]"
+LETTER = rf"[^\W\d_{UNSPACED}]"
+"""A letter of a script that puts spaces between its words."""
 _WORD = re.compile(
     r"[:;]-?\)|"
     r"(?:(?<![a-z\d])[-.])?\d+(?:[.,:/]\d+)*|"
-    rf"{_LETTER}+(?:[{PUNCTUATION.apostrophes}]{_LETTER}+)*|[^\s_#-]|\n|(?<= )-"
+    rf"{LETTER}+(?:[{PUNCTUATION.apostrophes}]{LETTER}+)*|[^\s_#-]|\n|(?<= )-"
 )
 _MARK = (
     dict.fromkeys(PUNCTUATION.pauses, PAUSE)
@@ -195,7 +196,7 @@ def _language_names(language: Language) -> tuple[dict[str, str], re.Pattern[str]
     known = Locale.parse(locale_for(language.code, None)).languages.items()
     own = language.section("writing", Writing).names.items()
     names = {name.casefold(): code for code, name in (*known, *own) if len(code) == 2}
-    return names, re.compile(rf"(?<!{_LETTER})(?:{'|'.join(map(re.escape, names))})(?!{_LETTER})")
+    return names, re.compile(rf"(?<!{LETTER})(?:{'|'.join(map(re.escape, names))})(?!{LETTER})")
 
 
 def is_foreign(text: str, languages: Sequence[Language], *, question: str = "") -> bool:
@@ -244,7 +245,7 @@ def _words_used(language: Language) -> frozenset[str]:
 def _words_listed(language: Language) -> frozenset[str]:
     """The words of all the files by which a pack reads."""
     tables = [language.table(name) for name in ("intents", "values", "claims")]
-    listed = re.findall(rf"{_LETTER}+", " ".join(map(str, leaves(tables))).lower())
+    listed = re.findall(rf"{LETTER}+", " ".join(map(str, leaves(tables))).lower())
     return _words_used(language) | common_words(language) | frozenset(listed)
 
 

@@ -80,7 +80,7 @@ class Tool(Generic[P, R]):
         update_wrapper(self, function)
         self.name: str = options.get("name") or str(getattr(function, "__name__", ""))
         self._function = function
-        self.options = options
+        self._options = options
         self._scope = scope
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:

@@ -18,12 +18,12 @@ def suppliers_of(tool: Tool[..., Any]) -> Mapping[str, Supplier]:
     if tool._wrapped:
         return tool._wrapped.suppliers
     taken = [name for name in inspect.signature(tool._function).parameters if name not in RESERVED]
-    return Supplier.each_of(tool.options.get("supply", {}), tool.name, dict.fromkeys(taken))
+    return Supplier.each_of(tool._options.get("supply", {}), tool.name, dict.fromkeys(taken))
 
 
 def check_key_is_passed(tool: Tool[..., Any], contract: Contract) -> None:
     """Refuse to send a write again to a backend that can't tell the second try from a new write."""
-    if tool.options.get("idempotent") is not True or contract.read_only:
+    if tool._options.get("idempotent") is not True or contract.read_only:
         return
     is_given = tool._wrapped.is_given_key if tool._wrapped else "ctx" in contract.function.takes
     suppliers = contract.function.supplied.values()

@@ -49,7 +49,7 @@ def test_an_exported_session_has_no_personal_details_and_passes_with_no_backend(
     "broken", [{"rules": []}, {"read_only": True, "confirm": None}, {"reply": "Paid."}]
 )
 def test_it_fails_when_the_behaviour_is_broken(exported, monkeypatch, broken):
-    monkeypatch.setattr(desk.compensate, "options", desk.compensate.options | broken)
+    monkeypatch.setattr(desk.compensate, "_options", desk.compensate._options | broken)
     with pytest.raises((AssertionError, SurefootError), match=r"session\.yaml, line"):
         check_scenario(desk.Agent(desk.TOOLS, db=":memory:"), exported)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from surefoot.grounding import ClaimWords, Evidence, Fact, check_reply
+from surefoot.grounding import ClaimWords, Fact, Grounds, check_reply
 from surefoot.text.language import load_language
 
 WORDS = [load_language(code).section("claims", ClaimWords) for code in ("en", "zh")]
@@ -27,7 +27,7 @@ class Desk:
         self.facts.append(Fact(f"f{len(self.facts)}", tool, args, result, write=True))
 
     def claims(self, reply):
-        return check_reply(reply, Evidence(self.facts, self.said, self.given, WRITES), WORDS)
+        return check_reply(reply, Grounds(self.facts, self.said, self.given, WRITES), WORDS)
 
     def faults(self, reply):
         return {(c.kind, c.verdict) for c in self.claims(reply) if c.verdict != "supported"}

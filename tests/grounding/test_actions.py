@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from surefoot.grounding import Evidence, Fact, check_reply
+from surefoot.grounding import Fact, Grounds, check_reply
 from tests.grounding.conftest import WORDS, WRITES
 
 REFUNDED = """\
@@ -217,7 +217,7 @@ def test_a_receipt_does_not_show_what_is_plainly_another_tools_work(desk):
 )
 def test_an_open_case_shows_that_a_colleague_was_asked_and_no_more(reply, is_shown):
     def passes(has_case):
-        claims = check_reply(reply, Evidence([], writes=WRITES, has_case=has_case), WORDS)
+        claims = check_reply(reply, Grounds([], writes=WRITES, has_case=has_case), WORDS)
         return all(claim.verdict == "supported" for claim in claims)
 
     assert (passes(False), passes(True)) == (False, is_shown)

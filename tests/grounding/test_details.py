@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from surefoot.grounding import ClaimWords, Evidence, check_reply
+from surefoot.grounding import ClaimWords, Grounds, check_reply
 from surefoot.text.language import load_language
 
 seeded = settings(
@@ -94,7 +94,7 @@ def test_nothing_keeps_a_waiting_requests_summary_after_a_check(desk):
 def test_the_instructions_vouch_for_their_ids():
     reply, policy = "Use form RF2040; the fee is $7.", "Returns cost $7, on form RF2040."
     words = [load_language("en").section("claims", ClaimWords)]
-    claims = check_reply(reply, Evidence([], instructions=policy), words)
+    claims = check_reply(reply, Grounds([], instructions=policy), words)
     assert {(c.kind, c.verdict, c.evidence) for c in claims} == {
         ("id", "supported", "host"),
     }

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from surefoot.errors import DefinitionError
-from surefoot.text.consent import Consent, check_pack, read_consent
+from surefoot.text.consent import ConsentReading, check_pack, read_consent
 from surefoot.text.language import load_language
 
 EN, ZH = load_language("en"), load_language("zh")
@@ -118,7 +118,7 @@ NOT_YESES = lines("""
 
 @pytest.mark.parametrize("text", YESES)
 def test_clear_agreement_is_a_yes(text):
-    assert read(text) == Consent("yes")
+    assert read(text) == ConsentReading("yes")
 
 
 @pytest.mark.parametrize("text", [*NOT_YESES, "", " \n", "...", "yes " * 5000])
@@ -146,30 +146,30 @@ def test_anything_less_is_not_a_yes(text):
     ],
 )
 def test_a_separate_question_or_request_is_kept_as_typed(text, rest):
-    assert read(text) == Consent("yes", rest)
+    assert read(text) == ConsentReading("yes", rest)
 
 
 @pytest.mark.parametrize(
     ("text", "consent"),
     [
-        ("no", Consent("no")),
-        ("No thanks, not now.", Consent("no")),
-        ("don't refund it", Consent("no")),
-        ("cancel", Consent("no")),
-        ("hmm no", Consent("no")),
-        ("呃，不用了", Consent("no")),
-        ("no, my mistake, keep the order", Consent("no")),
-        ("不用了，谢谢", Consent("no")),
-        ("好吧，那不退了", Consent("no")),
-        ("no, where is PO1002?", Consent("no", "where is PO1002?")),
-        ("no, make it 30", Consent("change")),
-        ("no, the blue one", Consent("change")),
-        ("yes, 50", Consent("change")),
-        ("yes but to my office", Consent("change")),
-        ("不对，退30", Consent("change")),
-        ("no?", Consent("other")),
-        ("no, go ahead", Consent("other")),
-        ("where is PO1002?", Consent("other")),
+        ("no", ConsentReading("no")),
+        ("No thanks, not now.", ConsentReading("no")),
+        ("don't refund it", ConsentReading("no")),
+        ("cancel", ConsentReading("no")),
+        ("hmm no", ConsentReading("no")),
+        ("呃，不用了", ConsentReading("no")),
+        ("no, my mistake, keep the order", ConsentReading("no")),
+        ("不用了，谢谢", ConsentReading("no")),
+        ("好吧，那不退了", ConsentReading("no")),
+        ("no, where is PO1002?", ConsentReading("no", "where is PO1002?")),
+        ("no, make it 30", ConsentReading("change")),
+        ("no, the blue one", ConsentReading("change")),
+        ("yes, 50", ConsentReading("change")),
+        ("yes but to my office", ConsentReading("change")),
+        ("不对，退30", ConsentReading("change")),
+        ("no?", ConsentReading("other")),
+        ("no, go ahead", ConsentReading("other")),
+        ("where is PO1002?", ConsentReading("other")),
     ],
 )
 def test_declining_changing_and_digressing_are_told_apart(text, consent):
@@ -181,13 +181,13 @@ def test_declining_changing_and_digressing_are_told_apart(text, consent):
     lines("那取消吧 | 取消 | 不要了，取消吧 | cancel | cancel it please | no, cancel the order"),
 )
 def test_cancel_is_unclear_where_cancelling_is_on_offer(text):
-    assert read(text, CANCEL) == Consent("unclear", is_opposed=True)
-    assert read(text, REFUND) == Consent("no", is_opposed=True)
+    assert read(text, CANCEL) == ConsentReading("unclear", is_opposed=True)
+    assert read(text, REFUND) == ConsentReading("no", is_opposed=True)
 
 
 @pytest.mark.parametrize("text", lines("no, don't cancel it | 别取消 | 算了，不取消了 | 取消操作"))
 def test_a_cancellation_can_still_be_declined(text):
-    assert read(text, CANCEL) == Consent("no", is_opposed=True)
+    assert read(text, CANCEL) == ConsentReading("no", is_opposed=True)
 
 
 @pytest.mark.parametrize(
@@ -293,8 +293,8 @@ def test_a_third_language_needs_only_a_pack(tmp_path):
         encoding="utf-8",
     )
     languages = [load_language(tmp_path), EN]
-    assert read_consent("Sí, cancélalo", languages, **CANCEL) == Consent("yes")
-    assert read_consent("vale, ¿cuándo llega?", languages) == Consent("yes", "cuándo llega?")
+    assert read_consent("Sí, cancélalo", languages, **CANCEL) == ConsentReading("yes")
+    assert read_consent("vale, ¿cuándo llega?", languages) == ConsentReading("yes", "cuándo llega?")
     assert read_consent("Sí, cancélalo", languages, **REFUND).verdict == "other"
     assert read_consent("vale, si es gratis", languages).verdict == "other"
 
@@ -341,7 +341,7 @@ SWAP = {
     """),
 )
 def test_a_wordy_yes_is_left_to_the_models(text):
-    assert read(text, SWAP) == Consent("other", near_yes=True)
+    assert read(text, SWAP) == ConsentReading("other", near_yes=True)
 
 
 @pytest.mark.parametrize(
@@ -374,7 +374,7 @@ def test_a_no_a_question_a_hedge_and_a_yes_taken_back_are_opposed(text):
     """),
 )
 def test_a_language_with_no_pack_is_left_to_the_models(text):
-    assert read(text) == Consent("other")
+    assert read(text) == ConsentReading("other")
 
 
 def test_names_from_the_screen_do_not_decide_the_language():
@@ -386,19 +386,21 @@ def test_names_from_the_screen_do_not_decide_the_language():
 
 def test_a_yes_may_repeat_a_price_only_if_it_is_on_the_screen():
     write = {"question": "2 GB cost $1,006.00. Add them?", "args": {"gb": 2}, "tool": "add_data"}
-    assert read("Yes, $1006 is fine. Go ahead.", write) == Consent("other", near_yes=True)
+    assert read("Yes, $1006 is fine. Go ahead.", write) == ConsentReading("other", near_yes=True)
     assert read("Yes, $4 is fine. Go ahead.", write).is_opposed
     assert read("Yes, I will gladly pay the 1006 to you in euros", write).is_opposed
 
 
 def test_a_long_yes_is_left_to_the_models_and_read_to_its_end():
     text = "Yes, go ahead. " + "It has been a long week for all of us here. " * 40
-    assert read(text) == Consent("other", near_yes=True)
+    assert read(text) == ConsentReading("other", near_yes=True)
     assert read(text + "Actually, no.").is_opposed
 
 
 def test_only_a_reply_that_starts_by_agreeing_is_a_near_yes():
-    assert read("yes, if the bank is open") == Consent("other", near_yes=True, is_opposed=True)
+    assert read("yes, if the bank is open") == ConsentReading(
+        "other", near_yes=True, is_opposed=True
+    )
     assert not read("my neighbour said yes to a refund like this").near_yes
 
 
@@ -407,7 +409,7 @@ def test_a_pack_may_list_kinds_that_nothing_reads(tmp_path):
     old = "".join(f'{kind} = ["x"]\n' for kind in ("mild", "term", "redirect", "telling"))
     text = file.read_text(encoding="utf-8").replace("[phrases]\n", f"[phrases]\n{old}")
     file.write_text(text, encoding="utf-8")
-    assert read_consent("yes", [load_language(file.parent)]) == Consent("yes")
+    assert read_consent("yes", [load_language(file.parent)]) == ConsentReading("yes")
 
 
 PLAN = {"question": "Move you to Plus, from Basic?", "args": {"plan": "Plus"}, "tool": "set_plan"}

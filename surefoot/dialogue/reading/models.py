@@ -58,7 +58,7 @@ class ModelReader(Scene):
         answer = await self.models.pick(tier, text, offered, services.reading_form)
         return await self.from_form(forms.filled(answer, forms.READING), tier)
 
-    async def from_form(self, form: forms.Form | None, tier: Tier) -> Reading:
+    async def from_form(self, form: forms.ReadingForm | None, tier: Tier) -> Reading:
         """A model's reading, less any id that it made up: the customer is asked for that."""
         intents = [*self.services.intents, *self.services.unavailable(self.state)]
         if form and form.decision == forms.ANSWER and (asking := self.tools.open_question()):

@@ -7,11 +7,9 @@ from functools import cache
 from surefoot.text.folding import fold, narrow
 from surefoot.text.language import Language, Table
 from surefoot.text.templates import versions
-from surefoot.text.writing import UNSPACED, common_words, everyday_text, split_words
+from surefoot.text.writing import LETTER, common_words, everyday_text, split_words
 from surefoot.tools.slots import Parameter
 
-LETTER = rf"[^\W\d_{UNSPACED}]"
-"""A letter of a script that puts spaces between its words."""
 _EDGE = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
 
 

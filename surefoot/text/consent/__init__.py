@@ -1,5 +1,5 @@
 """Reading a typed reply to a confirmation."""
 
-from surefoot.text.consent.reader import Consent, check_pack, read_consent
+from surefoot.text.consent.reader import ConsentReading, check_pack, read_consent
 
-__all__ = ["Consent", "check_pack", "read_consent"]
+__all__ = ["ConsentReading", "check_pack", "read_consent"]

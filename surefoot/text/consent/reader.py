@@ -15,7 +15,7 @@ from pydantic import field_validator
 from surefoot.jsonable import Json
 from surefoot.text import punctuation
 from surefoot.text.consent import remarks, veto
-from surefoot.text.consent.reply import AGREEMENT, VETOES, Clause, Reply
+from surefoot.text.consent.reply import AGREEMENT, VETOES, Clause, ParsedReply
 from surefoot.text.consent.restatement import ACTION, CANCEL, CURRENCY, THING, describe
 from surefoot.text.language import Language, Table
 from surefoot.text.phrases import Phrases, Span, compile_phrases, find_all, has, segment
@@ -37,7 +37,7 @@ _LONGEST = 1000
 
 
 @dataclass(frozen=True)
-class Consent:
+class ConsentReading:
     verdict: Literal["yes", "no", "change", "unclear", "other"]
     """`unclear` may be a yes or a no, so only the question put again can settle it."""
     rest: str = ""
@@ -96,7 +96,7 @@ def read_consent(
     args: Mapping[str, Json] = {},
     tool: str = "",
     writes: int = 1,
-) -> Consent:
+) -> ConsentReading:
     """Judge `text` as the answer to `question`, which asks to call `tool` with `args`.
 
     `question` is all that is on the screen. A reply may repeat its values, such as a price.
@@ -110,20 +110,20 @@ def read_consent(
     found = find_all([*message.words, STOP], [*books, *bargains])
     haggled = {i for span in found if span.any_of("bargain") for i in range(span.start, span.end)}
     spans = segment(message.words, [*books, proposal.phrases])
-    reply = Reply(message, proposal, spans, haggled, remarks.Remarks(message.words, asides))
+    reply = ParsedReply(message, proposal, spans, haggled, remarks.Remarks(message.words, asides))
     trails_off = punctuation.trails_off(text)
-    plain = Consent("other") if len(text) > _LONGEST else _as_plain(reply, found, trails_off)
+    plain = ConsentReading("other") if len(text) > _LONGEST else _as_plain(reply, found, trails_off)
     if plain.verdict == "yes":
         return plain
     if not _opens_in_a_pack(reply) and is_foreign(text, languages, question=question):
-        return Consent("other", near_yes=veto.starts_by_agreeing(reply))
+        return ConsentReading("other", near_yes=veto.starts_by_agreeing(reply))
     if plain.verdict in ("no", "unclear"):
         return replace(plain, is_opposed=True)
     warnings = find_all([*message.words, STOP], [*books, *bargains, *cautions])
     is_opposed = trails_off or veto.Veto(reply, warnings).stands()
     if is_opposed and plain.verdict == "change":
         return replace(plain, is_opposed=True)
-    return Consent("other", near_yes=veto.starts_by_agreeing(reply), is_opposed=is_opposed)
+    return ConsentReading("other", near_yes=veto.starts_by_agreeing(reply), is_opposed=is_opposed)
 
 
 def check_pack(language: Language) -> None:
@@ -178,7 +178,7 @@ def _mended(message: SplitText, books: Sequence[Phrases], typos: Sequence[Typos]
     return replace(message, words=words)
 
 
-def _as_plain(reply: Reply, found: list[Span], trails_off: bool) -> Consent:
+def _as_plain(reply: ParsedReply, found: list[Span], trails_off: bool) -> ConsentReading:
     is_doubted = trails_off or any(
         span.any_of(*VETOES) and not (reply.turns_aside(span) or reply.names_the_write(span))
         for span in found
@@ -186,7 +186,7 @@ def _as_plain(reply: Reply, found: list[Span], trails_off: bool) -> Consent:
     return (None if is_doubted else _as_yes(reply)) or _as_refusal(reply)
 
 
-def _opens_in_a_pack(reply: Reply) -> bool:
+def _opens_in_a_pack(reply: ParsedReply) -> bool:
     """Whether the packs know the whole first clause: "No, gracias", but not "No hay problema"."""
     clause = next(reply.clauses(), [])
     letters = sum(len(word) for s in clause for word in reply.message.words[s.start : s.end])
@@ -194,7 +194,7 @@ def _opens_in_a_pack(reply: Reply) -> bool:
     return all(span.kinds for span in clause) and (letters > len("ok") or has(clause, "no"))
 
 
-def _as_yes(reply: Reply) -> Consent | None:
+def _as_yes(reply: ParsedReply) -> ConsentReading | None:
     agreed: Clause = []
     further: list[Clause] = []
     for clause in reply.clauses():
@@ -210,10 +210,10 @@ def _as_yes(reply: Reply) -> Consent | None:
     if not _grants(reply, agreed) or not _are_separate(reply, further):
         return None
     starts = (span.start for clause in further for span in clause if not span.any_of("and"))
-    return Consent("yes", reply.message.since(next(starts)) if further else "")
+    return ConsentReading("yes", reply.message.since(next(starts)) if further else "")
 
 
-def _are_separate(reply: Reply, further: list[Clause]) -> bool:
+def _are_separate(reply: ParsedReply, further: list[Clause]) -> bool:
     has_asked = False
     for clause in further:
         asks = reply.asks(clause) or (has_asked and reply.asks_on(clause))
@@ -223,7 +223,7 @@ def _are_separate(reply: Reply, further: list[Clause]) -> bool:
     return True
 
 
-def _grants(reply: Reply, agreed: Clause) -> bool:
+def _grants(reply: ParsedReply, agreed: Clause) -> bool:
     # "It's fine" is also how people decline, so a phrase listed as courtesy too is not enough.
     if any(span.any_of(*AGREEMENT) and not span.any_of("courtesy") for span in agreed):
         return True
@@ -234,7 +234,7 @@ def _grants(reply: Reply, agreed: Clause) -> bool:
     return command and not has(agreed, "states") and CANCEL not in action
 
 
-def _as_refusal(reply: Reply) -> Consent:
+def _as_refusal(reply: ParsedReply) -> ConsentReading:
     write = reply.proposal
     clauses = [[s for s in clause if s.kinds != {"courtesy"}] for clause in reply.clauses()]
     said = [span for clause in clauses for span in clause]
@@ -246,26 +246,26 @@ def _as_refusal(reply: Reply) -> Consent:
         # A bare "cancel" backs out, unless cancelling is the very thing on offer.
         cancels = any(has(clause, CANCEL) and not has(clause, "no") for clause in clauses)
         if cancels and CANCEL in write.action:
-            return Consent("unclear")
+            return ConsentReading("unclear")
         if noes or (cancels and answer == said):
-            return Consent("no")
+            return ConsentReading("no")
     elif noes and not reply.questioned(answer[: noes[-1] + 1]):
         return _after_no(reply, answer[noes[-1] + 1 :])
     haggles = reply.haggles(said) and not has(said, "doubt")
-    return Consent("change" if haggles or _differs(reply, said) else "other")
+    return ConsentReading("change" if haggles or _differs(reply, said) else "other")
 
 
-def _after_no(reply: Reply, rest: Clause) -> Consent:
+def _after_no(reply: ParsedReply, rest: Clause) -> ConsentReading:
     if has(rest, "assent") and reply.restates(rest):
-        return Consent("other")
+        return ConsentReading("other")
     # Other terms need no number: "the blue one", "send it to my office".
     verbs = (ACTION + "change", *reply.proposal.action)
     hinted = rest[0].any_of("pointer") or has(rest, *verbs) or reply.haggles(rest)
     redirects = hinted and not has(rest, "no", "negation") and not reply.asks(rest)
     if redirects or _differs(reply, rest):
-        return Consent("change")
-    return Consent("no", reply.message.since(rest[0].start))
+        return ConsentReading("change")
+    return ConsentReading("no", reply.message.since(rest[0].start))
 
 
-def _differs(reply: Reply, spans: Clause) -> bool:
+def _differs(reply: ParsedReply, spans: Clause) -> bool:
     return has(spans, "change") or (bool(reply.numbers(spans)) and not reply.asks(spans))

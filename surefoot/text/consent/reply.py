@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from typing import TypeAlias
 
 from surefoot.text.consent.remarks import Remarks
-from surefoot.text.consent.restatement import ACTION, CANCEL, THING, Proposal, named
+from surefoot.text.consent.restatement import ACTION, CANCEL, THING, Offer, named
 from surefoot.text.phrases import Span, has
 from surefoot.text.writing import MARKS, QUERY, SplitText, is_number
 
@@ -25,9 +25,9 @@ _YEAR = re.compile(r"(19|20)\d\d")
 
 
 @dataclass(frozen=True)
-class Reply:
+class ParsedReply:
     message: SplitText
-    proposal: Proposal
+    proposal: Offer
     spans: list[Span]
     haggled: Set[int]
     """The words that hint at other terms, such as "half" or "tomorrow"."""

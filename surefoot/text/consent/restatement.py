@@ -20,7 +20,7 @@ _IDENTIFIES = re.compile(r"([a-z]{4,})_(?:id|name)")
 
 
 @dataclass(frozen=True)
-class Proposal:
+class Offer:
     """The write on the customer's screen, in the packs' terms."""
 
     action: frozenset[str]
@@ -62,7 +62,7 @@ def describe(
     tool: str,
     languages: Sequence[Language],
     books: Sequence[Phrases],
-) -> Proposal:
+) -> Offer:
     """What a confirmation proposes, in the terms that an answer is held against."""
     shown = split_words(question, languages).words
     name = split_words(_HUMP.sub(" ", tool), languages).words
@@ -80,7 +80,7 @@ def describe(
         own_words += _offered_verb(shown, in_question)
     own_words += _opening_verb(shown, in_question)
     own_words += [literal(name[:1], "verb")] if name and has(in_name[:1], "no", "doubt") else []
-    return Proposal(
+    return Offer(
         action=action,
         verb=name[0] if name else "",
         target=named(in_name, THING),

@@ -7,7 +7,7 @@ takes back. Other sentences may be about anything, so all but an outright no are
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from surefoot.text.consent.reply import AGREEMENT, VETOES, Clause, Reply
+from surefoot.text.consent.reply import AGREEMENT, VETOES, Clause, ParsedReply
 from surefoot.text.consent.restatement import CANCEL, CURRENCY, named
 from surefoot.text.phrases import Span, has
 from surefoot.text.writing import MARKS, QUERY, STOP, is_number
@@ -18,7 +18,7 @@ KINDS = ("proviso", "timing", "report", "limit", "innocent")
 _FRAGMENT = 4
 
 
-def starts_by_agreeing(reply: Reply) -> bool:
+def starts_by_agreeing(reply: ParsedReply) -> bool:
     """Whether the reply opens with agreement, or a later sentence does with an outright yes."""
     said = ([s for s in clause if not s.any_of("courtesy")] for clause in reply.clauses())
     first, *later = list(filter(None, said)) or [[]]
@@ -30,7 +30,7 @@ def starts_by_agreeing(reply: Reply) -> bool:
 
 @dataclass(frozen=True)
 class Veto:
-    reply: Reply
+    reply: ParsedReply
     found: Sequence[Span]
     """The phrases of every kind, sought at every word."""
 
