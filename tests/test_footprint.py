@@ -20,7 +20,18 @@ agent.sync.send("s", "refund 40 on PO1001", user_id="u")
 assert agent.sync.send("s", "yes", user_id="u").receipts
 print(json.dumps(list(sys.modules)))
 '''
-ON_DEMAND = ("evaluation", "help_centre", "local", "replay", "server", "staff")
+ON_DEMAND = (
+    "evaluation",
+    "help_centre",
+    "local",
+    "replay",
+    "server",
+    "staff",
+    "translation",
+    "llm.photos",
+    "dialogue.procedures.rerun",
+    "policies.secrets.tokens",
+)
 
 
 def test_a_refund_with_a_model_loads_no_numpy_and_no_optional_part():

@@ -3,7 +3,6 @@
 from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import conclude
-from surefoot.dialogue.procedures.rerun import rerun
 from surefoot.execution.run import Run
 from surefoot.state import Call, Outcome, Request
 from surefoot.state.session import TOOL_DISABLED
@@ -65,6 +64,8 @@ def _running(conversation: Conversation, request: Request) -> list[str]:
     contract, log = conversation.services.tools.get(request.intent or ""), request.procedure
     if not (contract and contract.is_procedure and log and log.args is not None):
         return [request.intent or ""]
+    from surefoot.dialogue.procedures.rerun import rerun
+
     is_in_hand = request is conversation.state.request
     known = conversation.tools.position() if is_in_hand else None
     stack = (known or rerun(conversation.services, contract, log)).stack

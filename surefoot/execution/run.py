@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from surefoot.checkpoints.database import Database
 from surefoot.checkpoints.journal import Exchange, ExchangeKind
@@ -11,10 +11,12 @@ from surefoot.execution.ahead import Ahead
 from surefoot.execution.protocols import Effects, Ledger, Model, Unrecorded
 from surefoot.execution.services import Services
 from surefoot.jsonable import Json
-from surefoot.llm.photos import Photos
 from surefoot.state import AgentState, Args, Outcome, Reading
 from surefoot.state.session import Disabled
 from surefoot.tools.contract import Contract
+
+if TYPE_CHECKING:
+    from surefoot.llm.photos import Photos
 
 T = TypeVar("T")
 
@@ -37,7 +39,7 @@ class Run:
     """The secret that came with this turn's message. Only a live turn has it."""
     switches: Callable[[bool], Awaitable[Disabled]] = _none_disabled
     """Reads which tools are off. It is told whether a very recent reading is too old."""
-    photos: Photos | None = None
+    photos: "Photos | None" = None
     """Set in a live turn, if the host has given `media`."""
     store: Database | None = None
     """Where translations are shared. A replay or a fork has none."""

@@ -16,7 +16,6 @@ from langgraph.types import Command
 from surefoot.checkpoints.changes import changes, field_of
 from surefoot.checkpoints.journal import Decision, NodeName, Step
 from surefoot.dialogue.conversation import Conversation
-from surefoot.dialogue.procedures.places import place_in
 from surefoot.execution.run import Run
 from surefoot.graph.transitions import ENTRY, TRANSITIONS
 from surefoot.incidents import witnessed_by
@@ -84,7 +83,7 @@ def _journalled(name: NodeName, node: Node) -> Any:
             conversation.note_switches(await run.switches(_may_have_missed_one(run)))
         decision, interrupts = await _traced(name, node, conversation, run)
         conversation.end_step(decision.verdict)
-        run.recorder.notes.procedure = place_in(state)
+        run.recorder.notes.procedure = conversation.tools.place()
         ms = (time.perf_counter() - started) * 1000
         # A rule may have taken a message out of a burst. The event is stored with its turn.
         changed = changes(before | {"event": state.event}, vars(state))

@@ -16,13 +16,11 @@ from langchain_core.messages import BaseMessage
 
 from surefoot.llm.answer import Answer
 from surefoot.llm.client import Shrink
+from surefoot.llm.transcript import FILES
 from surefoot.llm.window import size_of
 from surefoot.policies.limits import Limits
 from surefoot.state import Attachment
 from surefoot.telemetry import Telemetry
-
-FILES = "surefoot_files"
-"""The key under which a message's metadata lists its attachments. No provider is sent that."""
 
 # The providers have these formats in common. What the sender calls a file is not trusted.
 _FORMATS = {

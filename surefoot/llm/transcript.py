@@ -12,10 +12,11 @@ from surefoot.checkpoints.recorder import Recorder
 from surefoot.checkpoints.shown import Shown, ShownTurn
 from surefoot.jsonable import canonical, digest
 from surefoot.llm.answer import Answer, Proposal
-from surefoot.llm.photos import FILES
 from surefoot.llm.prompts import NOTE, STATE
 from surefoot.state import AgentState, Event, Outcome
 
+FILES = "surefoot_files"
+"""The key under which a message's metadata lists its attachments. No provider is sent that."""
 _WAITS = Outcome(status="held", code="not_run_until_the_customer_says_yes")
 
 

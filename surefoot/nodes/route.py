@@ -4,9 +4,9 @@ from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue import questions, switches
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.planning import Planner
-from surefoot.dialogue.procedures import running as procedures
 from surefoot.execution.run import Run
 from surefoot.policies.loops import why_plan_ends
+from surefoot.policies.requests import wait_is_over
 from surefoot.policies.routing import choose_route
 
 
@@ -30,9 +30,7 @@ async def route(conversation: Conversation, run: Run) -> Decision:
 async def _next_move(conversation: Conversation, run: Run) -> Decision:
     state = conversation.state
     while not (disabled := switches.stops_request(conversation)) and (
-        procedures.wake(conversation)
-        or _take_up_next(conversation)
-        or await procedures.proceed(conversation, run)
+        _wake(conversation) or _take_up_next(conversation) or await _proceed(conversation, run)
     ):
         pass
     if disabled:
@@ -56,3 +54,32 @@ def _take_up_next(conversation: Conversation) -> bool:
     else:
         conversation.agenda.take_up()
     return True
+
+
+def _wake(conversation: Conversation) -> bool:
+    """Resume a request that was parked on a write, once that write has ended.
+
+    A confirmation that has been shown goes first, or its yes would land on another question.
+    """
+    state = conversation.state
+    ahead = state.calls if state.is_busy or not state.queued else state.queued[0].calls
+    if state.handoff or state.plan or any(call.asked for call in ahead):
+        return False
+    for request in state.waiting.parked:
+        if not request.waits_for and wait_is_over(state, request):
+            conversation.agenda.unpark(request)
+            return True
+    if not conversation.agenda.release_checked():
+        return False
+    if state.question and state.question.kind in ("open", "model"):
+        conversation.agenda.ask_again()  # "What can I do for you?" must not hold the request up.
+    return True
+
+
+async def _proceed(conversation: Conversation, run: Run) -> bool:
+    """Take one action of the procedure in hand, or start one that the request in hand needs."""
+    if conversation.state.procedure is None and not conversation.services.needed:
+        return False
+    from surefoot.dialogue.procedures.running import proceed
+
+    return await proceed(conversation, run)

@@ -4,7 +4,6 @@ from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue import questions, switches
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.gating import first_stop, refuse
-from surefoot.dialogue.procedures.running import admit
 from surefoot.dialogue.read_ahead import read_ahead
 from surefoot.execution.backend import Backend
 from surefoot.execution.rules import run_rules
@@ -24,6 +23,8 @@ async def safety_check(conversation: Conversation, run: Run) -> Decision:
         if stopped := await first_stop(conversation, run):
             return stopped
         if conversation.tools[state.calls[0].tool].is_procedure:
+            from surefoot.dialogue.procedures.running import admit
+
             admit(conversation)
             return Decision(verdict="route", reason="procedure_started")
         return Decision(verdict="execute", reason="allowed")

@@ -3,7 +3,6 @@
 from surefoot.checkpoints.journal import Decision
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.outcomes import conclude, tell_what_stands
-from surefoot.dialogue.procedures.running import send_secret_again
 from surefoot.execution.checks import check_result
 from surefoot.execution.run import Run
 from surefoot.execution.translating import translated
@@ -54,6 +53,8 @@ def _recover_read(conversation: Conversation, call: Call, outcome: Outcome) -> s
 
 def _recover_check(conversation: Conversation, call: Call, outcome: Outcome) -> str:
     """A secret is never sent a second time, since the first may have used up a one-time code."""
+    from surefoot.dialogue.procedures.running import send_secret_again
+
     if send_secret_again(conversation, call):
         conversation.reply.say("secret_unchecked")
         return "new_secret"

@@ -12,7 +12,7 @@ from surefoot.execution.run import Run
 from surefoot.jsonable import Json, canonical, clip
 from surefoot.llm.client import Answer
 from surefoot.llm.forms import REVIEW
-from surefoot.llm.photos import FILES
+from surefoot.llm.transcript import FILES
 from surefoot.llm.window import size_of
 from surefoot.review import prompts
 from surefoot.review.record import abridged, files_in_record, record_of, standing

@@ -21,9 +21,9 @@ from surefoot.dialogue.table import REMARKS
 from surefoot.errors import DefinitionError, InputTooLarge, SurefootError
 from surefoot.incidents import FailureKind
 from surefoot.jsonable import clean
-from surefoot.policies import secrets
 from surefoot.policies.limits import Limits
 from surefoot.policies.results import unstorable
+from surefoot.policies.secrets import pack as secrets
 from surefoot.state import Args, Attachment, CaseKind
 from surefoot.text import acts, consent, mail
 from surefoot.text.language import Language, is_a_pack, load_language

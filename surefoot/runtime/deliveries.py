@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from surefoot.checkpoints import outbox
 from surefoot.checkpoints.database import Database
@@ -16,11 +16,13 @@ from surefoot.checkpoints.sessions import Message
 from surefoot.errors import DefinitionError, StoreError, Undeliverable, UnknownSession
 from surefoot.execution.services import Services
 from surefoot.jsonable import digest
-from surefoot.llm.photos import Photos
 from surefoot.runtime.jobs import Jobs
 from surefoot.state import Attachment, Event, Turn
 from surefoot.state.session import UNDELIVERED
 from surefoot.tools.threads import in_thread
+
+if TYPE_CHECKING:
+    from surefoot.llm.photos import Photos
 
 _LONGEST_BACKOFF = 300
 _LAST_MOMENT = 0.25
@@ -75,9 +77,12 @@ class Deliveries:
             if function
         ]
 
-    def photos(self, session_id: str) -> Photos | None:
+    def photos(self, session_id: str) -> "Photos | None":
         """A turn's photos. Each `media` function is asked in turn, the session's own first."""
         own = [c.media for c in self._channels if c.media and session_id.startswith(c.prefix)]
+        if not own:
+            return None
+        from surefoot.llm.photos import Photos
 
         async def fetch(file: Attachment) -> Any:
             for media in own:
@@ -85,7 +90,7 @@ class Deliveries:
                     return data
             return None
 
-        return Photos(fetch, self._limits, self._telemetry) if own else None
+        return Photos(fetch, self._limits, self._telemetry)
 
     def start(self, session_id: str, queues: Iterable[str]) -> list[asyncio.Task[None]]:
         """Begin to empty those of a session's queues whose functions this process has."""

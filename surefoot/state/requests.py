@@ -55,6 +55,10 @@ class Plan(Frozen):
     """The model has said that its latest writes end the request."""
 
 
+RESEND: Args = {"resend": True}
+"""The logged answer of a customer who wants a secret sent again."""
+
+
 class Logged(Frozen):
     """One action of a procedure, with its answer."""
 

@@ -11,7 +11,7 @@ from surefoot.dialogue.commands import Command, Person, SmallTalk, Withdraw
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.handlers.staff import hand_back
 from surefoot.dialogue.handlers.unclear import still_waiting
-from surefoot.dialogue.procedures.asking import RESEND, Form
+from surefoot.state.requests import RESEND
 
 
 def hand_over(conversation: Conversation, command: Person) -> str:
@@ -153,7 +153,7 @@ def resend(conversation: Conversation, command: SmallTalk) -> str | None:
     if not conversation.tools.secret_asked():
         return None
     position = conversation.tools.position()
-    if position and isinstance(position.next, Form) and position.next.can_resend:
+    if position and position.can_resend:
         conversation.agenda.log_answers(RESEND)
     else:
         conversation.reply.say("cannot_resend")

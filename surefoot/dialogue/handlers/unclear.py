@@ -3,7 +3,6 @@
 from surefoot.dialogue import questions
 from surefoot.dialogue.commands import Command, No, Unclear, Yes
 from surefoot.dialogue.conversation import Conversation
-from surefoot.dialogue.procedures.rerun import Changed
 from surefoot.state import Question
 from surefoot.text.acts import Cues
 
@@ -54,7 +53,7 @@ def nudge(conversation: Conversation, command: Command) -> str:
 def hint(conversation: Conversation, cues: Cues) -> None:
     """Add the lines that come before a question which is put again."""
     asked, contract = conversation.asked, conversation.contract_in_hand
-    if (position := conversation.tools.position()) and isinstance(position.next, Changed):
+    if (position := conversation.tools.position()) and position.has_changed:
         return  # The customer did answer. They are about to be told that the question is gone.
     slot = conversation.parameter_asked
     is_confirm = asked is not None and asked.kind == "confirm"

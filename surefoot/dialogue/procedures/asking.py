@@ -17,9 +17,6 @@ from surefoot.tools.procedures import Ask
 from surefoot.tools.results import to_json
 from surefoot.tools.slots import Parameter, Slot, unwrap
 
-RESEND: Args = {"resend": True}
-"""The logged answer of a customer who wants a secret sent again."""
-
 
 @dataclass(frozen=True)
 class Form:

@@ -1,10 +1,11 @@
 """Where a procedure stands, by name, for the people who read its journal."""
 
 from surefoot.checkpoints.journal import Place
-from surefoot.dialogue.procedures.asking import RESEND, Form
+from surefoot.dialogue.procedures.asking import Form
 from surefoot.dialogue.procedures.rerun import Position, Proposed
 from surefoot.jsonable import clean, clip
 from surefoot.state import AgentState
+from surefoot.state.requests import RESEND
 from surefoot.text.templates import pick
 from surefoot.tools.procedures import UNNAMED
 

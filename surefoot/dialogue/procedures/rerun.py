@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
-from surefoot.dialogue.procedures.asking import RESEND, Form, mark_of
+from surefoot.dialogue.procedures.asking import Form, mark_of
 from surefoot.dialogue.procedures.coroutines import Endless, abandon, bounded
 from surefoot.errors import DefinitionError
 from surefoot.execution.services import Services
 from surefoot.jsonable import Json
 from surefoot.state import Args, Logged, ProcedureLog
+from surefoot.state.requests import RESEND
 from surefoot.text.templates import Text
 from surefoot.tools.contract import Contract
 from surefoot.tools.procedures import UNNAMED, Ask, Flow, HandOver, Invoke, Say, Secret, Stopped
@@ -82,6 +83,19 @@ class Position:
     """What the customer has been asked. Of two slots with one name, the later counts."""
     stack: list[tuple[Contract, Args]] = field(default_factory=list)
     """The procedures that are running, outermost first."""
+
+    @property
+    def has_changed(self) -> bool:
+        return isinstance(self.next, Changed)
+
+    @property
+    def secret(self) -> Parameter | None:
+        """The secret that it asks for next."""
+        return self.next.secret if isinstance(self.next, Form) else None
+
+    @property
+    def can_resend(self) -> bool:
+        return isinstance(self.next, Form) and self.next.can_resend
 
     def last_answered(self, answers: Args) -> Parameter | None:
         """The slot that the customer has most lately filled."""

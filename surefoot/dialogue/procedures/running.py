@@ -9,7 +9,7 @@ from surefoot.dialogue import questions
 from surefoot.dialogue.conversation import Conversation
 from surefoot.dialogue.languages import learn
 from surefoot.dialogue.outcomes import offer_undo
-from surefoot.dialogue.procedures.asking import RESEND, Form
+from surefoot.dialogue.procedures.asking import Form
 from surefoot.dialogue.procedures.coroutines import Endless
 from surefoot.dialogue.procedures.corrections import start_again, take_correction
 from surefoot.dialogue.procedures.new_terms import rests_on_old_terms, take_new_terms
@@ -26,8 +26,8 @@ from surefoot.execution.backend import Backend
 from surefoot.execution.rules import check_choices
 from surefoot.execution.run import Run
 from surefoot.jsonable import clean, clip
-from surefoot.policies.requests import wait_is_over
 from surefoot.state import Args, Call, Logged, Outcome, ProcedureLog
+from surefoot.state.requests import RESEND
 from surefoot.text.templates import Text
 from surefoot.tools.contract import Contract
 from surefoot.tools.procedures import HandOver, Say, Stopped
@@ -58,26 +58,6 @@ def admit(conversation: Conversation) -> None:
             return
     agenda.set_intent(call.tool, call.args)
     agenda.set_log((state.procedure or ProcedureLog()).but(args=call.args))
-
-
-def wake(conversation: Conversation) -> bool:
-    """Resume a request that was parked on a write, once that write has ended.
-
-    A confirmation that has been shown goes first, or its yes would land on another question.
-    """
-    state = conversation.state
-    ahead = state.calls if state.is_busy or not state.queued else state.queued[0].calls
-    if state.handoff or state.plan or any(call.asked for call in ahead):
-        return False
-    for request in state.waiting.parked:
-        if not request.waits_for and wait_is_over(state, request):
-            conversation.agenda.unpark(request)
-            return True
-    if not conversation.agenda.release_checked():
-        return False
-    if state.question and state.question.kind in ("open", "model"):
-        conversation.agenda.ask_again()  # "What can I do for you?" must not hold the request up.
-    return True
 
 
 async def proceed(conversation: Conversation, run: Run) -> bool:
@@ -154,7 +134,7 @@ def send_secret_again(conversation: Conversation, call: Call) -> bool:
         return False
     conversation.agenda.set_log(log.but(entries=[*earlier, asked.but(is_open=True, answers=None)]))
     position = conversation.tools.position()
-    if not (position and isinstance(position.next, Form) and position.next.can_resend):
+    if not (position and position.can_resend):
         conversation.agenda.set_log(log)
         return False
     conversation.agenda.take_call()

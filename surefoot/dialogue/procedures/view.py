@@ -1,11 +1,13 @@
-"""The tools as one conversation has them: a running procedure's questions are slots of its own."""
+"""The tools as one conversation has them: a running procedure's questions are slots of its own.
+
+Every turn uses this module, so it imports the rest of its package only once a procedure is running.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-from surefoot.dialogue.procedures.asking import Form
-from surefoot.dialogue.procedures.rerun import Broken, Changed, Position, rerun
+from surefoot.checkpoints.journal import Place
 from surefoot.execution.services import Services
 from surefoot.jsonable import Json
 from surefoot.llm.forms import ANSWER, READING
@@ -15,7 +17,10 @@ from surefoot.tools.contract import Contract
 from surefoot.tools.results import to_json
 from surefoot.tools.slots import Parameter
 
-Rerun: TypeAlias = tuple[ProcedureLog, Position, Contract]
+if TYPE_CHECKING:
+    from surefoot.dialogue.procedures.rerun import Position
+
+Rerun: TypeAlias = tuple[ProcedureLog, "Position", Contract]
 
 
 class ToolsInView(Mapping[str, Contract]):
@@ -37,14 +42,24 @@ class ToolsInView(Mapping[str, Contract]):
     def __len__(self) -> int:
         return len(self._services.tools)
 
-    def position(self) -> Position | None:
+    def position(self) -> "Position | None":
         """Where the procedure in hand stands, if one is running."""
         log, contract = self._state.procedure, self._services.tools.get(self._state.intent or "")
         if log is None or log.args is None:
             return None
         if contract is None or not contract.is_procedure:
+            from surefoot.dialogue.procedures.rerun import Changed, Position
+
             return Position(Changed())
         return self._rerun(contract, log)[1]
+
+    def place(self) -> Place | None:
+        """The same by name, for the journal."""
+        if self._state.procedure is None:
+            return None
+        from surefoot.dialogue.procedures.places import place_in
+
+        return place_in(self._state)
 
     def secret_asked(self) -> Parameter | None:
         """The secret that the standing question asks for."""
@@ -55,16 +70,17 @@ class ToolsInView(Mapping[str, Contract]):
             contract = self._services.tools.get(state.calls[0].tool)
             return contract.secret if contract else None
         position = self.position()
-        return position.next.secret if position and isinstance(position.next, Form) else None
+        return position.secret if position else None
 
     def secrets_put_aside(self) -> Iterator[Parameter]:
         """The secrets that waiting procedures have asked for."""
         for request in self._state.queued:
             contract, log = self._services.tools.get(request.intent or ""), request.procedure
             if contract and contract.is_procedure and log and log.args is not None:
-                step = rerun(self._services, contract, log).next
-                if isinstance(step, Form) and step.secret:
-                    yield step.secret
+                from surefoot.dialogue.procedures.rerun import rerun
+
+                if secret := rerun(self._services, contract, log).secret:
+                    yield secret
 
     def open_question(self) -> tuple[str, Json] | None:
         """The procedure that the customer was last answering, and its slots as a model is told."""
@@ -95,9 +111,11 @@ class ToolsInView(Mapping[str, Contract]):
         for known in self._reruns[::-1]:
             if known[0] is log and known[2].name == contract.name:
                 return known
+        from surefoot.dialogue.procedures.rerun import Broken, rerun
+
         position = rerun(self._services, contract, log)
         try:
-            asked = [] if isinstance(position.next, Changed) else position.slots.values()
+            asked = [] if position.has_changed else position.slots.values()
             contract = with_slots(contract, [slot.parameter for slot in asked])
         except Exception as error:
             position = replace(position, next=Broken(error))

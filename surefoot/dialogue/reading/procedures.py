@@ -1,7 +1,6 @@
 """Answers that only a procedure or a secret calls for. Code alone reads them."""
 
 from surefoot.dialogue.commands import ClearSlot, Command, GiveSecret, Hedge, SetSlots, Start
-from surefoot.dialogue.procedures.branches import branching_slot
 from surefoot.dialogue.reading.scene import Scene
 from surefoot.policies.secrets import HIDDEN, SECRET
 from surefoot.text.acts import read_act
@@ -27,6 +26,8 @@ class ProcedureReader(Scene):
 
         That is a request for the procedure itself, or second thoughts that name no other request.
         """
+        from surefoot.dialogue.procedures.branches import branching_slot
+
         state, text, position = self.state, self.state.input.text, self.tools.position()
         contract = self.services.tools.get(state.intent or "")
         if not (position and state.procedure and contract) or self.models.has("strong_model"):

@@ -1,7 +1,6 @@
 """Taking a secret out of a message before anything else reads, stores or shows it."""
 
-from surefoot.policies.secrets.answers import take_secret
-from surefoot.policies.secrets.pack import check_pack
-from surefoot.policies.secrets.tokens import HIDDEN, SECRET, Scan, Stretch
-
-__all__ = ["HIDDEN", "SECRET", "Scan", "Stretch", "check_pack", "take_secret"]
+SECRET = "••••••"
+"""Stands in a message for the secret that was asked for."""
+HIDDEN = "•••"
+"""Stands for what may be a secret and is not used, such as a mistyped code."""

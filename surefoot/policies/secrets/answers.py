@@ -3,9 +3,10 @@
 import re
 from itertools import takewhile
 
+from surefoot.policies.secrets import SECRET
 from surefoot.policies.secrets.named import introductions, volunteered
 from surefoot.policies.secrets.pack import names_of, usual_names
-from surefoot.policies.secrets.tokens import SECRET, Scan, Stretch, fits, has_a_form, spelt
+from surefoot.policies.secrets.tokens import Scan, Stretch, fits, has_a_form, spelt
 from surefoot.text.acts import read_act, read_remark
 from surefoot.text.folding import narrow
 from surefoot.tools.slots import Parameter

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from pydantic import ValidationError
 
+from surefoot.policies.secrets import HIDDEN, SECRET
 from surefoot.policies.secrets.pack import any_of, listed, usual_names, vocabulary, with_digits
 from surefoot.text.consent import read_consent
 from surefoot.text.folding import fold, narrow
@@ -15,11 +16,6 @@ from surefoot.text.language import Language
 from surefoot.text.punctuation import PUNCTUATION
 from surefoot.text.writing import UNSPACED, split_words
 from surefoot.tools.slots import Parameter
-
-SECRET = "••••••"
-"""Stands in a message for the secret that was asked for."""
-HIDDEN = "•••"
-"""Stands for what may be a secret and is not used, such as a mistyped code."""
 
 # Full-width punctuation parts words as a space does.
 _CHUNK = re.compile(rf"[{UNSPACED}]+|[^\s{UNSPACED}{PUNCTUATION.wide_marks}]+")
