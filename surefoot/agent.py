@@ -707,22 +707,6 @@ class Agent:
         return self._limits
 
     @property
-    def embeddings(self) -> Embeddings | Literal["default"] | None:
-        """The encoder that the agent was built with."""
-        return self._embeddings
-
-    @property
-    def worker(self) -> Worker:
-        """What runs the turns. It is for Surefoot's own evaluation, and may change."""
-        return self._worker
-
-    def with_worker(self, worker: Worker) -> Self:
-        """A copy whose turns another worker runs, on that worker's store."""
-        other = copy.copy(self)
-        other._worker, other._db, other._backlog = worker, worker.db, Backlog(worker)
-        return other
-
-    @property
     def sync(self) -> "SyncAgent":
         """The same calls, blocking, for threaded code."""
         return SyncAgent(self)
@@ -752,6 +736,12 @@ class Agent:
 
     async def __aexit__(self, *error: object) -> None:
         await self.close()
+
+    def _with_worker(self, worker: Worker) -> Self:
+        """A copy whose turns another worker runs, on that worker's store."""
+        other = copy.copy(self)
+        other._worker, other._db, other._backlog = worker, worker.db, Backlog(worker)
+        return other
 
     def _message(
         self,

@@ -102,7 +102,7 @@ async def burst(db: str, size: int) -> dict[str, Any]:
 async def idling(db: str, sessions: int) -> dict[str, Any]:
     """The statements that a polling agent runs in a fixed number of polls, and one sweep's time."""
     desk = Desk(db, lease_timeout=1)
-    store, polls, statements = desk.agent.worker.db, 0, []
+    store, polls, statements = desk.agent._worker.db, 0, []
     with store.transaction("") as tx:
         numbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)"
         tx.change(

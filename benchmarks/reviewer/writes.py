@@ -78,7 +78,7 @@ async def judge(case: Case, reviewer: BaseChatModel) -> Opinion:
         async def past(self) -> Past:
             return Past(turns=earlier)
 
-    run = replace(running.Run.outside_turn(agent.worker.services, NoLedger()), effects=Recorded())
+    run = replace(running.Run.outside_turn(agent._worker.services, NoLedger()), effects=Recorded())
     run.recorder.notes.shown += last.shown
     state = AgentState(user_id=case.run.user_id, event=last.event)
     subject = as_text(case.write.name, case.write.args)

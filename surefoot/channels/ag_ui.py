@@ -99,7 +99,7 @@ class _Run:
         read: list[str] = []
         with suppress(UnknownSession):
             unseen = await self._messages(self._seen)
-            read = await self._agent.worker.db.run(arrivals.message_ids, self._session)
+            read = await self._agent._worker.db.run(arrivals.message_ids, self._session)
             state = await self._agent.state(self._session)
             self._language = state.language
             # A typed yes must not answer a confirmation that never reached this client.
@@ -156,7 +156,7 @@ class _Run:
 
     async def _progress(self, calls: _ToolCalls) -> AsyncIterator[ui.BaseEvent]:
         """A step for each call, under its tool's label. An internal tool's name is not shown."""
-        services, step = self._agent.worker.services, None
+        services, step = self._agent._worker.services, None
         while (name := await calls.names.get()) is not None:
             tool = services.tools.get(name)
             if tool and (tool.label or tool.is_offered):

@@ -108,7 +108,7 @@ class _Twilio:
         """Twilio may accept a message and fail later, as it does after WhatsApp's 24 hours."""
         if status not in ("failed", "undelivered") or "session" not in query:
             return
-        session, id, worker = query["session"], int(query["message"]), self._agent.worker
+        session, id, worker = query["session"], int(query["message"]), self._agent._worker
         with suppress(UnknownSession):  # It has been forgotten in the meantime.
             for message in await self._agent.transcript(session, after=id - 1):
                 if message.id == id:

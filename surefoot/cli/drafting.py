@@ -41,7 +41,7 @@ def draft_scenarios(target: str, out: Path, **options: Any) -> None:
 
     async def draft() -> tuple[int, list[str]]:
         async with built(trial_target(target), 0) as agent:
-            services = agent.worker.services
+            services = agent._worker.services
         own = services.models.by_role.get("strong_model")
         if (model := load_model(options["model"]) if options["model"] else own) is None:
             raise SurefootError("the agent has no model: give one with --model")

@@ -75,7 +75,7 @@ def translate(agent: "Agent", language: str, out: Path) -> None:
 
     from surefoot.translation.pack import write_pack
 
-    folder, unchanged = asyncio.run(write_pack(agent.worker, language, out))
+    folder, unchanged = asyncio.run(write_pack(agent._worker, language, out))
     click.echo(printable(f"Wrote {folder}. Have it reviewed, and add it to the agent's languages."))
     for text in unchanged:
         click.echo(printable(f"Left as it was: {text}"))

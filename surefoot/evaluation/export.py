@@ -30,7 +30,7 @@ _HEADING = (
 
 async def export(agent: Agent, session: str, also_hide: Iterable[str] = ()) -> str:
     """The session as the YAML of a scenario, with personal details replaced."""
-    recording = await Recording.load(agent.worker, session)
+    recording = await Recording.load(agent._worker, session)
     turns = list(takewhile(_can_be_written, recording.turns))
     if not turns:
         raise SurefootError(f"session {session!r} has no turn that a scenario can express")
@@ -38,7 +38,7 @@ async def export(agent: Agent, session: str, also_hide: Iterable[str] = ()) -> s
     steps = [line for pair in pairwise([turns[0], *turns]) for line in _lines(*pair)]
     stubs = as_stubs(exchanges)
     user = recording.session.user_id
-    disguise = _disguise_for(exchanges, agent.worker.services.tools, user)
+    disguise = _disguise_for(exchanges, agent._worker.services.tools, user)
     for text in also_hide:
         disguise.hide(text)
     disguise.hide(user, "customer")

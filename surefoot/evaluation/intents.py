@@ -16,7 +16,7 @@ async def read_phrases(
     agent: Agent, phrases: Mapping[str, Sequence[str]], tick: Callable[[], object]
 ) -> list[Guess]:
     """As the agent reads a first message. The intent `none` is for what no tool covers."""
-    tools = agent.worker.services.tools
+    tools = agent._worker.services.tools
     if unknown := [name for name in phrases if name not in (*tools, "none")]:
         raise SurefootError(f"{unknown[0]!r} is not 'none' or one of the tools: {', '.join(tools)}")
     guesses = []
@@ -29,7 +29,7 @@ async def read_phrases(
 
 def own_examples(agent: Agent) -> dict[str, Sequence[str]]:
     """The examples of each tool that has some."""
-    tools = agent.worker.services.tools
+    tools = agent._worker.services.tools
     return {name: tool.examples for name, tool in tools.items() if tool.examples}
 
 
@@ -44,7 +44,7 @@ async def cross_validate(agent: Agent, tick: Callable[[], object]) -> list[Guess
             name: [text for n, text in enumerate(texts) if n % _FOLDS != fold]
             for name, texts in examples.items()
         }
-        model = IntentModel(rest, agent.worker.services.languages, agent.embeddings)
+        model = IntentModel(rest, agent._worker.services.languages, agent._embeddings)
         for label, texts in examples.items():
             for text in texts[fold::_FOLDS]:
                 readings = await asyncio.to_thread(model.read, text, agent.limits.min_confidence)

@@ -33,7 +33,7 @@ def test_the_table_decides_every_pair_of_phase_and_command():
 def test_a_handler_is_tested_with_literals(agent):
     slots = {"order_id": "PO1001", "amount": "40"}
     state = AgentState(event=Event.new("message"), request=Request(intent="refund", slots=slots))
-    conversation = Conversation(state, agent.worker.services, Recorder(1, 0, 0))
+    conversation = Conversation(state, agent._worker.services, Recorder(1, 0, 0))
     assert table.apply(conversation, commands.ClearSlot("amount")) == "corrected"
     assert (state.slots, state.missing_slots) == ({"order_id": "PO1001"}, ["amount"])
 
@@ -49,7 +49,7 @@ def written(node):
 
 def test_each_field_of_the_state_has_one_owner(agent):
     state = AgentState(event=Event.new("message"))
-    conversation = Conversation(state, agent.worker.services, Recorder(1, 0, 0))
+    conversation = Conversation(state, agent._worker.services, Recorder(1, 0, 0))
     owners = [
         conversation,
         conversation.agenda,

@@ -32,7 +32,7 @@ async def test_nodes_that_go_round_in_circles_end_with_a_person(build, shop):
     async def never_decides(talk, run):
         return Decision(verdict="route", reason="again")
 
-    agent.worker.machine = Machine(agent.worker.db, {**NODES, "safety_check": never_decides})
+    agent._worker.machine = Machine(agent._worker.db, {**NODES, "safety_check": never_decides})
     assert (await Chat(agent).say("refund 40 on PO1001")).pending.kind == "handoff"
 
 

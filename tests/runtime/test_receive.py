@@ -192,13 +192,13 @@ async def test_a_message_sent_before_a_question_is_not_its_answer(build, earlier
 @pytest.mark.parametrize("call", ["send", "receive"])
 async def test_a_yes_held_up_in_a_backlog_does_not_answer_what_overtook_it(desk, shop, call):
     busy, has_asked = desk(), asyncio.Event()
-    admit = busy.worker.db.admit
+    admit = busy._worker.db.admit
 
     async def held_up(*args, **options):
         await has_asked.wait()
         return await admit(*args, **options)
 
-    busy.worker.db.admit = held_up
+    busy._worker.db.admit = held_up
     yes = asyncio.create_task(getattr(busy, call)("s", "yes", user_id="u1"))
     await asyncio.sleep(0)
     await asked(desk())

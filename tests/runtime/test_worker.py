@@ -74,7 +74,7 @@ def buggy(agent, name, times, kind=None):
                 raise RuntimeError("a bug")
         return await NODES[name](talk, run)
 
-    agent.worker.machine = Machine(agent.worker.db, {**NODES, name: node})
+    agent._worker.machine = Machine(agent._worker.db, {**NODES, name: node})
     return agent, tries
 
 

@@ -46,7 +46,7 @@ async def judge(
 
     `context` is the model's window in tokens, where its profile does not give one.
     """
-    instructions = agent.worker.services.instructions
+    instructions = agent._worker.services.instructions
     examiner = None if model is None else Examiner(model, context, timeout, instructions)
     dossier = await Dossier.load(agent, session)
     verdicts = {c.id: await _run(c.function, dossier) for c in rubric.criteria if c.function}

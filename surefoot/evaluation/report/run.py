@@ -73,7 +73,7 @@ async def evaluate(
     """Each scenario once with each seed. Every file is checked before the first trial."""
     started, semaphore = datetime.now(UTC), asyncio.Semaphore(jobs)
     async with built(target, seeds[0]) as agent:
-        services = agent.worker.services
+        services = agent._worker.services
     for scenario in scenarios:
         check_names(scenario, services.tools)
     models = services.models.by_role | ({"customer": customers.model} if customers else {})
@@ -108,7 +108,7 @@ def load_report(path: Path) -> RunReport:
 
 
 def _settings(agent: Agent, models: Mapping[str, object]) -> dict[str, Json]:
-    services = agent.worker.services
+    services = agent._worker.services
     record: dict[str, Json] = {"version.python": platform.python_version()}
     record |= {f"version.{n}": found.version for n in _PACKAGES for found in distributions(name=n)}
     # A model's name and class only: its other fields may hold a key.
@@ -125,7 +125,7 @@ def _settings(agent: Agent, models: Mapping[str, object]) -> dict[str, Json]:
     record["languages"] = [language.code for language in services.languages]
     record["strict_replies"] = services.strict_replies
     record["custom_understanding"] = services.understanding is not None
-    record["custom_embeddings"] = agent.embeddings not in ("default", None)
+    record["custom_embeddings"] = agent._embeddings not in ("default", None)
     for name, tool in services.tools.items():
         record[f"tool.{name}"] = {
             "description": tool.description,

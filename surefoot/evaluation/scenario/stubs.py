@@ -12,12 +12,12 @@ from surefoot.execution.rules import Ruling
 from surefoot.execution.slot_functions import Choices
 from surefoot.jsonable import Json
 from surefoot.llm.client import Answer
+from surefoot.replay.questions import TEXT_RULES
 from surefoot.state import Args, Outcome
 from surefoot.tools.contract import explain
 
 _OUTCOMES = ("tool", "check", "verify", "recompute")
-_TEXT_RULES = ("message_rule", "reply_rule")
-RULES = ("rules", *_TEXT_RULES)
+RULES = ("rules", *TEXT_RULES)
 MODEL_CALLS = ("model", "review")
 _NAMES = {"model": ("strong_model", "light_model"), "review": get_args(ReviewKind)}
 # The answers of `understanding` and `experience` are checked when they are asked for.
@@ -27,7 +27,7 @@ _SHAPES: dict[str, type[BaseModel] | None] = {
     "choices": Choices,
     "model": Answer,
     "review": Opinion,
-    **dict.fromkeys(_TEXT_RULES, Outcome),
+    **dict.fromkeys(TEXT_RULES, Outcome),
     "understanding": None,
     "experience": None,
     "translation": None,
@@ -110,7 +110,7 @@ def _args_of(asked: Exchange) -> Args:
 
 def _with_defaults(kind: str, answer: dict[str, Json], given: Any) -> dict[str, Json]:
     answer |= {key: str(given[key]) for key in ("text", "code", "message") if given.get(key)}
-    if kind in (*_OUTCOMES, *_TEXT_RULES):
+    if kind in (*_OUTCOMES, *TEXT_RULES):
         return {"status": "ok"} | answer
     if kind == "review" and answer.pop("objection", None):
         return {"objects_to": [0], "reason": given["objection"]} | answer

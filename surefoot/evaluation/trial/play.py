@@ -40,7 +40,7 @@ async def run_trial(
 ) -> Trial:
     """Every step is played, even after a failure, unless the scenario runs out of stubs."""
     async with built(target, seed) as original:
-        check_names(scenario, original.worker.services.tools)
+        check_names(scenario, original._worker.services.tools)
         play = _Play(original, scenario, seed, budget or Budget(), meter or Meter())
         async with play.agent:
             await play.through(customers)
@@ -86,7 +86,7 @@ class _Play:
         if customers is None:
             raise Unscored("no model was given to play the customer")
         customer, moments = SimulatedCustomer(brief, customers), self.trial.moments
-        price, seen = self.agent.worker.services.models.price_of(customers.model), 0
+        price, seen = self.agent._worker.services.models.price_of(customers.model), 0
         while True:
             self._budget.check()
             shown, seen = "\n".join(m.reply for m in moments[seen:] if m.reply), len(moments)
@@ -241,7 +241,7 @@ class _Play:
                 self._fail("wrong end state", (*where, "reads", number), detail)
 
     async def _read(self, read: Read) -> object:
-        services = self.agent.worker.services
+        services = self.agent._worker.services
         contract = services.tools[read.tool]
         ctx, values = Context(self._user), contract.typed(read.args)
         return await services.caller.call(contract.function, ctx, values, contract.result.store)

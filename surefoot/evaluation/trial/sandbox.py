@@ -60,7 +60,7 @@ class _ObservedWorker(Worker):
 
 def sandboxed(agent: Agent, scenario: Scenario, store: Store, observer: Observer) -> Agent:
     """It shares the agent's definition, but not its store, watchers or `on_escalation`."""
-    services = agent.worker.services
+    services = agent._worker.services
     # A stubbed model has to exist, or it would never be asked.
     stubbed = {stub.name for _, stub in scenario.all_stubs() if stub.kind == "model"}
     if any(stub.kind == "review" for _, stub in scenario.all_stubs()):
@@ -72,12 +72,12 @@ def sandboxed(agent: Agent, scenario: Scenario, store: Store, observer: Observer
     limits = services.limits.model_copy(update={"lease_timeout": 3600})
     models = services.models.with_spares(silent)
     services = replace(services, models=models, limits=limits, experience=Experience())
-    return agent.with_worker(_ObservedWorker(services, store, observer))
+    return agent._with_worker(_ObservedWorker(services, store, observer))
 
 
 def has_real_reviewer(agent: Agent, scenario: Scenario) -> bool:
     """Whether the trial can reach a reviewer, which is no model that the scenario stubs."""
-    models = agent.worker.services.models.by_role
+    models = agent._worker.services.models.by_role
     stubbed = (models.get(stub.name) for _, stub in scenario.all_stubs() if stub.kind == "model")
     reviewer = None if scenario.offline else models.get("reviewer")
     return reviewer is not None and all(model is not reviewer for model in stubbed)
