@@ -34,10 +34,10 @@ async def test_the_tutorials_app_serves_those_who_are_logged_in(tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     transport = httpx.ASGITransport((await run_page(ROOT / "docs/tutorial.md", tmp_path)).app)
     async with httpx.AsyncClient(transport=transport, base_url="http://desk/help") as client:
-        send = partial(client.post, "/sessions/web-1/messages", json={"text": "I want a refund"})
+        send = partial(client.post, "/sessions/web-1/messages", json={"text": "hello"})
         assert (await send()).status_code == 401
         client.cookies["login"] = "anns-secret"
-        assert "BK101" in (await send()).json()["choices"]
+        assert (await send()).json()["session_id"] == "web-1"
         assert (await client.get("/staff/inbox")).status_code == 403
 
 

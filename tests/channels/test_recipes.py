@@ -74,6 +74,6 @@ def test_three_messages_and_a_photo_are_approved_and_the_customer_is_told(tmp_pa
 
 
 def test_the_router_serves_djangos_users_and_a_tool_uses_its_orm(tmp_path):
-    [shown] = files_in("docs/recipes.md")
+    [shown] = files_in("docs/hosting.md")
     assert shown in (ROOT / "examples/hosting/django_asgi.py").read_text("utf-8")
     run(DJANGO_SITE, tmp_path)
