@@ -45,8 +45,9 @@ class Search:
                 clause = f"{session} IN ({_places(values)})"
             else:
                 # As an expression the kind uses no index, so a session's rows take one look.
+                # With EXISTS, PostgreSQL would join every match before it filled the page.
                 of_session = f"tally.session_id = {session} AND tally.kind || '' IN ({_KINDS})"
-                clause = f"EXISTS ({select} AND {of_session})"
+                clause = f"({select} AND {of_session} LIMIT 1) IS NOT NULL"
             others = "".join(f" OR {column} LIKE ? ESCAPE '!'" for column in own)
             where.require(clause + others, *values, *[pattern] * len(own))
 
