@@ -134,7 +134,7 @@ export function caseView(id) {
     const all = [...messages.values()];
     keepingEnd(transcript, () => reconcile(transcript, all, (message) => message.id, bubble));
     const newest = all.findLast(({ role }) => role === "customer" || role === "staff");
-    if (file) suggestFor(file, newest);
+    if (file) keepingEnd(transcript, () => suggestFor(file, newest));
     redraw(latest, newest?.id, () => newest && [html("h3", {}, say("Newest message")), bubble(newest)]);
   }
 
