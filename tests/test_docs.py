@@ -13,9 +13,11 @@ from surefoot.cli import main
 from surefoot.dialogue.table import diagram
 from surefoot.graph.transitions import mermaid
 from surefoot.tools.definition import Options
+from tests.llm.mock import Provider, Says
 from tests.pages import CODE, run_page
 
 ROOT = Path(__file__).parents[1]
+README = ROOT / "README.md"
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
 
 
@@ -24,10 +26,34 @@ def text_of(page):
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if CODE.search(text_of(p))], ids=lambda p: p.name
+    "page", [p for p in PAGES if CODE.search(text_of(p)) and p != README], ids=lambda p: p.name
 )
 async def test_a_pages_code_runs(page, tmp_path):
     await run_page(page, tmp_path)
+
+
+async def test_the_readmes_program_gives_its_conversation(tmp_path, monkeypatch, capsys):
+    """The model's side is played back from the README itself, through the real client."""
+    (conversation,) = re.findall(r"```text\n(> .*?)```", text_of(README), re.DOTALL)
+    _, summary, *_, outcome = conversation.splitlines()
+    refund = {"refund": {"order_id": "PO1001"}}
+    planned = iter([("", {"list_orders": {}}), (summary, refund), ("", refund), (outcome, {})])
+
+    def answer(request):
+        form = request["tools"][0]["function"]
+        if len(request["tools"]) > 1:
+            return Says(*next(planned), thinks=False)
+        passes = form["parameters"]["properties"]["decision"]["enum"][0]
+        verdict = {"reason": "It is fine.", "decision": passes, "confidence": 1}
+        return Says(calls={form["name"]: verdict}, thinks=False)
+
+    with Provider(answer) as provider:
+        monkeypatch.setenv("OPENAI_API_BASE", f"{provider.url}/v1")
+        monkeypatch.setenv("OPENAI_API_KEY", "none")
+        page = await run_page(README, tmp_path)
+        provider.shutdown()
+    assert capsys.readouterr().out == conversation
+    assert page.ORDERS["ann"]["PO1001"]["status"] == "refunded"
 
 
 async def test_the_tutorials_app_serves_those_who_are_logged_in(tmp_path, monkeypatch):

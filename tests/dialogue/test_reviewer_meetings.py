@@ -232,7 +232,7 @@ async def test_after_a_login_the_reviewer_judges_for_the_new_user(chat_with, rev
 async def test_no_condition_is_judged_while_staff_have_the_session(chat_with, reviewer):
     reviewer.review = lambda kind, subject: "He is hurt."
     chat = chat_with("Hm?", message_rules=[when("hurt", Review("safety", "Help is coming."))])
-    turn = await chat.say("my son broke his leg", "are you there?")
+    turn = await chat.say("I think that my son has a broken leg", "are you there?")
     assert (turn.status, len(reviewer.shown), len(await chat.agent.inbox())) == ("escalated", 1, 1)
     assert "leg" in (await chat.agent.inbox())[0].brief.asked
 
@@ -282,7 +282,7 @@ async def test_words_written_before_a_write_ran_do_not_replace_its_report(build)
         """Use to add a bag."""
 
     cancel, bag = call("cancel_trip", trip_id="TR1"), call("add_bag", trip_id="TR2")
-    model = ScriptedModel([cancel, ["A bag costs nothing.", cancel, bag]])
+    model = ScriptedModel([cancel, AIMessage("A bag costs nothing.", tool_calls=[cancel, bag])])
     chat = Chat(build([cancel_trip, add_bag], model=model))
     turn = await chat.say("call off TR1", "Yes, do that. My son would like a bag on TR2.")
     assert [receipt.tool for receipt in turn.receipts] == ["cancel_trip"]
