@@ -11,7 +11,7 @@ from benchmarks.speed.scale import UNHURRIED, timed
 from surefoot import Agent, Flow, procedure, tool
 from surefoot.llm.forms import REVIEW
 
-ROWS, SESSIONS = 5000, 5
+ROWS, SESSIONS = 5000, 7
 
 
 @tool(read_only=True)

@@ -1,9 +1,8 @@
 """A procedure's question as slots, so that it is read and repaired like a tool's."""
 
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import BaseModel
@@ -16,6 +15,9 @@ from surefoot.text.templates import Text
 from surefoot.tools.procedures import Ask
 from surefoot.tools.results import to_json
 from surefoot.tools.slots import Parameter, Slot, unwrap
+
+_MOST_KEPT = 1024
+_built: dict[tuple[Any, ...], "Form"] = {}
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,17 @@ class Form:
         Every rerun asks each earlier question again, so the forms last built are kept.
         """
         key = (repr((ask.question, ask.choices, label)), ask.annotation, ask.name or name)
-        if not callable(ask.choices):  # A function may hold other values each time.
-            with suppress(TypeError):  # An annotation need not be hashable.
-                return _kept(_Wanted(key, (ask, name, label)))
-        return cls._build(ask, name, label)
+        if callable(ask.choices):  # The function may hold other values each time.
+            return cls._build(ask, name, label)
+        try:
+            form = _built.get(key)
+        except TypeError:  # An annotation need not be hashable.
+            return cls._build(ask, name, label)
+        if form is None:
+            if len(_built) >= _MOST_KEPT:
+                _built.clear()
+            form = _built[key] = cls._build(ask, name, label)
+        return form
 
     @classmethod
     def _build(cls, ask: Ask, name: str, label: Text) -> "Form":
@@ -86,14 +95,3 @@ class Form:
 def mark_of(action: object, outline: Json) -> str:
     """The digest by which a procedure's log knows an action."""
     return digest([type(action).__name__, outline])[:16]
-
-
-@dataclass(frozen=True)
-class _Wanted:
-    key: tuple[Any, ...]
-    given: tuple[Ask, str, Text] = field(compare=False)
-
-
-@lru_cache(maxsize=1024)
-def _kept(wanted: _Wanted) -> Form:
-    return Form._build(*wanted.given)

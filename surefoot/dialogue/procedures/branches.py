@@ -24,7 +24,7 @@ def branching_slot(
         is_yes_no = parameter.kind == "boolean"
         answers = [True, False] if is_yes_no else parameter.options or parameter.fixed_choices
         steps = set()
-        for answer in [given[name], *answers][:_MOST_ANSWERS_TRIED]:
+        for answer in [given[name], *answers][:_MOST_ANSWERS_TRIED] if answers else ():
             entry = log.entries[at].but(answers=given | {name: answer})
             other = rerun(services, contract, log.but(entries=[*log.entries[:at], entry]))
             steps.add(_outline(other.next))

@@ -32,6 +32,10 @@ class ProcedureReader(Scene):
         contract = self.services.tools.get(state.intent or "")
         if not (position and state.procedure and contract) or self.models.has("strong_model"):
             return None
+        offers = self.asked.offers if self.asked else {}
+        is_offered = text.strip().casefold() in map(str.casefold, [*offers, *offers.values()])
+        if is_offered or not any(map(str.isalpha, text)):
+            return None  # Finding the branch reruns the body for every earlier choice.
         cues, verdict = self.cues(text), read_consent(text, self.languages)
         is_plain = read_act(text, self.languages) or (
             verdict.verdict == "no" and not (verdict.rest or cues.replaces or cues.request)

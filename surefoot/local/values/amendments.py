@@ -55,7 +55,7 @@ def _is_called_wrong(message: Utterance, held: str) -> bool:
     """Whether the message only quotes a value and faults it, as "Ann Lee is wrong" does."""
     text, value = message.folded.rstrip(" .!。"), message.pack.fold(held)
     rest = text.replace(value, " ", 1)
-    if not value or rest == text or CLAUSE_END.search(rest):
+    if not (value and rest.strip()) or rest == text or CLAUSE_END.search(rest):
         return False
     is_bare = message.is_filler(message.pack.text.disowned.remove(rest))
     return is_bare and read_cues(rest, message.languages).faults
