@@ -109,8 +109,8 @@ async def test_a_model_makes_no_copy_of_the_write_that_a_procedure_waits_on(chat
         await flow.call(tools[-1], order_id="PO1002")
 
     chat = chat_with([*desk.with_body(body), tools[-1]], model=ScriptedModel([BACK]))
-    shown = (await chat.say(f"{SETTLE} for PO1002")).pending
-    assert (await chat.say(f"Yes, go ahead, {ASIDE}")).pending == shown
+    shown = (await chat.say(SETTLE)).pending
+    assert (await chat.say(f"Yes, go ahead with PO1002, {ASIDE}")).pending == shown
     assert ((await chat.say("yes")).pending, desk.writes) == (None, ["PO1002"])
 
 
