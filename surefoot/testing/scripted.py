@@ -17,6 +17,10 @@ def call(tool: str, /, **args: Any) -> ToolCall:
     return ToolCall(name=tool, args=args, id=None)
 
 
+class ScriptEnded(IndexError):
+    """The log gives only an error's class, so this one says what happened."""
+
+
 class ScriptedModel(BaseChatModel):
     """Gives its answers in order, and keeps each prompt in `prompts`.
 
@@ -67,7 +71,7 @@ class ScriptedModel(BaseChatModel):
         number = len(self.prompts)
         self.prompts.append(messages)
         if number >= len(self.answers) and not self.repeat:
-            raise IndexError(f"the script has {len(self.answers)} answers, and was asked for more")
+            raise ScriptEnded(f"the script has {len(self.answers)} answers, and was asked for more")
         answer = self.answers[number % len(self.answers)]
         return _as_message(answer(messages) if callable(answer) else answer)
 

@@ -236,3 +236,9 @@ async def test_a_failure_is_offered_to_the_next_plan_without_its_values(build, s
     assert '"action":"lookup(order_id)","cause":"bad_arguments"' in prompt
     assert "4242" not in prompt
     assert "smith" not in prompt.lower()
+
+
+async def test_a_reader_that_names_no_tool_of_the_agents_is_logged(build, shop, caplog):
+    agent = build(shop.tools(), understanding=lambda text, state: Reading(intent="refnud"))
+    assert (await agent.send("s", "money back please", user_id="u1")).pending is None
+    assert "names none of the agent's tools" in caplog.text

@@ -6,6 +6,7 @@ import inspect
 from pydantic import ValidationError
 
 from surefoot.dialogue.reading.scene import Scene
+from surefoot.errors import DefinitionError
 from surefoot.execution.sources import invented_ids
 from surefoot.jsonable import canonical, clip
 from surefoot.llm import forms, prompts
@@ -37,7 +38,10 @@ class ModelReader(Scene):
                     copy = self.state.model_copy(deep=True)
                     said = await self.run.in_thread(services.understanding, text, copy)
                     reading = await said if inspect.isawaitable(said) else said
-                return Reading.model_validate(to_json(reading or UNSURE))
+                found = Reading.model_validate(to_json(reading or UNSURE))
+                if found.intent not in (None, *services.tools):
+                    raise DefinitionError("it gave an intent that names none of the agent's tools")
+                return found
             except Exception as error:
                 services.telemetry.warn("understanding", error)
                 return UNSURE
