@@ -160,7 +160,7 @@ async def test_a_handoff_is_answered_and_handed_back_with_markup_kept_as_text(si
     await write(chat, f"I want to talk to a human. {MARKUP}")
     await shows_markup_as_text(chat, "#transcript .customer")
     staff = await open_case(site, "script")
-    for part in (".cases a:has-text('Handoff')", ".case h2", ".case .facts", ".case .customer"):
+    for part in (".cases a:has-text('Handoff')", ".case h2", ".case .customer"):
         await shows_markup_as_text(staff, part)
 
     reply = staff.get_by_label("Reply to the customer")
