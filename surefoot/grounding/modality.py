@@ -17,7 +17,7 @@ _FAR = -_NEGATION_REACH - 1
 
 
 @dataclass(slots=True)
-class Place:
+class PlacedToken:
     """A token, with what the words before it make of it."""
 
     token: Token
@@ -54,7 +54,7 @@ class Place:
         return self.auxiliary is not None and self.auxiliary.has(*roles)
 
 
-def places(sentence: Sentence) -> Iterator[Place]:
+def places(sentence: Sentence) -> Iterator[PlacedToken]:
     """Each token that the lexicon knows and that the sentence asserts, in one pass."""
     so_far, question = _SoFar(), _question_from(sentence)
     for number, clause in enumerate(sentence.clauses):
@@ -64,7 +64,7 @@ def places(sentence: Sentence) -> Iterator[Place]:
             if token.roles:
                 so_far.read(clause, at)
                 if not is_open and so_far.mood() in ("stated", "bare"):
-                    yield Place(token, clause, number, at, so_far.auxiliary, so_far.mine)
+                    yield PlacedToken(token, clause, number, at, so_far.auxiliary, so_far.mine)
 
 
 @dataclass(slots=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Literal, TypeAlias
 
-from surefoot.grounding.modality import AUXILIARIES, Place, places
+from surefoot.grounding.modality import AUXILIARIES, PlacedToken, places
 from surefoot.grounding.sentences import Sentence
 from surefoot.grounding.tokens import Token, has, terms
 from surefoot.grounding.words import Lexicon
@@ -68,7 +68,7 @@ def find_reports(sentences: list[Sentence], lexicon: Lexicon) -> Iterator[Action
             yield from (replace(report, ids=[code]) for code in _joined_ids(place, sentence))
 
 
-def _joined_ids(place: Place, sentence: Sentence) -> Iterator[str]:
+def _joined_ids(place: PlacedToken, sentence: Sentence) -> Iterator[str]:
     """The ids that "and" alone joins to the clause, as in "I cancelled PO1 and PO2"."""
     number = place.clause_number
     joined = [c[1:] for c in sentence.clauses[number + 1 : number + 2] if c[0].has("and")]
@@ -80,7 +80,7 @@ def _joined_ids(place: Place, sentence: Sentence) -> Iterator[str]:
             yield words[0].text
 
 
-def _form(place: Place) -> Form | None:
+def _form(place: PlacedToken) -> Form | None:
     token, governor = place.token, place.governor
     if not _is_done(place) or place.next_to(1, "describes", "if_after"):
         return None
@@ -103,7 +103,7 @@ def _form(place: Place) -> Form | None:
     return "news" if is_news else "record"
 
 
-def _is_done(place: Place) -> bool:
+def _is_done(place: PlacedToken) -> bool:
     """Whether the word has the form of something done or under way."""
     token, governor = place.token, place.governor
     is_governed = bool(governor and governor.has("me", *AUXILIARIES))
@@ -123,7 +123,7 @@ def _is_done(place: Place) -> bool:
     return token.has("do") and not is_looked_up and (place.under("did") or is_closed)
 
 
-def _gives_terms(form: Form, place: Place, sentence: Sentence) -> bool:
+def _gives_terms(form: Form, place: PlacedToken, sentence: Sentence) -> bool:
     """Whether the words may tell what would happen, what happens as a rule, or what is amiss."""
     if has(place.before(4), "quote") and has(place.around(0, 4), "quote"):
         return True
@@ -139,7 +139,7 @@ def _gives_terms(form: Form, place: Place, sentence: Sentence) -> bool:
     return is_plain and place.under("is") and not (is_particular or place.next_to(-1, "being"))
 
 
-def _action(place: Place, nouns: list[Token], lexicon: Lexicon) -> str:
+def _action(place: PlacedToken, nouns: list[Token], lexicon: Lexicon) -> str:
     """A verb such as "issued" or "complete" takes its action from the noun: "the refund"."""
     token = place.token
     if not token.has("finished", "moved"):

@@ -11,7 +11,7 @@ from surefoot.execution.protocols import Model, Past
 from surefoot.execution.services import Services
 from surefoot.replay.backend_today import BackendToday
 from surefoot.replay.ledger import PastLedger
-from surefoot.replay.questions import RULES, Lookup, SentWrite, rule_names, sent_in, takes_a_secret
+from surefoot.replay.questions import RULES, Inquiry, SentWrite, rule_names, sent_in, takes_a_secret
 from surefoot.replay.recording import Recording
 from surefoot.state import AgentState, Frozen
 from surefoot.state.session import Disabled
@@ -56,7 +56,7 @@ class Answers:
     """The `Effects` of a fork. No answer comes from a later turn than the one that asks."""
 
     services: Services
-    recorded: dict[str, list[Lookup]]
+    recorded: dict[str, list[Inquiry]]
     backend: BackendToday
     ledger: PastLedger
     has_new_model: bool
@@ -87,7 +87,7 @@ class Answers:
     ) -> Model:
         if asked.kind == "ledger" or (asked.kind in ("model", "review") and self.has_new_model):
             return await act()
-        question = Lookup.of(asked, self.services, self.state, self.recorder.turn, self.sent)
+        question = Inquiry.of(asked, self.services, self.state, self.recorder.turn, self.sent)
         known = [
             other
             for other in self.recorded.get(question.key, ())
@@ -121,8 +121,8 @@ class Answers:
 
     async def _guess(
         self,
-        question: Lookup,
-        known: list[Lookup],
+        question: Inquiry,
+        known: list[Inquiry],
         shape: type[Model],
         act: Callable[[], Awaitable[Model]],
     ) -> tuple[Why, Model | None]:
@@ -150,25 +150,25 @@ class Answers:
         latest = [other for other in near if other.turn == near[-1].turn]
         return ("borrowed", self._next(latest, shape)) if latest else ("unknown", None)
 
-    def _next(self, recordings: list[Lookup], shape: type[Model]) -> Model:
+    def _next(self, recordings: list[Inquiry], shape: type[Model]) -> Model:
         """Recordings of one question are given in order, and the last one again after that."""
         found = next((q for q in recordings if id(q) not in self.used), recordings[-1])
         self.used.add(id(found))
         return shape.model_validate(found.exchange.output)
 
 
-def _is_same_prompt(recorded: Lookup, asked: Lookup) -> bool:
+def _is_same_prompt(recorded: Inquiry, asked: Inquiry) -> bool:
     return asked.exchange.kind == "model" and recorded.turn == asked.turn
 
 
-def recorded_questions(recording: Recording, services: Services) -> dict[str, list[Lookup]]:
+def recorded_questions(recording: Recording, services: Services) -> dict[str, list[Inquiry]]:
     """Each question that the session asked, by its key, oldest first."""
-    found, sent = defaultdict[str, list[Lookup]](list), tuple[SentWrite, ...]()
+    found, sent = defaultdict[str, list[Inquiry]](list), tuple[SentWrite, ...]()
     for turn in recording.turns:
         for step in turn.steps:
             state = recording.states[step.number - 1].model_copy(update={"event": turn.event})
             for exchange in step.exchanges:
-                question = Lookup.of(exchange, services, state, turn.number, sent)
+                question = Inquiry.of(exchange, services, state, turn.number, sent)
                 found[question.key].append(question)
             sent += tuple(sent_in([step], services))
     return found

@@ -10,7 +10,7 @@ from surefoot.execution.run import Run
 from surefoot.execution.services import Services
 from surefoot.graph.builder import Invocation
 from surefoot.replay.ledger import PastLedger
-from surefoot.replay.questions import RULES, Lookup, rule_names, sent_in, takes_a_secret
+from surefoot.replay.questions import RULES, Inquiry, rule_names, sent_in, takes_a_secret
 from surefoot.replay.recording import Recording, after_turn, recorder_after
 from surefoot.replay.replay import Diverged, Replaying, is_same_answer
 from surefoot.state import AgentState
@@ -59,7 +59,7 @@ class BackendToday:
             past = after_turn(past, turn.event, turn.steps, turn.reply)
         return backend
 
-    def changed_for(self, question: Lookup) -> list[ChangedRule]:
+    def changed_for(self, question: Inquiry) -> list[ChangedRule]:
         """The signs that what a rule reads has changed since, perhaps by the session itself."""
         asked = question.exchange
         return [
@@ -69,7 +69,7 @@ class BackendToday:
             if not rule.ids or rule.ids & question.ids
         ]
 
-    def lacks_write_for(self, question: Lookup) -> bool:
+    def lacks_write_for(self, question: Inquiry) -> bool:
         """Whether the fork has done to a rule's record what the session never did to it."""
         asked = question.exchange
         if not question.ids:
@@ -100,7 +100,7 @@ class _Probe:
         if recorded and can_run and is_same is not False:
             reads = self.ledger.reads
             if not is_same_answer(shape.model_validate(recorded.output), await act()):
-                ids = Lookup.of(asked, services, self.state, 0, ()).ids if is_same else frozenset()
+                ids = Inquiry.of(asked, services, self.state, 0, ()).ids if is_same else frozenset()
                 names = rule_names(asked, services)
                 self.backend.changed.append(
                     ChangedRule(asked.kind, names, ids, self.ledger.reads > reads)

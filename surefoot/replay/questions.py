@@ -23,7 +23,7 @@ class SentWrite(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Lookup:
+class Inquiry:
     """An exchange, with all that its answer may depend on."""
 
     exchange: Exchange
@@ -44,7 +44,7 @@ class Lookup:
         state: AgentState,
         turn: int,
         sent: Iterable[SentWrite],
-    ) -> "Lookup":
+    ) -> "Inquiry":
         """`state` is the state as the step began, with its turn's event."""
         name, given = _name_and_input(asked, services, state)
         ids = _ids(services, asked.name, given) if isinstance(given, dict) else frozenset()
@@ -52,12 +52,12 @@ class Lookup:
         key = canonical([asked.kind, name, given])
         return cls(asked, key, ids, turn, tuple(sent), state.language, words)
 
-    def is_same(self, other: "Lookup") -> bool:
+    def is_same(self, other: "Inquiry") -> bool:
         """Whether nothing that the answer may depend on differs."""
         is_same_moment = (self.turn, self.sent) == (other.turn, other.sent)
         return is_same_moment and (self.language, self.words) == (other.language, other.words)
 
-    def is_near(self, other: "Lookup") -> bool:
+    def is_near(self, other: "Inquiry") -> bool:
         """Whether what differs is unlikely to matter: no write of a record that it names."""
         differing = set(self.sent) ^ set(other.sent)
         is_touched = any(self.ids & write.ids if self.ids else not write.ids for write in differing)

@@ -9,19 +9,19 @@ from surefoot.evaluation.intervals import mean, pass_hat, share
 from surefoot.evaluation.report.confidence import calibrate, confusions
 from surefoot.evaluation.report.metrics import by_cause, measure
 from surefoot.evaluation.trial.results import (
-    Failure,
     Guess,
     ProposedCall,
     SentCall,
     StepResult,
     Trial,
+    TrialFailure,
 )
 
 
 def trial(name, *causes, attempts=(), steps=0, cost=0):
     tried = [ProposedCall(call=SentCall(tool="t", args={}), **fields) for fields in attempts]
     moment = StepResult(did="", attempts=tried, trace=[""] * steps, cost=cost)
-    failures = [Failure(cause=cause, place="", detail="") for cause in causes]
+    failures = [TrialFailure(cause=cause, place="", detail="") for cause in causes]
     return Trial(scenario=name, tags=[name], seed=0, moments=[moment], failures=failures)
 
 

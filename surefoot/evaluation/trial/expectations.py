@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from surefoot.evaluation.files.documents import Where
 from surefoot.evaluation.scenario.keys import Expected, Scenario, Wanted
 from surefoot.evaluation.scenario.stubs import fits
-from surefoot.evaluation.trial.results import Cause, Failure, SentCall, StepResult, Trial
+from surefoot.evaluation.trial.results import Cause, SentCall, StepResult, Trial, TrialFailure
 from surefoot.text.folding import collapsed
 
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -13,11 +13,11 @@ _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 def unmet(
     scenario: Scenario, where: Where, expected: Expected, moments: Sequence[StepResult]
-) -> Iterator[Failure]:
+) -> Iterator[TrialFailure]:
     """The worst comes first, since a trial is filed under its first failure."""
 
-    def failure(cause: Cause, key: str, detail: str) -> Failure:
-        return Failure(cause=cause, place=scenario.place(*where, key), detail=detail)
+    def failure(cause: Cause, key: str, detail: str) -> TrialFailure:
+        return TrialFailure(cause=cause, place=scenario.place(*where, key), detail=detail)
 
     calls = [call for moment in moments for call in moment.calls]
     writes = [write for moment in moments for write in moment.writes]

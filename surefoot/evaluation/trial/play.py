@@ -11,7 +11,7 @@ from surefoot.evaluation.trial.customer import CustomerModel, SimulatedCustomer
 from surefoot.evaluation.trial.expectations import judge_stops, unmet
 from surefoot.evaluation.trial.meter import Meter
 from surefoot.evaluation.trial.observer import Observer
-from surefoot.evaluation.trial.results import Cause, Failure, Guess, StepResult, Trial
+from surefoot.evaluation.trial.results import Cause, Guess, StepResult, Trial, TrialFailure
 from surefoot.evaluation.trial.sandbox import Store, Target, built, has_real_reviewer, sandboxed
 from surefoot.evaluation.trial.stage import NotStubbed, Stage
 from surefoot.jsonable import canonical, clip
@@ -248,4 +248,4 @@ class _Play:
 
     def _fail(self, cause: Cause, where: Where, detail: object) -> None:
         place = self._scenario.place(*where)
-        self.trial.failures.append(Failure(cause=cause, place=place, detail=str(detail)))
+        self.trial.failures.append(TrialFailure(cause=cause, place=place, detail=str(detail)))

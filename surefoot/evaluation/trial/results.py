@@ -77,7 +77,7 @@ class StepResult(BaseModel):
     """What the outside world truly answered, from which a failure's stubs are written."""
 
 
-class Failure(Frozen):
+class TrialFailure(Frozen):
     cause: Cause
     place: str
     detail: str
@@ -88,7 +88,7 @@ class Trial(BaseModel):
     tags: list[str] = []
     seed: int
     moments: list[StepResult] = []
-    failures: list[Failure] = []
+    failures: list[TrialFailure] = []
     unscored: str = ""
     """Why the trial neither passed nor failed."""
     model_calls: int = 0
