@@ -91,7 +91,7 @@ def button(page, name):
 
 
 async def write(chat, text):
-    await chat.locator("textarea").fill(text)
+    await chat.locator("textarea").last.fill(text)
     await chat.keyboard.press("Enter")
 
 
@@ -180,7 +180,7 @@ async def test_a_handoff_is_answered_and_handed_back_with_markup_kept_as_text(si
     await staff.get_by_role("link", name="Sessions").click()
     await staff.locator("tbody a").first.click()
     await staff.get_by_role("heading", name="Turn 1").click()
-    await staff.locator(".step > summary").first.click()
+    await staff.locator(".turn").first.locator(".step > summary").first.click()
     await shows_markup_as_text(staff, ".turn .customer")
     await shows_markup_as_text(staff, ".inside")
 
@@ -314,7 +314,7 @@ async def test_the_first_reply_takes_a_handoff_and_the_customer_can_leave_it(sit
     await expect(chat.locator(".message.staff")).to_contain_text("Kim here.")
     await write(lee, "Lee here.")
     await expect(lee.locator(".talk form > [role=alert]")).to_have_text("kim has this case.")
-    await expect(lee.locator("textarea")).to_have_value("Lee here.")
+    await expect(lee.locator(".talk textarea")).to_have_value("Lee here.")
     await button(chat, "Back to the assistant").click()
     await expect(kim.locator(".ending")).to_contain_text("Withdrawn by the customer")
     await expect(chat.locator(".message.staff, .offer.waiting")).to_have_count(1)
