@@ -30,7 +30,7 @@ _LABELS: dict[Counted, str] = {
     "confirmations": "surefoot.answer",
 }
 _CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
-_MORE = "for the message, see the session's journal or pass capture_content=True"
+_MORE = "for the message, see the session's journal or set Agent(capture_content=True)"
 _SECONDS = [0.01 * 2**power for power in range(14)]
 _TOKENS = [4**power for power in range(14)]
 _PROPAGATOR = TraceContextTextMapPropagator()

@@ -17,6 +17,7 @@ from surefoot.llm.window import size_of
 from surefoot.review import prompts
 from surefoot.review.record import abridged, files_in_record, record_of, standing
 from surefoot.state import AgentState
+from surefoot.telemetry import log
 
 _FIELD_CHARS = 1000
 
@@ -80,6 +81,8 @@ class ModelReviewer:
                 ask = partial(run.photos.ask, ask)
             answer = await ask(prompt(record), shrink=shrink)
             opinion = _opinion(answer, kind, len(items))
+            if opinion.error and not answer.error:  # A failed call has been logged already.
+                log.warning("the reviewer gave no usable answer on a %s: %s", kind, opinion.error)
             return opinion.but(tokens=answer.tokens, cost=answer.cost, photos=answer.photos)
 
         asked = {"subjects": [*subjects], "conditions": [*conditions]}
