@@ -124,13 +124,14 @@ class Trial(BaseModel):
     def guesses(self) -> list[Guess]:
         return [moment.guess for moment in self.moments if moment.guess]
 
-    def explain(self) -> str:
-        """The failures, then the conversation with each of the agent's steps."""
+    def explain(self, *, with_steps: bool = True) -> str:
+        """The failures, then the conversation, by default with each of the agent's steps."""
         lines = [f"{failure.place}: {failure.cause}: {failure.detail}" for failure in self.failures]
         lines += [f"unscored: {self.unscored}"] if self.unscored else []
         lines += [f"saved as {self.saved_as}"] if self.saved_as else []
         for moment in self.moments:
-            lines += ["", moment.did, *(f"    {step}" for step in moment.trace)]
+            lines += ["", moment.did, *(f"    {step}" for step in moment.trace if with_steps)]
             lines += [f"    the reviewer objected: {objection}" for objection in moment.objections]
+            lines += [f"    wrote: {write}" for write in moment.writes if not with_steps]
             lines += [f"agent: {moment.reply}"] if moment.reply else []
         return "\n".join(lines)
