@@ -238,7 +238,7 @@ async def test_code_is_held_to_the_same_standard(desk, rubric):
     found = await judge(desk, "s", rubric(*({"id": n, "code": f"{module}:{n}"} for n in names)))
     assert [(finding.result, finding.reason[:22]) for finding in found.findings] == [
         ("pass", ""),
-        ("unscored", "it raised ScriptEnded: "),
+        ("unscored", "it raised IndexError: "),
         ("unscored", "it returned bool, not "),
         ("unscored", "the verdict cites noth"),
     ]

@@ -205,6 +205,8 @@ page.composer.addEventListener("submit", async (event) => {
   page.scroller.scrollTop = page.scroller.scrollHeight;
   if (text || attachments.length) conversation.send(text, { attachments });
 });
+// Until now, the browser would have submitted the form itself, and lost the message.
+page.send.disabled = false;
 
 await arrived;
 page.text.addEventListener("input", () => kept.set("draft", conversation.wantsSecret ? null : page.text.value));
