@@ -94,6 +94,7 @@ class Fleet:
     async def call(self, lane: int, method: str, *args: object) -> Any:
         """Lanes next to each other reach different workers. A retry repeats the same ids."""
         self.requests += 1
+        causes: Counter[str] = Counter()
         for attempt in range(_TRIES):
             try:
                 async with asyncio.timeout(_PATIENCE):
@@ -104,8 +105,9 @@ class Fleet:
                 raise Unanswered(f"{method} hung for {_PATIENCE} s") from None
             except Unanswered as error:
                 self.retries[re.sub(r"\d+", "N", str(error))] += 1
+                causes[str(error)[:40]] += 1
                 await asyncio.sleep(0.02 * (attempt + 1))
-        raise Unanswered(f"{method} got no answer in {_TRIES} tries")
+        raise Unanswered(f"{method} got no answer in {_TRIES} tries: {dict(causes)}")
 
     async def kill_a_busy_worker(self, pick: float) -> None:
         (await self._busy(pick)).kill()

@@ -111,9 +111,11 @@ class Desk:
     async def transcript(self, session: str, user: str) -> Transcript:
         messages = await self._agent.messages(session, user_id=user)
         receipts = {receipt.id: receipt for message in messages for receipt in message.receipts}
+        # A worker that lacks a tool can't tell what is private, so its receipt has no arguments.
+        ledger_args = {write.id: write.args for write in await self._agent.writes(user_id=user)}
         return Transcript(
             said=[m.text for m in messages if m.role == "customer" and not m.button],
-            refunded=[receipt.args["amount"] for receipt in receipts.values()],
+            refunded=[(r.args or ledger_args[r.id])["amount"] for r in receipts.values()],
             replies=tuple(m.id for m in messages if m.role != "customer"),
         )
 

@@ -147,7 +147,7 @@ class Trial:
                 try:
                     await act(customer)
                 except Unanswered as error:
-                    customer.trouble = str(error)
+                    customer.trouble = customer.trouble or str(error)
 
         await asyncio.gather(*(line() for _ in range(self._workers * _CUSTOMERS_PER_WORKER)))
 
